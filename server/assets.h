@@ -1,0 +1,21 @@
+// The web client and the built-in scenes, compiled into the program so that it runs from anywhere.
+// clients/web/PATH is the asset "web/PATH"; server/scenes/NAME.json is "scenes/NAME.json".
+#ifndef CAROM_SERVER_ASSETS_H
+#define CAROM_SERVER_ASSETS_H
+
+#include <stddef.h>
+
+typedef struct asset {
+    const char *path;
+    const char *bytes; ///< Followed by a NUL, which `size` does not count.
+    size_t size;
+} asset;
+
+/// Every asset, in strcmp order of path. The build generates these two.
+extern const asset assets[];
+extern const size_t asset_count;
+
+/// Returns the asset with exactly this path, or NULL.
+const asset *asset_find(const char *path);
+
+#endif
