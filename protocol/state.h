@@ -1,0 +1,37 @@
+// Writes `state` messages. They are the bulk of the traffic, so they do not go through cJSON.
+#ifndef CAROM_STATE_H
+#define CAROM_STATE_H
+
+#include "core/carom_game.h"
+#include "protocol/buffer.h"
+
+typedef enum state_format {
+    STATE_ROUNDED,
+    STATE_EXACT,
+    STATE_CHANGES,
+} state_format;
+
+#define STATE_NO_ACK (-1)
+
+/// One sequence of states, which any number of readers may share. It keeps the events that have not
+/// been written yet and, for STATE_CHANGES, the paths that its readers know.
+typedef struct state_stream state_stream;
+
+/// The scene must outlive the stream. Returns NULL if out of memory.
+state_stream *state_stream_create(const carom_scene *scene, state_format format, bool hits);
+void state_stream_destroy(state_stream *stream);
+
+/// Keeps the events of the step that produced `tick` for the next state.
+void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report);
+void state_stream_note_reset(state_stream *stream, uint64_t tick);
+
+/// Appends the stream's next state, with no line ending. `acks` is NULL, or has one for each bat.
+void state_stream_next(state_stream *stream, const carom_game *game, const int64_t *acks,
+                       buffer *out);
+
+/// Appends a state of the game as it is now, with no events, for a reader who is new or has skipped
+/// some. They can follow the stream from there, and its other readers are not disturbed.
+void state_stream_catch_up(state_stream *stream, const carom_game *game, const int64_t *acks,
+                           buffer *out);
+
+#endif
