@@ -1,0 +1,44 @@
+// JSON text in and out. All parsing goes through json_parse, since cJSON alone accepts too much.
+#ifndef CAROM_JSON_H
+#define CAROM_JSON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "protocol/buffer.h"
+
+struct cJSON;
+
+typedef enum json_dialect {
+    JSON_STRICT,  ///< RFC 8259, for messages.
+    JSON_LENIENT, ///< For files: also a byte order mark, comments and trailing commas.
+    JSON_5,       ///< Also bare keys, single quotes, hexadecimal, .5, +1, Infinity and NaN.
+} json_dialect;
+
+/// Why a text or a value was refused. Both strings are valid UTF-8.
+typedef struct json_error {
+    char place[128];     ///< Such as "balls[3].radius"; empty for the whole, or a syntax error.
+    size_t line, column; ///< Of a syntax error, in characters from 1; otherwise 0.
+    char cause[256];
+} json_error;
+
+/// Parses exactly one value, with at most `depth_max` arrays and objects inside one another.
+/// `bytes` need no terminator. Every string in the result is valid UTF-8 with no NUL, but a number
+/// may be infinite. Returns a tree for cJSON_Delete, or NULL with `error` filled in.
+struct cJSON *json_parse(const char *bytes, size_t size, json_dialect dialect, int depth_max,
+                         json_error *error);
+
+/// Appends "line 3, column 7: cause", "balls[3].radius: cause", or just the cause.
+void json_error_describe(buffer *out, const json_error *error);
+
+/// Appends `text` in quotes. Bytes that are not UTF-8 become U+FFFD.
+void json_append_string(buffer *out, const char *text);
+
+/// Appends the shortest number that reads back as the same double, or null if it is not finite.
+void json_append_number(buffer *out, double value);
+
+/// Copies as many whole characters of `text` as fit in `size` bytes, a NUL included. Control
+/// characters and bytes that are not UTF-8 become '?', so that the copy is safe to print.
+void json_excerpt(char *excerpt, size_t size, const char *text);
+
+#endif
