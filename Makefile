@@ -1,53 +1,123 @@
+# Carom's build. docs/building.md describes the targets and variables; the parts are in .make/.
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+all:
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(JOBS)
+endif
+.DELETE_ON_ERROR:
+
+# V=1 shows each command and all that the tests print.
+Q = $(if $(V),,@)
+say = $(if $(V),,@printf '  %-6s %s\n' '$1' '$2';)
+
+# Makes several targets side by side, without mixing their output or stopping at the first failure.
+EACH = --keep-going $(if $(V),,--silent) \
+	$(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
+
+# Writes the text $1 to the target, but only if it is new, so that what depends on it can rest.
+remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
+	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
+
+# Lists the project's own files under the directories $1 that pass find's tests $2.
+sources = $(sort $(shell find $(wildcard $1) /dev/null \( -name node_modules -o -name __pycache__ -o -name '*.egg-info' \
+	-o -path clients/python/build -o -name '.*_cache' -o -name .venv -o -name '.[\#]*' \) -prune \
+	-o -type f $2 -print))
+
+# ---- Flags --------------------------------------------------------------------------------------
+
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Fused multiply-add would make results differ between machines.
 CAROM_CFLAGS := -std=gnu11 -ffp-contract=off -fno-math-errno $(WARNINGS) -I.
-LIBS := -luv -lcjson -lwslay -lnettle -lutf8proc -lqrencode -lhiredis -lm
+LIBS := -luv -lcjson -lwslay -lnettle -lutf8proc -lqrencode -lhiredis -lm -pthread
 
-SOURCES := $(filter-out server/main.c,$(shell find core protocol server clients -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-OBJECTS += $(BUILD)/generated/assets.o
-ifeq ($(shell pkg-config --exists libllhttp && echo yes),yes)
-CAROM_CFLAGS += $(shell pkg-config --cflags libllhttp)
-LIBS += $(shell pkg-config --libs libllhttp)
+SYSTEM := $(shell uname)
+BREW := $(if $(shell command -v apt-get),,$(shell brew --prefix 2>/dev/null))
+ifneq ($(BREW),)
+override CPPFLAGS += -isystem $(BREW)/include
+override LDFLAGS += -L$(BREW)/lib
+endif
+
+SOURCES := $(filter-out server/main.c,$(call sources,core protocol server clients,-name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/generated/assets.o
+
+ifeq ($(shell $(PKG_CONFIG) --exists libllhttp 2>/dev/null && echo yes),yes)
+CAROM_CFLAGS += $(shell $(PKG_CONFIG) --cflags libllhttp)
+LIBS += $(shell $(PKG_CONFIG) --libs libllhttp)
 else
+# Debian 12 ships llhttp as source only.
 CAROM_CFLAGS += -isystem /usr/share/include/llhttp
 OBJECTS += $(addprefix $(BUILD)/llhttp/,api.o http.o llhttp.o)
 endif
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+
+COMPILE = $(CC) $(CPPFLAGS) $(CFLAGS) $(CAROM_CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+SETTINGS := $(COMPILE) $(LDFLAGS) $(LIBS)
+
+# ---- System packages ----------------------------------------------------------------------------
+
+DEPS = CC='$(CC)' FLAGS='$(CPPFLAGS) $(LDFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' .make/deps
+
+deps:
+	@$(DEPS) install $(or $(FOR),build test lint)
+
+# need-NAME installs nothing: it fails with the line to type. NAME is a row or group of .make/deps.
+need-%: FORCE
+	@$(DEPS) check $*
+
+$(BUILD)/packages: .make/deps
+	@$(DEPS) check build
+	@mkdir -p $(@D) && touch $@
+
+# ---- The program --------------------------------------------------------------------------------
 
 all: $(if $(wildcard server/main.c),$(BUILD)/carom,$(BUILD)/all.a)
 
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(CAROM_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+# A second make does the building, since the flags depend on what has just been installed.
+run:
+	@$(DEPS) install build
+	@$(MAKE) all
+	$(Q)exec $(BUILD)/carom serve $(ARGS)
 
-$(BUILD)/llhttp/%.o: /usr/share/llhttp/%.c
+clean:
+	$(Q)rm -rf $(BUILD)
+
+# These two make a change of flags, or the removal of a source file, count as a change.
+$(BUILD)/settings: FORCE | $(BUILD)/packages
+	$(call remember,$(SETTINGS))
+
+$(BUILD)/objects: FORCE
+	$(call remember,$(OBJECTS))
+
+$(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CC) $(CAROM_CFLAGS) $(CFLAGS) -w -c $< -o $@
+	$(call say,cc,$<) $(COMPILE) -c $< -o $@
+
+$(BUILD)/llhttp/%.o: $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(call say,cc,llhttp/$*.c) $(COMPILE) -w -c /usr/share/llhttp/$*.c -o $@
 
 $(BUILD)/generated/assets.c: FORCE
-	@.make/embed $@
+	$(Q).make/embed $@
 
-$(BUILD)/generated/assets.o: $(BUILD)/generated/assets.c server/assets.h
-	$(CC) $(CAROM_CFLAGS) $(CFLAGS) -c $< -o $@
+$(BUILD)/generated/assets.o: $(BUILD)/generated/assets.c $(BUILD)/settings
+	$(call say,embed,web client and scenes) $(COMPILE) -c $< -o $@
 
-$(BUILD)/all.a: $(OBJECTS) $(TEST_SUPPORT)
-	@rm -f $@
-	$(AR) qcs $@ $^
+# Everything but main(), for the program, the tests and the benchmarks to link with.
+$(BUILD)/all.a: $(OBJECTS) $(BUILD)/objects
+	$(Q)rm -f $@ && $(AR) qcs $@ $(OBJECTS)
 
 $(BUILD)/carom: $(BUILD)/server/main.o $(BUILD)/all.a
-	$(CC) $(CFLAGS) $^ $(LIBS) -o $@
+	$(call say,link,$@) $(LINK) $^ $(LIBS) -o $@
 
-$(UNIT_TESTS): %: %.o $(BUILD)/all.a
-	$(CC) $(CFLAGS) $^ -lcmocka $(LIBS) -o $@
+include .make/test.mk .make/lint.mk
+-include $(sort $(wildcard tests/*.mk))
+-include $(wildcard $(addprefix $(BUILD)/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 
-test-unit: $(UNIT_TESTS)
-	@for test in $^; do $$test || exit; done
-
--include $(wildcard tests/*.mk)
-
-.PHONY: all test-unit FORCE
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+.PHONY: all run deps clean FORCE

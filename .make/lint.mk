@@ -1,0 +1,57 @@
+# Formatting and static checks. FILES='a.c b.js some/directory' narrows them to those files.
+
+MYPY ?= mypy
+LINT_TOOLS := tests/node_modules/.bin
+LINTED := $(if $(filter lint% format,$(MAKECMDGOALS)), \
+	$(call sources,$(or $(FILES:%/=%),core protocol server clients tests docs .ci .make)))
+LINTED := $(LINTED:./%=%)
+
+LINT_C := $(filter %.c %.h,$(LINTED))
+LINT_JS := $(filter %.js %.mjs %.cjs,$(LINTED))
+LINT_PYTHON := $(filter %.py,$(LINTED))
+LINT_SHELL := $(if $(LINTED),$(shell grep -lE '^.!/(bin/|usr/bin/env )(ba)?sh$$' $(LINTED)))
+TYPED_JS := $(filter clients/%,$(LINT_JS))
+TYPED_PYTHON := $(filter clients/python/%,$(LINT_PYTHON))
+
+lint:
+	@$(foreach file,$(FILES),[ -e $(file) ] || { echo 'No such file: $(file)' >&2; exit 1; };)
+	@$(if $(FILES),,$(DEPS) install build lint)
+	@$(MAKE) $(EACH) $(if $(TYPED_PYTHON),lint-mypy) $(if $(TYPED_JS),lint-tsc) \
+		$(if $(LINT_JS),lint-eslint) $(if $(LINT_PYTHON),lint-flake8) \
+		$(if $(LINT_SHELL),lint-shell) $(if $(LINT_C),lint-format) lint-c
+	@echo 'No lint found.'
+
+format:
+	$(Q)clang-format -i $(LINT_C) </dev/null
+
+lint-format:
+	$(SUITE) clang-format --dry-run -Werror $(LINT_C)
+
+lint-c: $(patsubst %.c,$(BUILD)/lint/%.o,$(filter %.c,$(LINTED)))
+
+# The compiler's warnings come first and clang's with clang-tidy. The object is kept as the mark of
+# a clean file, which is not checked again until it or a header changes.
+$(BUILD)/lint/%.o: %.c .clang-tidy tests/.clang-tidy $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(call say,lint,$<) $(COMPILE) $(LINT_CFLAGS) -g0 -Werror -c $< -o $@
+	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) $(CAROM_CFLAGS) $(LINT_CFLAGS) -fno-caret-diagnostics
+
+# The examples include the headers by their installed names.
+$(BUILD)/lint/docs/%.o: LINT_CFLAGS := -Icore -Iprotocol
+
+lint-eslint: $(NODE_MODULES)
+	$(SUITE) $(LINT_TOOLS)/eslint --config .ci/eslint.config.cjs --max-warnings 0 $(LINT_JS)
+
+lint-tsc: $(NODE_MODULES)
+	$(SUITE) $(LINT_TOOLS)/tsc --project .ci/tsconfig.json
+
+lint-flake8:
+	$(SUITE) flake8 $(LINT_PYTHON)
+
+lint-mypy:
+	$(SUITE) $(MYPY) --config-file .ci/mypy.ini --cache-dir $(BUILD)/mypy $(TYPED_PYTHON)
+
+lint-shell:
+	$(SUITE) shellcheck $(LINT_SHELL)
+
+.PHONY: lint format lint-format lint-c lint-eslint lint-tsc lint-flake8 lint-mypy lint-shell
