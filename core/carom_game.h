@@ -51,7 +51,7 @@ typedef struct carom_pocket {
     double radius;
 } carom_pocket;
 
-/// A box that breaks after so many hits.
+/// A box that breaks after so many hits. In the world it is four walls, after the scene's own.
 typedef struct carom_brick {
     carom_box box;
     int hits;   ///< Default 1.
@@ -81,13 +81,40 @@ typedef struct carom_palette {
     carom_color background, walls, balls, bats;
 } carom_palette;
 
+/// A ball is served from where the scene starts it, with the velocity that the scene gives it,
+/// unless these say otherwise. A serve goes to the side that conceded.
+typedef struct carom_serve {
+    double offset; ///< Moves the ball this far toward that side's goal.
+    double speed;  ///< If above 0, sends the ball toward that goal.
+    double spread; ///< A moving serve gains a random sideways speed of up to this.
+    bool bats;     ///< Whether the bats go back to their starts too.
+} carom_serve;
+
 typedef struct carom_rules {
     int points;         ///< The first team to reach this wins; 0 for no limit.
     double time_s;      ///< The length of a match; 0 for no limit.
-    double countdown_s; ///< Before the first serve.
+    double countdown_s; ///< Before the first serve. Default 3.
     int lives;          ///< 0 for no limit.
     bool bots;          ///< Whether built-in bots take the empty seats.
+    int players;        ///< The fewest bats to play with. Each team needs one in any case.
+    double pause_s;     ///< The countdown before each later serve or turn. Default 1.
+    bool overtime;      ///< Whether a tie at the time limit plays on. Default true.
+    bool play_on;       ///< Whether a ball that has scored stays in play, with no serve.
+    carom_serve serve;
+    bool has_field;
+    carom_box field;     ///< A ball whose centre leaves it costs a life, and is served again.
+    carom_vec2 pace;     ///< The least speed of a ball along each axis.
+    double free_after_s; ///< Serves a ball that is out of reach this long. Default 5; 0 for never.
+    double idle_s;       ///< Serves a ball untouched this long, or passes the turn; 0 for never.
+    bool turns;          ///< Whether teams take one shot at a time.
+    double rest_speed;   ///< A shot is over once no ball is faster; 0 for 1% of the longer side.
 } carom_rules;
+
+/// How far, either way along each axis, a seeded reset may move things from the scene's values.
+typedef struct carom_variation {
+    carom_vec2 ball, velocity; ///< Of each ball that a bat can strike, at the start and each serve.
+    carom_vec2 bat;
+} carom_variation;
 
 typedef struct carom_scene {
     carom_world_def world;
@@ -96,6 +123,7 @@ typedef struct carom_scene {
     carom_palette colors;
     bool has_rules;
     carom_rules rules;
+    carom_variation vary;
     carom_team teams[CAROM_TEAMS_MAX];
     char layers[CAROM_LAYERS_MAX][CAROM_NAME_SIZE]; ///< The name of each bit; 0 is "default".
     size_t team_count, layer_count;
@@ -138,7 +166,8 @@ const carom_scene *carom_game_scene(const carom_game *game);
 /// ones, and with the present gravity and walls. Release it with carom_scene_release.
 carom_status carom_game_describe(const carom_game *game, carom_scene *scene);
 
-/// Changes whenever carom_game_describe would give another answer.
+/// Changes whenever carom_game_describe would give another answer. It is 0 for a new game, and
+/// has no order.
 uint64_t carom_game_scene_version(const carom_game *game);
 
 /// The numbers are stored in recordings, and never change.
@@ -166,7 +195,9 @@ typedef struct carom_input {
     const carom_scene_ball *ball;
 } carom_input;
 
-/// Applies an input between two steps. On failure nothing changes.
+/// Applies an input between two steps. On failure nothing changes. A restart or a reset also
+/// undoes the inputs that changed the scene: balls that come back do so under new ids. After a
+/// reset there are no more countdowns.
 carom_status carom_game_apply(carom_game *game, const carom_input *input);
 
 typedef enum carom_phase {
@@ -187,6 +218,10 @@ typedef struct carom_match {
 } carom_match;
 
 carom_match carom_game_match(const carom_game *game);
+
+/// Whether inputs have left the bat present. Under rules with turns, the world also has it absent
+/// while it is not its turn.
+bool carom_game_bat_is_seated(const carom_game *game, carom_id bat);
 
 /// The hits that a brick can still take; 0 once it is broken.
 int carom_game_brick_hits(const carom_game *game, size_t brick);

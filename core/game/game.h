@@ -1,0 +1,209 @@
+// What the sources of a game share. A game uses its world through the public interface alone.
+#ifndef CAROM_GAME_GAME_H
+#define CAROM_GAME_GAME_H
+
+#include "../carom_game.h"
+
+enum {
+    WALLS_PER_BRICK = 4,
+    NO_GOAL = -1,
+    NO_ID = -1,
+};
+
+/// What the rules know of a ball. These are in the world's order: the scene's balls, then the rest.
+typedef struct game_ball {
+    const carom_scene_ball *def; ///< In the scene, or from malloc if `added`.
+    carom_id id;
+    uint32_t stranded_ticks; ///< Since it was last within a bat's reach.
+    uint32_t idle_ticks;     ///< Since it last met a bat or a brick.
+    int8_t team;             ///< Whose bat it last came from.
+    bool added;
+    bool spent; ///< It has been taken out of play, so the rest of this step's events are void.
+} game_ball;
+
+/// The course of one turn.
+typedef struct game_shot {
+    bool rolling; ///< The shot has been played, and the balls have yet to stop.
+    bool scored, fouled;
+    uint32_t ticks; ///< Spent aiming, or spent rolling.
+} game_shot;
+
+/// All of a match that is not kept for each ball, bat or brick.
+typedef struct game_state {
+    carom_phase phase;
+    uint32_t countdown_ticks;
+    uint64_t played_ticks;
+    uint64_t random;
+    bool seeded;        ///< Since a reset, starts vary and countdowns are skipped.
+    bool unannounced;   ///< The match is over, and no step has reported that yet.
+    bool opened;        ///< The first serve has been made.
+    int32_t serve_goal; ///< The goal of the side that gets the next serve, or NO_GOAL.
+    int32_t winner, turn, lives;
+    game_shot shot;
+    int32_t score[CAROM_TEAMS_MAX];
+} game_state;
+
+struct carom_game {
+    const carom_scene *scene;
+    carom_world *world;
+    game_state state;
+    game_ball *balls;
+    size_t ball_count, ball_capacity;
+    bool *seated;                  ///< For each bat.
+    int32_t *brick_hits;           ///< For each brick, the hits that it can still take.
+    uint64_t first_layout, layout; ///< Digests of what inputs can change in a scene.
+
+    carom_game_event *events;
+    size_t event_count, event_capacity;
+    bool events_lost;
+};
+
+static inline bool layers_meet(carom_layers a, carom_layers b) {
+    return (a.group & b.mask) && (b.group & a.mask);
+}
+
+static inline double clamp(double value, double low, double high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+/// The unit vector along `v`, or zero if it has no length.
+static inline carom_vec2 unit(carom_vec2 v) {
+    const double length = carom_length(v);
+    return length > 0.0 ? carom_vec(v.x / length, v.y / length) : carom_vec(0.0, 0.0);
+}
+
+static inline carom_vec2 perpendicular(carom_vec2 v) {
+    return carom_vec(-v.y, v.x);
+}
+
+static inline double distance(carom_vec2 a, carom_vec2 b) {
+    return carom_length(carom_sub(a, b));
+}
+
+/// The point `length` times `direction` away from `from`.
+static inline carom_vec2 advance(carom_vec2 from, carom_vec2 direction, double length) {
+    return carom_add(from, carom_scale(direction, length));
+}
+
+static inline carom_vec2 nearest_in_box(carom_box box, carom_vec2 point) {
+    return carom_vec(clamp(point.x, box.left, box.right), clamp(point.y, box.top, box.bottom));
+}
+
+static inline carom_vec2 goal_middle(const carom_goal *goal) {
+    return carom_scale(carom_add(goal->from, goal->to), 0.5);
+}
+
+/// The finaliser of SplitMix64: each bit of the answer depends on every bit of `x`.
+static inline uint64_t scramble(uint64_t x) {
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+    return x ^ (x >> 31);
+}
+
+static inline uint64_t random_bits(uint64_t *state) {
+    *state += 0x9e3779b97f4a7c15U;
+    return scramble(*state);
+}
+
+/// Uniform from -`range` to `range`.
+static inline double random_within(uint64_t *state, double range) {
+    return ((double)(random_bits(state) >> 11) * 0x1p-52 - 1.0) * range;
+}
+
+// scene.c
+
+carom_status carom_scene_validate(const carom_scene *scene);
+bool carom_scene_ball_is_valid(const carom_scene_ball *ball);
+
+/// Where the centre of a bat may go.
+carom_box carom_scene_bat_range(const carom_scene *scene, size_t bat);
+bool carom_scene_team_has_bats(const carom_scene *scene, int team);
+
+/// Whether any of the scene's bats could move this ball.
+bool carom_scene_can_strike(const carom_scene *scene, const carom_scene_ball *ball);
+
+/// The nearest whole number of ticks, and at least one for any time above 0.
+uint32_t carom_scene_ticks(const carom_scene *scene, double seconds);
+
+// game.c
+
+/// Allocates the lists of a game that has only its scene. There is room for the scene's balls.
+carom_status carom_game_make_lists(carom_game *game);
+void carom_game_free_lists(carom_game *game);
+carom_status carom_game_reserve_balls(carom_game *game, size_t capacity);
+
+/// Returns NULL if there is no such ball.
+game_ball *carom_game_find_ball(const carom_game *game, carom_id id);
+
+/// `def` must outlive the ball. If `added`, the game frees it with the ball.
+carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def, bool added);
+void carom_game_drop_ball(carom_game *game, size_t index);
+void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits);
+void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,
+                     carom_id other);
+
+// match.c
+
+/// Starts a match. Walls, gravity and the list of balls must be as in the scene.
+void carom_match_open(carom_game *game);
+void carom_match_check_seats(carom_game *game);
+void carom_match_count_down(carom_game *game, double seconds);
+
+/// Takes a tick off the countdown, if there is one.
+void carom_match_wait(carom_game *game);
+
+/// Applies the rules that look at the table after a step, and ends the match if it is decided.
+void carom_match_judge(carom_game *game);
+bool carom_match_is_decided(const carom_game *game);
+bool carom_match_points_are_reached(const carom_game *game);
+void carom_match_end(carom_game *game, int winner);
+
+/// The team with the highest score, or CAROM_NO_TEAM in a tie.
+int carom_match_leader(const carom_game *game);
+
+// scoring.c
+
+void carom_score_events(carom_game *game, carom_events events);
+
+/// A ball has left the field, or has gone where it should not.
+void carom_score_loss(carom_game *game, game_ball *ball);
+
+// serve.c
+
+/// Whether this is one of the balls that the match is played with.
+bool carom_serve_applies(const carom_game *game, const game_ball *ball);
+
+/// Puts every ball and bat where a match starts.
+void carom_serve_set_table(carom_game *game);
+
+/// Holds a ball at the spot that it will be served from.
+void carom_serve_prepare(carom_game *game, game_ball *ball);
+
+/// Serves a ball anew: after a countdown if play has stopped for want of it, otherwise at once.
+void carom_serve_again(carom_game *game, game_ball *ball);
+void carom_serve_held_balls(carom_game *game);
+
+/// Stops every ball that can move, and holds it where it is.
+void carom_serve_hold_all(carom_game *game);
+
+// referee.c
+
+/// Looks after each ball in play: keeps its pace, and deals with it if it is out, stuck or idle.
+void carom_referee_watch(carom_game *game);
+
+// turns.c
+
+/// The first team after `team` that has a bat.
+int carom_turns_next(const carom_scene *scene, int team);
+void carom_turns_advance(carom_game *game);
+
+/// Puts on the table just those bats that are seated and may play.
+void carom_turns_show_bats(carom_game *game);
+void carom_turns_show_bat(carom_game *game, size_t bat);
+
+// snapshot.c
+
+/// A digest of all that carom_game_describe adds to the scene.
+uint64_t carom_game_layout(const carom_game *game);
+
+#endif

@@ -1,0 +1,112 @@
+// Keeping play alive: no ball may stay out of the field, out of reach, or crawling.
+#include "game.h"
+
+/// How far the ball is from the nearest place where the bat could touch it; below 0 within reach.
+static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *body) {
+    const carom_vec2 nearest =
+        nearest_in_box(carom_scene_bat_range(game->scene, bat), body->position);
+    return distance(nearest, body->position) - body->radius - game->scene->bats[bat].body.radius;
+}
+
+/// The seated bat that comes closest to being able to strike a ball, or NO_ID if none ever could.
+static carom_id closest_bat(const carom_game *game, const game_ball *ball, const carom_ball *body) {
+    carom_id closest = NO_ID;
+    double least = INFINITY;
+    for (size_t i = 0; i < game->scene->bat_count && least >= 0.0; i++) {
+        const carom_layers layers = game->scene->bats[i].body.layers;
+        if (!game->seated[i] || !layers_meet(layers, ball->def->body.layers)) continue;
+        const double gap = gap_to_bat(game, i, body);
+        if (gap < least) closest = (carom_id)i;
+        least = fmin(least, gap);
+    }
+    return closest;
+}
+
+static bool is_in_reach(const carom_game *game, const game_ball *ball, const carom_ball *body) {
+    const carom_id bat = closest_bat(game, ball, body);
+    return bat == NO_ID || gap_to_bat(game, (size_t)bat, body) < 0.0;
+}
+
+static int32_t farthest_goal(const carom_scene *scene, carom_vec2 point) {
+    int32_t farthest = NO_GOAL;
+    double most = -1.0;
+    for (size_t i = 0; i < scene->goal_count; i++) {
+        const double length = distance(goal_middle(&scene->goals[i]), point);
+        if (length > most) farthest = (int32_t)i;
+        most = fmax(most, length);
+    }
+    return farthest;
+}
+
+/// Serves a ball to the other side. If that serve would lie out of reach too, it is moved to the
+/// nearest place where a bat can get at it.
+static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
+    const carom_scene *scene = game->scene;
+    game_ball *ball = &game->balls[index];
+    carom_game_emit(game, CAROM_GAME_FREED, CAROM_NO_TEAM, ball->id, NO_ID);
+    game->state.serve_goal = farthest_goal(scene, stuck_at);
+    game->state.shot.fouled = scene->rules.turns; // The ball comes back with the next turn.
+    carom_serve_again(game, ball);
+
+    const carom_ball body = carom_world_ball_at(game->world, index);
+    const bool is_sent = carom_length(ball->def->body.velocity) > 0.0 ||
+                         (scene->rules.serve.speed > 0.0 && scene->goal_count > 0);
+    if (is_sent || is_in_reach(game, ball, &body)) return;
+    const carom_box range = carom_scene_bat_range(scene, (size_t)closest_bat(game, ball, &body));
+    carom_ball_place(game->world, ball->id, nearest_in_box(range, body.position), body.velocity);
+}
+
+static bool has_run_out(const carom_scene *scene, uint32_t ticks, double limit_s) {
+    return limit_s > 0.0 && ticks >= carom_scene_ticks(scene, limit_s);
+}
+
+static bool is_stuck(const carom_game *game, game_ball *ball, const carom_ball *body) {
+    const carom_scene *scene = game->scene;
+    // A shot may take its time, and under turns the idle limit is the shot clock.
+    if (game->state.shot.rolling) return false;
+    ball->stranded_ticks = is_in_reach(game, ball, body) ? 0 : ball->stranded_ticks + 1;
+    ball->idle_ticks = body->colliding || scene->rules.turns ? 0 : ball->idle_ticks + 1;
+    return has_run_out(scene, ball->stranded_ticks, scene->rules.free_after_s) ||
+           has_run_out(scene, ball->idle_ticks, scene->rules.idle_s);
+}
+
+static double at_least(double speed, double least) {
+    return fabs(speed) >= least ? speed : speed < 0.0 ? -least : least;
+}
+
+static void keep_pace(carom_game *game, const carom_ball *body) {
+    const carom_vec2 pace = game->scene->rules.pace, now = body->velocity;
+    // While a bat is on the ball, speeding it up could drive it back into the bat.
+    if (body->colliding || (fabs(now.x) >= pace.x && fabs(now.y) >= pace.y)) return;
+    carom_vec2 paced = carom_vec(at_least(now.x, pace.x), at_least(now.y, pace.y));
+    // The ball is turned, where its speed allows, so that the pace does not feed it energy.
+    const double spare = carom_dot(now, now);
+    if (fabs(now.x) >= pace.x) {
+        paced.x = copysign(sqrt(fmax(spare - paced.y * paced.y, pace.x * pace.x)), now.x);
+    } else if (fabs(now.y) >= pace.y) {
+        paced.y = copysign(sqrt(fmax(spare - paced.x * paced.x, pace.y * pace.y)), now.y);
+    }
+    carom_ball_place(game->world, body->id, body->position, paced);
+}
+
+static bool is_out_of_field(const carom_rules *rules, carom_vec2 point) {
+    return rules->has_field && distance(nearest_in_box(rules->field, point), point) > 0.0;
+}
+
+void carom_referee_watch(carom_game *game) {
+    const carom_scene *scene = game->scene;
+    for (size_t i = 0; i < game->ball_count; i++) {
+        game_ball *ball = &game->balls[i];
+        const carom_ball body = carom_world_ball_at(game->world, i);
+        if (body.presence != CAROM_IN_PLAY || body.inverse_mass == 0.0) continue;
+        const bool is_watched = scene->rules.turns ? carom_scene_can_strike(scene, ball->def)
+                                                   : carom_serve_applies(game, ball);
+        if (is_out_of_field(&scene->rules, body.position)) {
+            carom_score_loss(game, ball);
+        } else if (is_watched && is_stuck(game, ball, &body)) {
+            free_ball(game, i, body.position);
+        } else if (is_watched && !scene->rules.turns) {
+            keep_pace(game, &body);
+        }
+    }
+}

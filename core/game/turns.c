@@ -1,0 +1,73 @@
+// Taking turns: a team strikes once, the balls roll to a stop, and it goes again if it scored.
+#include "game.h"
+
+/// Balls with no damping would never stop, so a shot is cut short after this long.
+static const double SHOT_MAX_S = 20.0;
+
+/// The default `rest_speed`, in longer sides a second.
+static const double REST_SHARE = 0.01;
+
+int carom_turns_next(const carom_scene *scene, int team) {
+    const int count = (int)scene->team_count;
+    for (int step = 1; step <= count; step++) {
+        if (carom_scene_team_has_bats(scene, (team + step) % count)) return (team + step) % count;
+    }
+    return CAROM_NO_TEAM;
+}
+
+void carom_turns_show_bat(carom_game *game, size_t bat) {
+    const game_state *state = &game->state;
+    const bool has_turn = state->turn == CAROM_NO_TEAM || state->phase == CAROM_PHASE_WAITING ||
+                          state->turn == game->scene->bats[bat].team;
+    const bool present = game->seated[bat] && has_turn && !state->shot.rolling;
+    carom_bat_set_present(game->world, (carom_id)bat, present);
+}
+
+void carom_turns_show_bats(carom_game *game) {
+    for (size_t i = 0; i < game->scene->bat_count; i++) carom_turns_show_bat(game, i);
+}
+
+static bool balls_are_moving(const carom_game *game) {
+    const carom_scene *scene = game->scene;
+    const double fallback = REST_SHARE * fmax(scene->world.size.x, scene->world.size.y);
+    const double rest = scene->rules.rest_speed > 0.0 ? scene->rules.rest_speed : fallback;
+    for (size_t i = 0; i < game->ball_count; i++) {
+        const carom_ball ball = carom_world_ball_at(game->world, i);
+        const bool can_stop = ball.presence == CAROM_IN_PLAY && ball.inverse_mass > 0.0;
+        if (can_stop && carom_length(ball.velocity) > rest) return true;
+    }
+    return false;
+}
+
+static void finish_turn(carom_game *game) {
+    game_state *state = &game->state;
+    if (!state->shot.scored || state->shot.fouled) {
+        state->turn = carom_turns_next(game->scene, state->turn);
+    }
+    state->shot = (game_shot){0};
+    carom_serve_hold_all(game);
+    // A lifted bat comes down where its player is pointing, and not where it left the table.
+    for (size_t i = 0; i < game->scene->bat_count; i++) {
+        const carom_bat bat = carom_world_bat_at(game->world, i);
+        if (game->seated[i] && !bat.present) carom_bat_place(game->world, bat.id, bat.target);
+    }
+    carom_match_count_down(game, game->scene->rules.pause_s);
+    carom_turns_show_bats(game);
+}
+
+void carom_turns_advance(carom_game *game) {
+    const carom_scene *scene = game->scene;
+    game_shot *shot = &game->state.shot;
+    const bool moving = balls_are_moving(game);
+    shot->ticks += 1;
+    if (shot->rolling) {
+        if (!moving || shot->ticks >= carom_scene_ticks(scene, SHOT_MAX_S)) finish_turn(game);
+    } else if (moving || shot->scored || shot->fouled) {
+        shot->rolling = true;
+        shot->ticks = 0;
+        carom_turns_show_bats(game);
+    } else if (scene->rules.idle_s > 0.0 &&
+               shot->ticks >= carom_scene_ticks(scene, scene->rules.idle_s)) {
+        finish_turn(game);
+    }
+}
