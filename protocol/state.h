@@ -13,6 +13,10 @@ typedef enum state_format {
 
 #define STATE_NO_ACK (-1)
 
+/// One state carries at most this many hits, and as many other events. It counts the rest in
+/// `events_dropped`.
+enum { STATE_EVENTS_MAX = 4096 };
+
 /// One sequence of states, which any number of readers may share. It keeps the events that have not
 /// been written yet and, for STATE_CHANGES, the paths that its readers know.
 typedef struct state_stream state_stream;
@@ -21,11 +25,15 @@ typedef struct state_stream state_stream;
 state_stream *state_stream_create(const carom_scene *scene, state_format format, bool hits);
 void state_stream_destroy(state_stream *stream);
 
+/// Lifts STATE_EVENTS_MAX, for output that no network has to carry.
+void state_stream_keep_all_events(state_stream *stream);
+
 /// Keeps the events of the step that produced `tick` for the next state.
 void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report);
 void state_stream_note_reset(state_stream *stream, uint64_t tick);
 
 /// Appends the stream's next state, with no line ending. `acks` is NULL, or has one for each bat.
+/// If memory ran out, here or while noting events, `out->failed` is set.
 void state_stream_next(state_stream *stream, const carom_game *game, const int64_t *acks,
                        buffer *out);
 
