@@ -26,9 +26,10 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
 
 # Lists the project's own files under the directories $1 that pass find's tests $2.
-sources = $(sort $(shell find $(wildcard $1) /dev/null \( -name node_modules -o -name __pycache__ -o -name '*.egg-info' \
-	-o -path clients/python/build -o -name '.*_cache' -o -name .venv -o -name '.[\#]*' \) -prune \
-	-o -type f $2 -print))
+find_sources = find $(wildcard $1) /dev/null \( -name node_modules -o -name __pycache__ \
+	-o -name '*.egg-info' -o -path clients/python/build -o -name '.*_cache' -o -name .venv \
+	-o -name '.[\#]*' \) -prune -o -type f $2 -print
+sources = $(sort $(shell $(find_sources)))
 
 # ---- Flags --------------------------------------------------------------------------------------
 
@@ -77,7 +78,7 @@ $(BUILD)/packages: .make/deps
 
 # ---- The program --------------------------------------------------------------------------------
 
-all: $(if $(wildcard server/main.c),$(BUILD)/carom,$(BUILD)/all.a)
+all: $(BUILD)/carom
 
 # A second make does the building, since the flags depend on what has just been installed.
 run:
@@ -116,7 +117,7 @@ $(BUILD)/all.a: $(OBJECTS) $(BUILD)/objects
 $(BUILD)/carom: $(BUILD)/server/main.o $(BUILD)/all.a
 	$(call say,link,$@) $(LINK) $^ $(LIBS) -o $@
 
-include .make/test.mk .make/lint.mk
+include .make/test.mk .make/lint.mk .make/install.mk
 -include $(sort $(wildcard tests/*.mk))
 -include $(wildcard $(addprefix $(BUILD)/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 
