@@ -277,6 +277,7 @@ typedef struct carom_view {
     size_t ball_count, bat_count;
     carom_phase phase;
     int turn;
+    const int32_t *brick_hits; ///< For each brick, as carom_game_brick_hits; NULL if not known.
 } carom_view;
 
 /// The scene must outlive the bot. The same seed and views give the same targets.

@@ -43,12 +43,17 @@ void carom_game_drop_ball(carom_game *game, size_t index) {
     memmove(ball, ball + 1, (game->ball_count - index) * sizeof *ball);
 }
 
-void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits) {
-    const size_t first = game->scene->wall_count + brick * WALLS_PER_BRICK;
-    game->brick_hits[brick] = hits;
+void carom_table_show_brick(carom_world *world, const carom_scene *scene, size_t brick,
+                            bool solid) {
+    const size_t first = scene->wall_count + brick * WALLS_PER_BRICK;
     for (size_t wall = first; wall < first + WALLS_PER_BRICK; wall++) {
-        carom_wall_set_enabled(game->world, (carom_id)wall, hits > 0);
+        carom_wall_set_enabled(world, (carom_id)wall, solid);
     }
+}
+
+void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits) {
+    game->brick_hits[brick] = hits;
+    carom_table_show_brick(game->world, game->scene, brick, hits > 0);
 }
 
 void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,
@@ -81,7 +86,7 @@ static carom_status add_brick(carom_world *world, carom_box box) {
     return status;
 }
 
-static carom_status add_table(carom_world *world, const carom_scene *scene) {
+carom_status carom_table_build(carom_world *world, const carom_scene *scene) {
     carom_status status = CAROM_OK;
     for (size_t i = 0; i < scene->wall_count && status == CAROM_OK; i++) {
         status = carom_world_add_wall(world, &scene->walls[i].body, NULL);
@@ -124,7 +129,7 @@ static carom_status build(carom_game *game) {
     const carom_scene *scene = game->scene;
     carom_status status = carom_game_make_lists(game);
     if (status == CAROM_OK) status = carom_world_create(&scene->world, &game->world);
-    if (status == CAROM_OK) status = add_table(game->world, scene);
+    if (status == CAROM_OK) status = carom_table_build(game->world, scene);
     for (size_t i = 0; i < scene->ball_count && status == CAROM_OK; i++) {
         status = carom_game_add_ball(game, &scene->balls[i], false);
     }

@@ -93,6 +93,15 @@ static inline carom_vec2 goal_middle(const carom_goal *goal) {
     return carom_scale(carom_add(goal->from, goal->to), 0.5);
 }
 
+/// A ball that nothing moves is part of the table, so it stays solid while the others are held.
+static inline bool is_post(const carom_ball_def *ball) {
+    return isinf(ball->mass) && ball->velocity.x == 0.0 && ball->velocity.y == 0.0;
+}
+
+static inline bool is_out_of_field(const carom_rules *rules, carom_vec2 point) {
+    return rules->has_field && distance(nearest_in_box(rules->field, point), point) > 0.0;
+}
+
 /// The finaliser of SplitMix64: each bit of the answer depends on every bit of `x`.
 static inline uint64_t scramble(uint64_t x) {
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
@@ -122,10 +131,17 @@ bool carom_scene_team_has_bats(const carom_scene *scene, int team);
 /// Whether any of the scene's bats could move this ball.
 bool carom_scene_can_strike(const carom_scene *scene, const carom_scene_ball *ball);
 
+/// Returns NO_GOAL if the scene has none.
+int32_t carom_scene_farthest_goal(const carom_scene *scene, carom_vec2 point);
+
 /// The nearest whole number of ticks, and at least one for any time above 0.
 uint32_t carom_scene_ticks(const carom_scene *scene, double seconds);
 
 // game.c
+
+/// Adds a scene's walls, bricks, goals and pockets to a world.
+carom_status carom_table_build(carom_world *world, const carom_scene *scene);
+void carom_table_show_brick(carom_world *world, const carom_scene *scene, size_t brick, bool solid);
 
 /// Allocates the lists of a game that has only its scene. There is room for the scene's balls.
 carom_status carom_game_make_lists(carom_game *game);

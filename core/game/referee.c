@@ -27,24 +27,13 @@ static bool is_in_reach(const carom_game *game, const game_ball *ball, const car
     return bat == NO_ID || gap_to_bat(game, (size_t)bat, body) < 0.0;
 }
 
-static int32_t farthest_goal(const carom_scene *scene, carom_vec2 point) {
-    int32_t farthest = NO_GOAL;
-    double most = -1.0;
-    for (size_t i = 0; i < scene->goal_count; i++) {
-        const double length = distance(goal_middle(&scene->goals[i]), point);
-        if (length > most) farthest = (int32_t)i;
-        most = fmax(most, length);
-    }
-    return farthest;
-}
-
 /// Serves a ball to the other side. If that serve would lie out of reach too, it is moved to the
 /// nearest place where a bat can get at it.
 static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
     const carom_scene *scene = game->scene;
     game_ball *ball = &game->balls[index];
     carom_game_emit(game, CAROM_GAME_FREED, CAROM_NO_TEAM, ball->id, NO_ID);
-    game->state.serve_goal = farthest_goal(scene, stuck_at);
+    game->state.serve_goal = carom_scene_farthest_goal(scene, stuck_at);
     game->state.shot.fouled = scene->rules.turns; // The ball comes back with the next turn.
     carom_serve_again(game, ball);
 
@@ -87,10 +76,6 @@ static void keep_pace(carom_game *game, const carom_ball *body) {
         paced.y = copysign(sqrt(fmax(spare - paced.x * paced.x, pace.y * pace.y)), now.y);
     }
     carom_ball_place(game->world, body->id, body->position, paced);
-}
-
-static bool is_out_of_field(const carom_rules *rules, carom_vec2 point) {
-    return rules->has_field && distance(nearest_in_box(rules->field, point), point) > 0.0;
 }
 
 void carom_referee_watch(carom_game *game) {

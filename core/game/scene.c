@@ -135,6 +135,17 @@ bool carom_scene_can_strike(const carom_scene *scene, const carom_scene_ball *ba
     return false;
 }
 
+int32_t carom_scene_farthest_goal(const carom_scene *scene, carom_vec2 point) {
+    int32_t farthest = NO_GOAL;
+    double most = -1.0;
+    for (size_t i = 0; i < scene->goal_count; i++) {
+        const double length = distance(goal_middle(&scene->goals[i]), point);
+        if (length > most) farthest = (int32_t)i;
+        most = fmax(most, length);
+    }
+    return farthest;
+}
+
 uint32_t carom_scene_ticks(const carom_scene *scene, double seconds) {
     if (seconds <= 0.0) return 0;
     return (uint32_t)clamp(floor(seconds * scene->world.tick_rate + 0.5), 1.0, UINT32_MAX);

@@ -7,12 +7,6 @@ bool carom_serve_applies(const carom_game *game, const game_ball *ball) {
     return ball->def->scores && carom_scene_can_strike(game->scene, ball->def);
 }
 
-/// A post is part of the table, so it stays solid while the other balls are held.
-static bool is_post(const game_ball *ball) {
-    const carom_ball_def *body = &ball->def->body;
-    return isinf(body->mass) && body->velocity.x == 0.0 && body->velocity.y == 0.0;
-}
-
 static carom_vec2 vary(carom_game *game, carom_vec2 value, carom_vec2 range) {
     if (!game->state.seeded) return value;
     // Two statements, since the order in which arguments are evaluated is up to the compiler.
@@ -85,7 +79,7 @@ void carom_serve_set_table(carom_game *game) {
 }
 
 void carom_serve_prepare(carom_game *game, game_ball *ball) {
-    if (!is_post(ball)) put(game, ball, serve_spot(game, ball), STILL, CAROM_HELD);
+    if (!is_post(&ball->def->body)) put(game, ball, serve_spot(game, ball), STILL, CAROM_HELD);
 }
 
 static bool play_goes_on_without(const carom_game *game, const game_ball *ball) {
@@ -132,7 +126,7 @@ void carom_serve_held_balls(carom_game *game) {
 void carom_serve_hold_all(carom_game *game) {
     for (size_t i = 0; i < game->ball_count; i++) {
         const carom_ball body = carom_world_ball_at(game->world, i);
-        if (body.presence == CAROM_IN_PLAY && !is_post(&game->balls[i])) {
+        if (body.presence == CAROM_IN_PLAY && !is_post(&game->balls[i].def->body)) {
             put(game, &game->balls[i], body.position, STILL, CAROM_HELD);
         }
     }
