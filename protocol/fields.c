@@ -303,6 +303,11 @@ bool fields_read(field_reader *reader, const field_table *table, const cJSON *va
 
     for (size_t i = 0; i < table->row_count; i++) {
         const field *row = &table->rows[i];
+        if (row->applies && !row->applies(object)) {
+            if (!found[i] || !reader->strict) continue;
+            return fields_fail(reader, row->key, "does not go with this \"%s\"",
+                               table->rows[0].key);
+        }
         if (!found[i] && row->required) return fields_fail(reader, row->key, "is missing");
         if (!found[i]) continue;
         fields_enter(reader, row->key);

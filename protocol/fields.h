@@ -73,7 +73,11 @@ typedef struct field {
     const char *const *choices; ///< Ends with NULL.
     const struct field_table *table;
     const field_custom *custom;
-    const char *help; ///< One line, for the schema.
+    /// If set and false, the key does not go with the first row's value, and is as if unknown.
+    bool (*applies)(const void *object);
+    bool (*omit)(
+        const field_writer *writer); ///< If set, it alone decides whether to write the key.
+    const char *help;                ///< One line, for the schema.
 } field;
 
 typedef struct field_table {
@@ -83,7 +87,6 @@ typedef struct field_table {
     void (*init)(void *object);
     /// Checks the fields against each other, once all are read.
     bool (*check)(field_reader *reader, void *object);
-    const char *schema; ///< More members for its JSON Schema, without the braces.
 } field_table;
 
 #define FIELD_AT(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)

@@ -30,7 +30,10 @@ static size_t list_length(const field *row, const char *object) {
     return *(const size_t *)(object + row->count_offset);
 }
 
-static bool is_written(const field *row, const char *object, const char *defaults) {
+static bool is_written(const field_writer *writer, const field *row, const char *object,
+                       const char *defaults) {
+    if (row->omit) return !row->omit(writer);
+    if (row->applies && !row->applies(object)) return false;
     if (row->given) return *(const bool *)(object + row->given - 1);
     if (row->required || row->always) return true;
     const char *member = object + row->offset, *usual = defaults + row->offset;
@@ -53,7 +56,7 @@ static void write_object(field_writer *writer, const field_table *table, const v
     bool first = true;
     buffer_puts(writer->out, "{");
     for (const field *row = table->rows; row < table->rows + table->row_count; row++) {
-        if (!is_written(row, object, defaults)) continue;
+        if (!is_written(writer, row, object, defaults)) continue;
         begin_item(writer, first, own_lines);
         first = false;
         buffer_puts(writer->out, "\"");

@@ -20,6 +20,7 @@ typedef struct json_error {
     char place[128];     ///< Such as "balls[3].radius"; empty for the whole, or a syntax error.
     size_t line, column; ///< Of a syntax error, in characters from 1; otherwise 0.
     char cause[256];
+    bool over_limit; ///< The value is sound, but there is too much of it.
 } json_error;
 
 /// Parses exactly one value, with at most `depth_max` arrays and objects inside one another.
