@@ -15,6 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"script", command_script, "Runs scripted protocol tests."},
     {NULL, NULL, NULL},
 };
 

@@ -2,4 +2,7 @@
 #ifndef CAROM_COMMANDS_H
 #define CAROM_COMMANDS_H
 
+int command_script(int argc, char **argv);
+int command_run(int argc, char **argv);
+
 #endif

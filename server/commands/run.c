@@ -1,0 +1,163 @@
+// `carom run`: steps a scene with no network and no clock.
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "protocol/csv.h"
+#include "protocol/state.h"
+#include "protocol/targets.h"
+#include "server/catalog.h"
+#include "server/commands/commands.h"
+#include "server/options.h"
+#include "server/progress.h"
+
+enum { FORMAT_JSON, FORMAT_CSV };
+
+typedef struct run {
+    const char *scene_name, *inputs_path;
+    int64_t ticks, every;
+    int format;
+    bool hits;
+
+    carom_scene scene;
+    target_list targets;
+    size_t targets_used;
+    carom_game *game;
+    carom_scratch *scratch;
+    state_stream *stream; ///< NULL for CSV.
+    buffer line;
+    progress progress;
+    bool prints_to_terminal;
+} run;
+
+static void read_arguments(run *job, int argc, char **argv) {
+    static const char *const formats[] = {"json", "csv", NULL};
+    const flag flags[] = {
+        {"ticks", "N", "How many ticks to run.", .integer = &job->ticks, .max = 1e15,
+         .required = true},
+        {"every", "K", "Print every K-th tick, and the first and last.", .integer = &job->every,
+         .min = 1, .max = 1e15},
+        {"inputs", "FILE",
+         "Bat targets, one a line, such as {\"tick\":3,\"bat\":0,\"x\":10,\"y\":20}. With -, they "
+         "come from standard input.",
+         .text = &job->inputs_path},
+        {"hits", NULL, "Add every impact to the events.", .on = &job->hits},
+        {"format", NULL, "Exact states, or a table of positions, velocities, energy and momentum.",
+         .choice = &job->format, .choices = formats},
+        {0},
+    };
+    const command_line line = {
+        .usage = "SCENE --ticks N [FLAG]...",
+        .description = "Steps a scene with no network and no clock, and prints a line for each "
+                       "tick. SCENE is a file, or the name of a built-in scene.",
+        .flags = flags,
+        .operand = "SCENE",
+        .operands_min = 1,
+        .operands_max = 1,
+    };
+    job->scene_name = options_parse(&line, argc, argv).items[0];
+    if (job->hits && job->format == FORMAT_CSV) {
+        options_refuse(argv[0], "--hits needs --format json, since the table has no events");
+    }
+}
+
+static bool read_targets(run *job) {
+    const char *path = job->inputs_path;
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file) {
+        fprintf(stderr, "%s: %s\n", path, strerror(errno));
+        return false;
+    }
+    json_error error;
+    const bool read = targets_read(file, job->scene.bat_count, &job->targets, &error);
+    if (file != stdin) fclose(file);
+    if (read) return true;
+
+    fprintf(stderr, "%s: ", path);
+    if (error.line > 0) fprintf(stderr, "line %zu", error.line);
+    if (error.column > 0) fprintf(stderr, ", column %zu", error.column);
+    fprintf(stderr, "%s%s%s%s\n", error.line > 0 ? ": " : "", error.place,
+            error.place[0] ? ": " : "", error.cause);
+    return false;
+}
+
+static carom_status print_line(run *job) {
+    if (job->line.failed) return CAROM_NO_MEMORY;
+    if (job->prints_to_terminal) progress_clear(&job->progress);
+    fwrite(job->line.data, 1, job->line.length, stdout);
+    putchar('\n');
+    buffer_clear(&job->line);
+    return CAROM_OK;
+}
+
+static carom_status print_tick(run *job) {
+    if (job->stream) {
+        state_stream_next(job->stream, job->game, NULL, &job->line);
+    } else {
+        csv_write_row(job->game, &job->line);
+    }
+    return print_line(job);
+}
+
+static carom_status start(run *job) {
+    job->progress = progress_start();
+    job->prints_to_terminal = isatty(STDOUT_FILENO);
+    job->scratch = carom_scratch_create();
+    if (!job->scratch) return CAROM_NO_MEMORY;
+    const carom_status status = carom_game_create(&job->scene, &job->game);
+    if (status != CAROM_OK) return status;
+
+    if (job->format == FORMAT_CSV) {
+        csv_write_header(&job->scene, &job->line);
+        buffer_puts(&job->line, "\n");
+    } else {
+        job->stream = state_stream_create(&job->scene, STATE_EXACT, job->hits);
+        if (!job->stream) return CAROM_NO_MEMORY;
+        state_stream_keep_all_events(job->stream);
+    }
+    return print_tick(job);
+}
+
+static carom_status step(run *job, int64_t tick) {
+    for (; job->targets_used < job->targets.count; job->targets_used++) {
+        const target *next = &job->targets.items[job->targets_used];
+        if (next->tick > tick) break;
+        const carom_input input = {CAROM_INPUT_TARGET, next->bat, .point = next->point};
+        const carom_status status = carom_game_apply(job->game, &input);
+        if (status != CAROM_OK) return status;
+    }
+    carom_report report;
+    const carom_status status = carom_game_step(job->game, job->scratch, job->hits, &report);
+    if (status != CAROM_OK) return status;
+    if (job->stream) state_stream_note(job->stream, (uint64_t)tick, &report);
+    progress_update(&job->progress, "tick", (uint64_t)tick, (uint64_t)job->ticks);
+    return tick % job->every == 0 || tick == job->ticks ? print_tick(job) : CAROM_OK;
+}
+
+static bool play(run *job) {
+    int64_t tick = 0;
+    carom_status status = start(job);
+    while (status == CAROM_OK && tick < job->ticks && !ferror(stdout)) status = step(job, ++tick);
+    progress_clear(&job->progress);
+    if (status == CAROM_OK) return true;
+    fprintf(stderr, "%s: tick %" PRId64 ": %s\n", job->scene_name, tick, carom_status_text(status));
+    return false;
+}
+
+int command_run(int argc, char **argv) {
+    run job = {.every = 1};
+    read_arguments(&job, argc, argv);
+    if (!catalog_load_argument(job.scene_name, &job.scene)) return EXIT_FAILURE;
+
+    const bool played = (!job.inputs_path || read_targets(&job)) && play(&job);
+
+    buffer_release(&job.line);
+    state_stream_destroy(job.stream);
+    carom_game_destroy(job.game);
+    carom_scratch_destroy(job.scratch);
+    free(job.targets.items);
+    carom_scene_release(&job.scene);
+    return played ? EXIT_SUCCESS : EXIT_FAILURE;
+}
