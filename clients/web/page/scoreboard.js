@@ -1,0 +1,61 @@
+// The score, the clock and the lives.
+import { element, refill } from "./dom.js";
+
+/** @import { Player, Scene, State } from "../types.js" */
+/** @import { Palette } from "../table/colors.js" */
+
+/** @param {Player} player */
+export const nameOf = ({ name, id }) => name || `Guest ${id}`;
+
+/**
+ * A team goes by the names of its players, if they are few.
+ * @param {string} team
+ * @param {Scene} scene
+ * @param {Player[]} players
+ */
+export function teamLabel(team, { bats = [] }, players) {
+  const members = players.filter(({ bat }) => bat !== null && bats[bat]?.team === team);
+  if (members.length === 1 || members.length === 2) return members.map(nameOf).join(" & ");
+  return team.charAt(0).toUpperCase() + team.slice(1);
+}
+
+/** @param {number} seconds */
+const clockText = (seconds) =>
+  `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+
+/**
+ * @param {HTMLElement} board
+ * @param {Scene} scene
+ * @param {Palette} palette
+ * @param {State} state
+ * @param {Player[]} players
+ */
+export function showScore(board, scene, palette, { score, match }, players) {
+  const teams = [...(score ? palette.teams : [])].map(([team, color]) => ({
+    color,
+    label: teamLabel(team, scene, players),
+    points: score?.[team] ?? 0,
+    turn: match?.turn === team,
+  }));
+  const round = scene.match?.time ? Math.ceil : Math.floor;
+  const clock = scene.match && match ? clockText(round(match.clock ?? 0)) : "";
+  const lives = match?.lives;
+  refill(board, [teams, clock, lives], () => {
+    const sides = teams.map(({ color, label, points, turn }) =>
+      element(
+        "div",
+        { className: turn ? "team turn" : "team", color },
+        element("span", {}, label),
+        element("b", {}, String(points)),
+      ),
+    );
+    const middle =
+      clock || sides.length === 2 ? [element("span", { className: "tag" }, clock || "–")] : [];
+    if (lives !== undefined) {
+      const hearts = lives > 5 ? `♥ ${lives}` : "♥".repeat(Math.max(0, lives));
+      middle.push(element("span", { className: "lives", ariaLabel: `Lives: ${lives}` }, hearts));
+    }
+    board.classList.toggle("versus", sides.length === 2);
+    return sides.length === 2 ? [sides[0], ...middle, sides[1]] : [...sides, ...middle];
+  });
+}

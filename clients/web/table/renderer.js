@@ -1,0 +1,222 @@
+// Draws any scene on a canvas. It knows nothing of the network or of time.
+//
+//   const renderer = new Renderer(canvas);  // Give the canvas its size with CSS.
+//   renderer.setScene(scene);
+//   renderer.fit(16);                       // Or resize(), and set renderer.view yourself.
+//   renderer.draw(state);                   // Without a state, the scene as it starts.
+import { TAU } from "./arcs.js";
+import { paletteOf } from "./colors.js";
+import { SPRITE_REACH, Sprites, paintBall, paintBat } from "./sprites.js";
+import { FONT, paintTable } from "./table.js";
+import { View } from "./view.js";
+
+/** @import { Ball, Bat, Point, Scene, State } from "../types.js" */
+/** @import { Margins } from "./view.js" */
+
+/**
+ * @typedef {object} Extras
+ * @property {number | null} [own] The id of the bat to mark as the viewer's.
+ * @property {Map<number, string>} [names] A label for each bat, by id.
+ * @property {() => void} [under] Draws between the table and the bodies.
+ */
+
+/** @typedef {{ radius: number, color: string, sprite?: HTMLCanvasElement }} Look */
+
+/**
+ * The state that a scene starts in.
+ * @param {Scene} scene
+ * @returns {State}
+ */
+export function startOf({ balls = [], bats = [] }) {
+  return {
+    tick: 0,
+    balls: balls.map(({ id, x, y, vx = 0, vy = 0 }, index) => ({ id: id ?? index, x, y, vx, vy })),
+    bats: bats.map(({ x, y }, id) => ({ id, x, y, vx: 0, vy: 0 })),
+  };
+}
+
+/** @param {HTMLCanvasElement} canvas */
+const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+export class Renderer {
+  view = new View();
+  /** @type {Scene} */
+  scene = { size: [1, 1] };
+  palette = paletteOf(this.scene);
+
+  #table = document.createElement("canvas");
+  #tableKey = "";
+  #spriteScale = 0;
+  #ballSprites = new Sprites(paintBall);
+  #batSprites = new Sprites(paintBat);
+  /** @type {Map<number, Look>} */ #balls = new Map();
+  /** @type {Look[]} */ #bats = [];
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.canvas = canvas;
+    /** For drawing on top, after `view.useScene` or `view.useScreen`. */
+    this.context = contextOf(canvas);
+  }
+
+  /**
+   * Takes a scene file's object, in which defaults may be left out. Call it again after changing it.
+   * @param {Scene} scene
+   */
+  setScene(scene) {
+    const palette = (this.palette = paletteOf(scene));
+    this.scene = scene;
+    this.#balls = new Map(
+      scene.balls?.map(({ id, radius, color }, index) => [
+        id ?? index,
+        { radius, color: color || palette.balls },
+      ]),
+    );
+    this.#bats = (scene.bats ?? []).map(({ radius }, id) => ({ radius, color: palette.bats[id] }));
+    this.#tableKey = "";
+  }
+
+  /** Gives the canvas one pixel for each that it covers on the display. Cheap if nothing changed. */
+  resize() {
+    const { canvas, view } = this;
+    Object.assign(view, {
+      width: canvas.clientWidth,
+      height: canvas.clientHeight,
+      density: devicePixelRatio,
+    });
+    const [width, height] = [view.width, view.height].map((side) =>
+      Math.max(1, Math.round(side * view.density)),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+  }
+
+  /**
+   * Resizes, and fits the whole scene in the view.
+   * @param {number | Margins} [margins]
+   * @param {number} [turn]
+   */
+  fit(margins, turn) {
+    this.resize();
+    this.view.fit(this.scene.size, margins, turn);
+  }
+
+  /**
+   * @param {Pick<State, "balls" | "bats" | "bricks">} [state]
+   * @param {Extras} [extras]
+   */
+  draw(state = startOf(this.scene), { own, names, under } = {}) {
+    const { context, view } = this;
+    const bats = state.bats.filter((bat) => bat.present !== false);
+    this.#drawTable(state.bricks);
+    under?.();
+    if (this.scene.solver === "discrete") return this.#drawLesson(state.balls, bats);
+
+    this.#dropStaleSprites();
+    context.resetTransform();
+    for (const ball of state.balls) this.#stamp(ball, this.#balls.get(ball.id), this.#ballSprites);
+    for (const bat of bats) this.#stamp(bat, this.#bats[bat.id], this.#batSprites);
+    view.useScreen(context);
+    for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
+  }
+
+  /** @param {number[]} [bricks] */
+  #drawTable(bricks) {
+    const { context, view } = this;
+    const { width, height } = this.canvas;
+    const key = JSON.stringify([view, width, height, bricks]);
+    if (key !== this.#tableKey) {
+      this.#tableKey = key;
+      Object.assign(this.#table, { width, height });
+      paintTable(contextOf(this.#table), this.scene, this.palette, view, bricks);
+    }
+    context.resetTransform();
+    context.globalCompositeOperation = "copy";
+    context.drawImage(this.#table, 0, 0);
+    context.globalCompositeOperation = "source-over";
+  }
+
+  #dropStaleSprites() {
+    const scale = this.view.scale * this.view.density;
+    if (scale === this.#spriteScale) return;
+    this.#spriteScale = scale;
+    this.#ballSprites = new Sprites(paintBall);
+    this.#batSprites = new Sprites(paintBat);
+    for (const look of [...this.#balls.values(), ...this.#bats]) look.sprite = undefined;
+  }
+
+  /**
+   * @param {Point} body
+   * @param {Look | undefined} look
+   * @param {Sprites} sprites
+   */
+  #stamp(body, look, sprites) {
+    if (!look) return;
+    const { density } = this.view;
+    const { x, y } = this.view.toScreen(body);
+    const radius = Math.max(look.radius * this.#spriteScale, 0.75 * density); // A speck still shows.
+    const reach = SPRITE_REACH * radius;
+    look.sprite ??= sprites.get(look.color, radius);
+    this.context.drawImage(
+      look.sprite,
+      x * density - reach,
+      y * density - reach,
+      2 * reach,
+      2 * reach,
+    );
+  }
+
+  /**
+   * @param {Bat} bat
+   * @param {boolean} own
+   * @param {string | undefined} name
+   */
+  #label(bat, own, name) {
+    const { context, view, palette } = this;
+    const { x, y } = view.toScreen(bat);
+    const radius = (this.#bats[bat.id]?.radius ?? 0) * view.scale;
+    if (own) {
+      context.strokeStyle = `${palette.ink}b0`;
+      context.lineWidth = 1.5;
+      context.beginPath();
+      context.arc(x, y, radius + 3, 0, TAU);
+      context.stroke();
+    }
+    if (!name) return;
+    context.font = `600 12px ${FONT}`;
+    context.textAlign = "center";
+    context.textBaseline = "top";
+    context.fillStyle = `${palette.ink}cc`;
+    context.fillText(name, x, y + radius + 7, 140);
+  }
+
+  /**
+   * The classic lesson: flat discs with black outlines, cut off at the edge of its canvas. A ball's
+   * outline is thick while it is colliding, and it is green while handled.
+   * @param {Ball[]} balls
+   * @param {Bat[]} bats
+   */
+  #drawLesson(balls, bats) {
+    const { context, view } = this;
+    const pixel = Math.max(...this.scene.size) / 800;
+    /** @type {(body: Ball, look: Look | undefined) => void} */
+    const circle = ({ x, y, colliding, handled }, look) => {
+      if (!look) return;
+      context.beginPath();
+      context.arc(x, y, Math.abs(look.radius), 0, TAU);
+      context.fillStyle = handled ? "#00ff00" : look.color;
+      context.lineWidth = (colliding ? 5 : 1) * pixel;
+      context.fill();
+      context.stroke();
+    };
+    context.save();
+    view.useScene(context);
+    context.beginPath();
+    context.rect(0, 0, ...this.scene.size);
+    context.clip();
+    context.strokeStyle = "#000";
+    for (const bat of bats) circle(bat, this.#bats[bat.id]);
+    for (const ball of balls) circle(ball, this.#balls.get(ball.id));
+    context.restore();
+  }
+}

@@ -1,0 +1,213 @@
+// The shapes of scenes and messages, for the type checker. docs/protocol.md and docs/scenes.md say
+// what the members mean.
+
+declare global {
+  var Carom: import("./carom.js").Library;
+}
+
+export type Pair = [number, number];
+export type Box = [left: number, top: number, right: number, bottom: number];
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Layers {
+  group?: string[];
+  mask?: string[];
+}
+
+export interface SceneDisc extends Point, Layers {
+  radius: number;
+  restitution?: number;
+  max_speed?: number;
+  color?: string;
+}
+
+export interface SceneBall extends SceneDisc {
+  id?: number;
+  vx?: number;
+  vy?: number;
+  mass?: number | "infinite";
+  force?: Pair;
+  damping?: number;
+  scores?: boolean;
+}
+
+export interface SceneBat extends SceneDisc {
+  area?: Box;
+  team?: string;
+}
+
+export interface Line {
+  from: Pair;
+  to: Pair;
+  through?: Pair;
+}
+
+export interface Wall extends Line, Layers {
+  side?: "both" | "left" | "right";
+  restitution?: number;
+  visible?: boolean;
+  enabled?: boolean;
+  color?: string;
+}
+
+export interface Goal extends Line {
+  team: string;
+}
+export interface Brick {
+  box: Box;
+  hits?: number;
+  points?: number;
+  color?: string;
+}
+
+export interface Marking extends Partial<Line>, Partial<Point> {
+  shape: "line" | "rect" | "circle" | "text";
+  radius?: number;
+  size?: number;
+  text?: string;
+  width?: number;
+  color?: string;
+  fill?: string;
+  dashed?: boolean;
+}
+
+export interface Scene {
+  carom?: number;
+  title?: string;
+  description?: string;
+  size: Pair;
+  border?: boolean;
+  tick_rate?: number;
+  solver?: "continuous" | "discrete";
+  gravity?: Pair;
+  attraction?: number;
+  colors?: { background?: string; walls?: string; balls?: string; bats?: string };
+  teams?: { name: string; color?: string }[];
+  balls?: SceneBall[];
+  bats?: SceneBat[];
+  walls?: Wall[];
+  goals?: Goal[];
+  pockets?: (Point & { radius: number })[];
+  bricks?: Brick[];
+  markings?: Marking[];
+  match?: { points?: number; time?: number; countdown?: number; lives?: number; bots?: boolean };
+}
+
+export interface Body extends Point {
+  id: number;
+  vx: number;
+  vy: number;
+}
+export interface Ball extends Body {
+  colliding?: boolean;
+  handled?: boolean;
+  held?: boolean;
+}
+export interface Bat extends Body {
+  present?: boolean;
+  ack?: number;
+}
+
+export interface Match {
+  phase: "waiting" | "countdown" | "playing" | "over";
+  clock?: number;
+  countdown?: number;
+  lives?: number;
+  turn?: string;
+  winner?: string | null;
+}
+
+export interface GameEvent {
+  type: string;
+  tick: number;
+  team?: string;
+  ball?: number;
+  with?: "wall" | "ball" | "bat";
+  other?: number;
+  impulse?: number;
+  point?: Pair;
+  normal?: Pair;
+}
+
+export interface State {
+  tick: number;
+  balls: Ball[];
+  bats: Bat[];
+  score?: Record<string, number>;
+  match?: Match;
+  bricks?: number[];
+  events?: GameEvent[];
+  hash?: string;
+}
+
+export interface Player {
+  id: number | null;
+  name: string;
+  bat: number | null;
+  bot?: string;
+  held?: boolean;
+  queue?: number;
+  rematch?: boolean;
+}
+
+export interface Players {
+  host: number | null;
+  paused: "host" | "seat" | null;
+  bots?: string;
+  spectators: number;
+  players: Player[];
+}
+
+export interface Welcome {
+  room: string;
+  scene_name: string | null;
+  clock: "realtime" | "lockstep";
+  player: number;
+  bat: number | null;
+  token: string;
+  scene: Scene;
+}
+
+export interface JoinFields {
+  room?: string;
+  scene?: string | Scene;
+  name?: string;
+  role?: "player" | "spectator";
+  queue?: boolean;
+  token?: string;
+  bats?: number;
+  exact?: boolean;
+  hits?: boolean;
+  stream?: "full" | "changes";
+  rate?: number;
+  key?: string;
+  admin?: string;
+  unlisted?: boolean;
+  clock?: "realtime" | "lockstep";
+  bots?: string;
+  timeout?: number;
+}
+
+export interface ClientOptions {
+  /** The address of the server's page, or of its WebSocket. */
+  server?: string | URL;
+  /** The WebSocket class, where there is no global one. */
+  WebSocket?: new (url: string) => any;
+}
+
+export type Status = "connecting" | "open" | "reconnecting" | "closed";
+
+/** What a client's listeners receive, by the name they listen to. */
+export interface ClientEvents {
+  status: Status;
+  welcome: Welcome;
+  scene: Scene;
+  state: State;
+  event: GameEvent;
+  players: Players;
+  data: { from: number; data: any };
+  error: Error & { code: string; place?: string };
+}
