@@ -1,0 +1,73 @@
+// Hot potato: a game that a scene's rules cannot express, refereed through host messages.
+//
+// There are no goals. One of the balls burns a hidden fuse, and when that runs out, the half that
+// it is in loses the point. Each point adds another ball. It runs in a page or in Node:
+//
+//   await referee(connect({ server, WebSocket }), { room: "potato" });
+
+/** @import { Client } from "../carom.mjs" */
+/** @import { Scene, State } from "../types.js" */
+
+const [WIDTH, HEIGHT] = [900, 540];
+const POTATO = { radius: 22, damping: 0.7, max_speed: 1300, color: "#ffb347" };
+
+/** @type {Scene} */
+const TABLE = {
+  title: "Hot potato",
+  description: "One of the balls is about to blow. Keep them all in the other half.",
+  size: [WIDTH, HEIGHT],
+  colors: { background: "#2b1d1a" },
+  teams: [{ name: "left" }, { name: "right" }],
+  bats: [
+    { x: 120, y: 270, radius: 40, team: "left", area: [0, 0, 450, 540], max_speed: 2200 },
+    { x: 780, y: 270, radius: 40, team: "right", area: [450, 0, 900, 540], max_speed: 2200 },
+  ],
+  markings: [{ shape: "line", from: [450, 0], to: [450, 540], dashed: true }],
+};
+
+/**
+ * Waits for a state that satisfies `test`. Time is thus the room's, and stops while it is paused.
+ * @param {Client} client
+ * @param {(state: State) => boolean} test
+ * @returns {Promise<State>}
+ */
+function stateWhen(client, test) {
+  return new Promise((resolve) => {
+    const stop = client.on("state", (state) => {
+      if (!test(state)) return;
+      stop();
+      resolve(state);
+    });
+  });
+}
+
+/**
+ * Makes the room, which makes us its host, and referees one match in it. Returns the winner.
+ * @param {Client} client
+ * @param {{ room: string, key?: string, points?: number, fuseSeconds?: number }} options
+ */
+export async function referee(client, { room, key, points = 5, fuseSeconds = 5 }) {
+  const say = (/** @type {string} */ text) => client.send({ type: "data", data: { say: text } });
+  await client.join({ room, key, scene: TABLE, role: "spectator", name: "Referee" });
+  await client.request("restart");
+  for (const { id } of client.balls) await client.request("remove_ball", { ball: id });
+  let state = await stateWhen(client, ({ bats }) => bats.every(({ present }) => present !== false));
+
+  const score = { left: 0, right: 0 };
+  say("Keep the balls out of your half!");
+  for (let round = 0; ; round++) {
+    const ball = { ...POTATO, x: WIDTH / 2, y: HEIGHT / 2, vx: round % 2 ? 250 : -250, vy: 150 };
+    await client.request("add_ball", { ball });
+    const blowsAt = state.tick + 60 * fuseSeconds * (1 + Math.random());
+    state = await stateWhen(client, ({ tick, balls }) => tick >= blowsAt && balls.length > 0);
+
+    const blown = state.balls[Math.floor(Math.random() * state.balls.length)];
+    const team = blown.x < WIDTH / 2 ? "right" : "left";
+    await client.request("set_score", { team, score: ++score[team] });
+    await client.request("place_ball", { ball: blown.id, x: WIDTH / 2, y: HEIGHT / 6, vy: 200 });
+    say(`Boom! A point for ${team}.`);
+    if (score[team] < points) continue;
+    await client.request("end", { winner: team });
+    return team;
+  }
+}
