@@ -1,0 +1,122 @@
+// What the Node and browser tests share: a real server, and real pages on it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { accessSync, constants } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import WebSocket from "ws";
+import { connect } from "../../clients/web/carom.mjs";
+
+const fromHere = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+export const CAROM = process.env.CAROM ?? fromHere("../../build/carom");
+/** Short matches and other scenes made for tests, for `--scenes`. */
+export const TEST_SCENES = fromHere("scenes");
+/** How long any wait may take. It is generous, since only a failing test ever uses it up. */
+export const PATIENCE_MS = 40_000;
+
+export const DESKTOP = { viewport: { width: 1280, height: 760 } };
+/** Cheap to draw without a graphics card, for tests that do not look at pixels. */
+export const SMALL = { viewport: { width: 640, height: 400 } };
+export const PHONE = {
+  viewport: { width: 390, height: 760 },
+  deviceScaleFactor: 2,
+  hasTouch: true,
+  isMobile: true,
+};
+
+/** Starts `carom serve` with these flags on a free port. Gives `{ url, port, process, stop }`. */
+export async function startServer(...flags) {
+  const port = flags.includes("--port") ? [] : ["--port", "0"];
+  const server = spawn(CAROM, ["serve", ...port, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
+  let log = "";
+  server.stderr.on("data", (text) => (log = (log + text).slice(-4000)));
+  const kill = () => server.kill("SIGKILL");
+  process.once("exit", kill);
+  const exited = once(server, "close").finally(() => process.off("exit", kill));
+  const [line] = await Promise.race([once(createInterface(server.stdout), "line"), exited]);
+  const url = /^listening on (\S+)/.exec(line)?.[1];
+  if (!url) throw new Error(`the server did not start:\n${log}`);
+  const stop = (signal = "SIGTERM") => (server.kill(signal), exited);
+  return { url: `${url}/`, port: Number(new URL(url).port), process: server, stop, log: () => log };
+}
+
+function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  for (const path of folders.flatMap((folder) =>
+    ["chromium", "chromium-browser"].map((name) => join(folder, name)),
+  )) {
+    try {
+      accessSync(path, constants.X_OK);
+      return path;
+    } catch {
+      continue;
+    }
+  }
+  throw new Error("there is no chromium on PATH: install it, or name a browser in $CHROMIUM");
+}
+
+export async function launchBrowser(...args) {
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM || findChromium(),
+    args: ["--disable-gpu", ...args],
+  });
+}
+
+/**
+ * Opens `url` as a new visitor, on one of the devices above. With `name` they have chosen a name.
+ * `page.errors` collects uncaught exceptions. Given a test's context `t`, the page closes after
+ * that test, which fails if there were any.
+ */
+export async function openPage(browser, url, { t, name, ...device } = {}) {
+  const context = await browser.newContext({ ...SMALL, ...device });
+  context.setDefaultTimeout(PATIENCE_MS);
+  if (name) await context.addInitScript((name) => (localStorage["carom.name"] ??= name), name);
+  const page = Object.assign(await context.newPage(), { errors: [] });
+  page.on("pageerror", (error) => page.errors.push(error));
+  t?.after(async () => {
+    await context.close();
+    if (page.errors.length) throw page.errors[0];
+  });
+  if (url) await page.goto(url);
+  return page;
+}
+
+/** Waits until a game page has drawn its room. `carom.client` and `carom.table` are then global. */
+export async function inGame(page) {
+  await page.waitForFunction(
+    () => globalThis.carom?.table.frame && globalThis.carom.client.players,
+  );
+  return page;
+}
+
+/** Where a point of the scene is in a game page's window, for the mouse or a finger. */
+export function onScreen(page, point) {
+  return page.evaluate((point) => {
+    const { view, canvas } = globalThis.carom.table.renderer;
+    const { x, y } = view.toScreen(point);
+    const { left, top } = canvas.getBoundingClientRect();
+    return { x: x + left, y: y + top };
+  }, point);
+}
+
+/** A carom.js client in this process, which is closed after the test `t`. */
+export function nodeClient(t, server) {
+  const client = connect({ server, WebSocket });
+  t.after(() => client.close());
+  return client;
+}
+
+/** Waits until `condition` gives something true, and returns that. */
+export async function until(condition) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const value = await condition();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`gave up waiting for ${condition}`);
+    await sleep(10);
+  }
+}
