@@ -110,7 +110,7 @@ static size_t bytes_allowed(const carom_scene_limits *limits) {
     return limits ? limits->bytes : carom_scene_limits_defaults().bytes;
 }
 
-static bool refuse_size(json_error *error, size_t size_max) {
+bool scene_refuse_size(json_error *error, size_t size_max) {
     *error = (json_error){.over_limit = true};
     snprintf(error->cause, sizeof error->cause, "longer than the limit of %zu bytes", size_max);
     return false;
@@ -119,7 +119,7 @@ static bool refuse_size(json_error *error, size_t size_max) {
 bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limits,
                  carom_scene *scene, json_error *error) {
     *scene = carom_scene_defaults();
-    if (size > bytes_allowed(limits)) return refuse_size(error, bytes_allowed(limits));
+    if (size > bytes_allowed(limits)) return scene_refuse_size(error, bytes_allowed(limits));
     cJSON *root = json_parse(bytes, size, JSON_LENIENT, SCENE_DEPTH_MAX, error);
     const bool read = root && read_values(root, limits, scene, error);
     // The tree is far larger than the scene, so it goes before a world is built.
@@ -149,7 +149,7 @@ bool scene_slurp(const char *path, size_t size_max, buffer *out, json_error *err
     }
     fclose(file);
     if (code) return refuse_file(error, code);
-    return (!too_long && out->length <= size_max) || refuse_size(error, size_max);
+    return (!too_long && out->length <= size_max) || scene_refuse_size(error, size_max);
 }
 
 static bool publish_error(const json_error *from, carom_scene_error *to) {

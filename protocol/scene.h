@@ -28,6 +28,9 @@ bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limit
 /// Appends a whole file to `out`, unless it is longer than `size_max`.
 bool scene_slurp(const char *path, size_t size_max, buffer *out, json_error *error);
 
+/// Fills in the error for a text that is too long, and returns false.
+bool scene_refuse_size(json_error *error, size_t size_max);
+
 /// Appends what carom_scene_write returns. A compact scene gives each ball its `id`.
 void scene_append(buffer *out, const carom_scene *scene, carom_scene_style style);
 

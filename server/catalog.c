@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "protocol/scene.h"
+#include "protocol/stadium.h"
 #include "server/assets.h"
 #include "server/log.h"
 
@@ -43,9 +44,15 @@ static int stem_length(const char *file) {
 
 static bool load_file(const char *path, const carom_scene_limits *limits, carom_scene *scene,
                       json_error *error) {
-    buffer text = {0};
-    const bool loaded = scene_slurp(path, limits->bytes, &text, error) &&
-                        scene_parse(text.data, text.length, limits, scene, error);
+    buffer text = {0}, warnings = {0};
+    const bool stadium = is_stadium(path);
+    bool loaded = scene_slurp(path, stadium ? STADIUM_BYTES_MAX : limits->bytes, &text, error);
+    if (loaded) {
+        // The warnings are for `carom import` to show: nearly every stadium has some.
+        loaded = stadium ? stadium_import(text.data, text.length, limits, scene, &warnings, error)
+                         : scene_parse(text.data, text.length, limits, scene, error);
+    }
+    buffer_release(&warnings);
     buffer_release(&text);
     return loaded;
 }

@@ -1,0 +1,48 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "protocol/scene.h"
+#include "server/catalog.h"
+#include "server/commands/commands.h"
+#include "server/options.h"
+
+static int print_schema(void) {
+    buffer schema = {0};
+    scene_append_schema(&schema);
+    const bool written = !schema.failed;
+    fputs(written ? schema.data : "carom: out of memory\n", written ? stdout : stderr);
+    buffer_release(&schema);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int command_check(int argc, char **argv) {
+    bool schema = false;
+    const flag flags[] = {
+        {"schema", .on = &schema, .help = "Prints the JSON Schema of scene files instead."},
+        {0},
+    };
+    const command_line line = {
+        .usage = "SCENE... | --schema",
+        .description = "Checks each SCENE, which is a file or the name of a built-in scene. Says "
+                       "nothing if all are sound. Otherwise names the file, the place and the "
+                       "cause, and exits with 1.",
+        .flags = flags,
+        .operand = "SCENE",
+        .operands_max = argc,
+    };
+    const operands scenes = options_parse(&line, argc, argv);
+    if (schema && scenes.count > 0) options_refuse(argv[0], "--schema takes no SCENE");
+    if (schema) return print_schema();
+    if (scenes.count == 0) options_refuse(argv[0], "SCENE is missing");
+
+    int status = EXIT_SUCCESS;
+    for (int i = 0; i < scenes.count; i++) {
+        carom_scene scene;
+        if (catalog_load_argument(scenes.items[i], &scene)) {
+            carom_scene_release(&scene);
+        } else {
+            status = EXIT_FAILURE;
+        }
+    }
+    return status;
+}

@@ -1,0 +1,49 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/scene.h"
+#include "protocol/stadium.h"
+#include "server/commands/commands.h"
+#include "server/options.h"
+
+static void print_warnings(const char *path, const char *lines) {
+    for (const char *end; lines && (end = strchr(lines, '\n')); lines = end + 1) {
+        fprintf(stderr, "%s: warning: %.*s\n", path, (int)(end - lines), lines);
+    }
+}
+
+int command_import(int argc, char **argv) {
+    const command_line line = {
+        .usage = "FILE.hbs",
+        .description = "Prints the scene for a HaxBall stadium. Each kind of thing that was "
+                       "dropped or changed gets one warning, on standard error.",
+        .operand = "FILE.hbs",
+        .operands_min = 1,
+        .operands_max = 1,
+    };
+    const char *path = options_parse(&line, argc, argv).items[0];
+
+    buffer text = {0}, warnings = {0}, out = {0};
+    carom_scene scene;
+    json_error error;
+    const bool imported = scene_slurp(path, STADIUM_BYTES_MAX, &text, &error) &&
+                          stadium_import(text.data, text.length, NULL, &scene, &warnings, &error);
+    if (imported) {
+        scene_append(&out, &scene, CAROM_SCENE_READABLE);
+        carom_scene_release(&scene);
+    } else {
+        json_error_describe(&out, &error);
+    }
+    const bool done = imported && !out.failed;
+    if (done) {
+        print_warnings(path, warnings.data);
+        fputs(out.data, stdout);
+    } else {
+        fprintf(stderr, "%s: %s\n", path, out.failed ? "out of memory" : out.data);
+    }
+    buffer_release(&text);
+    buffer_release(&warnings);
+    buffer_release(&out);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
