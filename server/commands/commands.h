@@ -2,6 +2,7 @@
 #ifndef CAROM_COMMANDS_H
 #define CAROM_COMMANDS_H
 
+int command_serve(int argc, char **argv);
 int command_script(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_check(int argc, char **argv);

@@ -1,0 +1,183 @@
+// `carom serve`: puts the parts of a server together, runs them, and takes them apart again.
+#include "server/catalog.h"
+#include "server/commands/commands.h"
+#include "server/commands/serve_settings.h"
+#include "server/http/http.h"
+#include "server/log.h"
+#include "server/net/invitation.h"
+#include "server/net/pacer.h"
+#include "server/net/sockets.h"
+#include "server/net/tcp.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+enum { STOP_SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
+
+typedef struct server {
+    serve_settings settings;
+    uv_loop_t loop;
+    catalog *scenes;
+    net_service service;
+    int listener;
+    struct sockaddr_storage bound;
+    buffer url;
+    socket_set *sockets;
+    tick_pacer pacer;
+    uv_signal_t signals[STOP_SIGNAL_COUNT];
+    size_t stop_steps_begun;
+} server;
+
+// ---- Stopping -----------------------------------------------------------------------------------
+
+static void continue_stopping(void *context);
+
+static void close_connections(server *s) {
+    sockets_stop(s->sockets, continue_stopping);
+}
+
+/// The loop then ends by itself, once all work on the thread pool is done.
+static void stop_ticking(server *s) {
+    pacer_stop(&s->pacer);
+}
+
+/// Each step but the last calls continue_stopping when it is done, at once or later. Rooms tick and
+/// clients are served until then.
+static void (*const stop_steps[])(server *s) = {
+    close_connections,
+    stop_ticking,
+};
+
+static void continue_stopping(void *context) {
+    server *s = context;
+    stop_steps[s->stop_steps_begun++](s);
+}
+
+static void on_stop_signal(uv_signal_t *handle, int number) {
+    server *s = handle->data;
+    log_event(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
+    // With these closed, a second signal ends the process at once.
+    for (int i = 0; i < STOP_SIGNAL_COUNT; i++) uv_close((uv_handle_t *)&s->signals[i], NULL);
+    s->service.ready = false;
+    continue_stopping(s);
+}
+
+// ---- Starting -----------------------------------------------------------------------------------
+
+static bool complain(const char *cause) {
+    fprintf(stderr, "carom serve: %s\n", cause);
+    return false;
+}
+
+static uint64_t read_clock(void *context) {
+    (void)context;
+    return uv_hrtime();
+}
+
+static void draw_random(void *context, void *bytes, size_t size) {
+    (void)context;
+    if (uv_random(NULL, NULL, bytes, size, 0, NULL) != 0) abort(); // Tokens must not be guessable.
+}
+
+static bool check_www(const char *path) {
+    if (!path) return true;
+    DIR *folder = opendir(path);
+    if (folder) return closedir(folder) == 0;
+    fprintf(stderr, "carom serve: --www %s: %s\n", path, strerror(errno));
+    return false;
+}
+
+static bool load_scenes(server *s) {
+    carom_scene_limits limits = carom_scene_limits_defaults();
+    limits.bodies = (size_t)s->settings.hub.limits.bodies;
+    limits.tick_rate = s->settings.hub.limits.tick_rate;
+    s->scenes = catalog_create(s->settings.scenes, &limits);
+    return s->scenes != NULL;
+}
+
+static bool listen_for_clients(server *s) {
+    buffer error = {0};
+    s->listener = tcp_listen(s->settings.host, (int)s->settings.port, &s->bound, &error);
+    if (s->listener < 0) complain(error.data);
+    buffer_release(&error);
+    invitation_append_url(&s->url, s->settings.public_url, &s->bound);
+    return s->listener >= 0;
+}
+
+static net_limits fit_to_open_files(net_limits limits) {
+    const int64_t room = tcp_make_room();
+    if (limits.connections <= room) return limits;
+    log_event(LOG_WARN, "few_open_files", LOG_NUMBER("max_connections", room),
+              LOG_TEXT("advice", "raise the hard limit on open files"));
+    limits.connections = room;
+    return limits;
+}
+
+static bool create_service(server *s) {
+    hub_config config = s->settings.hub;
+    config.scenes = s->scenes;
+    config.now_ns = read_clock;
+    config.random = draw_random;
+    s->service = (net_service){
+        .loop = &s->loop,
+        .hub = hub_create(&config),
+        .scenes = s->scenes,
+        .routes = http_routes,
+        .limits = fit_to_open_files(s->settings.limits),
+        .origins = s->settings.origins,
+        .url = s->url.data,
+        .www = s->settings.www,
+        .has_key = config.key != NULL,
+    };
+    return s->service.hub || complain("out of memory");
+}
+
+static void yield_to_ticks(void *context) {
+    pacer_yield(&((server *)context)->pacer);
+}
+
+/// It comes last, since nothing on the loop is undone if a later step fails.
+static bool start_loop(server *s) {
+    s->sockets = sockets_start(&s->service, s->listener, yield_to_ticks, s);
+    if (!s->sockets) return complain("out of memory");
+    pacer_start(&s->pacer, &s->service, s->sockets, s->settings.gather_ms);
+    for (int i = 0; i < STOP_SIGNAL_COUNT; i++) {
+        uv_signal_init(&s->loop, &s->signals[i]);
+        s->signals[i].data = s;
+        uv_signal_start(&s->signals[i], on_stop_signal, stop_signals[i]);
+    }
+    return true;
+}
+
+static void announce(server *s) {
+    s->service.ready = true;
+    invitation_print(s->settings.host, &s->bound, &s->service);
+}
+
+int command_serve(int argc, char **argv) {
+    server s = {.settings = serve_settings_parse(argc, argv)};
+    const int status = uv_loop_init(&s.loop);
+    if (status != 0) {
+        complain(uv_strerror(status));
+        return EXIT_FAILURE;
+    }
+    const bool started = check_www(s.settings.www) && load_scenes(&s) && listen_for_clients(&s) &&
+                         create_service(&s) && start_loop(&s);
+    if (started) {
+        announce(&s);
+        uv_run(&s.loop, UV_RUN_DEFAULT);
+    }
+
+    sockets_destroy(s.sockets);
+    if (s.service.hub) hub_destroy(s.service.hub);
+    service_release(&s.service);
+    if (s.scenes) catalog_destroy(s.scenes);
+    buffer_release(&s.url);
+    uv_loop_close(&s.loop);
+    return started ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,142 @@
+#include "server/commands/serve_settings.h"
+
+#include "server/log.h"
+
+#include <string.h>
+
+/// The hub counts in ints, and flags in 64 bits.
+typedef struct hub_counts {
+    int64_t rooms, bodies, custom_bodies, tick_rate, nesting, messages_per_s, tick_slots;
+} hub_counts;
+
+static const char DESCRIPTION[] =
+    "Runs the server. One port serves the web client, WebSocket at /ws, and TCP with one JSON "
+    "object a line. SIGINT or SIGTERM stops it.";
+
+#define COUNT(field, low, high) .integer = &(field), .min = (low), .max = (high)
+#define AMOUNT(field, low, high) .number = &(field), .min = (low), .max = (high)
+
+static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **argv) {
+    net_limits *net = &s->limits;
+    hub_limits *rooms = &s->hub.limits;
+    int level = LOG_INFO;
+    // clang-format off
+    const flag flags[] = {
+        {"host", "HOST", "The address to listen on: 0.0.0.0 for all of IPv4, :: for IPv6 too.",
+         .text = &s->host},
+        {"port", "PORT", "The port to listen on; 0 picks a free one.", COUNT(s->port, 0, 65535)},
+        {"scenes", "DIR", "Offers DIR/NAME.json as the scene NAME.", .text = &s->scenes},
+        {"www", "DIR", "Serves the files in DIR under /www/.", .text = &s->www},
+        {"public-url", "URL", "Where others reach this server, for invitations.",
+         .text = &s->public_url},
+        {"key", "KEY", "An access key, without which nobody may join.",
+         .text = &s->hub.key, .secret = true},
+        {"admin-token", "TOKEN", "Its holder is a host in every room, and may list and close any.",
+         .text = &s->hub.admin_token, .secret = true},
+        {"allow-origin", "ORIGIN", "Admits only the pages of this origin, and the server's own.",
+         .list = &s->origins},
+        {"log-level", NULL, "The least that is logged.",
+         .choice = &level, .choices = log_level_names},
+
+        {"max-connections", "N", "Connections in all.", COUNT(net->connections, 1, 1e6)},
+        {"max-per-address", "N", "Connections from one address.", COUNT(net->per_address, 1, 1e6)},
+        {"max-message", "BYTES", "The size of a message, or of an HTTP request's body.",
+         COUNT(net->message_bytes, 64, 1 << 30)},
+        {"max-backlog", "BYTES", "What may wait for a slow reader, besides its largest message.",
+         COUNT(net->backlog_bytes, 1024, 1 << 30)},
+        {"max-buffers", "BYTES", "Memory for all backlogs and unfinished messages.",
+         COUNT(net->buffer_bytes, 1 << 16, 1e12)},
+        {"max-message-rate", "N", "Messages a second from one client.",
+         COUNT(counts->messages_per_s, 1, 1e9)},
+        {"max-nesting", "N", "Arrays and objects inside one another in a message.",
+         COUNT(counts->nesting, 1, 1000)},
+        {"max-rooms", "N", "Rooms at one time.", COUNT(counts->rooms, 1, 1e6)},
+        {"max-bodies", "N", "Balls and bats in a room.", COUNT(counts->bodies, 1, 1e6)},
+        {"max-custom-bodies", "N", "Things in a scene that a client sends; 0 refuses such scenes.",
+         COUNT(counts->custom_bodies, 0, 1e6)},
+        {"max-tick-rate", "HZ", "Ticks a second in a room.", COUNT(counts->tick_rate, 1, 1e4)},
+        {"max-cpu", "SHARE", "The share of one core past which new rooms are refused.",
+         AMOUNT(rooms->cpu_share, 0, 1)},
+
+        {"handshake-timeout", "S", "Seconds to finish an HTTP request or a WebSocket handshake.",
+         AMOUNT(net->handshake_s, 0.01, 86400)},
+        {"idle-timeout", "S", "Seconds to wait for a first line, or the next HTTP request.",
+         AMOUNT(net->idle_s, 0.01, 86400)},
+        {"peer-timeout", "S", "Seconds without a sign of life before a peer counts as dead.",
+         AMOUNT(net->peer_s, 0.01, 43200)},
+        {"seat-timeout", "S", "Seconds that a dropped player's place is held.",
+         AMOUNT(rooms->hold_s, 0, 86400)},
+        {"room-timeout", "S", "Seconds that an empty room is kept.",
+         AMOUNT(rooms->sleep_s, 0, 1e7)},
+        {"lockstep-timeout", "S", "Seconds to wait for a silent lockstep player; 0 for ever.",
+         AMOUNT(rooms->lockstep_timeout_s, 0, 86400)},
+
+        {"tick-slots", "N", "The moments in each tick period at which rooms start their ticks.",
+         COUNT(counts->tick_slots, 1, 64)},
+        {"gather-ms", "MS", "How long a busy server may leave input unread; 0 never does.",
+         AMOUNT(s->gather_ms, 0, 100)},
+        {0},
+    };
+    // clang-format on
+    const command_line line = {
+        .usage = "[FLAG]...", .description = DESCRIPTION, .flags = flags, .environment = true};
+    options_parse(&line, argc, argv);
+    log_set_level(level);
+}
+
+/// Returns what follows the host and port of an http or https URL, or NULL if it is not one.
+static const char *url_path(const char *url) {
+    const char *host = NULL;
+    if (strncmp(url, "http://", 7) == 0) host = url + 7;
+    if (strncmp(url, "https://", 8) == 0) host = url + 8;
+    if (!host || *host == '\0' || *host == '/' || strpbrk(host, "?#* \t\r\n")) return NULL;
+    return host + strcspn(host, "/");
+}
+
+static void check_origin(const char *origin) {
+    // Browsers give "null" as the origin of a local file or a sandboxed frame.
+    if (strcmp(origin, "*") == 0 || strcmp(origin, "null") == 0) return;
+    const char *path = url_path(origin);
+    if (path && strlen(path) <= 1) return;
+    options_refuse("serve",
+                   "--allow-origin: expected an origin such as https://example.org, not '%s'",
+                   origin);
+}
+
+static void check_settings(const serve_settings *s) {
+    if (s->public_url && !url_path(s->public_url)) {
+        options_refuse("serve",
+                       "--public-url: expected a URL such as https://example.org/, not '%s'",
+                       s->public_url);
+    }
+    for (size_t i = 0; i < s->origins.count; i++) check_origin(s->origins.items[i]);
+    // An unset shell variable must not leave a server open that was meant to be closed.
+    if (s->hub.key && !*s->hub.key) options_refuse("serve", "--key: must not be empty");
+    if (s->hub.admin_token && !*s->hub.admin_token) {
+        options_refuse("serve", "--admin-token: must not be empty");
+    }
+}
+
+serve_settings serve_settings_parse(int argc, char **argv) {
+    serve_settings s = {
+        .host = "127.0.0.1",
+        .port = 7070,
+        .gather_ms = 5,
+        .limits = service_defaults().limits,
+        .hub = hub_defaults(),
+    };
+    hub_limits *limits = &s.hub.limits;
+    hub_counts counts = {limits->rooms,     limits->bodies,  limits->custom_bodies,
+                         limits->tick_rate, limits->nesting, limits->messages_per_s,
+                         s.hub.tick_slots};
+    parse_flags(&s, &counts, argc, argv);
+    limits->rooms = (int)counts.rooms;
+    limits->bodies = (int)counts.bodies;
+    limits->custom_bodies = (int)counts.custom_bodies;
+    limits->tick_rate = (int)counts.tick_rate;
+    limits->nesting = (int)counts.nesting;
+    limits->messages_per_s = (int)counts.messages_per_s;
+    s.hub.tick_slots = (int)counts.tick_slots;
+    check_settings(&s);
+    return s;
+}

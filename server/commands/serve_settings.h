@@ -1,0 +1,21 @@
+// The flags of `carom serve`.
+#ifndef CAROM_SERVE_SETTINGS_H
+#define CAROM_SERVE_SETTINGS_H
+
+#include "server/net/service.h"
+#include "server/rooms/hub.h"
+
+typedef struct serve_settings {
+    const char *host;
+    int64_t port;
+    const char *scenes, *www, *public_url; ///< Each may be NULL.
+    flag_list origins;
+    double gather_ms;
+    net_limits limits;
+    hub_config hub; ///< With no scenes and no outside world yet.
+} serve_settings;
+
+/// Reads the command line and the environment, and sets the log's level. Exits on wrong usage.
+serve_settings serve_settings_parse(int argc, char **argv);
+
+#endif

@@ -1,0 +1,75 @@
+// The JSON routes, and the two that a balancer asks.
+#include "server/http/handlers.h"
+
+#include "core/carom.h"
+#include "protocol/json.h"
+#include "server/catalog.h"
+
+#include <string.h>
+
+void get_rooms(http_request *request) {
+    if (!http_check_key(request)) return;
+    buffer body = {0};
+    buffer_puts(&body, "{\"rooms\":");
+    hub_list_rooms(http_service(request)->hub, &body);
+    buffer_puts(&body, "}\n");
+    http_respond_buffer(request, 200, TYPE_JSON, &body);
+}
+
+static void append_summary(buffer *out, const catalog_entry *entry) {
+    const carom_scene *scene = &entry->scene;
+    buffer_puts(out, "{\"name\":");
+    json_append_string(out, entry->name);
+    buffer_puts(out, ",\"title\":");
+    json_append_string(out, *scene->title ? scene->title : entry->name);
+    buffer_puts(out, ",\"description\":");
+    json_append_string(out, scene->description);
+    buffer_printf(out, ",\"bats\":%zu,\"balls\":%zu,\"match\":%s}", scene->bat_count,
+                  scene->ball_count, scene->has_rules ? "true" : "false");
+}
+
+void get_scenes(http_request *request) {
+    const catalog *scenes = http_service(request)->scenes;
+    buffer body = {0};
+    buffer_puts(&body, "{\"scenes\":[");
+    for (size_t i = 0; i < catalog_count(scenes); i++) {
+        if (i > 0) buffer_puts(&body, ",");
+        append_summary(&body, catalog_at(scenes, i));
+    }
+    buffer_puts(&body, "]}\n");
+    http_respond_buffer(request, 200, TYPE_JSON, &body);
+}
+
+void get_scene(http_request *request) {
+    const catalog_entry *entry = catalog_find(http_service(request)->scenes, http_rest(request));
+    if (entry) {
+        http_respond(request, 200, TYPE_JSON, entry->json, strlen(entry->json));
+    } else {
+        http_refuse(request, 404, ERROR_NO_SUCH_SCENE, "/api/scenes lists the scenes there are");
+    }
+}
+
+void get_server(http_request *request) {
+    const net_service *service = http_service(request);
+    buffer body = {0};
+    buffer_puts(&body, "{\"version\":\"" CAROM_VERSION "\",\"url\":");
+    if (service->url) {
+        json_append_string(&body, service->url);
+    } else {
+        buffer_puts(&body, "null");
+    }
+    buffer_printf(&body, ",\"key\":%s}\n", service->has_key ? "true" : "false");
+    http_respond_buffer(request, 200, TYPE_JSON, &body);
+}
+
+void get_health(http_request *request) {
+    http_respond(request, 200, TYPE_TEXT, "ok\n", 3);
+}
+
+void get_readiness(http_request *request) {
+    if (http_service(request)->ready) {
+        get_health(request);
+    } else {
+        http_fail(request, 503, "this server takes no new clients");
+    }
+}

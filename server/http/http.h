@@ -1,0 +1,102 @@
+// HTTP, as a route's handler sees it. The routes themselves are rows in routes.c.
+//
+// A handler answers each request exactly once, at once or later, on the loop's thread. The request
+// lasts until it is answered, even if its client leaves first, and is gone afterwards. HEAD is
+// handled as GET, with the body left out.
+#ifndef CAROM_HTTP_H
+#define CAROM_HTTP_H
+
+#include "protocol/buffer.h"
+#include "protocol/errors.h"
+#include "server/net/service.h"
+
+typedef struct http_request http_request;
+
+typedef enum http_verb { VERB_GET, VERB_POST, VERB_PUT, VERB_DELETE, VERB_COUNT } http_verb;
+
+typedef enum http_access {
+    ACCESS_OPEN,      ///< Anyone may ask, but pages of other origins cannot read the answer.
+    ACCESS_SHARED,    ///< Pages of the allowed origins can read it too.
+    ACCESS_RESTRICTED ///< As shared, and pages of the other origins are refused.
+} http_access;
+
+typedef struct http_route {
+    http_verb verb;
+    const char *path; ///< A final '*' matches any rest. The first row that matches is taken.
+    void (*handle)(http_request *request);
+    http_access access;
+} http_route;
+
+/// The server's own routes.
+extern const http_route http_routes[];
+
+#define TYPE_JSON "application/json"
+#define TYPE_TEXT "text/plain; charset=utf-8"
+#define TYPE_HTML "text/html; charset=utf-8"
+
+// ---- The request --------------------------------------------------------------------------------
+
+net_service *http_service(const http_request *request);
+
+/// The decoded path. It starts with a slash, and no part of it is "." or "..".
+const char *http_path(const http_request *request);
+
+/// What the route's '*' matched.
+const char *http_rest(const http_request *request);
+
+/// The decoded value of a query parameter, or NULL. It need not be UTF-8.
+const char *http_query(const http_request *request, const char *name);
+
+/// The value of a header, whose name may be in any case, or NULL.
+const char *http_header(const http_request *request, const char *name);
+
+/// The body, which is within --max-message and has a NUL after it. `size` may be NULL.
+const char *http_body(const http_request *request, size_t *size);
+
+// ---- The answer ---------------------------------------------------------------------------------
+
+/// Adds a header to the coming answer. The value must have no line break.
+void http_add_header(http_request *request, const char *name, const char *value);
+
+void http_respond(http_request *request, int status, const char *type, const char *body,
+                  size_t size);
+
+/// Answers with the buffer, or with 503 if it has failed, and releases it.
+void http_respond_buffer(http_request *request, int status, const char *type, buffer *body);
+
+/// Answers with one line of plain text, for a person.
+void http_fail(http_request *request, int status, const char *message);
+
+/// Answers with an `error` object, for a program.
+void http_refuse(http_request *request, int status, error_code code, const char *message);
+
+/// Whether `?key=` opens this server. If not, the request has been answered.
+bool http_check_key(http_request *request);
+
+/// Sets the ETag, given with its quotes. Returns true if the client has that version, in which case
+/// the request has been answered.
+bool http_is_cached(http_request *request, const char *tag);
+
+/// Redirects to the same path with a slash after it, by a URL that holds under a proxy's prefix.
+void http_redirect_to_folder(http_request *request);
+
+/// Runs `work` on the thread pool, where it may read the request but not answer it. Then runs
+/// `done` on the loop's thread. `data` is the caller's own.
+typedef void http_step(http_request *request, void *data);
+void http_defer(http_request *request, http_step *work, http_step *done, void *data);
+
+// ---- An answer in pieces ------------------------------------------------------------------------
+
+/// Sends the head of an answer whose body will have `size` bytes.
+void http_begin(http_request *request, int status, const char *type, uint64_t size);
+
+/// Whether more of the body is wanted: not after its end, for HEAD, or once the client has gone.
+bool http_wants_more(const http_request *request);
+
+/// Sends a piece of the body, and later calls `next`, once the client has taken it or has gone.
+void http_write(http_request *request, const char *bytes, size_t size, http_step *next, void *data);
+
+/// Finishes the answer. If the body has fallen short, the connection is cut.
+void http_end(http_request *request);
+
+#endif

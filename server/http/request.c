@@ -1,0 +1,236 @@
+// Reads requests, with llhttp.
+#include "server/http/exchange.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/// Generous, since a browser sends the cookies of every other program on localhost.
+enum { HEAD_MAX_BYTES = 32 << 10 };
+
+conn_kind http_sniff(byte_run opening) {
+    static const char *const methods[] = {
+#define X(number, name, text) #text " ",
+        HTTP_METHOD_MAP(X)
+#undef X
+    };
+    conn_kind kind = KIND_LINES;
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        const size_t size = strlen(methods[i]);
+        const size_t common = opening.size < size ? opening.size : size;
+        if (memcmp(opening.bytes, methods[i], common) != 0) continue;
+        if (opening.size >= size) return KIND_HTTP;
+        kind = KIND_UNKNOWN;
+    }
+    return kind;
+}
+
+// ---- The parser's callbacks ---------------------------------------------------------------------
+
+static int stop(http_request *request, int status) {
+    request->refusal = status;
+    return -1;
+}
+
+static int on_head_text(llhttp_t *parser, const char *text, size_t size) {
+    http_request *request = parser->data;
+    if (request->phase != READING_HEAD) return 0; // Trailers are of no use to us.
+    if (request->head.length + size > HEAD_MAX_BYTES) return stop(request, 431);
+    buffer_append(&request->head, text, size);
+    return request->head.failed ? stop(request, 503) : 0;
+}
+
+static int on_head_text_end(llhttp_t *parser) {
+    return on_head_text(parser, "", 1);
+}
+
+static int on_header_value_end(llhttp_t *parser) {
+    buffer *head = &((http_request *)parser->data)->head;
+    while (head->length > 0 &&
+           (head->data[head->length - 1] == ' ' || head->data[head->length - 1] == '\t')) {
+        head->length -= 1;
+    }
+    return on_head_text_end(parser);
+}
+
+static int on_head_end(llhttp_t *parser) {
+    http_request *request = parser->data;
+    request->phase = READING_BODY;
+    if (parser->content_length > (uint64_t)request->service->limits.message_bytes) {
+        return stop(request, 413);
+    }
+    if (!http_decode_target(request)) return stop(request, 400);
+    if (http_header(request, "Expect")) {
+        static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+        conn_write(request->conn, (byte_run){go_on, strlen(go_on)}, NO_BYTES);
+    }
+    return 0;
+}
+
+static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
+    http_request *request = parser->data;
+    if (request->body.length + size > (uint64_t)request->service->limits.message_bytes) {
+        return stop(request, 413);
+    }
+    request->conn->waited_ms = 0;
+    buffer_append(&request->body, bytes, size);
+    return request->body.failed ? stop(request, 503) : 0;
+}
+
+static int on_request_end(llhttp_t *parser) {
+    http_request *request = parser->data;
+    request->phase = ANSWERING;
+    request->keep_alive =
+        llhttp_should_keep_alive(parser) && parser->http_minor == 1 && !request->conn->refusal;
+    return HPE_PAUSED;
+}
+
+static const llhttp_settings_t callbacks = {
+    .on_url = on_head_text,
+    .on_url_complete = on_head_text_end,
+    .on_header_field = on_head_text,
+    .on_header_field_complete = on_head_text_end,
+    .on_header_value = on_head_text,
+    .on_header_value_complete = on_header_value_end,
+    .on_headers_complete = on_head_end,
+    .on_body = on_body,
+    .on_message_complete = on_request_end,
+};
+
+// ---- Requests -----------------------------------------------------------------------------------
+
+static http_request *begin_request(conn *c) {
+    http_request *request = calloc(1, sizeof *request);
+    if (!request) return NULL;
+    request->service = c->service;
+    request->conn = c;
+    llhttp_init(&request->parser, HTTP_REQUEST, &callbacks);
+    request->parser.data = request;
+    c->waited_ms = 0;
+    return request;
+}
+
+void http_request_destroy(http_request *request) {
+    if (request->conn) request->conn->request = NULL;
+    buffer_release(&request->head);
+    buffer_release(&request->target);
+    buffer_release(&request->body);
+    buffer_release(&request->headers);
+    free(request);
+}
+
+/// Answers a request that will not be read to its end, and closes.
+static void cut_short(conn *c, int status, end_reason reason) {
+    http_request *request = c->request;
+    request->keep_alive = true; // So that the close below gives the reason.
+    http_add_header(request, "Connection", "close");
+    if (status == 413) {
+        char message[96];
+        snprintf(message, sizeof message, "a request's body may have at most %" PRId64 " bytes",
+                 c->service->limits.message_bytes);
+        http_refuse(request, status, ERROR_TOO_LARGE, message);
+    } else if (status == 431) {
+        http_fail(request, status, "a request's head may have at most 32 kB");
+    } else if (status == 408) {
+        http_fail(request, status, "the request was not finished within the handshake time-out");
+    } else {
+        http_fail(request, status, status == 503 ? "out of memory" : "the request is malformed");
+    }
+    conn_close(c, reason);
+}
+
+static void put_aside(conn *c, byte_run input) {
+    if (input.size == 0 || c->stage != STAGE_OPEN) return;
+    buffer_append(&c->inbox, input.bytes, input.size);
+    if (c->inbox.failed) conn_abort(c, END_MEMORY);
+}
+
+/// Returns the input that follows the request, if that is now whole.
+static byte_run parse(conn *c, byte_run input) {
+    http_request *request = c->request;
+    const llhttp_errno_t result = llhttp_execute(&request->parser, input.bytes, input.size);
+    if (result == HPE_OK) return NO_BYTES;
+    if (request->phase != ANSWERING) {
+        const int status = request->refusal ? request->refusal : 400;
+        cut_short(c, status, status == 413 || status == 431 ? END_TOO_LARGE : END_BAD_FRAMING);
+        return NO_BYTES;
+    }
+    const char *end = llhttp_get_error_pos(&request->parser);
+    http_dispatch(request);
+    return (byte_run){end, input.size - (size_t)(end - input.bytes)};
+}
+
+byte_run http_receive(conn *c, byte_run input) {
+    if (!http_is_busy(c)) {
+        if (!c->request) c->request = begin_request(c);
+        if (!c->request) {
+            conn_abort(c, END_MEMORY);
+            return NO_BYTES;
+        }
+        input = parse(c, input);
+    }
+    if (c->kind == KIND_WEBSOCKET) return input;
+    put_aside(c, input);
+    return NO_BYTES;
+}
+
+bool http_is_busy(const conn *c) {
+    return c->link.congested || (c->request && c->request->phase == ANSWERING);
+}
+
+static void call_next(http_request *request) {
+    http_step *next = request->next;
+    request->next = NULL;
+    if (next) next(request, request->data);
+}
+
+void http_settle(conn *c) {
+    if (c->request && !c->link.congested) call_next(c->request);
+}
+
+void http_age(conn *c) {
+    const net_limits *limits = &c->service->limits;
+    if (c->link.congested) {
+        if (conn_waited(c, limits->peer_s)) conn_abort(c, END_DEAD_PEER);
+    } else if (!c->request) {
+        if (conn_is_stale(c)) conn_close(c, END_IDLE);
+    } else if (c->request->phase == ANSWERING) {
+        c->waited_ms = 0;
+    } else if (conn_waited(c, limits->handshake_s)) {
+        cut_short(c, 408, END_HANDSHAKE_TIMEOUT);
+    }
+}
+
+size_t http_memory(const conn *c) {
+    return c->request->head.capacity + c->request->target.capacity + c->request->body.capacity;
+}
+
+void http_release(conn *c) {
+    http_request *request = c->request;
+    if (!request) return;
+    c->request = NULL;
+    request->conn = NULL;
+    if (request->phase == ANSWERING) {
+        call_next(request);
+    } else {
+        http_request_destroy(request);
+    }
+}
+
+bool http_wants_upgrade(const http_request *request) {
+    return request->parser.upgrade && request->parser.method == HTTP_GET;
+}
+
+net_service *http_service(const http_request *request) {
+    return request->service;
+}
+
+const char *http_rest(const http_request *request) {
+    return request->rest;
+}
+
+const char *http_body(const http_request *request, size_t *size) {
+    if (size) *size = request->body.length;
+    return request->body.data ? request->body.data : "";
+}

@@ -1,0 +1,195 @@
+#include "server/http/exchange.h"
+
+#include "protocol/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+static const char *status_text(int status) {
+    static const struct {
+        int status;
+        const char *text;
+    } known[] = {
+        {101, "Switching Protocols"},
+        {200, "OK"},
+        {201, "Created"},
+        {204, "No Content"},
+        {302, "Found"},
+        {304, "Not Modified"},
+        {400, "Bad Request"},
+        {403, "Forbidden"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {408, "Request Timeout"},
+        {413, "Content Too Large"},
+        {422, "Unprocessable Content"},
+        {426, "Upgrade Required"},
+        {431, "Request Header Fields Too Large"},
+        {503, "Service Unavailable"},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        if (known[i].status == status) return known[i].text;
+    }
+    return "";
+}
+
+void http_add_header(http_request *request, const char *name, const char *value) {
+    buffer_printf(&request->headers, "%s: %s\r\n", name, value);
+}
+
+static void add_date(http_request *request) {
+    const time_t now = time(NULL);
+    struct tm utc;
+    char date[40];
+    strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&now, &utc));
+    http_add_header(request, "Date", date);
+}
+
+/// Sends the status, the headers so far, and the first piece of the body.
+static void send_head(http_request *request, int status, byte_run body) {
+    request->service->stats.responses[status / 100] += 1;
+    conn *c = request->conn;
+    if (!c) return;
+    buffer head = {0};
+    buffer_printf(&head, "HTTP/1.1 %d %s\r\n", status, status_text(status));
+    buffer_append(&head, request->headers.data, request->headers.length);
+    buffer_puts(&head, "\r\n");
+    if (head.failed || request->headers.failed) {
+        conn_abort(c, END_MEMORY);
+    } else {
+        conn_write(c, (byte_run){head.data, head.length}, body);
+    }
+    buffer_release(&head);
+}
+
+static void describe_body(http_request *request, int status, const char *type, uint64_t size) {
+    const char *given = request->headers.data;
+    if (!given || !strstr(given, "Cache-Control:")) {
+        http_add_header(request, "Cache-Control", "no-cache");
+    }
+    add_date(request);
+    if (!request->keep_alive) http_add_header(request, "Connection", "close");
+    if (status == 204 || status == 304) return;
+    http_add_header(request, "Content-Type", type);
+    http_add_header(request, "X-Content-Type-Options", "nosniff");
+    buffer_printf(&request->headers, "Content-Length: %" PRIu64 "\r\n", size);
+    request->unsent = request->parser.method == HTTP_HEAD ? 0 : size;
+}
+
+void http_begin(http_request *request, int status, const char *type, uint64_t size) {
+    describe_body(request, status, type, size);
+    send_head(request, status, NO_BYTES);
+}
+
+bool http_wants_more(const http_request *request) {
+    return request->unsent > 0 && request->conn && request->conn->stage == STAGE_OPEN;
+}
+
+void http_write(http_request *request, const char *bytes, size_t size, http_step *next,
+                void *data) {
+    conn *c = request->conn;
+    if (!c) {
+        next(request, data);
+        return;
+    }
+    if (size > request->unsent) size = (size_t)request->unsent;
+    request->unsent -= size;
+    request->next = next;
+    request->data = data;
+    conn_write(c, (byte_run){bytes, size}, NO_BYTES);
+    c->io->changed(c);
+}
+
+void http_end(http_request *request) {
+    conn *c = request->conn;
+    if (c) {
+        c->waited_ms = 0;
+        if (request->unsent > 0) conn_abort(c, END_SERVER);
+        if (!request->keep_alive) conn_close(c, END_CLIENT);
+        c->io->changed(c);
+    }
+    http_request_destroy(request);
+}
+
+void http_respond(http_request *request, int status, const char *type, const char *body,
+                  size_t size) {
+    describe_body(request, status, type, size);
+    send_head(request, status, request->unsent > 0 ? (byte_run){body, size} : NO_BYTES);
+    request->unsent = 0;
+    http_end(request);
+}
+
+void http_respond_buffer(http_request *request, int status, const char *type, buffer *body) {
+    if (body->failed) {
+        http_respond(request, 503, TYPE_TEXT, "", 0);
+    } else {
+        http_respond(request, status, type, body->data, body->length);
+    }
+    buffer_release(body);
+}
+
+void http_fail(http_request *request, int status, const char *message) {
+    buffer body = {0};
+    buffer_printf(&body, "%s: %s\n", status_text(status), message);
+    http_respond_buffer(request, status, TYPE_TEXT, &body);
+}
+
+void http_refuse(http_request *request, int status, error_code code, const char *message) {
+    buffer body = {0};
+    buffer_printf(&body, "{\"type\":\"error\",\"code\":\"%s\",\"message\":", error_name(code));
+    json_append_string(&body, message);
+    buffer_puts(&body, "}\n");
+    http_respond_buffer(request, status, TYPE_JSON, &body);
+}
+
+bool http_check_key(http_request *request) {
+    if (hub_admits(request->service->hub, http_query(request, "key"))) return true;
+    http_refuse(request, 403, ERROR_BAD_KEY, "key: this server needs its access key");
+    return false;
+}
+
+bool http_is_cached(http_request *request, const char *tag) {
+    http_add_header(request, "ETag", tag);
+    // The header is a list, and a proxy that compresses marks the tag as weak.
+    const char *held = http_header(request, "If-None-Match");
+    if (!held || !strstr(held, tag)) return false;
+    http_respond(request, 304, NULL, "", 0);
+    return true;
+}
+
+void http_redirect_to_folder(http_request *request) {
+    const char *query = strchr(request->head.data, '?');
+    buffer *headers = &request->headers;
+    buffer_puts(headers, "Location: ");
+    http_append_encoded(headers, strrchr(http_path(request), '/') + 1);
+    buffer_printf(headers, "/%s\r\n", query ? query : "");
+    http_respond(request, 302, TYPE_TEXT, "", 0);
+}
+
+conn *http_switch_protocols(http_request *request) {
+    conn *c = request->conn;
+    http_add_header(request, "Connection", "Upgrade");
+    send_head(request, 101, NO_BYTES);
+    http_request_destroy(request);
+    return c;
+}
+
+static void run_work(uv_work_t *job) {
+    http_request *request = job->data;
+    request->work(request, request->data);
+}
+
+static void run_done(uv_work_t *job, int status) {
+    (void)status; // Only a cancelled job fails, and none is cancelled.
+    http_request *request = job->data;
+    request->done(request, request->data);
+}
+
+void http_defer(http_request *request, http_step *work, http_step *done, void *data) {
+    request->work = work;
+    request->done = done;
+    request->data = data;
+    request->job.data = request;
+    uv_queue_work(request->service->loop, &request->job, run_work, run_done);
+}

@@ -1,0 +1,313 @@
+#include "server/net/conn.h"
+
+#include "server/http/exchange.h"
+#include "server/log.h"
+#include "server/net/websocket.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/// Answers to one read are written together, until they come to this much.
+enum { BATCH_MAX_BYTES = 16 << 10 };
+
+static const double CLOSING_S = 5; ///< For a closed client to take some more of its backlog.
+static const double LINGER_S = 2;  ///< For the peer to close after us.
+static const double REFUSAL_S = 1; ///< For a connection past a limit to show its protocol.
+
+// ---- Closing ------------------------------------------------------------------------------------
+
+static void enter_stage(conn *c, conn_stage stage, end_reason reason) {
+    if (c->stage == STAGE_OPEN) c->reason = reason;
+    c->stage = stage;
+    c->waited_ms = 0;
+    c->io->changed(c);
+}
+
+void conn_abort(conn *c, end_reason reason) {
+    enter_stage(c, STAGE_DONE, reason);
+}
+
+void conn_close(conn *c, end_reason reason) {
+    if (c->stage == STAGE_OPEN && c->kind == KIND_WEBSOCKET) websocket_send_close(c, reason);
+    if (c->stage == STAGE_OPEN) enter_stage(c, STAGE_CLOSING, reason);
+}
+
+static void refuse(conn *c, error_code code, const char *message, end_reason reason) {
+    hub_refuse(c->service->hub, &c->link, code, message);
+    conn_close(c, reason);
+}
+
+// ---- Output -------------------------------------------------------------------------------------
+
+/// Returns how many bytes the owner took.
+static size_t transmit(conn *c, byte_run first, byte_run second) {
+    const ssize_t taken = c->io->write(c, first, second);
+    if (taken < 0) {
+        conn_abort(c, END_CLIENT);
+        return 0;
+    }
+    c->service->stats.bytes_out += (size_t)taken;
+    if ((size_t)taken < first.size + second.size) c->link.congested = true;
+    return (size_t)taken;
+}
+
+static void flush(conn *c) {
+    if (backlog_size(&c->backlog) == 0 || c->stage == STAGE_DONE) return;
+    backlog_consume(&c->backlog, transmit(c, backlog_peek(&c->backlog), NO_BYTES));
+}
+
+void conn_write(conn *c, byte_run first, byte_run second) {
+    if (c->stage != STAGE_OPEN) return;
+    const size_t size = first.size + second.size;
+    size_t taken = 0;
+    if (c->link.congested) {
+        const size_t allowed = (size_t)c->service->limits.backlog_bytes + c->backlog.largest;
+        if (backlog_size(&c->backlog) > allowed) {
+            conn_abort(c, END_BACKLOG);
+            return;
+        }
+    } else if (!c->batching || backlog_size(&c->backlog) + size > BATCH_MAX_BYTES) {
+        flush(c);
+        if (!c->link.congested) taken = transmit(c, first, second);
+    }
+    if (taken == size || c->stage != STAGE_OPEN) return;
+    if (!backlog_add(&c->backlog, first, second, taken)) conn_abort(c, END_MEMORY);
+    if (c->link.congested) c->io->changed(c);
+}
+
+void conn_writable(conn *c) {
+    const size_t before = backlog_size(&c->backlog);
+    flush(c);
+    // Only a peer that reads makes room for more, so this is a sign of life.
+    if (backlog_size(&c->backlog) < before) c->waited_ms = 0;
+    if (backlog_size(&c->backlog) == 0 && c->link.congested) {
+        c->link.congested = false;
+        c->drained = true;
+    }
+}
+
+// ---- The link, as the hub sees it ---------------------------------------------------------------
+
+static void link_send(client_link *link, const char *text, size_t length) {
+    conn *c = (conn *)link;
+    if (c->kind == KIND_WEBSOCKET) {
+        websocket_send_text(c, (byte_run){text, length});
+    } else {
+        conn_write(c, (byte_run){text, length}, (byte_run){"\n", 1});
+    }
+}
+
+static void link_pause(client_link *link, bool paused) {
+    conn *c = (conn *)link;
+    c->paused = paused;
+    c->io->changed(c);
+}
+
+static void link_close(client_link *link) {
+    conn *c = (conn *)link;
+    conn_close(c, c->input_ended ? END_CLIENT : END_SERVER);
+}
+
+static const link_ops conn_link_ops = {link_send, link_pause, link_close};
+
+// ---- Messages -----------------------------------------------------------------------------------
+
+void conn_become_client(conn *c, conn_kind kind) {
+    c->kind = kind;
+    if (c->refusal) {
+        refuse(c, ERROR_SERVER_BUSY, c->refusal, END_TOO_MANY);
+        return;
+    }
+    c->client = hub_connect(c->service->hub, &c->link);
+    if (!c->client) conn_abort(c, END_MEMORY);
+}
+
+bool conn_admits_size(conn *c, uint64_t size) {
+    const int64_t limit = c->service->limits.message_bytes;
+    if (size <= (uint64_t)limit) return true;
+    char message[96];
+    snprintf(message, sizeof message, "a message may have at most %" PRId64 " bytes", limit);
+    refuse(c, ERROR_TOO_LARGE, message, END_TOO_LARGE);
+    return false;
+}
+
+static bool is_blank(byte_run line) {
+    for (size_t i = 0; i < line.size; i++) {
+        if (line.bytes[i] != ' ' && line.bytes[i] != '\t' && line.bytes[i] != '\r') return false;
+    }
+    return true;
+}
+
+void conn_deliver(conn *c, byte_run part, bool last) {
+    // Nearly every message comes in one part, and is handled where it lies.
+    byte_run message = part;
+    if (!last || c->inbox.length > 0) {
+        buffer_append(&c->inbox, part.bytes, part.size);
+        if (c->inbox.failed) conn_abort(c, END_MEMORY);
+        if (c->inbox.failed || !last) return;
+        message = (byte_run){c->inbox.data, c->inbox.length};
+    }
+    if (c->kind == KIND_WEBSOCKET || !is_blank(message)) {
+        c->greeted = true;
+        hub_receive(c->client, message.bytes, message.size);
+    }
+    if (c->inbox.data) buffer_release(&c->inbox);
+}
+
+static void receive_lines(conn *c, byte_run input) {
+    while (input.size > 0 && c->stage == STAGE_OPEN) {
+        const char *newline = memchr(input.bytes, '\n', input.size);
+        const byte_run part = {input.bytes, newline ? (size_t)(newline - input.bytes) : input.size};
+        if (!conn_admits_size(c, c->inbox.length + part.size)) return;
+        conn_deliver(c, part, newline != NULL);
+        if (!newline) return;
+        input = (byte_run){newline + 1, input.size - part.size - 1};
+    }
+}
+
+// ---- Input --------------------------------------------------------------------------------------
+
+static void dispatch(conn *c, byte_run input) {
+    if (c->stage != STAGE_OPEN) return;
+    if (c->kind == KIND_LINES) receive_lines(c, input);
+    if (c->kind == KIND_HTTP) input = http_receive(c, input);
+    if (c->kind == KIND_WEBSOCKET) websocket_receive(c, input);
+}
+
+/// Handles the input that had been put aside.
+static void dispatch_inbox(conn *c) {
+    buffer input = c->inbox;
+    c->inbox = (buffer){0};
+    if (input.length > 0) dispatch(c, (byte_run){input.data, input.length});
+    buffer_release(&input);
+}
+
+/// Tells the protocols apart by their first bytes.
+static void sniff(conn *c, byte_run input) {
+    buffer_append(&c->inbox, input.bytes, input.size);
+    if (c->inbox.failed) {
+        conn_abort(c, END_MEMORY);
+        return;
+    }
+    // A browser that was given https:// would otherwise wait for an answer in vain.
+    if (strncmp(c->inbox.data, "\x16\x03", 2) == 0) {
+        conn_abort(c, END_TLS);
+        return;
+    }
+    c->kind = http_sniff((byte_run){c->inbox.data, c->inbox.length});
+    if (c->kind == KIND_LINES) conn_become_client(c, KIND_LINES);
+    if (c->kind != KIND_UNKNOWN) dispatch_inbox(c);
+}
+
+void conn_receive(conn *c, const char *bytes, size_t size) {
+    c->service->stats.bytes_in += size;
+    if (c->stage != STAGE_OPEN || size == 0) return;
+    c->batching = true;
+    if (c->kind == KIND_UNKNOWN) {
+        sniff(c, (byte_run){bytes, size});
+    } else {
+        dispatch(c, (byte_run){bytes, size});
+    }
+    c->batching = false;
+    if (c->client && backlog_size(&c->backlog) == 0) c->service->stats.inputs += 1;
+    if (!c->link.congested) flush(c);
+}
+
+void conn_end_input(conn *c) {
+    c->input_ended = true;
+    if (c->stage != STAGE_OPEN) return;
+    if (c->kind == KIND_UNKNOWN && c->inbox.length > 0) conn_become_client(c, KIND_LINES);
+    // A last line counts without its newline.
+    if (c->kind == KIND_LINES && c->stage == STAGE_OPEN) conn_deliver(c, NO_BYTES, true);
+    if (c->client && c->stage == STAGE_OPEN) {
+        hub_finish(c->client);
+    } else {
+        conn_close(c, END_CLIENT);
+    }
+}
+
+bool conn_wants_input(const conn *c) {
+    if (c->input_ended || c->stage == STAGE_DONE) return false;
+    if (c->stage != STAGE_OPEN) return true;
+    if (c->kind == KIND_HTTP) return !http_is_busy(c) && c->inbox.length == 0;
+    return !c->paused;
+}
+
+// ---- Time ---------------------------------------------------------------------------------------
+
+bool conn_is_stale(const conn *c) {
+    const net_limits *limits = &c->service->limits;
+    return conn_waited(c, limits->idle_s) ||
+           (c->service->crowded && conn_waited(c, limits->handshake_s));
+}
+
+static void age_open(conn *c, uint32_t elapsed_ms) {
+    if (c->kind == KIND_WEBSOCKET) {
+        websocket_age(c, elapsed_ms);
+    } else if (c->refusal && conn_waited(c, REFUSAL_S)) {
+        if (c->kind == KIND_UNKNOWN) conn_become_client(c, KIND_LINES);
+        conn_close(c, END_TOO_MANY);
+    } else if (c->kind == KIND_HTTP) {
+        http_age(c);
+    } else if (!c->greeted && conn_is_stale(c)) {
+        refuse(c, ERROR_TIMED_OUT, "no message came within the idle time-out", END_IDLE);
+    }
+}
+
+void conn_age(conn *c, uint32_t elapsed_ms) {
+    // Judging before adding means that a wait which began a moment ago never ends early.
+    if (c->stage == STAGE_OPEN) {
+        age_open(c, elapsed_ms);
+    } else if (conn_waited(c, c->stage == STAGE_CLOSING ? CLOSING_S : LINGER_S)) {
+        conn_abort(c, c->reason);
+    }
+    c->waited_ms += elapsed_ms;
+}
+
+// ---- Life cycle ---------------------------------------------------------------------------------
+
+void conn_init(conn *c, net_service *service, const conn_io *io) {
+    *c = (conn){.link.ops = &conn_link_ops, .io = io, .service = service};
+    service->stats.connections += 1;
+    service->stats.accepted += 1;
+}
+
+static void leave_hub(conn *c) {
+    if (c->client) hub_disconnect(c->client);
+    c->client = NULL;
+}
+
+void conn_settle(conn *c) {
+    if (c->stage == STAGE_OPEN && c->kind == KIND_HTTP) {
+        http_settle(c);
+        // One request at a time, so that a long pipeline waits its turn among the other clients.
+        if (!http_is_busy(c)) dispatch_inbox(c);
+    }
+    if (c->stage == STAGE_OPEN && c->drained && c->client) hub_drained(c->client);
+    c->drained = false;
+    if (c->stage == STAGE_OPEN) return;
+
+    leave_hub(c);
+    buffer_release(&c->inbox);
+    if (c->stage == STAGE_CLOSING && !c->link.congested) c->stage = STAGE_LINGERING;
+    if (c->stage == STAGE_LINGERING && c->input_ended) c->stage = STAGE_DONE;
+}
+
+size_t conn_memory(const conn *c) {
+    return c->backlog.queue.capacity + c->inbox.capacity + (c->request ? http_memory(c) : 0);
+}
+
+void conn_release(conn *c) {
+    c->stage = STAGE_DONE;
+    leave_hub(c);
+    http_release(c);
+    frame_reader_destroy(c->reader);
+    backlog_release(&c->backlog);
+    buffer_release(&c->inbox);
+
+    c->service->stats.connections -= 1;
+    c->service->stats.ended[c->reason] += 1;
+    log_event(c->reason <= END_IDLE ? LOG_DEBUG : LOG_INFO, "disconnect", LOG_TEXT("peer", c->peer),
+              LOG_TEXT("reason", end_reason_names[c->reason]));
+}

@@ -1,0 +1,124 @@
+// One connection, as bytes in and bytes out. It knows no socket and no clock, so tests and fuzzers
+// drive the very code that the server runs.
+#ifndef CAROM_CONN_H
+#define CAROM_CONN_H
+
+#include "protocol/buffer.h"
+#include "server/net/backlog.h"
+#include "server/net/service.h"
+#include "server/rooms/link.h"
+
+#include <netinet/in.h>
+#include <sys/types.h>
+
+typedef struct conn conn;
+
+/// What a connection needs of its owner. Neither may call back into the connection.
+typedef struct conn_io {
+    /// Writes what fits of two runs of bytes, without blocking. Returns how much that was, or -1 if
+    /// the peer has gone.
+    ssize_t (*write)(conn *c, byte_run first, byte_run second);
+
+    /// Asks for conn_settle, once no call into the hub is under way.
+    void (*changed)(conn *c);
+} conn_io;
+
+typedef enum conn_kind {
+    KIND_UNKNOWN, ///< Too few bytes have come to tell.
+    KIND_LINES,
+    KIND_HTTP,
+    KIND_WEBSOCKET,
+} conn_kind;
+
+typedef enum conn_stage {
+    STAGE_OPEN,
+    STAGE_CLOSING, ///< Writing out the backlog. Input is thrown away.
+
+    /// All is written, and the owner shuts down its side. Closing a socket with unread input would
+    /// reset it, and the peer might lose our last words, so we wait a little for it to close first.
+    STAGE_LINGERING,
+
+    STAGE_DONE, ///< The owner releases it.
+} conn_stage;
+
+struct conn {
+    client_link link; ///< First, so that a link is its connection.
+    const conn_io *io;
+    net_service *service;
+    client *client; ///< For lines and WebSocket, while open.
+
+    conn_kind kind;
+    conn_stage stage;
+    end_reason reason;
+    bool paused;      ///< By the hub.
+    bool input_ended; ///< The peer has sent EOF.
+    bool greeted;     ///< A line has been delivered.
+    bool batching;    ///< Input is being handled, and the answers will go out in one write.
+    bool drained;     ///< The hub has yet to hear that congestion is over.
+
+    backlog backlog;
+    buffer inbox; ///< Input that cannot be handled yet. It holds no memory while empty.
+    struct http_request *request;
+    struct frame_reader *reader;
+
+    uint32_t waited_ms; ///< For whatever the kind and stage are waiting for.
+    uint32_t unpinged_ms;
+
+    /// Set by the owner if the connection is past a limit: the text of the refusal. It is kept just
+    /// long enough to be told so in its own protocol.
+    const char *refusal;
+    char peer[INET6_ADDRSTRLEN]; ///< Set by the owner, for the log.
+};
+
+// ---- For the owner, who calls conn_settle after any of these ------------------------------
+
+void conn_init(conn *c, net_service *service, const conn_io *io);
+void conn_release(conn *c);
+
+/// Whether to read. The owner waits to write while `link.congested` is set.
+bool conn_wants_input(const conn *c);
+
+void conn_receive(conn *c, const char *bytes, size_t size);
+void conn_end_input(conn *c);
+void conn_writable(conn *c);
+
+/// Lets time pass, for pings and time-outs.
+void conn_age(conn *c, uint32_t elapsed_ms);
+
+/// Does what had to wait until the hub was not on the stack.
+void conn_settle(conn *c);
+
+/// How many bytes of buffers it holds.
+size_t conn_memory(const conn *c);
+
+// ---- For the owner and the protocols ------------------------------------------------------------
+
+/// Closes once the backlog is written.
+void conn_close(conn *c, end_reason reason);
+
+/// Closes at once.
+void conn_abort(conn *c, end_reason reason);
+
+// ---- For the protocols --------------------------------------------------------------------------
+
+/// Sends two runs of bytes as one piece, which is never interleaved with another or left out.
+void conn_write(conn *c, byte_run first, byte_run second);
+
+/// Joins the hub as a client of this kind, unless the connection is past a limit.
+void conn_become_client(conn *c, conn_kind kind);
+
+/// Whether a message may be this long. If not, the client is told and closed.
+bool conn_admits_size(conn *c, uint64_t size);
+
+/// Takes the next part of a message, and hands the message to the hub after the `last`.
+void conn_deliver(conn *c, byte_run part, bool last);
+
+/// Whether the present wait has lasted longer than `seconds`.
+static inline bool conn_waited(const conn *c, double seconds) {
+    return c->waited_ms > 1000 * seconds;
+}
+
+/// Whether it has been without a request for too long.
+bool conn_is_stale(const conn *c);
+
+#endif

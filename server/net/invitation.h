@@ -1,0 +1,18 @@
+// Tells people where the server is.
+#ifndef CAROM_INVITATION_H
+#define CAROM_INVITATION_H
+
+#include "server/net/service.h"
+
+#include <sys/socket.h>
+
+/// Appends the URL, with a final slash, at which other machines reach a server: `public_url` unless
+/// that is NULL, or else by the address that it is bound to. Appends nothing if they cannot.
+void invitation_append_url(buffer *out, const char *public_url,
+                           const struct sockaddr_storage *bound);
+
+/// Prints and flushes the `listening on` line, and how to invite others.
+void invitation_print(const char *host, const struct sockaddr_storage *bound,
+                      const net_service *service);
+
+#endif

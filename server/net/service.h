@@ -1,0 +1,81 @@
+// What all the connections of one server share: the hub, the limits, the routes and the counters.
+#ifndef CAROM_SERVICE_H
+#define CAROM_SERVICE_H
+
+#include "server/options.h"
+#include "server/rooms/hub.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <uv.h>
+
+typedef struct net_limits {
+    int64_t connections;
+    int64_t per_address;   ///< Connections from one IP address.
+    int64_t message_bytes; ///< In one message, or in the body of one HTTP request.
+    int64_t backlog_bytes; ///< Waiting for one client, besides its largest message.
+    int64_t buffer_bytes;  ///< In all backlogs and unfinished messages together.
+    double handshake_s;    ///< To finish an HTTP request's head, from its first byte.
+    double idle_s;         ///< Until the first line, or the next HTTP request.
+    double peer_s;         ///< Without a sign of life, after which a peer counts as dead.
+} net_limits;
+
+/// Why a connection ended: its name in logs and metrics, and the status of its WebSocket close.
+#define END_MAP(X)                                                                                 \
+    X(CLIENT, "client", 1000)                                                                      \
+    X(SERVER, "server", 1000)                                                                      \
+    X(SHUTDOWN, "shutdown", 1001)                                                                  \
+    X(IDLE, "idle", 1001)                                                                          \
+    X(DEAD_PEER, "dead_peer", 1001)                                                                \
+    X(HANDSHAKE_TIMEOUT, "handshake_timeout", 1008)                                                \
+    X(BAD_FRAMING, "bad_framing", 1002)                                                            \
+    X(TLS, "unexpected_tls", 1002)                                                                 \
+    X(TOO_LARGE, "too_large", 1009)                                                                \
+    X(BACKLOG, "backlog", 1008)                                                                    \
+    X(MEMORY, "memory", 1013)                                                                      \
+    X(TOO_MANY, "too_many_connections", 1013)
+
+typedef enum end_reason {
+#define X(reason, name, status) END_##reason,
+    END_MAP(X)
+#undef X
+        END_COUNT
+} end_reason;
+
+extern const char *const end_reason_names[END_COUNT];
+
+typedef struct net_stats {
+    uint64_t connections; ///< Open now.
+    uint64_t accepted, ended[END_COUNT];
+    uint64_t bytes_in, bytes_out;
+    uint64_t buffered_bytes; ///< Held now, against `buffer_bytes`.
+    uint64_t inputs;         ///< Reads that needed no answer, such as those of `bat` messages.
+    uint64_t responses[6];   ///< By the first digit of the HTTP status.
+    double load;             ///< The share of one core that the hub was last told of.
+} net_stats;
+
+typedef struct net_service {
+    uv_loop_t *loop;
+    hub *hub;
+    const catalog *scenes;
+    const struct http_route *routes; ///< Ends with a row that has no path.
+    net_limits limits;
+
+    flag_list origins; ///< The other origins whose pages may connect. Empty admits all.
+    const char *url;   ///< Where others reach this server, ending in a slash; or NULL.
+    const char *www;   ///< The folder served under /www/, or NULL.
+    bool has_key;
+    bool ready;   ///< What /readyz reports.
+    bool crowded; ///< Connections are being refused, so idle ones get less time.
+
+    net_stats stats;
+    struct frame_reader *spare_reader; ///< See websocket.c.
+} net_service;
+
+/// A service with the default limits and nothing else.
+net_service service_defaults(void);
+
+/// Every connection must have been released.
+void service_release(net_service *service);
+
+#endif

@@ -1,0 +1,330 @@
+// Sockets are watched with uv_poll_t, not wrapped in uv_tcp_t. A stream would read up to 32 times
+// from one client before turning to the next, and keep a second, unbounded queue of writes.
+#include "server/net/sockets.h"
+
+#include "server/log.h"
+#include "server/net/conn.h"
+#include "server/net/tcp.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+enum {
+    READ_BYTES = 16 << 10, ///< From one client, before the others have their turn.
+    ACCEPTS_PER_TURN = 64,
+    REFUSALS_MAX = 64, ///< Connections past a limit that may wait to be told so.
+    SWEEP_MS = 500,
+    STOP_GRACE_MS = 500,
+    PROBE_EVERY_SWEEPS = 16,
+
+    /// Addresses are counted by their hash. Two that collide share a limit, which is rare and safe.
+    ADDRESS_BUCKETS = 1 << 14,
+};
+
+typedef struct peer {
+    conn conn; ///< First, so that a connection is its peer.
+    socket_set *owner;
+    int fd;
+    int events; ///< Those being watched for.
+    bool queued, shut_down;
+    uint32_t bucket;
+    size_t memory; ///< As last counted in the service's total.
+    TAILQ_ENTRY(peer) among_all, among_changed;
+    uv_poll_t poll;
+} peer;
+
+struct socket_set {
+    net_service *service;
+    int listener; ///< -1 once stopping.
+    uv_poll_t listening;
+    uv_timer_t sweeper; ///< Runs only while there is something to sweep.
+    TAILQ_HEAD(, peer) peers, changed;
+    size_t changed_count;
+    int64_t admitted, refused; ///< How many of the peers are within the limits, and past them.
+    unsigned sweeps;
+    uint32_t per_address[ADDRESS_BUCKETS];
+
+    void (*after_event)(void *context);
+    void (*stopped)(void *context);
+    void *context;
+};
+
+// ---- One socket ---------------------------------------------------------------------------------
+
+static ssize_t write_peer(conn *c, byte_run first, byte_run second) {
+    return tcp_write(((peer *)c)->fd, first, second);
+}
+
+static void queue_peer(conn *c) {
+    peer *p = (peer *)c;
+    if (p->queued) return;
+    p->queued = true;
+    p->owner->changed_count += 1;
+    TAILQ_INSERT_TAIL(&p->owner->changed, p, among_changed);
+}
+
+static void unqueue_peer(peer *p) {
+    if (!p->queued) return;
+    p->queued = false;
+    p->owner->changed_count -= 1;
+    TAILQ_REMOVE(&p->owner->changed, p, among_changed);
+}
+
+static const conn_io peer_io = {write_peer, queue_peer};
+
+static void read_peer(peer *p) {
+    char bytes[READ_BYTES];
+    const ssize_t size = recv(p->fd, bytes, sizeof bytes, 0);
+    if (size > 0) {
+        conn_receive(&p->conn, bytes, (size_t)size);
+    } else if (size == 0) {
+        conn_end_input(&p->conn);
+    } else if (errno != EAGAIN && errno != EINTR) {
+        conn_abort(&p->conn, errno == ETIMEDOUT ? END_DEAD_PEER : END_CLIENT);
+    }
+}
+
+static void count_memory(peer *p, size_t memory) {
+    p->owner->service->stats.buffered_bytes += memory - p->memory;
+    p->memory = memory;
+}
+
+static void free_peer(uv_handle_t *handle) {
+    free(handle->data);
+}
+
+static void release_peer(peer *p) {
+    socket_set *all = p->owner;
+    if (p->conn.refusal) {
+        all->refused -= 1;
+    } else {
+        all->admitted -= 1;
+        all->per_address[p->bucket] -= 1;
+    }
+    conn_release(&p->conn);
+    count_memory(p, 0);
+    unqueue_peer(p);
+    TAILQ_REMOVE(&all->peers, p, among_all);
+    uv_close((uv_handle_t *)&p->poll, free_peer);
+    close(p->fd);
+}
+
+static void on_peer_event(uv_poll_t *poll, int status, int events);
+
+/// Brings the socket in line with its connection. The peer may be gone afterwards.
+static void settle_peer(peer *p) {
+    conn *c = &p->conn;
+    unqueue_peer(p);
+    conn_settle(c);
+    if (c->stage == STAGE_DONE) {
+        release_peer(p);
+        return;
+    }
+    if (c->stage == STAGE_LINGERING && !p->shut_down) {
+        p->shut_down = true;
+        shutdown(p->fd, SHUT_WR);
+    }
+    count_memory(p, conn_memory(c));
+    const int events =
+        (conn_wants_input(c) ? UV_READABLE : 0) | (c->link.congested ? UV_WRITABLE : 0);
+    if (events != p->events) uv_poll_start(&p->poll, events, on_peer_event);
+    p->events = events;
+}
+
+static void on_peer_event(uv_poll_t *poll, int status, int events) {
+    peer *p = poll->data;
+    socket_set *all = p->owner;
+    conn *c = &p->conn;
+    // What came just before a reset still counts: it may be a `leave`.
+    if ((status < 0 || (events & UV_READABLE)) && conn_wants_input(c)) read_peer(p);
+    if (status < 0) conn_abort(c, END_CLIENT);
+    if (events & UV_WRITABLE) conn_writable(c);
+    settle_peer(p);
+    all->after_event(all->context);
+}
+
+// ---- All of them --------------------------------------------------------------------------------
+
+/// Drops whoever holds the most, until the buffers fit their budget again.
+static void reclaim_memory(socket_set *all) {
+    const net_service *service = all->service;
+    while (service->stats.buffered_bytes > (uint64_t)service->limits.buffer_bytes) {
+        peer *p, *largest = NULL;
+        TAILQ_FOREACH(p, &all->peers, among_all) {
+            if (!largest || p->memory > largest->memory) largest = p;
+        }
+        if (!largest) return;
+        conn_abort(&largest->conn, END_MEMORY);
+        settle_peer(largest);
+    }
+}
+
+static void finish_stopping(socket_set *all) {
+    void (*stopped)(void *) = all->stopped;
+    all->stopped = NULL;
+    uv_close((uv_handle_t *)&all->sweeper, NULL);
+    stopped(all->context);
+}
+
+void sockets_settle(socket_set *all) {
+    // Those that are queued meanwhile wait for the next turn of the loop.
+    for (size_t n = all->changed_count; n > 0 && !TAILQ_EMPTY(&all->changed); n--) {
+        settle_peer(TAILQ_FIRST(&all->changed));
+        all->after_event(all->context);
+    }
+    reclaim_memory(all);
+    if (all->stopped && TAILQ_EMPTY(&all->peers)) finish_stopping(all);
+}
+
+bool sockets_unsettled(const socket_set *all) {
+    return all->changed_count > 0;
+}
+
+static void on_listener_event(uv_poll_t *poll, int status, int events);
+
+static void on_sweep(uv_timer_t *timer) {
+    socket_set *all = timer->data;
+    const uint32_t elapsed_ms = (uint32_t)uv_timer_get_repeat(timer);
+    all->sweeps += 1;
+    peer *p;
+    TAILQ_FOREACH(p, &all->peers, among_all) {
+        conn_age(&p->conn, elapsed_ms);
+        const bool probe = (all->sweeps + (unsigned)p->fd) % PROBE_EVERY_SWEEPS == 0;
+        if (probe && tcp_is_dead(p->fd, all->service->limits.peer_s)) {
+            conn_abort(&p->conn, END_DEAD_PEER);
+        }
+    }
+    all->service->crowded = all->admitted >= all->service->limits.connections || all->refused > 0;
+    if (!uv_is_active((uv_handle_t *)&all->listening)) {
+        uv_poll_start(&all->listening, UV_READABLE, on_listener_event);
+    }
+    if (TAILQ_EMPTY(&all->peers)) uv_timer_stop(timer);
+}
+
+static void start_sweeping(socket_set *all) {
+    if (uv_is_active((uv_handle_t *)&all->sweeper)) return;
+    const net_limits *limits = &all->service->limits;
+    const double shortest_s = fmin(fmin(limits->handshake_s, limits->idle_s), limits->peer_s);
+    const uint64_t period_ms = fmin(SWEEP_MS, ceil(1000 * shortest_s / 10));
+    uv_timer_start(&all->sweeper, on_sweep, period_ms, period_ms);
+}
+
+// ---- Accepting ----------------------------------------------------------------------------------
+
+static uint32_t address_bucket(const char *address) {
+    uint32_t hash = 2166136261u; // FNV-1a.
+    for (; *address; address++) hash = (hash ^ (uint8_t)*address) * 16777619u;
+    return hash % ADDRESS_BUCKETS;
+}
+
+static void admit_or_refuse(socket_set *all, peer *p) {
+    const net_limits *limits = &all->service->limits;
+    conn *c = &p->conn;
+    if (all->admitted >= limits->connections) {
+        c->refusal = "the server has as many connections as --max-connections allows";
+    } else if (all->per_address[p->bucket] >= limits->per_address) {
+        c->refusal = "your address has as many connections as --max-per-address allows";
+    } else {
+        all->admitted += 1;
+        all->per_address[p->bucket] += 1;
+        return;
+    }
+    all->refused += 1;
+    if (all->refused <= REFUSALS_MAX) return;
+    // There is no room to wait and see what it speaks.
+    conn_become_client(c, KIND_LINES);
+    conn_abort(c, END_TOO_MANY);
+}
+
+static void add_peer(socket_set *all, int fd, const struct sockaddr *address) {
+    peer *p = calloc(1, sizeof *p);
+    // This also makes the socket non-blocking.
+    if (!p || uv_poll_init_socket(all->service->loop, &p->poll, fd) != 0) {
+        free(p);
+        close(fd);
+        return;
+    }
+    p->poll.data = p;
+    p->owner = all;
+    p->fd = fd;
+    TAILQ_INSERT_TAIL(&all->peers, p, among_all);
+    tcp_tune(fd, all->service->limits.peer_s);
+
+    conn *c = &p->conn;
+    conn_init(c, all->service, &peer_io);
+    uv_ip_name(address, c->peer, sizeof c->peer);
+    p->bucket = address_bucket(c->peer);
+    log_event(LOG_DEBUG, "connect", LOG_TEXT("peer", c->peer));
+    admit_or_refuse(all, p);
+    settle_peer(p);
+}
+
+static void on_listener_event(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
+    socket_set *all = poll->data;
+    start_sweeping(all);
+    for (int n = 0; n < ACCEPTS_PER_TURN; n++) {
+        struct sockaddr_storage address;
+        socklen_t size = sizeof address;
+        const int fd = accept(all->listener, (struct sockaddr *)&address, &size);
+        if (fd >= 0) {
+            add_peer(all, fd, (struct sockaddr *)&address);
+        } else if (errno == EAGAIN) {
+            return;
+        } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+            // Callers wait in the kernel's queue until the next sweep, and the loop does not spin.
+            log_event(LOG_WARN, "accept_failed", LOG_TEXT("cause", uv_strerror(-errno)));
+            uv_poll_stop(poll);
+            return;
+        }
+    }
+}
+
+// ---- Life cycle ---------------------------------------------------------------------------------
+
+socket_set *sockets_start(net_service *service, int listener, void (*after_event)(void *),
+                          void *context) {
+    socket_set *all = calloc(1, sizeof *all);
+    if (!all || uv_poll_init_socket(service->loop, &all->listening, listener) != 0) {
+        free(all);
+        close(listener);
+        return NULL;
+    }
+    all->service = service;
+    all->listener = listener;
+    all->after_event = after_event;
+    all->context = context;
+    TAILQ_INIT(&all->peers);
+    TAILQ_INIT(&all->changed);
+    uv_timer_init(service->loop, &all->sweeper);
+    all->listening.data = all->sweeper.data = all;
+    uv_poll_start(&all->listening, UV_READABLE, on_listener_event);
+    return all;
+}
+
+static void on_grace_over(uv_timer_t *timer) {
+    socket_set *all = timer->data;
+    peer *p;
+    TAILQ_FOREACH(p, &all->peers, among_all) {
+        conn_abort(&p->conn, END_SHUTDOWN);
+    }
+}
+
+void sockets_stop(socket_set *all, void (*done)(void *context)) {
+    uv_close((uv_handle_t *)&all->listening, NULL);
+    close(all->listener);
+    all->listener = -1;
+    all->stopped = done;
+    peer *p;
+    TAILQ_FOREACH(p, &all->peers, among_all) {
+        conn_close(&p->conn, END_SHUTDOWN);
+    }
+    uv_timer_start(&all->sweeper, on_grace_over, STOP_GRACE_MS, 0);
+}
+
+void sockets_destroy(socket_set *all) {
+    free(all);
+}
