@@ -27,7 +27,7 @@ void channel_send(channel *link, const char *text, size_t size);
 /// Sends bytes with no framing at all.
 void channel_write(channel *link, const char *bytes, size_t size);
 
-/// Says that nothing more will be sent, by EOF or a close frame. The channel must be open.
+/// Says that nothing more will be sent, by EOF or a close frame.
 void channel_finish(channel *link);
 
 /// Drops the socket with no goodbye. No event follows.

@@ -111,9 +111,13 @@ void connection_send(connection *client, const char *text, size_t size) {
     channel_send(client->link, text, size);
 }
 
-void connection_close(connection *client) {
+void connection_hang_up(connection *client) {
     if (client->link) channel_close(client->link);
     client->link = NULL;
+}
+
+void connection_close(connection *client) {
+    connection_hang_up(client);
     client->joining = false;
     buffer_release(&client->join);
     buffer_release(&client->followed);

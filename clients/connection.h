@@ -33,7 +33,10 @@ void connection_join(connection *client, const char *text, size_t size);
 /// Sends any other message, or does nothing while there is no connection.
 void connection_send(connection *client, const char *text, size_t size);
 
-/// Drops the socket, with no event, and forgets the place. It may then be opened afresh.
+/// Drops the socket, with no event. The place is remembered.
+void connection_hang_up(connection *client);
+
+/// Hangs up, forgets the place, and frees all that the connection holds.
 void connection_close(connection *client);
 
 #endif

@@ -1,6 +1,8 @@
+#define _GNU_SOURCE // For memmem.
 #include "protocol/reply.h"
 
 #include <cjson/cJSON.h>
+#include <ctype.h>
 #include <string.h>
 
 #include "protocol/errors.h"
@@ -86,6 +88,37 @@ bool reply_is_final(const reply *error) {
     return strcmp(error->code, error_name(ERROR_TOO_LARGE)) == 0 ||
            strcmp(error->code, error_name(ERROR_KICKED)) == 0 ||
            strcmp(error->code, error_name(ERROR_REPLACED)) == 0;
+}
+
+bool reply_is_place_lost(const reply *error) {
+    return strcmp(error->code, error_name(ERROR_BAD_TOKEN)) == 0 ||
+           strcmp(error->code, error_name(ERROR_NO_SUCH_ROOM)) == 0;
+}
+
+/// Returns where the first `mark` before `end` ends, or NULL. `at` may be NULL too.
+static const char *past(const char *at, const char *end, const char *mark) {
+    const char *found = at ? memmem(at, (size_t)(end - at), mark, strlen(mark)) : NULL;
+    return found ? found + strlen(mark) : NULL;
+}
+
+static int64_t whole_number_at(const char *at, const char *end) {
+    if (!at) return -1;
+    while (at < end && *at == ' ') at++;
+    int64_t number = 0;
+    for (; at < end && isdigit((unsigned char)*at) && number < INT64_MAX / 10 - 1; at++) {
+        number = 10 * number + (*at - '0');
+    }
+    return number;
+}
+
+void reply_skim_state(const char *text, size_t size, int bat, int64_t *tick, int64_t *ack) {
+    const char *end = text + size;
+    *tick = whole_number_at(past(text, end, "\"tick\":"), end);
+    // Bats are flat objects in id order, and hold no text that could pass for a brace.
+    const char *object = bat >= 0 ? past(text, end, "\"bats\":") : NULL;
+    for (int i = 0; object && i <= bat; i++) object = past(object, end, "{");
+    const char *object_end = past(object, end, "}");
+    *ack = object_end ? whole_number_at(past(object, object_end, "\"ack\":"), object_end) : -1;
 }
 
 static bool set_text(cJSON *object, const char *key, const char *text) {

@@ -38,6 +38,13 @@ bool reply_is_surely_state(const char *text, size_t size);
 /// Whether a client must not reconnect after this error.
 bool reply_is_final(const reply *error);
 
+/// Whether this error, in answer to a token, means that its place is no longer held.
+bool reply_is_place_lost(const reply *error);
+
+/// Finds a state's tick, and the `ack` of one bat unless that is -1, without parsing the rest.
+/// What is not there is -1.
+void reply_skim_state(const char *text, size_t size, int bat, int64_t *tick, int64_t *ack);
+
 /// Appends `join`, with the room and the token that `welcome` gave.
 void reply_write_rejoin(const reply *welcome, const buffer *join, buffer *out);
 

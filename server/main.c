@@ -16,6 +16,7 @@ typedef struct command {
 
 static const command commands[] = {
     {"script", command_script, "Runs scripted protocol tests."},
+    {"load", command_load, "Measures a server under many rooms and clients."},
     {NULL, NULL, NULL},
 };
 

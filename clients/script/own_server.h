@@ -3,7 +3,7 @@
 #define CAROM_SCRIPT_OWN_SERVER_H
 
 #include "clients/address.h"
-#include "clients/script/waiter.h"
+#include "clients/waiter.h"
 #include "protocol/buffer.h"
 
 /// Starts as zeros.

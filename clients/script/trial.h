@@ -3,7 +3,7 @@
 #define CAROM_SCRIPT_TRIAL_H
 
 #include "clients/script/actor.h"
-#include "clients/script/waiter.h"
+#include "clients/waiter.h"
 #include "protocol/variables.h"
 
 typedef struct failure {

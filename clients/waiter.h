@@ -1,6 +1,6 @@
-// Lets a script be written as straight-line code, by running the loop only while it waits.
-#ifndef CAROM_SCRIPT_WAITER_H
-#define CAROM_SCRIPT_WAITER_H
+// Lets a client be written as straight-line code, by running the loop only while it waits.
+#ifndef CAROM_WAITER_H
+#define CAROM_WAITER_H
 
 #include <stdbool.h>
 #include <uv.h>

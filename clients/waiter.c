@@ -1,4 +1,4 @@
-#include "clients/script/waiter.h"
+#include "clients/waiter.h"
 
 #include <math.h>
 #include <signal.h>
