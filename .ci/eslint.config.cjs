@@ -33,6 +33,11 @@ module.exports = [
     },
   },
   {
+    // p5.js supplies a sketch's names and calls its functions. tsc checks those against its types.
+    files: ["clients/web/examples/sketch.js"],
+    rules: { "no-undef": "off", "no-unused-vars": "off" },
+  },
+  {
     // Tests run in Node, and pass functions to the page.
     files: ["tests/**", ".ci/**"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

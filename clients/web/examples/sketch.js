@@ -1,4 +1,3 @@
-/* eslint-disable no-undef, no-unused-vars */
 const game = Carom.join({ room: "class", scene: "playground", name: "Ada" });
 
 function setup() {
