@@ -95,6 +95,9 @@ carom_intersection carom_intersect(carom_vec2 a, carom_vec2 b, carom_vec2 c, car
 /// No coordinate, length, speed, mass or force may be larger than this in magnitude.
 #define CAROM_MAGNITUDE_MAX 1e30
 
+/// No size, radius or mass may be smaller than this.
+#define CAROM_MAGNITUDE_MIN 1e-30
+
 /// Two things collide only if the group of each has a bit in common with the mask of the other.
 /// By default the group is bit 0 and the mask has every bit. The border stops everything.
 typedef struct carom_layers {

@@ -1,0 +1,325 @@
+// What happens at an impact: balls bounce, and bats slide or yield.
+#include "step.h"
+
+/// A bat that has struck one ball this often in a step is crushing it, and stops.
+enum { STRIKES_MAX = 8 };
+
+/// A moving ball of infinite mass cannot stop, so it passes through a ball that it is crushing:
+/// one that has had this many impacts in the step.
+enum { CRUSHED_TURNS = 24 };
+
+/// A ball glides around the inside of an arc on chords, which meet it at an angle (in radians)
+/// chosen to spend a fraction of the ball's impacts, and of no more than GLIDE_TURNS.
+enum { GLIDE_TURNS = 128 };
+static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
+
+/// Ends the disc's path at the present time, so that a new one can start.
+static inline void turn(step *s, uint32_t slot) {
+    const carom_vec2 position = position_at(s, slot, s->now);
+    if (s->world->sensors.count > 0 && !disc_is(s, slot, DISC_BAT)) {
+        carom_events_trace(s, ball_of(s, slot)->id, origin_of(s, slot), position,
+                           s->paths.since[slot], s->now);
+    }
+    s->paths.x[slot] = position.x;
+    s->paths.y[slot] = position.y;
+    s->paths.since[slot] = s->now;
+    s->discs.items[slot].turns += 1;
+}
+
+void carom_freeze(step *s, uint32_t slot) {
+    if (disc_is(s, slot, DISC_FROZEN)) return;
+    const carom_vec2 velocity = true_velocity_at(s, slot, s->now);
+    turn(s, slot);
+    set_velocity(s, slot, carom_vec(0.0, 0.0));
+    s->discs.items[slot].flags |= DISC_FROZEN;
+    if (disc_is(s, slot, DISC_BAT)) return;
+    *kick_of(s, slot) = (kick){velocity, velocity};
+    s->unsettled = true;
+}
+
+static bool is_spent(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_FROZEN) || s->discs.items[slot].turns >= s->turns_max;
+}
+
+// ---- Balls --------------------------------------------------------------------------------------
+
+static bool has_speed_limit(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_SPECIAL) && traits_of(s, slot)->max_speed < INFINITY;
+}
+
+double carom_pair_restitution(const step *s, uint32_t a, uint32_t b) {
+    const double other =
+        disc_is(s, b, DISC_BAT) ? bat_of(s, b)->restitution : ball_of(s, b)->restitution;
+    const double product = ball_of(s, a)->restitution * other;
+    if (product <= 1.0) return product;
+    return has_speed_limit(s, a) && (!is_movable(s, b) || has_speed_limit(s, b)) ? product : 1.0;
+}
+
+double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id) {
+    const double other = wall_id < 0 ? 1.0 : s->world->walls.items[wall_id].restitution;
+    const double product = ball_of(s, a)->restitution * other;
+    return has_speed_limit(s, a) ? product : lesser(product, 1.0);
+}
+
+/// The two sides of a bounce. `a` is a movable ball, and `b` is NO_SLOT for a wall.
+typedef struct bounce {
+    uint32_t a, b;
+    carom_vec2 normal; ///< From `b` toward `a`.
+    double restitution;
+    double share_a, share_b; ///< Of a change in their relative velocity: their inverse masses'.
+} bounce;
+
+static inline double parting_speed(const step *s, const bounce *hit, double time) {
+    carom_vec2 relative = true_velocity_at(s, hit->a, time);
+    if (hit->b != NO_SLOT) relative = carom_sub(relative, true_velocity_at(s, hit->b, time));
+    return carom_dot(relative, hit->normal);
+}
+
+static double path_parting_speed(const step *s, const bounce *hit) {
+    carom_vec2 relative = velocity_of(s, hit->a);
+    if (hit->b != NO_SLOT) relative = carom_sub(relative, velocity_of(s, hit->b));
+    return carom_dot(relative, hit->normal);
+}
+
+static void land_one(step *s, uint32_t slot, carom_vec2 normal, double path, double end) {
+    add_drift(s, slot, carom_scale(normal, path));
+    kick *k = kick_of(s, slot);
+    k->late = add_scaled(k->late, normal, end);
+}
+
+// A bounce too weak to last the step against a force leaves the paths still closing. The bodies
+// then stay in touch, and end the step at rest against each other.
+static void land(step *s, const bounce *hit) {
+    const double path = -path_parting_speed(s, hit);
+    if (path <= 0.0) return;
+    const double end = greater(-parting_speed(s, hit, s->world->dt), 0.0);
+    land_one(s, hit->a, hit->normal, path * hit->share_a, end * hit->share_a);
+    if (hit->share_b > 0.0)
+        land_one(s, hit->b, hit->normal, -path * hit->share_b, -end * hit->share_b);
+    s->unsettled = true;
+}
+
+static inline void push(step *s, uint32_t slot, carom_vec2 normal, double change) {
+    carom_vec2 velocity = add_scaled(velocity_of(s, slot), normal, change);
+    if (disc_is(s, slot, DISC_SPECIAL))
+        velocity = limit_length(velocity, traits_of(s, slot)->max_speed);
+    set_velocity(s, slot, velocity);
+}
+
+// With u the speed at which they part, asking for u' = -e u takes a change of -(1 + e) u, shared by
+// inverse mass. Using the true velocities at this moment, not those of the paths, keeps the energy
+// under a constant force exactly. Returns the speed that `a` gained along the normal.
+static inline double rebound(step *s, const bounce *hit) {
+    const double change = (1.0 + hit->restitution) * greater(-parting_speed(s, hit, s->now), 0.0);
+    const carom_vec2 before = velocity_of(s, hit->a);
+    push(s, hit->a, hit->normal, change * hit->share_a);
+    if (hit->share_b > 0.0) push(s, hit->b, hit->normal, -change * hit->share_b);
+    const double gain = carom_dot(carom_sub(velocity_of(s, hit->a), before), hit->normal);
+    const bool kicked =
+        disc_is(s, hit->a, DISC_KICKED) || (hit->b != NO_SLOT && disc_is(s, hit->b, DISC_KICKED));
+    if (kicked) land(s, hit);
+    return has_speed_limit(s, hit->a) ? gain : change * hit->share_a;
+}
+
+static void report(step *s, const bounce *hit, double gain, carom_kind with, carom_id other) {
+    if (gain <= 0.0) return;
+    const carom_event event = {
+        .type = CAROM_EVENT_HIT,
+        .with = with,
+        .ball = ball_of(s, hit->a)->id,
+        .other = other,
+        .time = lesser(s->now / s->world->dt, 1.0),
+        .point = add_scaled(origin_of(s, hit->a), hit->normal, -s->paths.radius[hit->a]),
+        .normal = hit->normal,
+        .impulse = gain * traits_of(s, hit->a)->mass,
+    };
+    carom_events_add(s, &event);
+}
+
+static inline carom_vec2 normal_between(const step *s, uint32_t a, uint32_t b) {
+    const carom_vec2 offset = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now));
+    return direction_of(offset, carom_length(offset));
+}
+
+static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
+    const bool b_moves = is_movable(s, b);
+    if (!b_moves && !vec_is_zero(velocity_of(s, b))) {
+        s->unsettled = true;
+        if (s->discs.items[a].turns >= CRUSHED_TURNS || disc_is(s, a, DISC_FROZEN)) return;
+    }
+    if (is_spent(s, a) || (b_moves && is_spent(s, b))) {
+        carom_freeze(s, a);
+        if (b_moves) carom_freeze(s, b);
+        return;
+    }
+    const double inverse_a = ball_of(s, a)->inverse_mass, inverse_b = ball_of(s, b)->inverse_mass;
+    const bounce hit = {a,
+                        b,
+                        normal_between(s, a, b),
+                        carom_pair_restitution(s, a, b),
+                        inverse_a / (inverse_a + inverse_b),
+                        inverse_b / (inverse_a + inverse_b)};
+    turn(s, a);
+    if (b_moves) turn(s, b);
+    const double gain = rebound(s, &hit);
+    if (s->report_hits) report(s, &hit, gain, CAROM_BALL, ball_of(s, b)->id);
+}
+
+// Inside an arc, bounces at ever finer angles would never end. A ball that comes in nearly along
+// the arc is turned instead, and keeps its speed. Returns false if it comes in too steeply for
+// that.
+static bool glide(step *s, const bounce *hit, const wall *w) {
+    const carom_vec2 velocity = velocity_of(s, hit->a);
+    const double speed = carom_length(velocity), closing = -carom_dot(velocity, hit->normal);
+    const double swept = speed * s->world->dt / (w->radius - s->paths.radius[hit->a]);
+    const double turns = lesser(s->turns_max, GLIDE_TURNS);
+    const double angle = clamp(3.0 * swept / turns, GLIDE_ANGLE_MIN, GLIDE_ANGLE_MAX);
+    if (closing >= 1.5 * angle * speed) return false;
+    const double parting = greater(angle * speed, lesser(hit->restitution, 1.0) * closing);
+    const carom_vec2 tangent = turn_left(hit->normal);
+    const double along =
+        copysign(sqrt(speed * speed - parting * parting), carom_dot(velocity, tangent));
+    set_velocity(s, hit->a, add_scaled(carom_scale(tangent, along), hit->normal, parting));
+    return true;
+}
+
+static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
+    bounce hit = {slot, NO_SLOT, {0.0, 0.0}, carom_wall_restitution(s, slot, id), 1.0, 0.0};
+    if (id < 0) {
+        hit.normal = border_normal(id);
+    } else {
+        const wall *w = &s->world->walls.items[id];
+        const wall_point nearest = carom_wall_nearest(w, origin_of(s, slot));
+        hit.normal = nearest.normal;
+        if (nearest.part == PART_CONCAVE && glide(s, &hit, w)) return;
+    }
+    const double gain = rebound(s, &hit);
+    if (s->report_hits) report(s, &hit, gain, CAROM_WALL, id);
+}
+
+// ---- Bats ---------------------------------------------------------------------------------------
+
+// A ball that comes back to a bat that has just struck it is probably pinned. Each stroke would add
+// twice the bat's speed, so the bat gives way.
+static bool bat_yields(const step *s, uint32_t slot, uint32_t bat_slot, carom_vec2 normal) {
+    const disc *d = &s->discs.items[slot];
+    if (carom_dot(velocity_of(s, bat_slot), normal) <= 0.0) return false;
+    const uint32_t touched_by = d->touched_by | traits_of(s, slot)->touched_by;
+    const bool comes_back = carom_dot(velocity_of(s, slot), normal) < 0.0;
+    return d->strikes >= STRIKES_MAX ||
+           (comes_back && touched_by >> bat_id_of(s, bat_slot) % 32 & 1);
+}
+
+static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
+    disc *d = &s->discs.items[slot];
+    d->flags |= DISC_COLLIDING;
+    if (is_spent(s, slot)) {
+        carom_freeze(s, slot);
+        carom_freeze(s, bat_slot);
+        return;
+    }
+    const bounce hit = {slot,
+                        bat_slot,
+                        normal_between(s, slot, bat_slot),
+                        carom_pair_restitution(s, slot, bat_slot),
+                        1.0,
+                        0.0};
+    if (bat_yields(s, slot, bat_slot, hit.normal)) carom_freeze(s, bat_slot);
+    turn(s, slot);
+    const double gain = rebound(s, &hit);
+    d->touched_by |= 1U << bat_id_of(s, bat_slot) % 32;
+    d->strikes += d->strikes < STRIKES_MAX;
+    if (gain > 0.0) d->flags |= DISC_HANDLED;
+    if (s->report_hits) report(s, &hit, gain, CAROM_BAT, (carom_id)bat_id_of(s, bat_slot));
+
+    // A ball at its speed limit may be too slow to get away.
+    if (!has_speed_limit(s, slot)) return;
+    const double lead = path_parting_speed(s, &hit);
+    if (lead < -1e-9 * traits_of(s, slot)->max_speed) carom_freeze(s, bat_slot);
+}
+
+/// Sets a bat's speed along `normal`, and leaves it to slide on with the rest of its velocity.
+static void slide(step *s, uint32_t slot, carom_vec2 normal, double speed) {
+    if (is_spent(s, slot)) {
+        carom_freeze(s, slot);
+        return;
+    }
+    const carom_vec2 velocity = velocity_of(s, slot), tangent = turn_left(normal);
+    const carom_vec2 slid =
+        add_scaled(carom_scale(tangent, carom_dot(velocity, tangent)), normal, speed);
+    // In a corner, sliding along each side in turn would only lead it away from its target.
+    const carom_vec2 way = carom_sub(bat_of(s, slot)->target, position_at(s, slot, s->now));
+    turn(s, slot);
+    set_velocity(s, slot, carom_dot(slid, way) > 0.0 ? slid : carom_vec(0.0, 0.0));
+}
+
+// A tangent would lead straight back into an arc, so the bat takes the chord to the point of the
+// circle that is nearest to where it was going.
+static void slide_inside_arc(step *s, uint32_t slot, const wall *w) {
+    const double left = s->world->dt - s->now;
+    const carom_vec2 from = carom_sub(position_at(s, slot, s->now), w->centre);
+    const carom_vec2 aim = carom_sub(position_at(s, slot, s->world->dt), w->centre);
+    const double room = lesser(w->radius - s->paths.radius[slot], carom_length(from));
+    const double slack = TOUCH_DEPTH * s->paths.radius[slot];
+    const carom_vec2 chord = carom_sub(limit_length(aim, room - slack), from);
+    const bool there = length_squared(chord) <= square(4.0 * slack) || left <= 0.0;
+    const double speed = carom_length(velocity_of(s, slot));
+    turn(s, slot);
+    set_velocity(s, slot,
+                 there ? carom_vec(0.0, 0.0) : limit_length(carom_scale(chord, 1.0 / left), speed));
+}
+
+static void bat_meets_wall(step *s, uint32_t slot, carom_id id) {
+    if (id < 0) {
+        slide(s, slot, border_normal(id), 0.0);
+        return;
+    }
+    const wall *w = &s->world->walls.items[id];
+    const wall_point nearest = carom_wall_nearest(w, position_at(s, slot, s->now));
+    if (nearest.part == PART_CONCAVE) {
+        slide_inside_arc(s, slot, w);
+    } else {
+        slide(s, slot, nearest.normal, 0.0);
+    }
+}
+
+// Neither pushes the other. Each gives up as much of its own approach as it must.
+static void bat_meets_obstacle(step *s, uint32_t slot, uint32_t other) {
+    const carom_vec2 normal = normal_between(s, other, slot);
+    const double own = carom_dot(velocity_of(s, slot), normal);
+    const double theirs = carom_dot(velocity_of(s, other), normal);
+    if (own > 0.0) slide(s, slot, normal, clamp(theirs, 0.0, own));
+    if (theirs < 0.0) slide(s, other, normal, clamp(own, theirs, 0.0));
+    if (disc_is(s, other, DISC_FIXED)) s->discs.items[other].flags |= DISC_COLLIDING;
+}
+
+// ---- Dispatch -----------------------------------------------------------------------------------
+
+/// Movable balls come first, in id order, and then bats.
+static uint64_t rank_of(const step *s, uint32_t slot) {
+    const disc *d = &s->discs.items[slot];
+    return (uint64_t)(d->flags & (DISC_BAT | DISC_FIXED)) << 32 | d->body;
+}
+
+void carom_impact_discs(step *s, uint32_t a, uint32_t b) {
+    const bool in_order = rank_of(s, a) < rank_of(s, b);
+    const uint32_t first = in_order ? a : b, second = in_order ? b : a;
+    if (disc_is(s, first, DISC_BAT)) {
+        bat_meets_obstacle(s, first, second);
+    } else if (disc_is(s, second, DISC_BAT)) {
+        ball_meets_bat(s, first, second);
+    } else {
+        ball_meets_ball(s, first, second);
+    }
+}
+
+void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id) {
+    if (is_spent(s, slot)) {
+        carom_freeze(s, slot);
+    } else if (disc_is(s, slot, DISC_BAT)) {
+        bat_meets_wall(s, slot, wall_id);
+    } else {
+        turn(s, slot);
+        ball_meets_wall(s, slot, wall_id);
+    }
+}

@@ -1,0 +1,209 @@
+// The working state of one step, which lives in the caller's scratch. step.c runs the phases.
+#ifndef CAROM_STEP_H
+#define CAROM_STEP_H
+
+#include "attraction.h"
+#include "grid.h"
+#include "queue.h"
+#include "tolerances.h"
+#include "world.h"
+
+// A disc is a ball in play or a bat that is present. For the length of a step each has a slot, and
+// slots are in the grid's order, so that neighbours lie together in memory.
+
+enum disc_flags {
+    DISC_BAT = 1 << 0,
+    DISC_FIXED = 1 << 1,     ///< A ball of infinite mass.
+    DISC_SPECIAL = 1 << 2,   ///< A ball that is not plain, so its traits count.
+    DISC_KICKED = 1 << 3,    ///< Its `kick` has been filled in.
+    DISC_RESTING = 1 << 4,   ///< It has a resting contact.
+    DISC_ASLEEP = 1 << 5,    ///< So has all that it rests on, and none of it has moved for a while.
+    DISC_FROZEN = 1 << 6,    ///< It stands still for the rest of the step.
+    DISC_STRAY = 1 << 7,     ///< It may go too far from its cell to be found there.
+    DISC_COLLIDING = 1 << 8, ///< A bat has touched it.
+    DISC_HANDLED = 1 << 9,   ///< A bat has given it an impulse.
+};
+
+typedef struct disc {
+    uint32_t body;       ///< The index of a ball, or the count of balls plus the id of a bat.
+    uint32_t touched_by; ///< The bats that have struck it in this step, as in ball_traits.
+    uint16_t flags;
+    uint16_t turns;  ///< How often its path has changed, which tells stale predictions.
+    uint8_t level;   ///< Of the grid.
+    uint8_t strikes; ///< How often bats have struck it.
+} disc;
+
+/// Each disc is on a straight path, which passed (x, y) at the time `since`. The fields are arrays
+/// by slot, so that vector instructions can load several neighbours at once.
+typedef struct paths {
+    double *x, *y, *vx, *vy, *since, *radius;
+} paths;
+
+/// A path has a ball's mean velocity. Under a force, its true velocity differs from that by `early`
+/// at the start of the step and by `late` at the end, and changes evenly in between.
+typedef struct kick {
+    carom_vec2 early, late;
+} kick;
+
+/// Work is counted, never timed, so that it is the same on every machine.
+enum { WORK_PER_WALL = 16, WORK_PER_PREDICTION = 64 };
+
+struct carom_scratch {
+    carom_world *world;
+    bool report_hits;
+    bool out_of_memory;
+    double now;         ///< Seconds since the start of the step.
+    uint64_t work;      ///< In units of about one test of a pair of discs.
+    uint32_t turns_max; ///< Each disc's budget of impacts.
+    bool forced;        ///< Whether any ball feels a force.
+    bool unsettled;     ///< What the world's flag will be after this step.
+
+    ARRAY_OF(disc) discs;
+    ARRAY_OF(kick) kicks;
+    ARRAY_OF(double) path_numbers;
+    paths paths;
+    ARRAY_OF(uint32_t) slots; ///< By body; NO_SLOT for one that takes no part.
+
+    grid grid;
+    impact_queue queue;
+    attraction_tree attraction;
+
+    ARRAY_OF(carom_event) events, spare_events;
+    bool events_unsorted;
+};
+
+#define NO_SLOT UINT32_MAX
+
+static inline bool disc_is(const step *s, uint32_t slot, unsigned flags) {
+    return s->discs.items[slot].flags & flags;
+}
+
+/// Whether impulses move it.
+static inline bool is_movable(const step *s, uint32_t slot) {
+    return !disc_is(s, slot, DISC_BAT | DISC_FIXED);
+}
+
+static inline ball *ball_of(const step *s, uint32_t slot) {
+    return &s->world->balls.items[s->discs.items[slot].body];
+}
+
+static inline ball_traits *traits_of(const step *s, uint32_t slot) {
+    return &s->world->traits.items[s->discs.items[slot].body];
+}
+
+static inline uint32_t bat_id_of(const step *s, uint32_t slot) {
+    return s->discs.items[slot].body - s->world->balls.count;
+}
+
+static inline bat *bat_of(const step *s, uint32_t slot) {
+    return &s->world->bats.items[bat_id_of(s, slot)];
+}
+
+static inline carom_layers layers_of(const step *s, uint32_t slot) {
+    if (disc_is(s, slot, DISC_BAT)) return bat_of(s, slot)->layers;
+    return disc_is(s, slot, DISC_SPECIAL) ? traits_of(s, slot)->layers : DEFAULT_LAYERS;
+}
+
+static inline double inverse_mass_of(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_BAT) ? 0.0 : ball_of(s, slot)->inverse_mass;
+}
+
+static inline carom_vec2 velocity_of(const step *s, uint32_t slot) {
+    return carom_vec(s->paths.vx[slot], s->paths.vy[slot]);
+}
+
+static inline void set_velocity(step *s, uint32_t slot, carom_vec2 velocity) {
+    s->paths.vx[slot] = velocity.x;
+    s->paths.vy[slot] = velocity.y;
+}
+
+/// Where the disc's present path starts.
+static inline carom_vec2 origin_of(const step *s, uint32_t slot) {
+    return carom_vec(s->paths.x[slot], s->paths.y[slot]);
+}
+
+static inline carom_vec2 position_at(const step *s, uint32_t slot, double time) {
+    return add_scaled(origin_of(s, slot), velocity_of(s, slot), time - s->paths.since[slot]);
+}
+
+static inline carom_vec2 true_velocity_at(const step *s, uint32_t slot, double time) {
+    if (!disc_is(s, slot, DISC_KICKED)) return velocity_of(s, slot);
+    const kick *k = &s->kicks.items[slot];
+    const double share = time * s->world->def.tick_rate;
+    return add_scaled(add_scaled(velocity_of(s, slot), k->early, 1.0 - share), k->late, share);
+}
+
+/// The disc's kick, which starts at none.
+static inline kick *kick_of(step *s, uint32_t slot) {
+    if (!disc_is(s, slot, DISC_KICKED)) s->kicks.items[slot] = (kick){{0.0, 0.0}, {0.0, 0.0}};
+    s->discs.items[slot].flags |= DISC_KICKED;
+    return &s->kicks.items[slot];
+}
+
+/// Changes where a ball goes in this step, and leaves its true velocity as it is.
+static inline void add_drift(step *s, uint32_t slot, carom_vec2 drift) {
+    kick *k = kick_of(s, slot);
+    k->early = carom_sub(k->early, drift);
+    k->late = carom_sub(k->late, drift);
+    set_velocity(s, slot, carom_add(velocity_of(s, slot), drift));
+}
+
+/// The inward normal of a side of the border, or of a bat's range, by its id.
+static inline carom_vec2 border_normal(carom_id side) {
+    static const carom_vec2 normals[] = {{0.0, 1.0}, {-1.0, 0.0}, {0.0, -1.0}, {1.0, 0.0}};
+    return normals[CAROM_BORDER_TOP - side];
+}
+
+/// How far inside a side of the border a point is.
+static inline double border_distance(const carom_world *world, carom_id side, carom_vec2 point) {
+    const bool far = side == CAROM_BORDER_RIGHT || side == CAROM_BORDER_BOTTOM;
+    return carom_dot(far ? carom_sub(point, world->def.size) : point, border_normal(side));
+}
+
+// ---- motion.c: from the world's bodies to paths, and back ----
+
+/// Applies the first half of the forces, aims the bats, and sorts all the discs into the grid.
+bool carom_motion_begin(step *s);
+
+/// Reports the goals and pockets on the last piece of every ball's path.
+void carom_motion_trace(step *s);
+
+/// Ends every path, applies the second half of the forces, and stores the outcome in the world.
+void carom_motion_finish(step *s);
+
+// ---- sweep.c and impact.c: exact times of impact, and what each impact does ----
+
+/// Carries every disc through the step, one impact after another, and notes what the bats touch.
+void carom_sweep(step *s);
+
+/// Whether two discs can touch at all.
+bool carom_discs_collide(const step *s, uint32_t a, uint32_t b);
+
+/// The restitution between the movable ball `a` and another disc, or a wall of the given own.
+double carom_pair_restitution(const step *s, uint32_t a, uint32_t b);
+double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id);
+
+/// These settle an impact at the present time, and count a turn for each path that they change.
+void carom_impact_discs(step *s, uint32_t a, uint32_t b);
+void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id);
+
+/// Stops a disc where it is for the rest of the step. A ball keeps its velocity for the next.
+void carom_freeze(step *s, uint32_t slot);
+
+// ---- events.c ----
+
+void carom_events_add(step *s, const carom_event *event);
+
+/// Reports the goals and pockets on a straight piece of a ball's path, which it travelled between
+/// two times.
+void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, double start,
+                        double end);
+
+/// Puts the events in order of time.
+void carom_events_sort(step *s);
+
+// ---- discrete.c ----
+
+void carom_discrete_step(step *s);
+
+#endif

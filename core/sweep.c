@@ -1,0 +1,183 @@
+// The sweep, which does all the moving. It predicts when each disc will next touch something, takes
+// the earliest prediction, settles that impact, and predicts again for the discs that it turned.
+#include "step.h"
+
+/// The work after which a step stops the whole world where it is. Looking at every disc once is
+/// allowed more, or a crowded world would never get to move at all.
+enum { WORK_BASE = 4000000, WORK_PER_DISC = 1000, FIRST_LOOK_FACTOR = 8 };
+
+/// Each disc's budget of impacts is its share of TURNS_SHARED, within these bounds.
+enum { TURNS_SHARED = 32768, TURNS_LEAST = 32, TURNS_MOST = 1024 };
+
+static bool is_moving(const step *s, uint32_t slot) {
+    return !vec_is_zero(velocity_of(s, slot));
+}
+
+bool carom_discs_collide(const step *s, uint32_t a, uint32_t b) {
+    const unsigned either = s->discs.items[a].flags | s->discs.items[b].flags;
+    if (!(either & (DISC_BAT | DISC_SPECIAL))) return true;
+    if (!layers_meet(layers_of(s, a), layers_of(s, b))) return false;
+    if (!(either & DISC_FIXED) || is_movable(s, a) || is_movable(s, b)) return true;
+    // Nothing could give way between a ball of infinite mass and a bat, unless the ball is still.
+    return either & DISC_BAT && !is_moving(s, disc_is(s, a, DISC_FIXED) ? a : b);
+}
+
+static void schedule(step *s, impact next, double delay) {
+    // Rounding the sum down makes an impact early rather than late, however fast the disc is.
+    next.time = greater((s->now + delay) * (1.0 - 0x1p-52), s->now);
+    next.turns = s->discs.items[next.slot].turns;
+    if (!queue_push(&s->queue, next)) s->out_of_memory = true;
+}
+
+static inline double time_to_disc(const step *s, uint32_t a, uint32_t b) {
+    const double small = lesser(s->paths.radius[a], s->paths.radius[b]);
+    probe p = {
+        .position = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now)),
+        .velocity = carom_sub(velocity_of(s, a), velocity_of(s, b)),
+        .radius = s->paths.radius[a] + s->paths.radius[b],
+        .graze = GRAZE_DEPTH * small,
+        .creep = CREEP_DEPTH * small * s->world->def.tick_rate,
+    };
+    if (length_squared(p.position) < square(p.radius - TANGLE_DEPTH * small)) return INFINITY;
+    return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
+}
+
+static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
+    carom_grid_find_threats(s, slot, first, horizon);
+    for (uint32_t i = 0; i < s->grid.found.count; i++) {
+        const uint32_t other = s->grid.found.items[i];
+        const double delay = time_to_disc(s, slot, other);
+        s->work += WORK_PER_WALL;
+        if (delay >= horizon || !carom_discs_collide(s, slot, other)) continue;
+        const uint16_t turns = s->discs.items[other].turns;
+        schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_turns = turns}, delay);
+    }
+}
+
+/// The earliest wall found so far.
+typedef struct wall_ahead {
+    double delay;
+    carom_id id;
+} wall_ahead;
+
+static void try_side(wall_ahead *first, carom_id side, double gap, double closing) {
+    if (closing <= 0.0) return;
+    const double delay = greater(gap, 0.0) / closing;
+    if (delay < first->delay) *first = (wall_ahead){delay, side};
+}
+
+static inline void try_sides(const probe *p, carom_box range, wall_ahead *first) {
+    const carom_vec2 at = p->position, v = p->velocity, end = add_scaled(at, v, first->delay);
+    if (end.x < range.left) try_side(first, CAROM_BORDER_LEFT, at.x - range.left, -v.x);
+    if (end.x > range.right) try_side(first, CAROM_BORDER_RIGHT, range.right - at.x, v.x);
+    if (end.y < range.top) try_side(first, CAROM_BORDER_TOP, at.y - range.top, -v.y);
+    if (end.y > range.bottom) try_side(first, CAROM_BORDER_BOTTOM, range.bottom - at.y, v.y);
+}
+
+static carom_box swept_box(const probe *p, double time) {
+    return box_grown(box_between(p->position, add_scaled(p->position, p->velocity, time)),
+                     p->radius);
+}
+
+static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
+    const carom_world *world = s->world;
+    const carom_layers layers = layers_of(s, slot);
+    p.graze = GRAZE_DEPTH * p.radius;
+    p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
+    tree_search search = {&world->wall_tree, swept_box(&p, first->delay), 0};
+    for (int32_t id = 0; tree_next(&search, &id);) {
+        const wall *w = &world->walls.items[id];
+        s->work += WORK_PER_WALL;
+        if (!w->enabled || !layers_meet(layers, w->layers)) continue;
+        const double delay = carom_wall_time(w, &p);
+        if (delay >= first->delay) continue;
+        *first = (wall_ahead){delay, id};
+        search.box = swept_box(&p, delay);
+    }
+}
+
+static inline void predict_walls(step *s, uint32_t slot, double horizon) {
+    const carom_world *world = s->world;
+    const probe p = {.position = position_at(s, slot, s->now),
+                     .velocity = velocity_of(s, slot),
+                     .radius = s->paths.radius[slot]};
+    wall_ahead first = {horizon, 0};
+    if (disc_is(s, slot, DISC_FIXED)) return;
+    if (disc_is(s, slot, DISC_BAT)) {
+        // A bat that has not been turned is heading for a point within its range.
+        if (s->discs.items[slot].turns > 0) try_sides(&p, bat_of(s, slot)->range, &first);
+    } else if (world->def.border) {
+        try_sides(&p, border_range(world, p.radius), &first);
+    }
+    if (world->walls.count > 0 && is_moving(s, slot)) try_walls(s, slot, p, &first);
+    if (first.delay == horizon) return;
+    schedule(s, (impact){.slot = slot, .other = first.id, .with_wall = true}, first.delay);
+}
+
+static inline void predict(step *s, uint32_t slot, uint32_t first) {
+    const double horizon = s->world->dt - s->now;
+    predict_walls(s, slot, horizon);
+    predict_discs(s, slot, first, horizon);
+}
+
+static void predict_if_turned(step *s, uint32_t slot, uint16_t turns_before) {
+    if (s->discs.items[slot].turns == turns_before) return;
+    s->work += WORK_PER_PREDICTION;
+    carom_grid_follow(s, slot);
+    predict(s, slot, 0);
+}
+
+static void settle(step *s, const impact *next) {
+    const uint32_t other = (uint32_t)next->other;
+    if (s->discs.items[next->slot].turns != next->turns) return;
+    if (!next->with_wall && s->discs.items[other].turns != next->other_turns) return;
+    s->now = next->time;
+    if (next->with_wall) {
+        carom_impact_wall(s, next->slot, next->other);
+    } else {
+        carom_impact_discs(s, next->slot, other);
+        predict_if_turned(s, other, next->other_turns);
+    }
+    predict_if_turned(s, next->slot, next->turns);
+}
+
+static void freeze_world(step *s) {
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        if (!disc_is(s, slot, DISC_FIXED | DISC_ASLEEP)) carom_freeze(s, slot);
+    }
+}
+
+/// A ball that ends the step against a bat is colliding, even if neither has struck the other.
+static void note_touches(step *s) {
+    const carom_world *world = s->world;
+    for (uint32_t id = 0; id < world->bats.count; id++) {
+        const uint32_t slot = s->slots.items[world->balls.count + id];
+        if (slot == NO_SLOT) continue;
+        carom_grid_find_near(s, slot, 0, TOUCH_DEPTH * s->paths.radius[slot]);
+        for (uint32_t i = 0; i < s->grid.found.count; i++) {
+            const uint32_t other = s->grid.found.items[i];
+            if (disc_is(s, other, DISC_BAT) || !carom_discs_collide(s, slot, other)) continue;
+            s->discs.items[other].flags |= DISC_COLLIDING;
+        }
+    }
+}
+
+void carom_sweep(step *s) {
+    const uint32_t count = s->discs.count;
+    const uint64_t budget = WORK_BASE + (uint64_t)WORK_PER_DISC * count;
+    const uint32_t share = count <= TURNS_SHARED / TURNS_MOST ? TURNS_MOST : TURNS_SHARED / count;
+    s->turns_max = share < TURNS_LEAST ? TURNS_LEAST : share;
+    s->queue.count = 0;
+
+    s->work = 0;
+    uint32_t slot = 0;
+    for (; slot < count && s->work < FIRST_LOOK_FACTOR * budget; slot++) predict(s, slot, slot + 1);
+    s->work = slot < count ? budget : 0;
+    while (s->queue.count > 0 && s->work < budget) {
+        const impact next = queue_pop(&s->queue);
+        settle(s, &next);
+    }
+    if (s->work >= budget) freeze_world(s);
+    s->now = s->world->dt;
+    note_touches(s);
+}
