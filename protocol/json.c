@@ -72,6 +72,8 @@ static bool expected(scanner *in, const char *what) {
     utf8proc_int32_t found;
     if (in->at == in->end) {
         snprintf(cause, sizeof cause, "expected %s, but the text ends", what);
+    } else if (in->dialect != JSON_STRICT && peek(in, 0) == '/' && peek(in, 1) == '*') {
+        return fail(in, "the comment never ends");
     } else if (!decode(in, &found)) {
         return fail(in, "the text is not UTF-8");
     } else if (found > ' ' && found < 0x7f) {
@@ -344,6 +346,10 @@ cJSON *json_parse(const char *bytes, size_t size, json_dialect dialect, int dept
     }
     buffer_release(&in.plain);
     return root;
+}
+
+void json_release(cJSON *root) {
+    cJSON_Delete(root);
 }
 
 void json_error_describe(buffer *out, const json_error *error) {

@@ -29,6 +29,9 @@ typedef struct json_error {
 struct cJSON *json_parse(const char *bytes, size_t size, json_dialect dialect, int depth_max,
                          json_error *error);
 
+/// Frees a tree, for callers that do not include cJSON. NULL is allowed.
+void json_release(struct cJSON *root);
+
 /// Appends "line 3, column 7: cause", "balls[3].radius: cause", or just the cause.
 void json_error_describe(buffer *out, const json_error *error);
 
