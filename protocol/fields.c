@@ -126,6 +126,10 @@ static bool read_number(field_reader *reader, const field *row, const cJSON *val
         return fields_fail(reader, NULL, "must be %s %.16g, not %.16g",
                            row->above_min ? "above" : "at least", min, number);
     }
+    if (row->above_min && number - min < CAROM_MAGNITUDE_MIN) {
+        return fields_fail(reader, NULL, "is too small: the least is %g",
+                           min + CAROM_MAGNITUDE_MIN);
+    }
     if (number > max) {
         return fields_fail(reader, NULL, "must be at most %.16g, not %.16g", max, number);
     }

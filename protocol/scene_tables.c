@@ -27,7 +27,7 @@
      .help = "Its centre at the start, from the top edge."}, \
     {"radius", FIELD_NUMBER, FIELD_AT(type, body.radius), FIELD_POSITIVE, .required = true, \
      .help = "Its radius."}, \
-    {"max_speed", FIELD_NUMBER, FIELD_AT(type, body.max_speed), FIELD_POSITIVE, \
+    {"max_speed", FIELD_NUMBER, FIELD_AT(type, body.max_speed), FIELD_NOT_NEGATIVE, \
      .help = "Its top speed, per second. By default there is none."}
 
 #define LIST(key, items, count, rows) \
@@ -263,8 +263,8 @@ static const field scene_rows[] = {
      .help = "Width and height. The origin is the top left corner, and y grows downward."},
     {"border", FIELD_BOOL, FIELD_AT(carom_scene, world.border), .always = true,
      .help = "Whether four walls of restitution 1 stand around size."},
-    {"tick_rate", FIELD_NUMBER, FIELD_AT(carom_scene, world.tick_rate), FIELD_POSITIVE,
-     .always = true, .help = "Steps a second."},
+    {"tick_rate", FIELD_NUMBER, FIELD_AT(carom_scene, world.tick_rate),
+     FIELD_RANGE(1e-9, CAROM_MAGNITUDE_MAX), .always = true, .help = "Steps a second."},
     {"solver", FIELD_CHOICE, FIELD_AT(carom_scene, world.solver), .choices = solvers,
      .help = "Exact times of impact, or the classic lesson's move-then-look method."},
     {"gravity", FIELD_VEC2, FIELD_AT(carom_scene, world.gravity), .help = "Uniform acceleration."},

@@ -15,6 +15,8 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"check", command_check, "Checks a scene file."},
+    {"import", command_import, "Prints the scene for a HaxBall stadium."},
     {"script", command_script, "Runs scripted protocol tests."},
     {"load", command_load, "Measures a server under many rooms and clients."},
     {NULL, NULL, NULL},

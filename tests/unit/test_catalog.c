@@ -64,7 +64,8 @@ static void a_directory_adds_replaces_and_skips(void **state) {
     assert_int_equal(count, catalog_count(plain) + 3);
 
     static const char *const last[] = {"classic", "pitch", "twin", "Zebra"};
-    for (size_t i = 0; i < 4; i++) assert_string_equal(catalog_at(scenes, count - 4 + i)->name, last[i]);
+    for (size_t i = 0; i < 4; i++)
+        assert_string_equal(catalog_at(scenes, count - 4 + i)->name, last[i]);
     assert_true(catalog_find(scenes, "classic")->scene.world.size.x == 7);
     assert_true(catalog_find(scenes, "sandbox")->built_in);
     assert_non_null(strstr(catalog_find(scenes, "twin")->json, "\"size\":[2,2]"));

@@ -19,7 +19,8 @@ static carom_scene parse_scene(const char *text, json_dialect dialect) {
     json_error error = {0};
     carom_scene scene;
     struct cJSON *root = json_parse(text, strlen(text), dialect, 8, &error);
-    if (!root || !scene_from_json(root, NULL, &scene, &error)) fail_msg("%s: %s", text, error.cause);
+    if (!root || !scene_from_json(root, NULL, &scene, &error))
+        fail_msg("%s: %s", text, error.cause);
     json_release(root);
     return scene;
 }
@@ -90,9 +91,10 @@ static void places_count_lines_and_characters(void **state) {
 
 static void lenient_reads_files_as_people_save_them(void **state) {
     (void)state;
-    const carom_scene scene = parse_scene("\xef\xbb\xbf// A table \xe9\r\n{\"size\": [2, 3, /**/],\r\n"
-                                          "\"title\": \"a // b /* c */,] \\ud83c\\udfd3\",} // end",
-                                          JSON_LENIENT);
+    const carom_scene scene =
+        parse_scene("\xef\xbb\xbf// A table \xe9\r\n{\"size\": [2, 3, /**/],\r\n"
+                    "\"title\": \"a // b /* c */,] \\ud83c\\udfd3\",} // end",
+                    JSON_LENIENT);
     assert_true(scene.world.size.y == 3);
     assert_string_equal(scene.title, "a // b /* c */,] 🏓");
 }

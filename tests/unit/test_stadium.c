@@ -124,9 +124,10 @@ static void ticks_become_seconds(void **state) {
 
 static void what_touches_nothing_is_paint(void **state) {
     (void)state;
-    import("vertexes:[{x:0,y:50,cMask:[]},{x:90,y:50,cMask:[]},{x:50,y:-90}],"
-           "segments:[{v0:0,v1:1,cGroup:['c0'],color:'0F0F0F',curve:90},{v0:0,v1:1,cMask:[],vis:0}],"
-           "discs:[{cMask:[],radius:30,color:'123456'}]");
+    import(
+        "vertexes:[{x:0,y:50,cMask:[]},{x:90,y:50,cMask:[]},{x:50,y:-90}],"
+        "segments:[{v0:0,v1:1,cGroup:['c0'],color:'0F0F0F',curve:90},{v0:0,v1:1,cMask:[],vis:0}],"
+        "discs:[{cMask:[],radius:30,color:'123456'}]");
     assert_int_equal(scene.ball_count, 1);
     assert_int_equal(scene.wall_count, 1);
     expect_point(scene.walls[0].body.to, 450, 110);
@@ -160,7 +161,8 @@ static void the_start_is_made_legal(void **state) {
 
     import("spawnDistance:900,planes:[{normal:[2,0],dist:-300,cMask:['red']}]");
     expect_point(scene.bats[0].body.position, 115, 200);
-    assert_true(fabs(scene.bats[0].body.area.left - 100) < 0.02 && scene.bats[1].body.area.left == 0);
+    assert_true(fabs(scene.bats[0].body.area.left - 100) < 0.02 &&
+                scene.bats[1].body.area.left == 0);
 
     import("discs:[{radius:1e6,invMass:0}],planes:[{normal:[0,1],dist:1e5}]");
     expect_warning("no room to move: 2 dropped");
@@ -210,18 +212,21 @@ static uint32_t draw(uint64_t *seed, uint32_t count) {
 }
 
 static void put_number(buffer *out, uint64_t *seed, int range) {
-    static const char *const odd[] = {"0",    "-1",    "1e307", "-1e307", "1e-300", "Infinity", "NaN",
-                                      "null", "'1.5'", "'x'",   "[]",     "0.001",  "1e5",      "3000"};
+    static const char *const odd[] = {"0",        "-1",    "1e307", "-1e307", "1e-300",
+                                      "Infinity", "NaN",   "null",  "'1.5'",  "'x'",
+                                      "[]",       "0.001", "1e5",   "3000"};
     if (draw(seed, 4) == 0) {
         buffer_puts(out, odd[draw(seed, sizeof odd / sizeof *odd)]);
     } else {
-        buffer_printf(out, "%d", (int)draw(seed, 2 * (uint32_t)abs(range)) + (range < 0 ? range : 0));
+        buffer_printf(out, "%d",
+                      (int)draw(seed, 2 * (uint32_t)abs(range)) + (range < 0 ? range : 0));
     }
 }
 
 /// Copies a pattern. L is a length, P a coordinate, N a small number and F a list of flags.
 static void put(buffer *out, uint64_t *seed, const char *pattern) {
-    static const char *const flags[] = {"null", "null", "[]", "['ball']", "['red']", "['all','kick']"};
+    static const char *const flags[] = {"null",     "null",    "[]",
+                                        "['ball']", "['red']", "['all','kick']"};
     for (const char *c = pattern; *c; c++) {
         const int kind = c > pattern && strchr(":[,", c[-1]) ? *c : 0;
         if (kind == 'L' || kind == 'P' || kind == 'N') {
@@ -282,7 +287,8 @@ static void bots_score_and_the_ball_stays_on_the_pitch(void **state) {
     carom_match match = carom_game_match(game);
     for (int tick = 0; tick < 60 * 180 && match.score[0] + match.score[1] < 2; tick++) {
         for (carom_id bat = 0; bat < 2; bat++) {
-            const carom_input input = {CAROM_INPUT_TARGET, bat, .point = carom_bot_play(bots[bat], game)};
+            const carom_input input = {CAROM_INPUT_TARGET, bat,
+                                       .point = carom_bot_play(bots[bat], game)};
             assert_int_equal(carom_game_apply(game, &input), CAROM_OK);
         }
         carom_report report;
