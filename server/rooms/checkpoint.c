@@ -1,0 +1,117 @@
+// Turning a room into something that can be stored, and back.
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/carom_scene.h"
+#include "server/rooms/local.h"
+
+static void store_member(room_state *state, const member *member, int queue) {
+    stored_member *stored = &state->members[state->member_count++];
+    *stored = (stored_member){.id = member->id, .queue = queue};
+    memcpy(stored->name, member->name, sizeof stored->name);
+    memcpy(stored->token_hash, member->token_hash, sizeof stored->token_hash);
+}
+
+/// Plain spectators lose nothing by joining anew, so they are left out. The queue is in order.
+static void store_members(const room *room, room_state *state) {
+    const member *member = NULL;
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (member_has_standing(member) && !member->queued) store_member(state, member, 0);
+    }
+    int place = 0;
+    TAILQ_FOREACH(member, &room->queue, in_queue) store_member(state, member, ++place);
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        member = room->seats[bat].member;
+        if (member) state->seats[state->seat_count++] = (stored_seat){bat, member->id};
+    }
+}
+
+void room_write_state(const room *room, buffer *out) {
+    room_state state = {
+        .settings = room->settings,
+        .host = room->host ? room->host->id : 0,
+        .last_member_id = room->last_member_id,
+        .paused = room->paused_by_host,
+        .members = malloc((room->member_count + 1) * sizeof *state.members),
+        .seats = malloc((room->scene->bat_count + 1) * sizeof *state.seats),
+    };
+    if (state.members && state.seats) {
+        store_members(room, &state);
+        room_state_write(&state, out);
+    } else {
+        out->failed = true;
+    }
+    room_state_release(&state);
+}
+
+static bool damaged(refusal *refusal, const char *part, const char *cause) {
+    return refuse(refusal, ERROR_BAD_MESSAGE, part, "%s", cause);
+}
+
+static bool restore_members(room *room, const room_state *state, double hold_s, refusal *refusal) {
+    for (size_t i = 0; i < state->member_count; i++) {
+        const stored_member *stored = &state->members[i];
+        member *member = member_create(room, stored->id, stored->name);
+        if (!member) return damaged(refusal, "members", carom_status_text(CAROM_NO_MEMORY));
+        memcpy(member->token_hash, stored->token_hash, sizeof member->token_hash);
+        member_hold(member, room->hub->now_ns + ns_from_s(hold_s));
+        member_set_queued(member, stored->queue > 0);
+    }
+    for (size_t i = 0; i < state->seat_count; i++) {
+        const stored_seat *stored = &state->seats[i];
+        member *member = room_find_member(room, stored->member);
+        if (!member || stored->bat >= room_bat_count(room) || room->seats[stored->bat].member) {
+            return damaged(refusal, "seats", "do not fit the scene and the members");
+        }
+        seat_assign(room, stored->bat, member);
+    }
+    if (state->last_member_id > room->last_member_id) room->last_member_id = state->last_member_id;
+    room->host = room_find_member(room, state->host);
+    room->paused_by_host = state->paused;
+    return true;
+}
+
+static carom_scene *read_scene(const room_checkpoint *checkpoint, refusal *refusal) {
+    carom_scene *scene = malloc(sizeof *scene);
+    carom_scene_error error = {.cause = "out of memory"};
+    if (scene && carom_scene_read(checkpoint->scene, checkpoint->scene_size, NULL, scene, &error)) {
+        return scene;
+    }
+    free(scene);
+    damaged(refusal, "scene", error.cause);
+    return NULL;
+}
+
+static room *restore(hub *hub, const room_checkpoint *checkpoint, const room_state *state,
+                     double hold_s, refusal *refusal) {
+    if (hub_find_room(hub, state->settings.name)) {
+        damaged(refusal, "room", "is here already");
+        return NULL;
+    }
+    carom_scene *scene = hub_make_space(hub, refusal) ? read_scene(checkpoint, refusal) : NULL;
+    if (!scene) return NULL;
+    room *room = room_create(hub, &state->settings, scene, scene);
+    const carom_status status =
+        room ? carom_game_restore(room->game, checkpoint->snapshot, checkpoint->snapshot_size)
+             : CAROM_NO_MEMORY;
+    if (status == CAROM_OK ? restore_members(room, state, hold_s, refusal)
+                           : damaged(refusal, "snapshot", carom_status_text(status))) {
+        room_open(room);
+        room_settle(room);
+        return room;
+    }
+    if (room) room_close(room, ROOM_INTERRUPTED, NULL);
+    return NULL;
+}
+
+room *hub_restore_room(hub *hub, const room_checkpoint *checkpoint, double hold_s,
+                       refusal *refusal) {
+    hub_read_clock(hub);
+    room_state state;
+    refusal->code = ERROR_BAD_MESSAGE;
+    const bool read =
+        room_state_read(&state, checkpoint->state, checkpoint->state_size, &refusal->why);
+    room *room = read ? restore(hub, checkpoint, &state, hold_s, refusal) : NULL;
+    room_state_release(&state);
+    return room;
+}

@@ -1,0 +1,205 @@
+// A client's messages on their way in: rationed, kept in order while one must wait, and answered.
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/rooms/local.h"
+
+/// How far a client may run ahead of its allowed rate.
+static const uint64_t BURST_NS = 2 * NS_PER_S;
+
+/// A costly request is charged this many times its duration, so that one client cannot take more
+/// than a tenth of the loop, however few messages it uses.
+static const uint64_t WORK_PRICE = 10;
+
+/// A message is charged once more for each time that it is this long.
+static const size_t BYTES_PER_CHARGE = 1024;
+
+client *hub_connect(hub *hub, client_link *link) {
+    client *client = calloc(1, sizeof *client);
+    if (!client) return NULL;
+    client->hub = hub;
+    client->link = link;
+    hub->stats.clients++;
+    return client;
+}
+
+void hub_disconnect(client *client) {
+    hub *hub = client->hub;
+    hub_read_clock(hub);
+    client->closing = true;
+    if (client->member) member_drop(client->member);
+    if (client->is_resumable) TAILQ_REMOVE(&hub->resumable, client, in_resumable);
+    hub->stats.clients--;
+    buffer_release(&client->backlog);
+    free(client);
+}
+
+// ---- Sending
+
+buffer *hub_answer(hub *hub) {
+    buffer_clear(&hub->answer);
+    return &hub->answer;
+}
+
+void client_close(client *client) {
+    if (client->closing) return;
+    client->closing = true;
+    client->link->ops->close(client->link);
+}
+
+void client_send(client *client, const buffer *message) {
+    // With no memory for a message, a client that reconnects is better off than one that waits.
+    if (message->failed) client_close(client);
+    if (!client->closing) client->link->ops->send(client->link, message->data, message->length);
+}
+
+static const buffer *write_refusal(hub *hub, const char *id, const refusal *refusal) {
+    hub->stats.refusals[refusal->code]++;
+    answer_error(hub_answer(hub), id, refusal);
+    return &hub->answer;
+}
+
+void client_refuse(client *client, const char *id, const refusal *refusal) {
+    client_send(client, write_refusal(client->hub, id, refusal));
+}
+
+void client_dismiss(client *client, error_code code, const char *message) {
+    if (!client->closing) hub_refuse(client->hub, client->link, code, message);
+    client_close(client);
+}
+
+void hub_refuse(hub *hub, client_link *link, error_code code, const char *message) {
+    refusal refusal;
+    refuse(&refusal, code, NULL, "%s", message);
+    const buffer *error = write_refusal(hub, "", &refusal);
+    if (!error->failed) link->ops->send(link, error->data, error->length);
+}
+
+void hub_drained(client *client) {
+    member *member = client->member;
+    if (!member) return;
+    hub_read_clock(client->hub);
+    // A room that is ticking sends a fresh state soon enough.
+    if (member->room->beat == 0) {
+        member_brief(member);
+        if (member->skipped_a_state) member_catch_up(member);
+    }
+    room_plan(member->room);
+}
+
+// ---- Rationing
+
+static void charge(client *client, uint64_t cost_ns) {
+    const uint64_t now_ns = client->hub->now_ns;
+    client->charged_ns = (client->charged_ns > now_ns ? client->charged_ns : now_ns) + cost_ns;
+}
+
+/// Charges for a message, or else refuses it.
+static bool afford(client *client, size_t length) {
+    const hub *hub = client->hub;
+    const int rate = hub->config.limits.messages_per_s;
+    if (client->charged_ns < hub->now_ns + BURST_NS) {
+        charge(client, NS_PER_S / (uint64_t)rate * (1 + length / BYTES_PER_CHARGE));
+        return true;
+    }
+    if (client->warned_ns <= hub->now_ns) {
+        client->warned_ns = hub->now_ns + NS_PER_S;
+        refusal refusal;
+        refuse(&refusal, ERROR_RATE_LIMITED, NULL,
+               "the limit is %d messages a second, and fewer if they are costly", rate);
+        client_refuse(client, "", &refusal);
+    }
+    return false;
+}
+
+/// Handles a request, and charges for the work if there may be much.
+static outcome handle_at_cost(client *client, const request *request, refusal *refusal) {
+    hub *hub = client->hub;
+    const uint64_t start_ns = hub->now_ns;
+    const outcome outcome = handle_request(client, request, refusal);
+    if (request->type == REQUEST_JOIN || request->type == REQUEST_ROOMS) {
+        hub_read_clock(hub);
+        // A stall of the whole process is not the client's doing, so one charge has a ceiling.
+        charge(client, earlier(WORK_PRICE * (hub->now_ns - start_ns), BURST_NS / 8));
+    }
+    return outcome;
+}
+
+// ---- Receiving
+
+/// Returns false if the message must wait.
+static bool take_message(client *client, const char *text, size_t length) {
+    hub *hub = client->hub;
+    const member *member = client->member;
+    const bool sets_the_pace = member && member->bat >= 0 && room_is_lockstep(member->room);
+    if (!sets_the_pace && !afford(client, length)) return true;
+
+    request request;
+    refusal refusal;
+    outcome outcome = OUTCOME_REFUSED;
+    if (request_read(&request, text, length, hub->config.limits.nesting, &refusal)) {
+        const bool is_rationed = sets_the_pace && request.type == REQUEST_JOIN;
+        outcome = is_rationed && !afford(client, length)
+                      ? OUTCOME_DONE
+                      : handle_at_cost(client, &request, &refusal);
+    }
+    if (outcome == OUTCOME_REFUSED) client_refuse(client, request.id, &refusal);
+    request_release(&request);
+    return outcome != OUTCOME_LATER;
+}
+
+void hub_receive(client *client, const char *text, size_t length) {
+    if (client->closing) return;
+    client->hub->stats.messages++;
+    hub_read_clock(client->hub);
+    if (client->backlog.length == 0) {
+        if (take_message(client, text, length)) return;
+        client->link->ops->pause(client->link, true);
+    }
+    buffer_append(&client->backlog, &length, sizeof length);
+    buffer_append(&client->backlog, text, length);
+    if (client->backlog.failed) client_close(client);
+}
+
+static void close_if_answered(client *client) {
+    if (!client->finished || client->backlog.length > 0) return;
+    if (client->member && member_has_inputs(client->member)) return;
+    if (client->member) member_drop(client->member);
+    client_close(client);
+}
+
+void hub_finish(client *client) {
+    client->finished = true;
+    // It takes its turn after the rooms, which may owe it news.
+    client_wake(client);
+}
+
+void client_wake(client *client) {
+    if (client->is_resumable || (client->backlog.length == 0 && !client->finished)) return;
+    client->is_resumable = true;
+    TAILQ_INSERT_TAIL(&client->hub->resumable, client, in_resumable);
+}
+
+/// Handles the messages of the backlog until one must wait again.
+static void work_off_backlog(client *client) {
+    const buffer *backlog = &client->backlog;
+    while (client->backlog_offset < backlog->length && !client->closing) {
+        const char *next = backlog->data + client->backlog_offset;
+        size_t length = 0;
+        memcpy(&length, next, sizeof length);
+        if (!take_message(client, next + sizeof length, length)) return;
+        client->backlog_offset += sizeof length + length;
+    }
+    buffer_release(&client->backlog);
+    client->backlog_offset = 0;
+    if (!client->closing) client->link->ops->pause(client->link, false);
+}
+
+void hub_resume_client(hub *hub) {
+    client *client = TAILQ_FIRST(&hub->resumable);
+    if (!client) return;
+    TAILQ_REMOVE(&hub->resumable, client, in_resumable);
+    client->is_resumable = false;
+    if (client->backlog.length > 0) work_off_backlog(client);
+    close_if_answered(client);
+}

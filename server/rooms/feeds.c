@@ -1,0 +1,134 @@
+// Sending states. Members who want the same kind share a feed, so each state is written once.
+#include <stdlib.h>
+
+#include "server/rooms/local.h"
+
+/// The most ticks between two states, whatever rate is asked for.
+static const double EVERY_MAX = 600;
+
+struct feed {
+    LIST_ENTRY(feed) in_room;
+    struct member_list readers;
+    state_format format;
+    bool hits;
+    uint64_t every; ///< Ticks from one state to the next.
+    state_stream *stream;
+};
+
+static state_format format_for(const room *room, const join_request *join) {
+    if (join->exact || room_is_lockstep(room)) return STATE_EXACT;
+    return join->stream == STREAM_CHANGES ? STATE_CHANGES : STATE_ROUNDED;
+}
+
+static uint64_t every_for(const room *room, const join_request *join) {
+    if (join->rate == 0 || room_is_lockstep(room)) return 1;
+    return (uint64_t)fmax(1, fmin(ceil(room->scene->world.tick_rate / join->rate), EVERY_MAX));
+}
+
+feed *feed_for(room *room, const join_request *join) {
+    const state_format format = format_for(room, join);
+    const uint64_t every = every_for(room, join);
+    feed *feed = NULL;
+    LIST_FOREACH(feed, &room->feeds, in_room) {
+        if (feed->format == format && feed->hits == join->hits && feed->every == every) return feed;
+    }
+    feed = malloc(sizeof *feed);
+    state_stream *stream = feed ? state_stream_create(room->scene, format, join->hits) : NULL;
+    if (!stream) {
+        free(feed);
+        return NULL;
+    }
+    *feed = (struct feed){.format = format, .hits = join->hits, .every = every, .stream = stream};
+    TAILQ_INIT(&feed->readers);
+    LIST_INSERT_HEAD(&room->feeds, feed, in_room);
+    return feed;
+}
+
+void feed_subscribe(feed *feed, member *member) {
+    TAILQ_INSERT_TAIL(&feed->readers, member, in_feed);
+    member->feed = feed;
+}
+
+void feed_unsubscribe(member *member) {
+    TAILQ_REMOVE(&member->feed->readers, member, in_feed);
+    member->feed = NULL;
+}
+
+void feeds_prune(room *room) {
+    for (feed *feed = LIST_FIRST(&room->feeds), *next = NULL; feed; feed = next) {
+        next = LIST_NEXT(feed, in_room);
+        if (!TAILQ_EMPTY(&feed->readers)) continue;
+        LIST_REMOVE(feed, in_room);
+        state_stream_destroy(feed->stream);
+        free(feed);
+    }
+}
+
+bool feeds_want_hits(const room *room) {
+    const feed *feed = NULL;
+    LIST_FOREACH(feed, &room->feeds, in_room) {
+        if (feed->hits) return true;
+    }
+    return false;
+}
+
+static uint64_t tick_of(const room *room) {
+    return carom_world_tick(carom_game_world(room->game));
+}
+
+void feeds_note(room *room, const carom_report *report) {
+    feed *feed = NULL;
+    LIST_FOREACH(feed, &room->feeds, in_room)
+    state_stream_note(feed->stream, tick_of(room), report);
+}
+
+void feeds_note_reset(room *room) {
+    feed *feed = NULL;
+    LIST_FOREACH(feed, &room->feeds, in_room) state_stream_note_reset(feed->stream, tick_of(room));
+}
+
+static void send_state(member *member, const buffer *state) {
+    member->skipped_a_state = false;
+    member->room->hub->stats.states++;
+    client_send(member->client, state);
+}
+
+static const buffer *write_catch_up(const room *room, const feed *feed) {
+    buffer *state = &room->hub->catch_up;
+    buffer_clear(state);
+    state_stream_catch_up(feed->stream, room->game, room->acks, state);
+    return state;
+}
+
+void member_catch_up(member *member) {
+    send_state(member, write_catch_up(member->room, member->feed));
+}
+
+static void publish(room *room, feed *feed) {
+    buffer *state = &room->hub->state;
+    buffer_clear(state);
+    state_stream_next(feed->stream, room->game, room->acks, state);
+
+    member *member = NULL;
+    TAILQ_FOREACH(member, &feed->readers, in_feed) {
+        const bool may_skip = member->bat < 0 || !room_is_lockstep(room);
+        if (may_skip && member->client->link->congested) {
+            member->skipped_a_state = true;
+            room->hub->stats.skipped_states++;
+            continue;
+        }
+        member_brief(member);
+        if (member->skipped_a_state && feed->format == STATE_CHANGES) {
+            member_catch_up(member);
+        } else {
+            send_state(member, state);
+        }
+    }
+}
+
+void feeds_publish(room *room, bool all) {
+    feed *feed = NULL;
+    LIST_FOREACH(feed, &room->feeds, in_room) {
+        if (all || tick_of(room) % feed->every == 0) publish(room, feed);
+    }
+}

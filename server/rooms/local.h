@@ -1,0 +1,236 @@
+// What the files of rooms/ share with each other, and with nobody else.
+#ifndef CAROM_ROOMS_LOCAL_H
+#define CAROM_ROOMS_LOCAL_H
+
+#include "server/rooms/room.h"
+#include "server/rooms/schedule.h"
+
+TAILQ_HEAD(room_list, room);
+LIST_HEAD(room_bucket, room);
+
+struct hub {
+    hub_config config;
+    hub_stats stats;
+    uint64_t now_ns; ///< As of the call that is being served.
+    double cpu_share;
+    size_t lockstep_clients;
+
+    struct room_list awake, asleep; ///< The one that has slept longest is first.
+    size_t sleeping_weight;
+    struct room_bucket *buckets; ///< By name.
+    size_t bucket_mask;
+    uint64_t name_seed;
+    schedule schedule;
+    unsigned rooms_opened;
+
+    TAILQ_HEAD(, client) resumable;
+    room_observer observers[HUB_OBSERVERS_MAX];
+    int observer_count;
+
+    carom_scratch *scratch;
+    buffer answer, state, catch_up; ///< Working space for messages.
+};
+
+struct client {
+    hub *hub;
+    client_link *link;
+    member *member; ///< NULL until it joins.
+
+    /// Messages that must wait their turn, each after its length. Reading is paused meanwhile.
+    buffer backlog;
+    size_t backlog_offset;
+    TAILQ_ENTRY(client) in_resumable;
+    bool is_resumable;
+
+    bool finished;       ///< It will send no more.
+    bool closing;        ///< Nothing more is read from it or sent to it.
+    uint64_t charged_ns; ///< When what it has sent will have been paid for, at the allowed rate.
+    uint64_t warned_ns;  ///< When it may next be told that it is over that rate.
+};
+
+static inline uint64_t ns_from_s(double seconds) {
+    return (uint64_t)(seconds * (double)NS_PER_S);
+}
+
+static inline uint64_t earlier(uint64_t a_ns, uint64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static inline bool room_is_lockstep(const room *room) {
+    return room->settings.clock == ROOM_LOCKSTEP;
+}
+
+static inline carom_id room_bat_count(const room *room) {
+    return (carom_id)room->scene->bat_count;
+}
+
+/// Calls one function of every observer that follows `room`.
+#define ROOM_NOTIFY(room, function, ...)                                                           \
+    for (int i_ = 0; i_ < (room)->hub->observer_count; i_++) {                                     \
+        const room_observer *observer_ = &(room)->hub->observers[i_];                              \
+        if ((room)->observed[i_] && observer_->function) {                                         \
+            observer_->function((room)->observed[i_], ##__VA_ARGS__);                              \
+        }                                                                                          \
+    }
+
+// ---- hub.c
+
+void hub_read_clock(hub *hub);
+uint64_t hub_random(hub *hub);
+void hub_count_tick(hub *hub, uint64_t duration_ns);
+
+/// Checks that there is space for one more room, and evicts sleeping ones to make it.
+bool hub_make_space(hub *hub, refusal *refusal);
+bool hub_add_room(hub *hub, room *room);
+void hub_remove_room(hub *hub, room *room);
+void hub_set_asleep(hub *hub, room *room, bool asleep);
+
+/// Appends a JSON array of the listed rooms, or of all.
+void hub_write_rooms(const hub *hub, bool all, buffer *out);
+
+// ---- secrets.c
+
+void token_make(hub *hub, char token[TOKEN_SIZE]);
+void token_hash(const char *token, uint8_t hash[TOKEN_HASH_SIZE]);
+member *room_find_token(const room *room, const char *token);
+bool hub_check_key(const hub *hub, const char *key, refusal *refusal);
+bool hub_check_admin(const hub *hub, const char *token, refusal *refusal);
+
+// ---- client.c
+
+/// Empties the hub's answer buffer and returns it, to be written and then sent.
+buffer *hub_answer(hub *hub);
+void client_send(client *client, const buffer *message);
+void client_refuse(client *client, const char *id, const refusal *refusal);
+
+/// Sends a last error and closes the link. The client must have no member.
+void client_dismiss(client *client, error_code code, const char *message);
+void client_close(client *client);
+
+/// What its backlog was waiting for may have happened.
+void client_wake(client *client);
+void hub_resume_client(hub *hub);
+
+// ---- requests.c, join.c, host.c
+
+typedef enum outcome {
+    OUTCOME_REFUSED = false, ///< So that a handler can return refuse(...).
+    OUTCOME_DONE = true,
+    OUTCOME_LATER, ///< Nothing has changed. Try the same message again after client_wake.
+} outcome;
+
+outcome handle_request(client *client, const request *request, refusal *refusal);
+bool handle_join(client *client, const request *request, refusal *refusal);
+bool handle_host_command(member *host, const request *request, refusal *refusal);
+
+// ---- room.c
+
+/// Takes over `own_scene`, on failure too, if `scene` is that. Observers are not told yet.
+room *room_create(hub *hub, const room_settings *settings, const carom_scene *scene,
+                  carom_scene *own_scene);
+void own_scene_destroy(carom_scene *scene);
+void room_open(room *room);
+carom_status room_apply(room *room, const carom_input *input);
+
+/// Applies a restart or a reset, and lets everyone know.
+carom_status room_restart(room *room, const carom_input *input);
+void room_step(room *room);
+
+// ---- clock.c
+
+pause_reason room_pause_reason(const room *room);
+
+/// Does whatever is due, which may close the room.
+void room_run(room *room);
+
+/// Works out when the room next needs to run. Call it after anything that may have changed that.
+void room_plan(room *room);
+
+// ---- members.c
+
+/// Returns NULL if out of memory. The member has no client and no seat yet.
+member *member_create(room *room, int32_t id, const char *name);
+member *room_find_member(const room *room, int32_t id);
+void member_attach(member *member, client *client, feed *feed);
+void member_detach(member *member);
+void member_hold(member *member, uint64_t until_ns);
+
+/// Whether the place is worth keeping when its connection goes.
+bool member_has_standing(const member *member);
+void member_set_queued(member *member, bool queued);
+
+/// Frees the member. Its client, if any, is then in no room. Settle the room afterwards.
+void member_destroy(member *member);
+void member_leave(member *member);
+void member_drop(member *member);
+void room_expire_holds(room *room);
+
+// ---- seats.c
+
+/// How many bats a newcomer could have.
+int room_free_seats(const room *room);
+void seat_assign(room *room, carom_id bat, member *member);
+
+/// Gives a member the best of the free bats.
+void member_take_seat(member *member);
+void member_give_up_seats(member *member);
+
+/// Brings the queue, the host, the bots and the bats in line with who is here, and announces it.
+void room_settle(room *room);
+room_bots room_bot_strength(const room *room);
+void room_seat_bots(room *room, uint64_t seed);
+void room_dismiss_bots(room *room);
+
+/// When the next match starts by itself, or HUB_NEVER.
+uint64_t room_next_match_ns(const room *room);
+void room_start_next_match(room *room);
+
+// ---- lockstep.c
+
+/// Returns OUTCOME_LATER while the seat's queue is full.
+outcome lockstep_push(room *room, seat *seat, const bat_request *input, refusal *refusal);
+
+/// Moves on to the seat's next input, after a tick. Returns whether one ran out.
+bool lockstep_pop(seat *seat);
+void seat_clear_inputs(seat *seat);
+void room_clear_inputs(room *room);
+void room_wake_players(room *room);
+bool lockstep_has_any_input(const room *room);
+bool member_has_inputs(const member *member);
+
+/// Whether every bat has an input or a bot, and some bat has an input.
+bool lockstep_has_inputs(const room *room);
+bool lockstep_is_ready(const room *room);
+void lockstep_time_out(room *room);
+
+// ---- feeds.c
+
+/// The room's feed of the states that `join` asks for, or NULL if out of memory.
+feed *feed_for(room *room, const join_request *join);
+void feed_subscribe(feed *feed, member *member);
+void feed_unsubscribe(member *member);
+void feeds_prune(room *room);
+bool feeds_want_hits(const room *room);
+void feeds_note(room *room, const carom_report *report);
+void feeds_note_reset(room *room);
+
+/// Sends a state on each feed that is due one this tick, or on all.
+void feeds_publish(room *room, bool all);
+
+/// Sends a member the state as it is now.
+void member_catch_up(member *member);
+
+// ---- news.c
+
+/// The roster has changed. Everyone will be told soon, and observers at once.
+void room_announce(room *room);
+
+/// The first half of that, for room_plan itself.
+void room_note_news(room *room);
+void room_publish_news(room *room);
+
+/// Sends a member the scene and the roster, if they have changed since they last had them.
+void member_brief(member *member);
+void member_welcome(member *member);
+
+#endif

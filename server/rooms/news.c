@@ -1,0 +1,195 @@
+// Telling members who is here and what the scene is.
+//
+// Each has a version, and each member the version that they last had. So a burst of changes costs
+// one message, and a slow reader gets only the latest.
+#include <stdlib.h>
+
+#include "protocol/carom_scene.h"
+#include "server/rooms/local.h"
+
+/// How many of those who watch are named in the roster.
+enum { WATCHERS_LISTED = 64 };
+
+/// In a room of more than this many, the comings and goings of spectators are gathered up for a
+/// second. Otherwise a crowd's arrival would cost the square of its size.
+static const size_t CROWD = 16;
+
+static const char *const pause_names[] = {[PAUSE_HOST] = "host", [PAUSE_SEAT] = "seat"};
+
+static roster_entry entry_for(const member *member, carom_id bat, int queue) {
+    return (roster_entry){.name = member->name,
+                          .id = member->id,
+                          .bat = bat,
+                          .queue = queue,
+                          .held = !member->client,
+                          .rematch = member->wants_rematch};
+}
+
+static size_t list_players(const room *room, roster_entry *entries) {
+    size_t count = 0;
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        const seat *seat = &room->seats[bat];
+        if (seat->member) entries[count++] = entry_for(seat->member, bat, 0);
+        if (seat->bot) {
+            entries[count++] =
+                (roster_entry){.name = "Bot", .bat = bat, .bot = room_bot_strength(room)};
+        }
+    }
+    return count;
+}
+
+/// The queue comes first. The host is listed even if there are too many.
+static size_t list_watchers(const room *room, roster_entry *entries) {
+    size_t count = 0;
+    int place = 0;
+    const member *member = NULL;
+    TAILQ_FOREACH(member, &room->queue, in_queue) {
+        place++;
+        if (count < WATCHERS_LISTED || member == room->host)
+            entries[count++] = entry_for(member, -1, place);
+    }
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (member->bat >= 0 || member->queued) continue;
+        if (count < WATCHERS_LISTED || member == room->host)
+            entries[count++] = entry_for(member, -1, 0);
+    }
+    return count;
+}
+
+static void write_roster(const room *room, buffer *out) {
+    roster_entry *entries = calloc(room->scene->bat_count + WATCHERS_LISTED + 1, sizeof *entries);
+    if (!entries) {
+        out->failed = true;
+        return;
+    }
+    const size_t players = list_players(room, entries);
+    answer_players(out, &(roster){.host = room->host ? room->host->id : 0,
+                                  .paused = pause_names[room->pause],
+                                  .bots = room_bot_strength(room),
+                                  .spectators = room->member_count - room->seated_count,
+                                  .entries = entries,
+                                  .entry_count = players + list_watchers(room, entries + players)});
+    free(entries);
+}
+
+static void write_scene(const room *room, buffer *out) {
+    carom_scene scene;
+    char *json = NULL;
+    if (carom_game_describe(room->game, &scene) == CAROM_OK) {
+        json = carom_scene_write(&scene, CAROM_SCENE_COMPACT);
+        carom_scene_release(&scene);
+    }
+    out->failed = !json;
+    if (json) buffer_puts(out, json);
+    free(json);
+}
+
+static const buffer *cached(const room *room, cached_text *cache, uint64_t version,
+                            void (*write)(const struct room *, buffer *)) {
+    if (cache->version != version || cache->text.length == 0 || cache->text.failed) {
+        buffer_clear(&cache->text);
+        write(room, &cache->text);
+        cache->version = version;
+    }
+    return &cache->text;
+}
+
+/// Returns the scene as JSON, noting that the member is about to have it, or else closes them.
+static const char *scene_for(member *member) {
+    room *room = member->room;
+    member->scene_version = carom_game_scene_version(room->game);
+    const buffer *json = cached(room, &room->scene_text, member->scene_version, write_scene);
+    if (json->failed) client_close(member->client);
+    return json->failed ? "" : json->data;
+}
+
+static void send_roster(member *member) {
+    room *room = member->room;
+    member->roster_version = room->roster_version;
+    client_send(member->client,
+                cached(room, &room->roster_text, room->roster_changes, write_roster));
+}
+
+void member_welcome(member *member) {
+    const room *room = member->room;
+    carom_id *bats = calloc(room->scene->bat_count + 1, sizeof *bats);
+    welcome welcome = {.room = room->settings.name,
+                       .token = member->token,
+                       .scene_json = scene_for(member),
+                       .scene_name = room->settings.scene_name,
+                       .clock = room->settings.clock,
+                       .player = member->id,
+                       .bats = bats};
+    for (carom_id bat = 0; bats && bat < room_bat_count(room); bat++) {
+        if (room->seats[bat].member == member) bats[welcome.bat_count++] = bat;
+    }
+    buffer *message = hub_answer(room->hub);
+    message->failed = !bats;
+    answer_welcome(message, &welcome);
+    free(bats);
+
+    member->needs_welcome = false;
+    client_send(member->client, message);
+    member_catch_up(member);
+    send_roster(member);
+}
+
+void member_brief(member *member) {
+    room *room = member->room;
+    if (member->needs_welcome) member_welcome(member);
+    if (member->scene_version != carom_game_scene_version(room->game)) {
+        const char *scene = scene_for(member);
+        answer_scene(hub_answer(room->hub), scene);
+        client_send(member->client, &room->hub->answer);
+    }
+    if (member->roster_version < room->roster_version) send_roster(member);
+}
+
+// ---- Publishing
+
+/// Sums up all that is in the roster but the plain spectators.
+static uint64_t standing_digest(const room *room) {
+    uint64_t digest = (uint64_t)room->pause + 4 * (uint64_t)(room->host ? room->host->id : 0);
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        const member *member = room->seats[bat].member;
+        const uint64_t holder = member ? 4 * (uint64_t)member->id + 2 * (uint64_t)!member->client +
+                                             member->wants_rematch
+                                       : room->seats[bat].bot != NULL;
+        digest = digest * 1000003 + holder;
+    }
+    return digest;
+}
+
+void room_note_news(room *room) {
+    const uint64_t now_ns = room->hub->now_ns;
+    const uint64_t digest = standing_digest(room);
+    const bool can_wait = room->member_count > CROWD && digest == room->standing_digest;
+    room->standing_digest = digest;
+    room->roster_changes++;
+    room->news_ns = earlier(room->news_ns, can_wait ? now_ns + NS_PER_S : now_ns);
+}
+
+void room_announce(room *room) {
+    room_note_news(room);
+    room_wake_players(room);
+    room_plan(room);
+    ROOM_NOTIFY(room, state_changed);
+}
+
+void room_publish_news(room *room) {
+    room->news_ns = HUB_NEVER;
+    room->roster_version = room->roster_changes;
+    if (room->connected_count == 0) {
+        buffer_release(&room->scene_text.text);
+        buffer_release(&room->roster_text.text);
+    }
+    // While the room is ticking, its next state shows what has changed.
+    const bool is_ticking = room->beat != 0;
+    if (room->resend_state && !is_ticking) feeds_publish(room, true);
+    room->resend_state = false;
+
+    member *member = NULL;
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (member->client && !member->client->link->congested) member_brief(member);
+    }
+}

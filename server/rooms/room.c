@@ -1,0 +1,183 @@
+// A room's game: made, changed, stepped and ended. Observers hear of each from here.
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/log.h"
+#include "server/rooms/local.h"
+
+void own_scene_destroy(carom_scene *scene) {
+    if (scene) carom_scene_release(scene);
+    free(scene);
+}
+
+static void room_free(room *room) {
+    carom_game_destroy(room->game);
+    own_scene_destroy(room->own_scene);
+    buffer_release(&room->roster_text.text);
+    buffer_release(&room->scene_text.text);
+    free(room->seats);
+    free(room->acks);
+    free(room);
+}
+
+room *room_create(hub *hub, const room_settings *settings, const carom_scene *scene,
+                  carom_scene *own_scene) {
+    room *room = malloc(sizeof *room);
+    if (!room) {
+        own_scene_destroy(own_scene);
+        return NULL;
+    }
+    const unsigned slots = (unsigned)hub->config.tick_slots;
+    *room = (struct room){
+        .hub = hub,
+        .settings = *settings,
+        .scene = scene,
+        .own_scene = own_scene,
+        .seats = calloc(scene->bat_count + 1, sizeof *room->seats),
+        .acks = calloc(scene->bat_count + 1, sizeof *room->acks),
+        .bot_seed = hub_random(hub),
+        .over_ns = HUB_NEVER,
+        .next_hold_ns = HUB_NEVER,
+        .asleep_ns = HUB_NEVER,
+        .waiting_ns = HUB_NEVER,
+        .news_ns = HUB_NEVER,
+        .beat_offset = (double)(hub->rooms_opened++ % slots) / slots,
+    };
+    TAILQ_INIT(&room->members);
+    TAILQ_INIT(&room->queue);
+    if (!room->seats || !room->acks || carom_game_create(scene, &room->game) != CAROM_OK ||
+        !hub_add_room(hub, room)) {
+        room_free(room);
+        return NULL;
+    }
+    for (size_t bat = 0; bat < scene->bat_count; bat++) room->acks[bat] = STATE_NO_ACK;
+    return room;
+}
+
+/// Notes the end of a match, whether a step or an input brought it.
+static void watch_match(room *room) {
+    const bool is_over = carom_game_match(room->game).phase == CAROM_PHASE_OVER;
+    if (is_over == (room->over_ns != HUB_NEVER)) return;
+    room->over_ns = is_over ? room->hub->now_ns : HUB_NEVER;
+}
+
+void room_open(room *room) {
+    const hub *hub = room->hub;
+    watch_match(room);
+    for (int i = 0; i < hub->observer_count; i++) {
+        room->observed[i] = hub->observers[i].opened(hub->observers[i].context, room);
+    }
+    log_event(LOG_INFO, "room_open", LOG_TEXT("room", room->settings.name),
+              LOG_TEXT("scene", room->settings.scene_name));
+}
+
+void room_close(room *room, room_end end, const char *farewell) {
+    ROOM_NOTIFY(room, closed, end);
+    log_event(LOG_INFO, "room_close", LOG_TEXT("room", room->settings.name));
+    for (member *member = TAILQ_FIRST(&room->members), *next = NULL; member; member = next) {
+        next = TAILQ_NEXT(member, in_room);
+        client *client = member->client;
+        member_destroy(member);
+        if (!client || client->closing) continue;
+        if (farewell) client->link->ops->send(client->link, farewell, strlen(farewell));
+        client_close(client);
+    }
+    room_dismiss_bots(room);
+    feeds_prune(room);
+    hub_remove_room(room->hub, room);
+    room_free(room);
+}
+
+room_summary room_summarize(const room *room) {
+    room_summary summary = {
+        .room = room->settings.name,
+        .scene_name = room->settings.scene_name,
+        .title = room->scene->title,
+        .clock = room->settings.clock,
+        .phase = carom_game_match(room->game).phase,
+        .players = room->scene->bat_count - (size_t)room_free_seats(room),
+        .bats = room->scene->bat_count,
+        .spectators = room->member_count - room->seated_count,
+        .unlisted = room->settings.unlisted,
+        .asleep = room->asleep_ns != HUB_NEVER,
+    };
+    return summary;
+}
+
+// ---- Inputs and steps
+
+carom_status room_apply(room *room, const carom_input *input) {
+    const carom_status status = carom_game_apply(room->game, input);
+    if (status != CAROM_OK) return status;
+    ROOM_NOTIFY(room, applied, input);
+    if (input->type != CAROM_INPUT_TARGET) watch_match(room);
+    return CAROM_OK;
+}
+
+carom_status room_restart(room *room, const carom_input *input) {
+    const carom_status status = room_apply(room, input);
+    if (status != CAROM_OK) return status;
+    if (input->type == CAROM_INPUT_RESET) {
+        // The same seed gives the same episode, so the bots start afresh too.
+        room_clear_inputs(room);
+        room_dismiss_bots(room);
+        room_seat_bots(room, input->seed);
+    }
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        member *member = room->seats[bat].member;
+        if (!member || !member->wants_rematch) continue;
+        member->wants_rematch = false;
+        room_announce(room);
+    }
+    feeds_note_reset(room);
+    room->resend_state = true;
+    room->news_ns = room->hub->now_ns;
+    return CAROM_OK;
+}
+
+static void steer(room *room, carom_id bat, carom_vec2 target) {
+    room_apply(room, &(carom_input){.type = CAROM_INPUT_TARGET, .id = bat, .point = target});
+}
+
+/// Returns whether anybody is waiting to see the result.
+static bool steer_bats(room *room) {
+    bool awaited = !room_is_lockstep(room);
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        seat *seat = &room->seats[bat];
+        if (seat->bot) steer(room, bat, carom_bot_play(seat->bot, room->game));
+        if (!seat->has_input) continue;
+        steer(room, bat, seat->input.target);
+        if (seat->input.seq >= 0) room->acks[bat] = seat->input.seq;
+        if (room_is_lockstep(room)) {
+            awaited |= lockstep_pop(seat);
+        } else {
+            seat->has_input = false;
+        }
+    }
+    return awaited;
+}
+
+void room_step(room *room) {
+    hub *hub = room->hub;
+    const uint64_t start_ns = hub->now_ns;
+    const bool awaited = steer_bats(room);
+    if (room->steps_left > 0) room->steps_left--;
+
+    carom_report report;
+    const carom_status status =
+        carom_game_step(room->game, hub->scratch, feeds_want_hits(room), &report);
+    if (status != CAROM_OK) {
+        log_event(LOG_ERROR, "step_failed", LOG_TEXT("room", room->settings.name),
+                  LOG_TEXT("cause", carom_status_text(status)));
+        return;
+    }
+    ROOM_NOTIFY(room, stepped, &report);
+    watch_match(room);
+    feeds_note(room, &report);
+    // Before a pause, even those who asked for few states get the last.
+    const bool is_last = room->paused_by_host && room->steps_left == 0;
+    if (awaited || is_last) feeds_publish(room, is_last);
+    room->resend_state = false;
+    hub_read_clock(hub);
+    hub_count_tick(hub, hub->now_ns - start_ns);
+}

@@ -1,0 +1,158 @@
+// A room: one game, the people in it, and its clock. It knows no socket, and time is an argument.
+// This header is for rooms/ itself, and for the parts that observe rooms.
+#ifndef CAROM_ROOM_H
+#define CAROM_ROOM_H
+
+#include "protocol/answer.h"
+#include "protocol/room_state.h"
+#include "protocol/state.h"
+#include "server/rooms/hub.h"
+
+#include <sys/queue.h>
+
+#define NS_PER_S UINT64_C(1000000000)
+
+enum { TOKEN_SIZE = 33, HUB_OBSERVERS_MAX = 2 };
+
+typedef struct room room;
+typedef struct member member;
+typedef struct feed feed;
+typedef struct input_queue input_queue;
+
+/// Somebody's place in a room. It outlasts their connection while it is held.
+struct member {
+    TAILQ_ENTRY(member) in_room, in_queue, in_feed;
+    room *room;
+    client *client;         ///< NULL while the place is held.
+    uint64_t held_until_ns; ///< While it is.
+    int32_t id;
+    carom_id bat; ///< The lowest of their bats, or -1.
+    bool queued, wants_rematch, is_admin;
+    char name[NAME_SIZE];
+    char token[TOKEN_SIZE]; ///< Known only while connected, so that it is never stored.
+    uint8_t token_hash[TOKEN_HASH_SIZE];
+
+    // What their connection has been sent.
+    feed *feed;
+    bool skipped_a_state;
+    bool needs_welcome; ///< Their seat has changed.
+    uint64_t roster_version, scene_version;
+};
+
+TAILQ_HEAD(member_list, member);
+
+/// One for each bat. It is empty, or has a member, or has a bot.
+typedef struct seat {
+    member *member;
+    carom_bot *bot;
+    bool has_input;
+    bat_request input;  ///< For the next tick.
+    input_queue *ahead; ///< In lockstep: for the ticks after that.
+} seat;
+
+typedef enum pause_reason { PAUSE_NONE, PAUSE_HOST, PAUSE_SEAT } pause_reason;
+
+/// A message that is written once for a whole room.
+typedef struct cached_text {
+    buffer text;
+    uint64_t version;
+} cached_text;
+
+struct room {
+    hub *hub;
+    room_settings settings;
+    carom_scene *own_scene; ///< NULL if the scene is the catalog's.
+    const carom_scene *scene;
+    carom_game *game;
+    seat *seats;
+    int64_t *acks;
+    uint64_t bot_seed;
+
+    struct member_list members; ///< In order of arrival.
+    struct member_list queue;
+    member *host;
+    int32_t last_member_id;
+    size_t member_count, connected_count, seated_count;
+
+    bool paused_by_host;
+    int steps_left;        ///< Ticks that the host has asked for while paused.
+    pause_reason pause;    ///< As last announced.
+    uint64_t resume_ns;    ///< A returning player has until then to find their bat.
+    uint64_t over_ns;      ///< When the match ended, or HUB_NEVER.
+    uint64_t next_hold_ns; ///< When the first held place is given up, or HUB_NEVER.
+    uint64_t asleep_ns;    ///< When the last client went, or HUB_NEVER.
+    uint64_t waiting_ns;   ///< Since when lockstep inputs have waited, or HUB_NEVER.
+    double beat_offset;    ///< Of its ticks within the tick period, as a share of it.
+    uint64_t beat;         ///< Its next tick, in periods on the hub's clock; 0 while stopped.
+
+    LIST_HEAD(, feed) feeds;
+    uint64_t roster_changes;  ///< Counts every change to the roster.
+    uint64_t roster_version;  ///< That count when everyone was last told.
+    uint64_t standing_digest; ///< Tells a change of players from one of spectators.
+    uint64_t news_ns;         ///< When to tell everyone of a change between ticks, or HUB_NEVER.
+    bool resend_state;
+    cached_text roster_text, scene_text;
+
+    // The hub's indexes.
+    TAILQ_ENTRY(room) in_hub;
+    LIST_ENTRY(room) in_bucket;
+    size_t schedule_index;
+    size_t sleeping_weight;
+
+    void *observed[HUB_OBSERVERS_MAX]; ///< What each observer returned from `opened`.
+};
+
+typedef enum room_end {
+    ROOM_FINISHED,    ///< It was left empty, or closed.
+    ROOM_INTERRUPTED, ///< The hub is going away, or the room is moving: it may go on elsewhere.
+} room_end;
+
+/// Follows every room, to record it or to keep checkpoints. Only `opened` is required. What it
+/// returns is passed to the others; if that is NULL, the room is not followed. An observer may read
+/// a room, but must not change or close one from within these calls.
+typedef struct room_observer {
+    void *context;
+    void *(*opened)(void *context, room *room);
+    void (*applied)(void *observed, const carom_input *input);
+    void (*stepped)(void *observed, const carom_report *report);
+    void (*state_changed)(void *observed); ///< room_write_state would give something new.
+    void (*closed)(void *observed, room_end end);
+
+    /// A lockstep room waits while this is true. Call room_wake when it no longer is.
+    bool (*is_behind)(void *observed);
+} room_observer;
+
+/// Adds an observer, before there is any room. Returns its index in each room's `observed`.
+int hub_observe(hub *hub, const room_observer *observer);
+
+room *hub_find_room(const hub *hub, const char *name);
+
+/// Iterates over every room: pass NULL for the first. Returns NULL after the last.
+room *hub_next_room(const hub *hub, const room *after);
+
+room_summary room_summarize(const room *room);
+
+/// Has the hub look at the room in its next advance.
+void room_wake(room *room);
+
+/// Sends `farewell` (a JSON object, or NULL) to everyone in the room, closes their links, and
+/// frees it.
+void room_close(room *room, room_end end, const char *farewell);
+
+/// Appends the room's settings and members as JSON. It has hashes of the tokens, not the tokens.
+/// With the scene and a snapshot of the game, that is all there is to a room.
+void room_write_state(const room *room, buffer *out);
+
+typedef struct room_checkpoint {
+    const char *state; ///< From room_write_state.
+    const char *scene; ///< The room's `scene`, as JSON.
+    const void *snapshot;
+    size_t state_size, scene_size, snapshot_size;
+} room_checkpoint;
+
+/// Brings a room back, asleep, with everyone's place held for `hold_s`. The checkpoint is not
+/// trusted. Returns NULL and fills in `refusal` on failure, or if a room of that name exists.
+room *hub_restore_room(hub *hub, const room_checkpoint *checkpoint, double hold_s,
+                       refusal *refusal);
+
+#endif

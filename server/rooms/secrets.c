@@ -1,0 +1,53 @@
+// Tokens and keys. They are compared by their hashes, in constant time, which hides their lengths
+// too.
+#include <nettle/base16.h>
+#include <nettle/memops.h>
+#include <nettle/sha2.h>
+#include <string.h>
+
+#include "server/rooms/local.h"
+
+void token_make(hub *hub, char token[TOKEN_SIZE]) {
+    uint8_t bytes[(TOKEN_SIZE - 1) / 2];
+    hub->config.random(hub->config.context, bytes, sizeof bytes);
+    base16_encode_update(token, sizeof bytes, bytes);
+    token[TOKEN_SIZE - 1] = '\0';
+}
+
+void token_hash(const char *token, uint8_t hash[TOKEN_HASH_SIZE]) {
+    struct sha256_ctx context;
+    sha256_init(&context);
+    sha256_update(&context, strlen(token), (const uint8_t *)token);
+    sha256_digest(&context, TOKEN_HASH_SIZE, hash);
+}
+
+member *room_find_token(const room *room, const char *token) {
+    uint8_t hash[TOKEN_HASH_SIZE];
+    token_hash(token, hash);
+    member *member = NULL;
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (memeql_sec(member->token_hash, hash, sizeof hash)) break;
+    }
+    return member;
+}
+
+static bool secrets_match(const char *secret, const char *guess) {
+    uint8_t hashes[2][TOKEN_HASH_SIZE];
+    token_hash(secret, hashes[0]);
+    token_hash(guess, hashes[1]);
+    return memeql_sec(hashes[0], hashes[1], TOKEN_HASH_SIZE);
+}
+
+bool hub_admits(const hub *hub, const char *key) {
+    return !hub->config.key || (key && secrets_match(hub->config.key, key));
+}
+
+bool hub_check_key(const hub *hub, const char *key, refusal *refusal) {
+    return hub_admits(hub, key) || refuse(refusal, ERROR_BAD_KEY, "key",
+                                          *key ? "is wrong" : "this server needs its access key");
+}
+
+bool hub_check_admin(const hub *hub, const char *token, refusal *refusal) {
+    return (hub->config.admin_token && *token && secrets_match(hub->config.admin_token, token)) ||
+           refuse(refusal, ERROR_BAD_TOKEN, "admin", "is not this server's admin token");
+}
