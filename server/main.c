@@ -15,9 +15,11 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"run", command_run, "Steps a scene with no network and no clock."},
     {"check", command_check, "Checks a scene file."},
     {"import", command_import, "Prints the scene for a HaxBall stadium."},
     {"script", command_script, "Runs scripted protocol tests."},
+    {"bot", command_bot, "Plays on a server over the network."},
     {"load", command_load, "Measures a server under many rooms and clients."},
     {NULL, NULL, NULL},
 };
