@@ -87,6 +87,7 @@ typedef struct field_table {
     void (*init)(void *object);
     /// Checks the fields against each other, once all are read.
     bool (*check)(field_reader *reader, void *object);
+    const char *schema; ///< What a JSON Schema can say of that check, without the braces.
 } field_table;
 
 #define FIELD_AT(type, member) .offset = offsetof(type, member), .size = sizeof(((type *)0)->member)

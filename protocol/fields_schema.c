@@ -152,6 +152,7 @@ static void write_members(buffer *out, const field_table *table, int depth) {
     break_line(out, depth);
     buffer_puts(out, "}");
     write_variants(out, table, defaults, depth);
+    if (table->schema) buffer_printf(out, ", %s", table->schema);
     free(defaults);
 }
 

@@ -110,6 +110,10 @@ static const char *list_of(carom_kind kind) {
 
 static bool refuse_overlap(field_reader *reader, const carom_scene *scene, carom_overlap overlap) {
     static const char *const edges[] = {"top", "right", "bottom", "left"};
+    if (overlap.kind == overlap.other_kind && overlap.id < overlap.other) {
+        // The later of two is likelier to be the one that was just added.
+        overlap = (carom_overlap){overlap.kind, overlap.kind, overlap.other, overlap.id};
+    }
     at_item(reader, list_of(overlap.kind), (size_t)overlap.id);
     if (overlap.other < 0) {
         return fields_fail(reader, NULL, "starts outside the %s border; the scene is %g by %g",

@@ -229,8 +229,11 @@ static bool check_marking(field_reader *reader, void *object) {
            fields_fail(reader, "radius", "a circle needs a radius above 0");
 }
 
-static const field_table marking_table = {FIELD_ROWS(carom_marking, marking_rows),
-                                          .check = check_marking};
+static const field_table marking_table = {
+    FIELD_ROWS(carom_marking, marking_rows), .check = check_marking,
+    .schema =
+        "\"if\": {\"properties\": {\"shape\": {\"const\": \"circle\"}}}, \"then\": "
+        "{\"required\": [\"radius\"], \"properties\": {\"radius\": {\"exclusiveMinimum\": 0}}}"};
 
 // ---- The whole ----------------------------------------------------------------------------------
 

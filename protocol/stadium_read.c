@@ -31,11 +31,16 @@ typedef struct element {
 
 // ---- Values -------------------------------------------------------------------------------------
 
+/// The first item of a list, or NULL for anything else.
+static const cJSON *first_item(const cJSON *list) {
+    return list && cJSON_IsArray(list) ? list->child : NULL;
+}
+
 /// As in JavaScript, the last of two equal keys counts. null is the same as absent.
 static const cJSON *member(const cJSON *object, const char *key) {
     const cJSON *found = NULL;
-    for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item;
-         item = item->next) {
+    if (!object || !cJSON_IsObject(object)) return NULL;
+    for (const cJSON *item = object->child; item; item = item->next) {
         if (strcmp(item->string, key) == 0) found = item;
     }
     return cJSON_IsNull(found) ? NULL : found;
@@ -103,7 +108,8 @@ static double get_damping(element from, double otherwise) {
 }
 
 static uint32_t to_flag(const cJSON *value) {
-    const char *name = cJSON_IsString(value) ? value->valuestring : "";
+    const char *name = cJSON_GetStringValue(value);
+    if (!name) return 0;
     if (strcmp(name, "all") == 0) return FLAG_ALL;
     if (strcmp(name, "wall") == 0) return FLAG_WALL;
     for (int bit = 1; bit < HAXBALL_FLAG_COUNT; bit++) {
@@ -118,7 +124,7 @@ static uint32_t get_flags(element from, const char *key, uint32_t otherwise) {
     if (value && !cJSON_IsArray(value)) from.place->notes[NOTE_UNREADABLE]++;
     if (!cJSON_IsArray(value)) return otherwise;
     uint32_t flags = 0;
-    for (const cJSON *item = value->child; item; item = item->next) flags |= to_flag(item);
+    for (const cJSON *item = first_item(value); item; item = item->next) flags |= to_flag(item);
     return flags;
 }
 
@@ -285,9 +291,9 @@ static void read_ball(element file) {
 
 static carom_vec2 read_spawn(element file, int team) {
     const cJSON *points = get(file, team == TEAM_RED ? "redSpawnPoints" : "blueSpawnPoints");
-    if (cJSON_IsArray(points) && cJSON_IsArray(points->child)) {
+    if (cJSON_IsArray(first_item(points))) {
         file.place->notes[NOTE_SPAWN] += (size_t)cJSON_GetArraySize(points) - 1;
-        return to_vector(file.place, points->child, STADIUM_REACH);
+        return to_vector(file.place, first_item(points), STADIUM_REACH);
     }
     return carom_vec(get_length(file, "spawnDistance", 200) * (team == TEAM_RED ? -1 : 1), 0);
 }
@@ -360,7 +366,7 @@ static size_t length_of(element file, const char *key) {
 static void read_list(element file, const char *key, void (*read)(element)) {
     const cJSON *list = get(file, key), *traits = get(file, "traits");
     if (list && !cJSON_IsArray(list)) file.place->notes[NOTE_UNREADABLE]++;
-    for (const cJSON *item = cJSON_IsArray(list) ? list->child : NULL; item; item = item->next) {
+    for (const cJSON *item = first_item(list); item; item = item->next) {
         const char *trait = cJSON_GetStringValue(member(item, "trait"));
         file.place->notes[NOTE_UNREADABLE] += !cJSON_IsObject(item) && !cJSON_IsNull(item);
         read((element){file.place, item, trait ? member(traits, trait) : NULL});

@@ -150,7 +150,7 @@ static void numbers_are_exact_and_shortest(void **state) {
         if (strtod(out.data, NULL) != value) fail_msg("%a became %s", value, out.data);
         const int digits = significant_digits(out.data);
         if (digits < 2 || value == floor(value)) continue;
-        char shorter[40];
+        char shorter[320];
         snprintf(shorter, sizeof shorter, "%.*g", digits - 1, value);
         if (strtod(shorter, NULL) == value) fail_msg("%s could be %s", out.data, shorter);
     }
