@@ -56,7 +56,7 @@ static pattern_result under(pattern_matcher *matcher, const char *key, int index
 static bool equal(const cJSON *a, const cJSON *b, double tolerance) {
     if (!b || (a->type & 0xff) != (b->type & 0xff)) return false;
     if (cJSON_IsNumber(a)) return fabs(a->valuedouble - b->valuedouble) <= tolerance;
-    if (cJSON_IsString(a)) return strcmp(a->valuestring, b->valuestring) == 0;
+    if (cJSON_IsString(a)) return is_word(b, a->valuestring);
     const cJSON *item = a->child, *other = b->child;
     for (; item && other; item = item->next, other = other->next) {
         const cJSON *twin =
@@ -297,7 +297,7 @@ bool pattern_check(const cJSON *pattern, json_error *error) {
 
 static pattern_result match_list(pattern_matcher *matcher, const cJSON *pattern,
                                  const cJSON *value) {
-    if (!cJSON_IsArray(value)) return differs(matcher, "a list", NULL, value);
+    if (!value || !cJSON_IsArray(value)) return differs(matcher, "a list", NULL, value);
     const cJSON *item = value->child;
     int index = 0;
     for (const cJSON *term = pattern->child; term; term = term->next, index++) {

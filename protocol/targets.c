@@ -53,7 +53,7 @@ static bool read_target(const char *line, size_t length, size_t bat_count, targe
         return fields_fail(&reader, NULL, "the line is longer than %d bytes", LINE_SIZE_MAX);
     }
     // Left in place, a CR would put an error at the line's end on the next line.
-    if (line[length - 1] == '\r') length--;
+    if (length > 0 && line[length - 1] == '\r') length--;
     cJSON *json = json_parse(line, length, JSON_LENIENT, DEPTH_MAX, error);
     const bool read = json && fields_read(&reader, &target_table, json, item);
     cJSON_Delete(json);

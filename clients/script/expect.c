@@ -103,7 +103,8 @@ static verdict watch(search *look) {
 
 bool trial_expect(trial *test, actor *client, const step *next) {
     failure *report = &test->failure;
-    search look = {test, client, next, .matcher = {&test->scope, test->tolerance, next->line}};
+    search look = {test, client, next,
+                   .matcher = {&test->scope, test->tolerance, .line = next->line}};
     if (watch(&look) == VERDICT_PASSED) {
         buffer_clear(&report->received);
         buffer_clear(&report->difference);

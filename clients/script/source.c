@@ -1,13 +1,13 @@
 #include "clients/script/source.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "protocol/fields.h"
 #include "protocol/pattern.h"
+#include "protocol/scene.h"
 #include "protocol/tree.h"
 
 enum { SOURCE_SIZE_MAX = 1 << 24, REPEATS_MAX = 1000000, SECONDS_MAX = 86400 };
@@ -211,30 +211,13 @@ static bool take_steps(parser *in, source *script) {
     return true;
 }
 
-static bool read_text(const char *path, buffer *text, field_reader *faults) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return fields_fail(faults, NULL, "%s", strerror(errno));
-    char chunk[BUFSIZ];
-    size_t size = 0;
-    do {
-        size = fread(chunk, 1, sizeof chunk, file);
-        buffer_append(text, chunk, size);
-    } while (size == sizeof chunk && text->length <= SOURCE_SIZE_MAX && !text->failed);
-    const int failure = ferror(file) ? errno : text->failed ? ENOMEM : 0;
-    fclose(file);
-
-    if (failure) return fields_fail(faults, NULL, "%s", strerror(failure));
-    if (text->length > SOURCE_SIZE_MAX) {
-        return fields_fail(faults, NULL, "a script may have at most %d bytes", SOURCE_SIZE_MAX);
-    }
-    return strlen(text->data) == text->length || fields_fail(faults, NULL, "not UTF-8 text");
-}
-
 bool source_read(const char *path, source *script, json_error *error) {
     *script = (source){0};
     parser in = {.line = 1, .faults = {.error = error}};
-    if (!read_text(path, &script->text, &in.faults)) return false;
+    if (!scene_slurp(path, SOURCE_SIZE_MAX, &script->text, error)) return false;
     in.at = script->text.data;
+    if (strlen(in.at) != script->text.length)
+        return fields_fail(&in.faults, NULL, "not UTF-8 text");
     if (strncmp(in.at, "\xef\xbb\xbf", 3) == 0) in.at += 3;
 
     size_t line_count = 1;
