@@ -16,7 +16,8 @@ enum { EXCERPT_SIZE = 80 };
 static pattern_result match(pattern_matcher *matcher, const cJSON *pattern, const cJSON *value);
 
 static bool is_word(const cJSON *pattern, const char *word) {
-    return cJSON_IsString(pattern) && strcmp(pattern->valuestring, word) == 0;
+    const char *text = cJSON_GetStringValue(pattern);
+    return text && strcmp(text, word) == 0;
 }
 
 // ---- Saying why ---------------------------------------------------------------------------------
