@@ -96,8 +96,8 @@ static void print_help(const command_line *line, const char *command) {
     for (size_t i = 0; i < count_flags(line); i++) print_flag(&line->flags[i]);
     print_flag(&(flag){.name = "help", .help = "Prints this text."});
     if (line->environment) {
-        printf("\nEach flag may also come from the environment, as CAROM_FLAG_NAME for "
-               "--flag-name.\nThe command line wins.\n");
+        printf("\nEach flag may also come from the environment, as CAROM_FLAG_NAME for\n"
+               "--flag-name. The command line wins.\n");
     }
 }
 
