@@ -15,6 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"serve", command_serve, "Runs the server."},
     {"run", command_run, "Steps a scene with no network and no clock."},
     {"check", command_check, "Checks a scene file."},
     {"import", command_import, "Prints the scene for a HaxBall stadium."},
