@@ -4,20 +4,10 @@
 #include <stdlib.h>
 
 static const bot_skill SKILLS[] = {
-    [CAROM_BOT_EASY] =
-        {.reaction_s = 0.30, .speed = 0.30, .power = 0.50, .misjudge = 0.90, .wobble = 0.16},
-    [CAROM_BOT_MEDIUM] = {.reaction_s = 0.20,
-                          .speed = 0.50,
-                          .power = 0.75,
-                          .misjudge = 0.55,
-                          .wobble = 0.07,
-                          .banks = true},
-    [CAROM_BOT_HARD] = {.reaction_s = 0.12,
-                        .speed = 0.85,
-                        .power = 1.00,
-                        .misjudge = 0.30,
-                        .wobble = 0.02,
-                        .banks = true},
+    // reaction_s, speed, power, misjudge, wobble, banks
+    [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.60, 0.16, false},
+    [CAROM_BOT_MEDIUM] = {0.25, 0.35, 0.80, 1.40, 0.07, true},
+    [CAROM_BOT_HARD] = {0.16, 0.70, 1.00, 0.70, 0.02, true},
 };
 
 /// A bat with no `max_speed` is moved no faster than this many table lengths a second.
@@ -165,14 +155,16 @@ static size_t choose_ball(const carom_bot *bot, const carom_view *view) {
 }
 
 /// Keeps the hand within a few ticks' travel of the bat, which may lag, be blocked, or be moved.
-static void find_bat(carom_bot *bot, const carom_view *view) {
+/// Returns whether the bat is on the table.
+static bool find_bat(carom_bot *bot, const carom_view *view) {
     for (size_t i = 0; i < view->bat_count; i++) {
         const carom_bat *bat = &view->bats[i];
-        if (bat->id == bot->id &&
-            distance(bat->position, bot->hand) > 4.0 * bot->top_speed * bot->dt) {
-            bot->hand = bat->position;
-        }
+        if (bat->id != bot->id) continue;
+        const double leash = 4.0 * bot->top_speed * bot->dt;
+        if (bat->present && distance(bat->position, bot->hand) > leash) bot->hand = bat->position;
+        return bat->present;
     }
+    return false;
 }
 
 // ---- Deciding -----------------------------------------------------------------------------------
@@ -240,8 +232,9 @@ static carom_vec2 decide(carom_bot *bot, const carom_view *view) {
     const bool has_turn = view->turn != CAROM_NO_TEAM && view->turn == bot->team;
     const bool is_live = view->phase == CAROM_PHASE_PLAYING;
     const bool may_play = view->turn == CAROM_NO_TEAM ? is_live : has_turn;
-    if (index == view->ball_count || !may_play) {
+    if (!find_bat(bot, view) || index == view->ball_count || !may_play) {
         bot->sight.count = 0;
+        bot->misses = 0;
         bot->stroke.planned = false;
         return carom_stroke_walk(bot, bot->bat->position);
     }
@@ -261,7 +254,6 @@ static carom_vec2 decide(carom_bot *bot, const carom_view *view) {
 }
 
 carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view) {
-    find_bat(bot, view);
     const carom_vec2 target = decide(bot, view);
     if (isfinite(target.x) && isfinite(target.y)) bot->hand = target;
     return bot->hand;

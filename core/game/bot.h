@@ -19,6 +19,7 @@ typedef struct bot_skill {
 
 typedef struct bot_sample {
     carom_vec2 position, velocity;
+    carom_vec2 error; ///< Added to the position that the bot plans by.
 } bot_sample;
 
 /// The coming ticks of one ball, from a private world that holds the table and that ball alone.
@@ -33,7 +34,7 @@ typedef struct bot_sight {
     bool ends;            ///< The last sample is where the ball scores or leaves the field.
     bool threatens;       ///< That end is a loss for the bot.
     uint32_t doubt_ticks; ///< Since the ball left the path.
-    carom_vec2 error;     ///< Added to every position that the bot plans by.
+    carom_vec2 error;     ///< Of the next sample.
 } bot_sight;
 
 /// The bat waits behind `contact`, then drives through it along `normal`.
@@ -95,7 +96,7 @@ static inline double distance_to_segment(carom_vec2 point, carom_vec2 from, caro
 static inline bot_sample sight_at(const bot_sight *sight, size_t ticks) {
     const size_t index = sight->first + ticks;
     bot_sample sample = sight->ring[index < sight->capacity ? index : index - sight->capacity];
-    sample.position = carom_add(sample.position, sight->error);
+    sample.position = carom_add(sample.position, sample.error);
     return sample;
 }
 

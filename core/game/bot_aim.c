@@ -94,8 +94,8 @@ static void aim_at_goal(carom_bot *bot, const carom_view *view, carom_vec2 from,
 
 // ---- Pockets ------------------------------------------------------------------------------------
 
-/// Past this many balls a bot takes the first ones only, so that a thought stays cheap.
-enum { POCKET_BALLS_MAX = 32 };
+/// Past this many a bot looks at the first ones only, so that a thought stays cheap.
+enum { POCKET_BALLS_MAX = 32, POCKET_WALLS_MAX = 64, POCKETS_MAX = 16 };
 
 static bool is_clear(const carom_bot *bot, const carom_view *view, carom_id object, carom_vec2 from,
                      carom_vec2 to) {
@@ -116,18 +116,42 @@ static double drag(const carom_ball_def *ball) {
     return 2.0 * (1.0 - ball->damping) / (1.0 + ball->damping);
 }
 
+/// Whether a ball can roll from `from` to `to` without clipping the end of a wall, such as a jaw.
+static bool clears_jaws(const carom_scene *scene, carom_vec2 from, carom_vec2 to, double radius) {
+    for (size_t i = 0; i < scene->wall_count && i < POCKET_WALLS_MAX; i++) {
+        const carom_wall_def *wall = &scene->walls[i].body;
+        if (distance_to_segment(wall->from, from, to) < radius ||
+            distance_to_segment(wall->to, from, to) < radius)
+            return false;
+    }
+    return true;
+}
+
+/// Finds a point in a pocket that a ball has a free way to: the middle if it can, or else a side.
+static bool find_mouth(const carom_scene *scene, const carom_pocket *pocket, const carom_ball *ball,
+                       carom_vec2 *mouth) {
+    static const double SIDES[] = {0.0, 0.55, -0.55};
+    const carom_vec2 across = perpendicular(unit(carom_sub(pocket->centre, ball->position)));
+    for (size_t i = 0; i < sizeof SIDES / sizeof *SIDES; i++) {
+        *mouth = advance(pocket->centre, across, SIDES[i] * pocket->radius);
+        if (clears_jaws(scene, ball->position, *mouth, ball->radius)) return true;
+    }
+    return false;
+}
+
 /// The struck ball is sent to where it would touch `object` on the far side from the pocket.
 static void aim_through(carom_bot *bot, const carom_view *view, carom_vec2 from,
                         const carom_ball *object, choice *best) {
-    for (size_t i = 0; i < bot->scene->pocket_count; i++) {
-        const carom_vec2 pocket = bot->scene->pockets[i].centre;
+    for (size_t i = 0; i < bot->scene->pocket_count && i < POCKETS_MAX; i++) {
+        carom_vec2 pocket;
+        const bool is_open = find_mouth(bot->scene, &bot->scene->pockets[i], object, &pocket);
         const carom_vec2 onward = unit(carom_sub(pocket, object->position));
         const double touch = object->radius + bot->sight.def.radius;
         const carom_vec2 ghost = advance(object->position, onward, -touch);
         const double cut = carom_dot(unit(carom_sub(ghost, from)), onward);
         const double first = distance(from, ghost), second = distance(object->position, pocket);
         const double noise = random_within(&bot->random, 0.05);
-        if (cut < 0.3 || !is_clear(bot, view, object->id, from, ghost) ||
+        if (!is_open || cut < 0.3 || !is_clear(bot, view, object->id, from, ghost) ||
             !is_clear(bot, view, object->id, object->position, pocket)) {
             // With nothing on, a hard shot at least stirs the table.
             consider(best, object->position, INFINITY, noise - 10.0);
@@ -178,7 +202,7 @@ bot_shot carom_aim(carom_bot *bot, const carom_view *view, carom_vec2 from) {
     if (scene->pocket_count > 0) aim_at_pockets(bot, view, from, &best);
     aim_at_bricks(bot, view, from, &best);
     // With a turn to itself, a bot takes its time and aims more finely.
-    const double care = view->turn == CAROM_NO_TEAM ? 1.0 : 0.15;
+    const double care = view->turn == CAROM_NO_TEAM ? 1.0 : 0.3;
     best.shot.wobble = random_bell(&bot->random, care * bot->skill.wobble);
     return best.shot;
 }

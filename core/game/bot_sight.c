@@ -7,6 +7,9 @@
 static const double HORIZON_S = 1.25;
 enum { SAMPLES_MAX = 512 };
 
+/// A ball that has been watched for longer is judged better: errors fade with this time constant.
+static const double SETTLE_S = 0.55;
+
 /// Obstacles that never move are part of the table.
 static carom_status add_posts(carom_world *world, const carom_scene *scene) {
     carom_status status = CAROM_OK;
@@ -40,9 +43,11 @@ void carom_sight_destroy(bot_sight *sight) {
     free(sight->ring);
 }
 
-static void append(bot_sight *sight, const carom_ball *ball) {
+static void append(carom_bot *bot, const carom_ball *ball) {
+    bot_sight *sight = &bot->sight;
     sight->ring[(sight->first + sight->count++) % sight->capacity] =
-        (bot_sample){ball->position, ball->velocity};
+        (bot_sample){ball->position, ball->velocity, sight->error};
+    sight->error = carom_scale(sight->error, SETTLE_S / (SETTLE_S + bot->dt));
 }
 
 static void extend(carom_bot *bot) {
@@ -55,7 +60,7 @@ static void extend(carom_bot *bot) {
             carom_ball_get(sight->world, sight->model, &ball) != CAROM_OK) {
             return;
         }
-        append(sight, &ball);
+        append(bot, &ball);
         sight->threatens = scene->has_rules && is_out_of_field(&scene->rules, ball.position);
         sight->ends = sight->threatens;
         for (size_t i = 0; i < events.count && !sight->ends; i++) {
@@ -100,7 +105,7 @@ static void look(carom_bot *bot, const carom_view *view, size_t index) {
     sight->ends =
         carom_ball_place(sight->world, sight->model, ball->position, ball->velocity) != CAROM_OK;
     sight->error = misjudge(bot, ball);
-    append(sight, ball);
+    append(bot, ball);
     extend(bot);
 }
 

@@ -54,7 +54,10 @@ carom_vec2 carom_stroke_walk(const carom_bot *bot, carom_vec2 place) {
     const bot_sight *sight = &bot->sight;
     if (sight->count < 2) return step_toward(bot, place);
     const carom_vec2 ball = sight_at(sight, 1).position;
-    if (!ball_is_between(bot, ball, place)) return step_toward(bot, place);
+    const bool is_coming = carom_dot(sight_at(sight, 1).velocity, carom_sub(bot->hand, ball)) > 0.0;
+    // There is no stepping aside for a ball that is on its way in.
+    if ((sight->threatens && is_coming) || !ball_is_between(bot, ball, place))
+        return step_toward(bot, place);
     const double turn = carom_cross(carom_sub(ball, bot->hand), carom_sub(place, bot->hand));
     const carom_vec2 near = way_around(bot, ball, turn < 0.0 ? -1.0 : 1.0);
     const carom_vec2 far = way_around(bot, ball, turn < 0.0 ? 1.0 : -1.0);
@@ -135,12 +138,16 @@ static bot_stroke block(const carom_bot *bot) {
     double least = INFINITY;
     for (size_t ticks = 1; ticks < bot->sight.count; ticks++) {
         const carom_vec2 back = carom_scale(unit(sight_at(&bot->sight, ticks).velocity), -1.0);
-        const bot_stroke stroke = stroke_along(bot, ticks, back, 0.0);
+        bot_stroke stroke = stroke_along(bot, ticks, back, 0.0);
+        // By the edge of its range the bat cannot meet the ball squarely, but can still meet it.
+        const double miss = gap_to_range(bot, stroke.contact);
+        stroke.contact = nearest_in_box(bot->range, stroke.contact);
         const double late = distance(bot->hand, stroke.contact) - bot->top_speed * bot->dt * ticks;
-        if (!stroke.planned || late >= least) continue;
+        const double cost = fmax(late, 0.0) + miss;
+        if (miss > 0.7 * reach(bot) || cost >= least) continue;
         best = stroke;
-        least = late;
-        if (late < 0.0) break;
+        best.planned = true;
+        least = cost;
     }
     return best;
 }

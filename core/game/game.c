@@ -24,12 +24,12 @@ carom_status carom_game_reserve_balls(carom_game *game, size_t capacity) {
     return CAROM_OK;
 }
 
-carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def, bool added) {
+carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def) {
     carom_status status = CAROM_OK;
     if (game->ball_count == game->ball_capacity) {
         status = carom_game_reserve_balls(game, 2 * game->ball_capacity + 1);
     }
-    game_ball ball = {.def = def, .team = CAROM_NO_TEAM, .added = added};
+    game_ball ball = {.def = def, .team = CAROM_NO_TEAM};
     if (status == CAROM_OK) status = carom_world_add_ball(game->world, &def->body, &ball.id);
     if (status == CAROM_OK) game->balls[game->ball_count++] = ball;
     return status;
@@ -38,7 +38,7 @@ carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def, 
 void carom_game_drop_ball(carom_game *game, size_t index) {
     game_ball *ball = &game->balls[index];
     carom_ball_remove(game->world, ball->id);
-    if (ball->added) free((void *)ball->def);
+    free(ball->added);
     game->ball_count -= 1;
     memmove(ball, ball + 1, (game->ball_count - index) * sizeof *ball);
 }
@@ -116,9 +116,7 @@ carom_status carom_game_make_lists(carom_game *game) {
 }
 
 void carom_game_free_lists(carom_game *game) {
-    for (size_t i = 0; i < game->ball_count; i++) {
-        if (game->balls[i].added) free((void *)game->balls[i].def);
-    }
+    for (size_t i = 0; i < game->ball_count; i++) free(game->balls[i].added);
     free(game->balls);
     free(game->seated);
     free(game->brick_hits);
@@ -131,7 +129,7 @@ static carom_status build(carom_game *game) {
     if (status == CAROM_OK) status = carom_world_create(&scene->world, &game->world);
     if (status == CAROM_OK) status = carom_table_build(game->world, scene);
     for (size_t i = 0; i < scene->ball_count && status == CAROM_OK; i++) {
-        status = carom_game_add_ball(game, &scene->balls[i], false);
+        status = carom_game_add_ball(game, &scene->balls[i]);
     }
     for (size_t i = 0; i < scene->bat_count && status == CAROM_OK; i++) {
         status = carom_world_add_bat(game->world, &scene->bats[i].body, NULL);

@@ -12,12 +12,12 @@ enum {
 
 /// What the rules know of a ball. These are in the world's order: the scene's balls, then the rest.
 typedef struct game_ball {
-    const carom_scene_ball *def; ///< In the scene, or from malloc if `added`.
+    const carom_scene_ball *def;
+    carom_scene_ball *added; ///< The same, from malloc, if it is not in the scene; otherwise NULL.
     carom_id id;
     uint32_t stranded_ticks; ///< Since it was last within a bat's reach.
-    uint32_t idle_ticks;     ///< Since it last met a bat or a brick.
+    uint32_t idle_ticks;     ///< Since a bat or a brick last turned it.
     int8_t team;             ///< Whose bat it last came from.
-    bool added;
     bool spent; ///< It has been taken out of play, so the rest of this step's events are void.
 } game_ball;
 
@@ -151,8 +151,8 @@ carom_status carom_game_reserve_balls(carom_game *game, size_t capacity);
 /// Returns NULL if there is no such ball.
 game_ball *carom_game_find_ball(const carom_game *game, carom_id id);
 
-/// `def` must outlive the ball. If `added`, the game frees it with the ball.
-carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def, bool added);
+/// `def` must outlive the ball.
+carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def);
 void carom_game_drop_ball(carom_game *game, size_t index);
 void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits);
 void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,

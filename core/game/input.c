@@ -18,7 +18,7 @@ static carom_status restore_balls(carom_game *game) {
         kept++;
     }
     for (size_t i = kept; i < scene->ball_count; i++) {
-        const carom_status status = carom_game_add_ball(game, &scene->balls[i], false);
+        const carom_status status = carom_game_add_ball(game, &scene->balls[i]);
         if (status == CAROM_OK) continue;
         while (game->ball_count > count) carom_game_drop_ball(game, game->ball_count - 1);
         return status;
@@ -59,8 +59,12 @@ static carom_status add_ball(carom_game *game, const carom_input *input) {
     carom_scene_ball *def = malloc(sizeof *def);
     if (!def) return CAROM_NO_MEMORY;
     *def = *input->ball;
-    const carom_status status = carom_game_add_ball(game, def, true);
-    if (status != CAROM_OK) free(def);
+    const carom_status status = carom_game_add_ball(game, def);
+    if (status == CAROM_OK) {
+        game->balls[game->ball_count - 1].added = def;
+    } else {
+        free(def);
+    }
     return status;
 }
 

@@ -53,8 +53,9 @@ static bool is_stuck(const carom_game *game, game_ball *ball, const carom_ball *
     const carom_scene *scene = game->scene;
     // A shot may take its time, and under turns the idle limit is the shot clock.
     if (game->state.shot.rolling) return false;
-    ball->stranded_ticks = is_in_reach(game, ball, body) ? 0 : ball->stranded_ticks + 1;
-    ball->idle_ticks = body->colliding || scene->rules.turns ? 0 : ball->idle_ticks + 1;
+    const bool reached = body->colliding || is_in_reach(game, ball, body);
+    ball->stranded_ticks = reached ? 0 : ball->stranded_ticks + 1;
+    ball->idle_ticks = body->handled || scene->rules.turns ? 0 : ball->idle_ticks + 1;
     return has_run_out(scene, ball->stranded_ticks, scene->rules.free_after_s) ||
            has_run_out(scene, ball->idle_ticks, scene->rules.idle_s);
 }

@@ -114,7 +114,12 @@ bool carom_scene_ball_is_valid(const carom_scene_ball *ball) {
 carom_box carom_scene_bat_range(const carom_scene *scene, size_t bat) {
     const carom_bat_def *def = &scene->bats[bat].body;
     const carom_box whole = {0.0, 0.0, scene->world.size.x, scene->world.size.y};
-    const carom_box area = def->has_area ? def->area : whole;
+    carom_box area = def->has_area ? def->area : whole;
+    if (scene->world.border) {
+        const carom_vec2 low = nearest_in_box(whole, carom_vec(area.left, area.top));
+        const carom_vec2 high = nearest_in_box(whole, carom_vec(area.right, area.bottom));
+        area = (carom_box){low.x, low.y, high.x, high.y};
+    }
     const double x = fmin(def->radius, 0.5 * (area.right - area.left));
     const double y = fmin(def->radius, 0.5 * (area.bottom - area.top));
     return (carom_box){area.left + x, area.top + y, area.right - x, area.bottom - y};

@@ -108,6 +108,29 @@ void carom_serve_again(carom_game *game, game_ball *ball) {
     }
 }
 
+/// A bat that stands on a held ball steps back for the serve. It keeps its target and so strikes at
+/// once, except in a game of turns, where that would waste the shot.
+static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_ball *body) {
+    const carom_scene *scene = game->scene;
+    for (size_t i = 0; i < scene->bat_count; i++) {
+        const carom_bat_def *def = &scene->bats[i].body;
+        const carom_bat bat = carom_world_bat_at(game->world, i);
+        const double reach = bat.radius + body->radius;
+        if (!bat.present || !layers_meet(def->layers, ball->def->body.layers) ||
+            distance(bat.position, body->position) >= reach) {
+            continue;
+        }
+        carom_vec2 away = unit(carom_sub(bat.position, body->position));
+        const carom_vec2 spot = advance(body->position, away, reach);
+        const bool fits =
+            distance(nearest_in_box(carom_scene_bat_range(scene, i), spot), spot) == 0.0;
+        if (!fits || carom_length(away) == 0.0)
+            away = unit(carom_sub(def->position, body->position));
+        carom_bat_place(game->world, bat.id, advance(body->position, away, 1.01 * reach));
+        if (!scene->rules.turns) carom_bat_set_target(game->world, bat.id, bat.target);
+    }
+}
+
 void carom_serve_held_balls(carom_game *game) {
     // After the break, a turn starts with the balls lying as they are.
     const bool at_rest = game->scene->rules.turns && game->state.opened;
@@ -118,6 +141,7 @@ void carom_serve_held_balls(carom_game *game) {
         const bool still = at_rest && body.inverse_mass > 0.0;
         put(game, ball, body.position, still ? STILL : serve_velocity(game, ball), CAROM_IN_PLAY);
         if (carom_scene_can_strike(game->scene, ball->def)) {
+            clear_bats_off(game, ball, &body);
             carom_game_emit(game, CAROM_GAME_SERVE, CAROM_NO_TEAM, ball->id, NO_ID);
         }
     }

@@ -233,7 +233,7 @@ static carom_status read_added_balls(stream *s, carom_game *draft) {
         carom_scene_ball *def = malloc(sizeof *def);
         if (!def) return CAROM_NO_MEMORY;
         *def = ball;
-        draft->balls[draft->ball_count++] = (game_ball){.def = def, .added = true};
+        draft->balls[draft->ball_count++] = (game_ball){.def = def, .added = def};
     }
     return CAROM_OK;
 }
