@@ -150,12 +150,12 @@ static bool read_integer(field_reader *reader, const field *row, const cJSON *va
 }
 
 static bool read_numbers(field_reader *reader, const field *row, const cJSON *value, double *out,
-                         int count) {
+                         size_t count) {
     const char *wanted = count == 2 ? "a list of 2 numbers" : "[left, top, right, bottom]";
     if (!cJSON_IsArray(value)) return fields_wrong_type(reader, wanted, value);
-    if (cJSON_GetArraySize(value) != count) {
-        return fields_fail(reader, NULL, "must be %s, not a list of %d", wanted,
-                           cJSON_GetArraySize(value));
+    if (json_list_length(value) != count) {
+        return fields_fail(reader, NULL, "must be %s, not a list of %zu", wanted,
+                           json_list_length(value));
     }
     size_t index = 0;
     for (const cJSON *item = value->child; item; item = item->next, index++) {
@@ -230,7 +230,7 @@ static bool read_nested(field_reader *reader, const field_table *table, const cJ
 
 static bool read_list(field_reader *reader, const field *row, const cJSON *value, char *object) {
     if (!cJSON_IsArray(value)) return fields_wrong_type(reader, "a list", value);
-    const size_t length = (size_t)cJSON_GetArraySize(value), size = row->table->size;
+    const size_t length = json_list_length(value), size = row->table->size;
     if (row->max > 0 && (double)length > row->max) {
         return fields_fail(reader, NULL, "has %zu items; the limit is %.0f", length, row->max);
     }
@@ -241,14 +241,17 @@ static bool read_list(field_reader *reader, const field *row, const cJSON *value
         memcpy(object + row->offset, (const void *)&items, sizeof items);
     }
     size_t *count = (size_t *)(object + row->count_offset);
-    *count = 0;
-    for (const cJSON *item = value->child; item; item = item->next, ++*count) {
+    json_cursor cursor = json_list_begin(value);
+    bool read = true;
+    for (*count = 0; read && *count < length; ++*count) {
+        const cJSON *item = json_list_next(&cursor);
         fields_enter_index(reader, *count);
-        const bool read = read_nested(reader, row->table, item, items + *count * size);
+        read = item ? read_nested(reader, row->table, item, items + *count * size)
+                    : fields_fail(reader, NULL, "out of memory");
         fields_leave(reader);
-        if (!read) return false;
     }
-    return true;
+    json_list_end(&cursor);
+    return read;
 }
 
 bool fields_read_value(field_reader *reader, const field *row, const cJSON *value, void *object) {

@@ -29,6 +29,24 @@ typedef struct json_error {
 struct cJSON *json_parse(const char *bytes, size_t size, json_dialect dialect, int depth_max,
                          json_error *error);
 
+/// As json_parse, but a long list just inside the outermost value stays text, which takes an eighth
+/// of the memory of a tree. cJSON sees it as empty, so read every list with the functions below.
+struct cJSON *json_parse_lazily(const char *bytes, size_t size, json_dialect dialect, int depth_max,
+                                json_error *error);
+
+typedef struct json_cursor {
+    const struct cJSON *next;
+    const char *text, *end;
+    struct cJSON *parsed;
+} json_cursor;
+
+/// Walks a list from either parser. An item lasts until the next call on its cursor. There is none
+/// (NULL) past the end, or if memory runs out.
+size_t json_list_length(const struct cJSON *list);
+json_cursor json_list_begin(const struct cJSON *list);
+const struct cJSON *json_list_next(json_cursor *cursor);
+void json_list_end(json_cursor *cursor);
+
 /// Frees a tree, for callers that do not include cJSON. NULL is allowed.
 void json_release(struct cJSON *root);
 

@@ -30,7 +30,7 @@ static bool check_limit(field_reader *reader, const char *key, const char *what,
 
 static double length_of(const cJSON *scene, const char *key) {
     const cJSON *list = cJSON_GetObjectItemCaseSensitive(scene, key);
-    return cJSON_IsArray(list) ? cJSON_GetArraySize(list) : 0;
+    return cJSON_IsArray(list) ? (double)json_list_length(list) : 0;
 }
 
 /// Returns 0 for anything but a finite number. The tables refuse that later, with a better cause.
@@ -120,10 +120,9 @@ bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limit
                  carom_scene *scene, json_error *error) {
     *scene = carom_scene_defaults();
     if (size > bytes_allowed(limits)) return scene_refuse_size(error, bytes_allowed(limits));
-    cJSON *root = json_parse(bytes, size, JSON_LENIENT, SCENE_DEPTH_MAX, error);
+    cJSON *root = json_parse_lazily(bytes, size, JSON_LENIENT, SCENE_DEPTH_MAX, error);
     const bool read = root && read_values(root, limits, scene, error);
-    // The tree is far larger than the scene, so it goes before a world is built.
-    cJSON_Delete(root);
+    cJSON_Delete(root); // Before a world is built, so that the two never take memory at once.
     return read && keep_if_it_starts(scene, error);
 }
 

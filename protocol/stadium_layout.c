@@ -123,10 +123,25 @@ static bool roll(stadium *place, carom_vec2 direction, carom_vec2 *stop) {
     return false;
 }
 
+static carom_vec2 goal_mouth(const stadium *place, const stadium_goal *goal) {
+    return nearest_on_segment(goal->from, goal->to, place->ball->position);
+}
+
+static bool view_holds_a_game(const stadium *place) {
+    bool holds = place->goal_count > 0;
+    for (size_t i = 0; i < place->goal_count; i++) {
+        holds &= box_holds(place->frame, goal_mouth(place, &place->goals[i]), 0);
+    }
+    return holds;
+}
+
 /// The camera is not a wall, and may show less than the pitch. If the ball is enclosed, the frame
 /// grows to hold the enclosure. If not, the border will close the gaps, near the edge of the view.
+/// A view that shows all the goals grows only a little, and not up to a ceiling far above it.
 static void frame_the_pitch(stadium *place) {
     const carom_box view = place->frame;
+    const carom_box most =
+        box_grown(view, view_holds_a_game(place) ? shorter_side(view) / 4 : PITCH_REACH);
     const double radius = place->ball->radius;
     carom_box whole = view, near = view;
     bool enclosed = true;
@@ -139,7 +154,7 @@ static void frame_the_pitch(stadium *place) {
             if (box_holds(view, stop, radius + 1)) continue;
             cover(&whole, stop, radius + WALL_MARGIN);
             cover(&near, stop, radius + WALL_MARGIN);
-        } else {
+        } else if (box_holds(most, stop, 0)) {
             cover(&whole, stop, radius + 2 * place->players[TEAM_RED].radius);
         }
     }
@@ -148,11 +163,8 @@ static void frame_the_pitch(stadium *place) {
 
 /// A goal needs room behind it for the ball's centre to cross.
 static void frame_the_goals(stadium *place, carom_box around) {
-    const carom_vec2 ball = place->ball->position;
     for (stadium_goal *goal = place->goals; goal < place->goals + place->goal_count; goal++) {
-        const carom_vec2 along = carom_sub(goal->to, goal->from);
-        const double t = carom_dot(carom_sub(ball, goal->from), along) / carom_dot(along, along);
-        const carom_vec2 nearest = carom_add(goal->from, carom_scale(along, fmax(0, fmin(t, 1))));
+        const carom_vec2 nearest = goal_mouth(place, goal);
         const double margin = 1.5 * place->ball->radius;
         if (box_holds(place->frame, nearest, margin)) continue;
         goal->dropped = !box_holds(around, nearest, 0) && !box_holds(place->frame, nearest, 0);

@@ -151,6 +151,8 @@ bool stadium_build(stadium *place, carom_scene *scene);
 
 // ---- Geometry, from stadium_space.c -------------------------------------------------------------
 
+carom_vec2 nearest_on_segment(carom_vec2 from, carom_vec2 to, carom_vec2 point);
+
 /// The distance from a point to a barrier. It is negative behind a plane.
 double barrier_distance(const barrier *wall, carom_vec2 point);
 

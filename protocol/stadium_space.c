@@ -15,10 +15,10 @@ static double distance(carom_vec2 a, carom_vec2 b) {
     return carom_length(carom_sub(a, b));
 }
 
-static double line_distance(const barrier *line, carom_vec2 point) {
-    const carom_vec2 along = carom_sub(line->to, line->from);
-    const double t = carom_dot(carom_sub(point, line->from), along) / carom_dot(along, along);
-    return distance(point, carom_add(line->from, carom_scale(along, fmax(0, fmin(t, 1)))));
+carom_vec2 nearest_on_segment(carom_vec2 from, carom_vec2 to, carom_vec2 point) {
+    const carom_vec2 along = carom_sub(to, from);
+    const double t = carom_dot(carom_sub(point, from), along) / carom_dot(along, along);
+    return carom_add(from, carom_scale(along, fmax(0, fmin(t, 1))));
 }
 
 /// The nearest point of the circle is on the arc if it lies on the arc's side of the chord.
@@ -35,7 +35,7 @@ static double arc_distance(const barrier *arc, carom_vec2 point) {
 double barrier_distance(const barrier *wall, carom_vec2 point) {
     switch (wall->kind) {
     case BARRIER_LINE:
-        return line_distance(wall, point);
+        return distance(point, nearest_on_segment(wall->from, wall->to, point));
     case BARRIER_ARC:
         return arc_distance(wall, point);
     case BARRIER_PLANE:

@@ -213,8 +213,32 @@ static void names_run_out_with_a_reason(void **state) {
     buffer_release(&teams);
 }
 
+static void long_lists_are_read_whole(void **state) {
+    (void)state;
+    buffer members = {0};
+    buffer_puts(&members, "'border':false,'walls':[");
+    for (int i = 0; i < 1500; i++) buffer_printf(&members, "{'from':[%d,9],'to':[0,9]},", i);
+    buffer_puts(&members, "],'title':'between','balls':[");
+    for (int i = 0; i < 3000; i++) buffer_printf(&members, "{'x':%d,'y':0,'radius':1},", 2 * i);
+    buffer_puts(&members, "  ]");
+
+    carom_scene scene;
+    carom_scene_error error;
+    assert_true(read_with(members.data, NULL, &scene, &error));
+    assert_true(scene.wall_count == 1500 && scene.walls[1499].body.from.x == 1499);
+    assert_true(scene.ball_count == 3000 && scene.balls[2999].body.position.x == 5998);
+    assert_string_equal(scene.title, "between");
+    carom_scene_release(&scene);
+
+    members.data[members.length - 2] = '7';
+    const char *const cases[][3] = {{members.data, "balls[3000]", "an object, not a number"}};
+    expect_refusals(cases, 1);
+    buffer_release(&members);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(long_lists_are_read_whole),
         cmocka_unit_test(bad_values_are_refused_by_place),
         cmocka_unit_test(bad_starts_are_refused_by_name),
         cmocka_unit_test(fair_starts_are_accepted),
