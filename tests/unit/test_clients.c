@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "clients/address.h"
+#include "clients/framer.h"
 #include "clients/load/histogram.h"
 #include "protocol/reply.h"
 
@@ -89,8 +90,46 @@ static void quantiles_are_within_one_percent(void **state) {
     assert_true(histogram_quantile_ms(&times, 1) == UINT32_MAX / 1000.0);
 }
 
+static void frames_are_read_however_they_are_cut(void **state) {
+    (void)state;
+    char long_text[5001] = "";
+    memset(long_text, 'x', 5000);
+    // Text in two fragments with a ping between, binary, empty text, long text, and a close.
+    static const char start[] = "\x01\x02{\"\x89\x02hi\x80\x02\"}\x82\x01?\x81\x00\x81\x7e\x13\x88";
+    buffer stream = {0}, wanted = {0};
+    buffer_append(&stream, start, sizeof start - 1);
+    buffer_printf(&stream, "%s\x88\x02\x03\xf1", long_text);
+    buffer_printf(&wanted, "{\"\"}||%s|", long_text);
+
+    for (size_t cut = 1; cut < 2 * stream.length; cut += 1 + cut / 8) {
+        buffer out = {0}, got = {0};
+        framer *frames = framer_create(&out, 5000);
+        for (size_t at = 0; at < stream.length; at += cut) {
+            framer_feed(frames, stream.data + at,
+                        cut < stream.length - at ? cut : stream.length - at);
+            const char *text;
+            for (size_t size; framer_next(frames, &text, &size);) {
+                buffer_printf(&got, "%.*s|", (int)size, text);
+            }
+        }
+        assert_string_equal(got.data, wanted.data);
+        assert_non_null(strstr(framer_end_reason(frames), "code 1009"));
+        // A masked pong with the ping's payload, and then a close.
+        assert_int_equal(out.length, 16);
+        assert_memory_equal(out.data, "\x8a\x82", 2);
+        assert_int_equal(out.data[2] ^ out.data[6], 'h');
+        assert_memory_equal(out.data + 8, "\x88\x82", 2);
+        framer_destroy(frames);
+        buffer_release(&out);
+        buffer_release(&got);
+    }
+    buffer_release(&stream);
+    buffer_release(&wanted);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_are_read_however_they_are_cut),
         cmocka_unit_test(urls_are_read),
         cmocka_unit_test(a_state_is_skimmed_for_one_bat),
         cmocka_unit_test(a_rejoin_keeps_the_terms_and_gains_the_place),
