@@ -33,7 +33,10 @@ sources = $(sort $(shell $(find_sources)))
 
 # ---- Flags --------------------------------------------------------------------------------------
 
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# Unlike clang's, gcc's plain -Wshadow objects to a variable named for its type: `room *room`.
+SHADOW := $(if $(findstring clang,$(shell $(CC) --version 2>&1)),-Wshadow,-Wshadow=local)
+WARNINGS := -Wall -Wextra $(SHADOW) -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-missing-field-initializers
 # Fused multiply-add would make results differ between machines.
 CAROM_CFLAGS := -std=gnu11 -ffp-contract=off -fno-math-errno $(WARNINGS) -I.
 LIBS := -luv -lcjson -lwslay -lnettle -lutf8proc -lqrencode -lhiredis -lm -pthread

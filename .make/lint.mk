@@ -34,7 +34,8 @@ lint-c: $(patsubst %.c,$(BUILD)/lint/%.o,$(filter %.c,$(LINTED)))
 $(BUILD)/lint/%.o: %.c .clang-tidy tests/.clang-tidy $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(call say,lint,$<) $(COMPILE) $(LINT_CFLAGS) -g0 -Werror -c $< -o $@
-	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) $(CAROM_CFLAGS) $(LINT_CFLAGS) -fno-caret-diagnostics
+	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) $(subst $(SHADOW),-Wshadow,$(CAROM_CFLAGS)) \
+		$(LINT_CFLAGS) -fno-caret-diagnostics
 
 # The examples include the headers by their installed names.
 $(BUILD)/lint/docs/%.o: LINT_CFLAGS := -Icore -Iprotocol
