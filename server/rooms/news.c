@@ -105,7 +105,7 @@ static const char *scene_for(member *member) {
 
 static void send_roster(member *member) {
     room *room = member->room;
-    member->roster_version = room->roster_version;
+    member->roster_version = room->roster_changes;
     client_send(member->client,
                 cached(room, &room->roster_text, room->roster_changes, write_roster));
 }

@@ -197,8 +197,8 @@ static void command(fake_link *link) {
              n);
     const char *bots = ONE_OF("none", "easy", "default");
     fake_send(link,
-              "{'type':'%s','ball':%s,'player':%u,'wall':%u,'enabled':%s,'x':390,'y':290,'vx':%u00,"
-              "'gravity':[0,%u0],'team':'left','score':%u,'seed':%u,'bots':'%s','data':1}",
+              "{'type':'%s','ball':%s,'player':%u,'wall':%u,'enabled':%s,'x':390,'y':290,'vx':%ue2,"
+              "'gravity':[0,%ue1],'team':'left','score':%u,'seed':%u,'bots':'%s','data':1}",
               type, ball, n, n, n % 2 ? "true" : "false", n, n, n, n, bots);
 }
 
