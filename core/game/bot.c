@@ -22,6 +22,11 @@ static const double COURTESY_S = 1.5;
 /// The pause between searches for a stroke.
 static const double RETHINK_S = 0.06;
 
+/// How often the bat may be held up in one place before a detour, and how long that lasts on
+/// average.
+enum { BLOCKS_MAX = 3 };
+static const double DETOUR_S = 0.4;
+
 static const carom_goal *nearest_goal_against(const carom_bot *bot) {
     const carom_goal *nearest = NULL;
     const carom_vec2 start = bot->bat->position;
@@ -154,6 +159,21 @@ static size_t choose_ball(const carom_bot *bot, const carom_view *view) {
     return best;
 }
 
+/// A bat that keeps falling behind in one place is up against a wall or in a scrum. The bot then
+/// backs off to one side for a while, and comes again from there.
+static void note_block(carom_bot *bot, carom_vec2 at) {
+    bot->blocks = distance(at, bot->blocked_at) < 0.5 * bot->bat->radius ? bot->blocks + 1 : 0;
+    bot->blocked_at = at;
+    if (bot->blocks < BLOCKS_MAX) return;
+    const carom_vec2 ahead = unit(carom_sub(bot->hand, at));
+    const double side = random_within(&bot->random, 1.0) < 0.0 ? -1.0 : 1.0;
+    const double seconds = DETOUR_S * (1.0 + random_within(&bot->random, 0.8));
+    const carom_vec2 heading = advance(carom_scale(ahead, -0.5), perpendicular(ahead), side);
+    bot->detour = advance(at, heading, fmin(bot->top_speed * seconds, 12.0 * bot->bat->radius));
+    bot->detour_ticks = carom_scene_ticks(bot->scene, seconds);
+    bot->blocks = 0;
+}
+
 /// Keeps the hand within a few ticks' travel of the bat, which may lag, be blocked, or be moved.
 /// Returns whether the bat is on the table.
 static bool find_bat(carom_bot *bot, const carom_view *view) {
@@ -161,7 +181,10 @@ static bool find_bat(carom_bot *bot, const carom_view *view) {
         const carom_bat *bat = &view->bats[i];
         if (bat->id != bot->id) continue;
         const double leash = 4.0 * bot->top_speed * bot->dt;
-        if (bat->present && distance(bat->position, bot->hand) > leash) bot->hand = bat->position;
+        if (bat->present && distance(bat->position, bot->hand) > leash) {
+            note_block(bot, bat->position);
+            bot->hand = bat->position;
+        }
         return bat->present;
     }
     return false;
@@ -239,6 +262,12 @@ static carom_vec2 decide(carom_bot *bot, const carom_view *view) {
         return carom_stroke_walk(bot, bot->bat->position);
     }
     watch(bot, view, index);
+    if (bot->detour_ticks > 0 && !bot->sight.threatens) {
+        bot->detour_ticks -= 1;
+        bot->stroke.planned = false;
+        return carom_stroke_walk(bot, bot->detour);
+    }
+    bot->detour_ticks = 0;
     if (!bot->stroke.planned && bot->rest_ticks == 0) plan(bot, view);
     if (bot->rest_ticks > 0) bot->rest_ticks -= 1;
     if (!bot->stroke.planned) return carom_stroke_walk(bot, station(bot, view));

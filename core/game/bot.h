@@ -72,6 +72,11 @@ struct carom_bot {
     uint32_t calm_ticks; ///< Since the ball was last turned from its path.
     uint32_t misses;     ///< Strokes in a row that did not get the ball going.
 
+    carom_vec2 blocked_at; ///< Where the bat was when it last fell behind the hand.
+    uint32_t blocks;       ///< How often in a row it has fallen behind there.
+    carom_vec2 detour;
+    uint32_t detour_ticks;
+
     // The view that carom_bot_play builds.
     carom_ball *balls;
     carom_bat *bats;
