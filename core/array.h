@@ -20,6 +20,10 @@
 /// Makes room for one more item.
 #define ARRAY_MAKE_ROOM(array) ARRAY_RESERVE(array, (size_t)(array).count + 1)
 
+/// Appends an item, or returns false.
+#define ARRAY_PUSH(array, item)                                                                    \
+    (ARRAY_MAKE_ROOM(array) && ((array).items[(array).count++] = (item), true))
+
 /// `items` is the address of the array's pointer.
 bool carom_array_grow(void *items, uint32_t *capacity, size_t needed, size_t item_size);
 

@@ -63,7 +63,7 @@ void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, do
         const sensor *each = &world->sensors.items[i];
         const bool is_pocket = each->radius > 0.0;
         double share = 0.0;
-        s->work += WORK_PER_WALL;
+        s->work += WORK_PER_TEST;
         if (is_pocket ? !enters_pocket(each, from, to, &share)
                       : !crosses_goal(each, from, to, &share) ||
                             crosses_at_joint(world, each, from, to)) {

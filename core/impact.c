@@ -52,7 +52,9 @@ double carom_pair_restitution(const step *s, uint32_t a, uint32_t b) {
         disc_is(s, b, DISC_BAT) ? bat_of(s, b)->restitution : ball_of(s, b)->restitution;
     const double product = ball_of(s, a)->restitution * other;
     if (product <= 1.0) return product;
-    return has_speed_limit(s, a) && (!is_movable(s, b) || has_speed_limit(s, b)) ? product : 1.0;
+    const bool bounded = (!is_movable(s, a) || has_speed_limit(s, a)) &&
+                         (!is_movable(s, b) || has_speed_limit(s, b));
+    return bounded ? product : 1.0;
 }
 
 double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id) {

@@ -18,6 +18,14 @@ void carom_scratch_destroy(carom_scratch *scratch) {
     free(scratch->grid.strays.items);
     free(scratch->grid.found.items);
     free(scratch->queue.items);
+    free(scratch->contacts.resting.items);
+    free(scratch->contacts.firsts.items);
+    free(scratch->contacts.tangles.items);
+    free(scratch->contacts.near_walls.items);
+    free(scratch->contacts.islands.items);
+    free(scratch->contacts.bodies.items);
+    free(scratch->contacts.springs.items);
+    free(scratch->contacts.curved.items);
     free(scratch->events.items);
     free(scratch->spare_events.items);
     carom_attraction_release(&scratch->attraction);
@@ -44,15 +52,49 @@ static bool find_pulls(step *s) {
     return true;
 }
 
+static bool any_bat_came_or_went(const carom_world *world) {
+    for (uint32_t i = 0; i < world->bats.count; i++) {
+        if (world->bats.items[i].present != world->bats.items[i].was_present) return true;
+    }
+    return false;
+}
+
+static bool stays_asleep(const carom_world *world) {
+    if (!world->asleep || any_bat_came_or_went(world)) return false;
+    for (uint32_t i = 0; i < world->bats.count; i++) {
+        const bat *b = &world->bats.items[i];
+        if (b->present && !vec_equal(b->position, b->target)) return false;
+    }
+    return true;
+}
+
+/// Without a force to press them together, bodies rest on nothing, and all this is skipped.
+static bool rest(step *s) {
+    carom_world *world = s->world;
+    s->contacts.resting.count = s->contacts.tangles.count = 0;
+    s->sought_overlaps = world->unsettled || any_bat_came_or_went(world);
+    s->sought_contacts = s->forced || s->sought_overlaps || world->loads.count > 0;
+    if (!s->sought_contacts) return true;
+    if (!carom_contacts_find(s)) return false;
+    if (s->contacts.resting.count > 0 && !(ARRAY_RESERVE(world->loads, s->contacts.resting.count) &&
+                                           carom_sleep_settle(s) && carom_springs_solve(s))) {
+        return false;
+    }
+    carom_contacts_untangle(s);
+    return true;
+}
+
 static bool step_continuously(step *s) {
     carom_world *world = s->world;
+    if (stays_asleep(world)) return true;
     s->now = 0.0;
     s->unsettled = false;
-    if (!find_pulls(s) || !carom_motion_begin(s)) return false;
+    if (!find_pulls(s) || !carom_motion_begin(s) || !rest(s)) return false;
     carom_sweep(s);
     if (world->sensors.count > 0) carom_motion_trace(s);
     carom_events_sort(s);
     if (s->out_of_memory) return false;
+    world->asleep = carom_sleep_remember(s);
     carom_motion_finish(s);
     world->unsettled = s->unsettled;
     return true;

@@ -3,6 +3,7 @@
 #define CAROM_STEP_H
 
 #include "attraction.h"
+#include "contacts.h"
 #include "grid.h"
 #include "queue.h"
 #include "tolerances.h"
@@ -22,6 +23,8 @@ enum disc_flags {
     DISC_STRAY = 1 << 7,     ///< It may go too far from its cell to be found there.
     DISC_COLLIDING = 1 << 8, ///< A bat has touched it.
     DISC_HANDLED = 1 << 9,   ///< A bat has given it an impulse.
+    DISC_STIRRED = 1 << 10,  ///< It has lost a support, or rests on something that is moving.
+    DISC_WAKEFUL = 1 << 11,  ///< It stands for an island that cannot sleep.
 };
 
 typedef struct disc {
@@ -46,17 +49,19 @@ typedef struct kick {
 } kick;
 
 /// Work is counted, never timed, so that it is the same on every machine.
-enum { WORK_PER_WALL = 16, WORK_PER_PREDICTION = 64 };
+enum { WORK_PER_TEST = 16, WORK_PER_PREDICTION = 64, WORK_BASE = 4000000, WORK_PER_DISC = 1000 };
 
 struct carom_scratch {
     carom_world *world;
     bool report_hits;
     bool out_of_memory;
-    double now;         ///< Seconds since the start of the step.
-    uint64_t work;      ///< In units of about one test of a pair of discs.
-    uint32_t turns_max; ///< Each disc's budget of impacts.
-    bool forced;        ///< Whether any ball feels a force.
-    bool unsettled;     ///< What the world's flag will be after this step.
+    double now;           ///< Seconds since the start of the step.
+    uint64_t work;        ///< In units of about one test of a pair of discs.
+    uint32_t turns_max;   ///< Each disc's budget of impacts.
+    bool forced;          ///< Whether any ball feels a force.
+    bool sought_overlaps; ///< Whether the step began with a reason to expect them.
+    bool sought_contacts;
+    bool unsettled; ///< What the world's flag will be after this step.
 
     ARRAY_OF(disc) discs;
     ARRAY_OF(kick) kicks;
@@ -66,6 +71,7 @@ struct carom_scratch {
 
     grid grid;
     impact_queue queue;
+    contact_set contacts;
     attraction_tree attraction;
 
     ARRAY_OF(carom_event) events, spare_events;
@@ -74,6 +80,11 @@ struct carom_scratch {
 
 #define NO_SLOT UINT32_MAX
 
+/// The work after which a phase of the step gives up.
+static inline uint64_t work_budget(const step *s) {
+    return WORK_BASE + (uint64_t)WORK_PER_DISC * s->discs.count;
+}
+
 static inline bool disc_is(const step *s, uint32_t slot, unsigned flags) {
     return s->discs.items[slot].flags & flags;
 }
@@ -81,6 +92,10 @@ static inline bool disc_is(const step *s, uint32_t slot, unsigned flags) {
 /// Whether impulses move it.
 static inline bool is_movable(const step *s, uint32_t slot) {
     return !disc_is(s, slot, DISC_BAT | DISC_FIXED);
+}
+
+static inline bool is_resting_ball(const step *s, uint32_t slot) {
+    return (s->discs.items[slot].flags & (DISC_RESTING | DISC_BAT | DISC_FIXED)) == DISC_RESTING;
 }
 
 static inline ball *ball_of(const step *s, uint32_t slot) {
@@ -179,7 +194,7 @@ void carom_sweep(step *s);
 /// Whether two discs can touch at all.
 bool carom_discs_collide(const step *s, uint32_t a, uint32_t b);
 
-/// The restitution between the movable ball `a` and another disc, or a wall of the given own.
+/// The restitution between the ball `a` and another disc, or a wall.
 double carom_pair_restitution(const step *s, uint32_t a, uint32_t b);
 double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id);
 

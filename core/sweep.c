@@ -2,9 +2,12 @@
 // the earliest prediction, settles that impact, and predicts again for the discs that it turned.
 #include "step.h"
 
-/// The work after which a step stops the whole world where it is. Looking at every disc once is
-/// allowed more, or a crowded world would never get to move at all.
-enum { WORK_BASE = 4000000, WORK_PER_DISC = 1000, FIRST_LOOK_FACTOR = 8 };
+/// A sweep that has used its budget of work stops the whole world where it is. Looking at every
+/// disc once is allowed this many budgets, or a crowded world would never get to move at all.
+enum { FIRST_LOOK_FACTOR = 8 };
+
+/// A ball that rests on a wall may sink this share of its radius further during the step.
+static const double SINK_DEPTH = 0.01;
 
 /// Each disc's budget of impacts is its share of TURNS_SHARED, within these bounds.
 enum { TURNS_SHARED = 32768, TURNS_LEAST = 32, TURNS_MOST = 1024 };
@@ -29,6 +32,15 @@ static void schedule(step *s, impact next, double delay) {
     if (!queue_push(&s->queue, next)) s->out_of_memory = true;
 }
 
+static bool held_apart(const step *s, uint32_t a, uint32_t b) {
+    const uint32_t body_a = s->discs.items[a].body, body_b = s->discs.items[b].body;
+    const uint32_t first = body_a < body_b ? a : b, second = body_a < body_b ? b : a;
+    if (disc_is(s, first, DISC_BAT)) return false;
+    return disc_is(s, second, DISC_BAT)
+               ? carom_contacts_hold(s, first, CAROM_BAT, (int32_t)bat_id_of(s, second))
+               : carom_contacts_hold(s, first, CAROM_BALL, (int32_t)s->discs.items[second].body);
+}
+
 static inline double time_to_disc(const step *s, uint32_t a, uint32_t b) {
     const double small = lesser(s->paths.radius[a], s->paths.radius[b]);
     probe p = {
@@ -39,6 +51,8 @@ static inline double time_to_disc(const step *s, uint32_t a, uint32_t b) {
         .creep = CREEP_DEPTH * small * s->world->def.tick_rate,
     };
     if (length_squared(p.position) < square(p.radius - TANGLE_DEPTH * small)) return INFINITY;
+    const bool both_rest = s->discs.items[a].flags & s->discs.items[b].flags & DISC_RESTING;
+    if (both_rest && held_apart(s, a, b)) p.radius -= CORE_DEPTH * small;
     return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
 }
 
@@ -47,7 +61,7 @@ static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double 
     for (uint32_t i = 0; i < s->grid.found.count; i++) {
         const uint32_t other = s->grid.found.items[i];
         const double delay = time_to_disc(s, slot, other);
-        s->work += WORK_PER_WALL;
+        s->work += WORK_PER_TEST;
         if (delay >= horizon || !carom_discs_collide(s, slot, other)) continue;
         const uint16_t turns = s->discs.items[other].turns;
         schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_turns = turns}, delay);
@@ -79,17 +93,46 @@ static carom_box swept_box(const probe *p, double time) {
                      p->radius);
 }
 
+/// The radius with which a disc meets a wall: only its core's, if it rests on that wall.
+static inline double radius_against(const step *s, uint32_t slot, carom_id id) {
+    const bool held = is_resting_ball(s, slot) && carom_contacts_hold(s, slot, CAROM_WALL, id);
+    return held ? (1.0 - CORE_DEPTH) * s->paths.radius[slot] : s->paths.radius[slot];
+}
+
+static inline carom_box range_in_border(const step *s, uint32_t slot) {
+    const carom_vec2 size = s->world->def.size;
+    if (!is_resting_ball(s, slot)) return border_range(s->world, s->paths.radius[slot]);
+    return (carom_box){radius_against(s, slot, CAROM_BORDER_LEFT),
+                       radius_against(s, slot, CAROM_BORDER_TOP),
+                       size.x - radius_against(s, slot, CAROM_BORDER_RIGHT),
+                       size.y - radius_against(s, slot, CAROM_BORDER_BOTTOM)};
+}
+
+/// A ball that has sunk into one wall must slide onto the next without meeting its end or its face.
+static void allow_for_sinking(const step *s, uint32_t slot, probe *p) {
+    const double sunk = is_resting_ball(s, slot) ? carom_contacts_sunk(s, slot) : -1.0;
+    if (sunk < 0.0) return;
+    const double further = SINK_DEPTH * p->radius;
+    p->graze = lesser(sunk + further, CORE_DEPTH * p->radius);
+    if (sunk < CORE_DEPTH * p->radius)
+        p->creep = greater(p->creep, lesser(s->contacts.settling_speed, further / s->world->dt));
+}
+
 static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
     const carom_world *world = s->world;
     const carom_layers layers = layers_of(s, slot);
     p.graze = GRAZE_DEPTH * p.radius;
     p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
+    allow_for_sinking(s, slot, &p);
     tree_search search = {&world->wall_tree, swept_box(&p, first->delay), 0};
     for (int32_t id = 0; tree_next(&search, &id);) {
         const wall *w = &world->walls.items[id];
-        s->work += WORK_PER_WALL;
+        s->work += WORK_PER_TEST;
         if (!w->enabled || !layers_meet(layers, w->layers)) continue;
-        const double delay = carom_wall_time(w, &p);
+        probe against = p;
+        against.radius = radius_against(s, slot, id);
+        if (against.radius < p.radius) against.graze = GRAZE_DEPTH * p.radius;
+        const double delay = carom_wall_time(w, &against);
         if (delay >= first->delay) continue;
         *first = (wall_ahead){delay, id};
         search.box = swept_box(&p, delay);
@@ -107,7 +150,7 @@ static inline void predict_walls(step *s, uint32_t slot, double horizon) {
         // A bat that has not been turned is heading for a point within its range.
         if (s->discs.items[slot].turns > 0) try_sides(&p, bat_of(s, slot)->range, &first);
     } else if (world->def.border) {
-        try_sides(&p, border_range(world, p.radius), &first);
+        try_sides(&p, range_in_border(s, slot), &first);
     }
     if (world->walls.count > 0 && is_moving(s, slot)) try_walls(s, slot, p, &first);
     if (first.delay == horizon) return;
@@ -164,7 +207,7 @@ static void note_touches(step *s) {
 
 void carom_sweep(step *s) {
     const uint32_t count = s->discs.count;
-    const uint64_t budget = WORK_BASE + (uint64_t)WORK_PER_DISC * count;
+    const uint64_t budget = work_budget(s);
     const uint32_t share = count <= TURNS_SHARED / TURNS_MOST ? TURNS_MOST : TURNS_SHARED / count;
     s->turns_max = share < TURNS_LEAST ? TURNS_LEAST : share;
     s->queue.count = 0;
