@@ -42,7 +42,7 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
         {"max-per-address", "N", "Connections from one address.", COUNT(net->per_address, 1, 1e6)},
         {"max-message", "BYTES", "The size of a message, or of an HTTP request's body.",
          COUNT(net->message_bytes, 64, 1 << 30)},
-        {"max-backlog", "BYTES", "What may wait for a slow reader, besides its largest message.",
+        {"max-backlog", "BYTES", "What may wait for a slow reader, besides two large messages.",
          COUNT(net->backlog_bytes, 1024, 1 << 30)},
         {"max-buffers", "BYTES", "Memory for all backlogs and unfinished messages.",
          COUNT(net->buffer_bytes, 1 << 16, 1e12)},

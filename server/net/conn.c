@@ -44,8 +44,9 @@ static void refuse(conn *c, error_code code, const char *message, end_reason rea
 static size_t transmit(conn *c, byte_run first, byte_run second) {
     const ssize_t taken = c->io->write(c, first, second);
     if (taken < 0) {
-        conn_abort(c, END_CLIENT);
-        return 0;
+        c->peer_gone = true;
+        c->io->changed(c);
+        return first.size + second.size;
     }
     c->service->stats.bytes_out += (size_t)taken;
     if ((size_t)taken < first.size + second.size) c->link.congested = true;
@@ -62,7 +63,8 @@ void conn_write(conn *c, byte_run first, byte_run second) {
     const size_t size = first.size + second.size;
     size_t taken = 0;
     if (c->link.congested) {
-        const size_t allowed = (size_t)c->service->limits.backlog_bytes + c->backlog.largest;
+        // However large a scene is, its welcome and its first state must fit.
+        const size_t allowed = (size_t)c->service->limits.backlog_bytes + 2 * c->backlog.largest;
         if (backlog_size(&c->backlog) > allowed) {
             conn_abort(c, END_BACKLOG);
             return;
@@ -279,6 +281,8 @@ static void leave_hub(conn *c) {
 }
 
 void conn_settle(conn *c) {
+    // What a client sent before it went is still read, since it may end with a `leave`.
+    if (c->peer_gone && !(c->client && conn_wants_input(c))) conn_abort(c, END_CLIENT);
     if (c->stage == STAGE_OPEN && c->kind == KIND_HTTP) {
         http_settle(c);
         // One request at a time, so that a long pipeline waits its turn among the other clients.

@@ -52,6 +52,7 @@ struct conn {
     end_reason reason;
     bool paused;      ///< By the hub.
     bool input_ended; ///< The peer has sent EOF.
+    bool peer_gone;   ///< A write has failed.
     bool greeted;     ///< A line has been delivered.
     bool batching;    ///< Input is being handled, and the answers will go out in one write.
     bool drained;     ///< The hub has yet to hear that congestion is over.

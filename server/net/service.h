@@ -13,7 +13,7 @@ typedef struct net_limits {
     int64_t connections;
     int64_t per_address;   ///< Connections from one IP address.
     int64_t message_bytes; ///< In one message, or in the body of one HTTP request.
-    int64_t backlog_bytes; ///< Waiting for one client, besides its largest message.
+    int64_t backlog_bytes; ///< Waiting for one client, besides two of its largest messages.
     int64_t buffer_bytes;  ///< In all backlogs and unfinished messages together.
     double handshake_s;    ///< To finish an HTTP request's head, from its first byte.
     double idle_s;         ///< Until the first line, or the next HTTP request.
