@@ -163,14 +163,14 @@ static void add_discs(builder out) {
     const stadium *place = out.place;
     add_ball(out, place->ball);
     for (const disc *body = place->discs; body < place->discs + place->disc_count; body++) {
-        if (!body->dropped && body != place->ball && !stadium_is_paint(body)) add_ball(out, body);
+        if (!body->dropped && body != place->ball && body->live) add_ball(out, body);
     }
 }
 
 static void paint_discs(builder out) {
     const stadium *place = out.place;
     for (const disc *body = place->discs; body < place->discs + place->disc_count; body++) {
-        if (body->dropped || body == place->ball || !stadium_is_paint(body)) continue;
+        if (body->dropped || body->live) continue;
         carom_marking *circle = paint_circle(out, body->position, body->radius, "#000000");
         circle->width = 2;
         if (strcmp(body->color, STADIUM_CLEAR) == 0) continue;
@@ -260,10 +260,11 @@ static void add_goals(builder out) {
     const stadium *place = out.place;
     bool owned[TEAM_COUNT] = {false, false};
     for (const stadium_goal *goal = place->goals; goal < place->goals + place->goal_count; goal++) {
-        if (goal->dropped) continue;
+        barrier line = {.kind = BARRIER_LINE, .from = goal->from, .to = goal->to};
+        if (goal->dropped || !barrier_clip(&line, place->frame)) continue;
         owned[goal->owner] = true;
         out.scene->goals[out.scene->goal_count++] =
-            (carom_goal){locate(out, goal->from), locate(out, goal->to), 1 - goal->owner};
+            (carom_goal){locate(out, line.from), locate(out, line.to), 1 - goal->owner};
     }
     if (!owned[TEAM_RED] || !owned[TEAM_BLUE]) return;
     // Three goals or three minutes, as a HaxBall room has it by default.

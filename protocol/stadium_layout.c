@@ -7,7 +7,7 @@
 #define PITCH_REACH 2e4 // How far from the ball the walls of its pitch are looked for.
 #define WALL_MARGIN 4.0 // Keeps the border, whose bounce is 1, behind the pitch's own walls.
 
-enum { RAY_COUNT = 32, RAY_STEPS = 60, RINGS_FOR_PLAY = 48, RINGS_FOR_OTHERS = 20 };
+enum { RAY_COUNT = 32, RAY_STEPS = 60, RINGS_FOR_PLAY = 48, RINGS_FOR_OTHERS = 28 };
 
 static void cover(carom_box *box, carom_vec2 point, double margin) {
     box->left = fmin(box->left, floor(point.x - margin));
@@ -18,6 +18,10 @@ static void cover(carom_box *box, carom_vec2 point, double margin) {
 
 static double shorter_side(carom_box box) {
     return fmin(box.right - box.left, box.bottom - box.top);
+}
+
+static bool is_still(const disc *body) {
+    return carom_length(body->speed) == 0 && carom_length(body->gravity) == 0;
 }
 
 // ---- The view -----------------------------------------------------------------------------------
@@ -241,8 +245,7 @@ static void settle_player(stadium *place, int team) {
 /// Some stadiums start everyone in a pen, and rely on a script to let them out.
 static void release_players(stadium *place) {
     const disc *ball = place->ball;
-    const bool still = carom_length(ball->speed) == 0 && carom_length(ball->gravity) == 0;
-    if (!still || stadium_can_reach_ball(place, TEAM_RED) ||
+    if (!is_still(ball) || stadium_can_reach_ball(place, TEAM_RED) ||
         stadium_can_reach_ball(place, TEAM_BLUE)) {
         return;
     }
@@ -269,9 +272,26 @@ static void sort_discs(stadium *place) {
         // HaxBall slows and accelerates immovable discs too. Ours would keep their speed for ever.
         const bool steady = body->damping == 1 && carom_length(body->gravity) == 0;
         if (!body->placed || steady) continue;
-        place->notes[NOTE_FIXED_SPEED] +=
-            carom_length(body->speed) + carom_length(body->gravity) > 0;
+        place->notes[NOTE_FIXED_SPEED] += !is_still(body);
         body->speed = body->gravity = carom_vec(0, 0);
+    }
+}
+
+/// Brings to life whatever a moving disc can touch, and whatever those can touch in turn.
+static void spread_life(stadium *place, const disc *mover) {
+    for (disc *body = place->discs; body < place->discs + place->disc_count; body++) {
+        if (body->live || body->dropped || !layers_collide(mover->layers, body->layers)) continue;
+        body->live = true;
+        if (body->inverse_mass > 0) spread_life(place, body);
+    }
+}
+
+static void find_live_discs(stadium *place) {
+    for (int team = 0; team < TEAM_COUNT; team++) spread_life(place, &place->players[team]);
+    for (disc *body = place->discs; body < place->discs + place->disc_count; body++) {
+        if (body->dropped || is_still(body)) continue;
+        body->live = true;
+        spread_life(place, body);
     }
 }
 
@@ -282,7 +302,7 @@ static void settle_others(stadium *place) {
         if (!box_holds(place->frame, body->position, -body->radius)) {
             body->dropped = true;
             place->notes[NOTE_OUT_OF_VIEW]++;
-        } else if (!immovable && !stadium_is_paint(body)) {
+        } else if (!immovable && body->live) {
             body->dropped = !settle(place, body, place->frame, RINGS_FOR_OTHERS);
             place->notes[NOTE_NO_ROOM] += body->dropped;
         }
@@ -297,6 +317,7 @@ void stadium_lay_out(stadium *place) {
     for (int team = 0; team < TEAM_COUNT; team++) limit_radius(place, &place->players[team]);
     sort_discs(place);
     let_bats_strike(place);
+    find_live_discs(place);
 
     const bool in_view = box_holds(place->frame, place->ball->position, 0);
     settle_ball(place, in_view ? place->frame : around);

@@ -82,6 +82,7 @@ typedef struct disc {
     carom_layers layers;
     carom_color color;
     bool dropped;
+    bool live;   ///< It moves, or something that moves can touch it. Otherwise it is only paint.
     bool placed; ///< Its start is settled, so that others must keep clear of it.
 } disc;
 
@@ -129,12 +130,6 @@ static inline bool box_holds(carom_box box, carom_vec2 point, double radius) {
 static inline carom_box box_grown(carom_box box, double margin) {
     return (carom_box){box.left - margin, box.top - margin, box.right + margin,
                        box.bottom + margin};
-}
-
-/// Whether a disc is only there to be seen: nothing touches it, and it does not move by itself.
-static inline bool stadium_is_paint(const disc *body) {
-    return (body->layers.group == 0 || body->layers.mask == 0) && carom_length(body->speed) == 0 &&
-           carom_length(body->gravity) == 0;
 }
 
 /// HaxBall's own ball.

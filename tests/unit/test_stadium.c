@@ -127,7 +127,7 @@ static void what_touches_nothing_is_paint(void **state) {
     import(
         "vertexes:[{x:0,y:50,cMask:[]},{x:90,y:50,cMask:[]},{x:50,y:-90}],"
         "segments:[{v0:0,v1:1,cGroup:['c0'],color:'0F0F0F',curve:90},{v0:0,v1:1,cMask:[],vis:0}],"
-        "discs:[{cMask:[],radius:30,color:'123456'}]");
+        "discs:[{cGroup:['c0'],cMask:['c0'],radius:30,color:'123456'}]");
     assert_int_equal(scene.ball_count, 1);
     assert_int_equal(scene.wall_count, 1);
     expect_point(scene.walls[0].body.to, 450, 110);
@@ -259,6 +259,27 @@ static void put_wild_stadium(buffer *out, uint64_t seed) {
     buffer_puts(out, "}");
 }
 
+/// Drives both bats at the ball, which must stay inside the border.
+static void chase_the_ball(const char *stadium) {
+    carom_game *game;
+    carom_scratch *scratch = carom_scratch_create();
+    scene.has_rules = false;
+    assert_int_equal(carom_game_create(&scene, &game), CAROM_OK);
+    for (int tick = 0; tick < 30; tick++) {
+        const carom_vec2 at = carom_world_ball_at(carom_game_world(game), 0).position;
+        if (!(at.x > 0 && at.y > 0 && at.x < scene.world.size.x && at.y < scene.world.size.y)) {
+            fail_msg("the ball is at (%g, %g) in %s", at.x, at.y, stadium);
+        }
+        for (carom_id bat = 0; bat < 2; bat++) {
+            carom_game_apply(game, &(carom_input){CAROM_INPUT_TARGET, bat, .point = at});
+        }
+        carom_report report;
+        assert_int_equal(carom_game_step(game, scratch, false, &report), CAROM_OK);
+    }
+    carom_game_destroy(game);
+    carom_scratch_destroy(scratch);
+}
+
 static void any_stadium_gives_a_scene(void **state) {
     (void)state;
     const char *more = getenv("CAROM_WILD_STADIUMS");
@@ -268,6 +289,7 @@ static void any_stadium_gives_a_scene(void **state) {
         buffer_clear(&text);
         put_wild_stadium(&text, seed);
         import_text(text.data);
+        chase_the_ball(text.data);
     }
     buffer_release(&text);
 }
