@@ -17,7 +17,7 @@
 // A scene's title and attraction show what a string and a number were read as.
 static carom_scene parse_scene(const char *text, json_dialect dialect) {
     json_error error = {0};
-    carom_scene scene;
+    carom_scene scene = {0};
     struct cJSON *root = json_parse(text, strlen(text), dialect, 8, &error);
     if (!root || !scene_from_json(root, NULL, &scene, &error))
         fail_msg("%s: %s", text, error.cause);
