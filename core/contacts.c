@@ -9,7 +9,7 @@ static const double RESTING_TICKS = 3.0;
 /// A speed of this share of half a tick's forces is too small to be worth a bounce.
 static const double SETTLING_KICK = 0.25;
 
-/// A ball that ran out of impacts counts a meeting as slow up to this share of a radius a tick.
+/// A ball that ran out of impacts rests on whatever is within this share of a radius.
 static const double JAMMED_DEPTH = 0.05;
 
 /// Contacts are looked for no further away than this share of a radius.
@@ -76,11 +76,12 @@ static bool rests(const step *s, const contact *c) {
     const double half_kick =
         sqrt(greater(length_squared(half_kick_of(s, c->a)), length_squared(half_kick_of(s, c->b))));
     if (c->elastic && c->impulse == 0.0) return rests_elastically(s, c, speed, half_kick);
-    double slow = 2.0 * RESTING_TICKS * half_kick;
-    if (ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED)) {
-        slow = greater(slow, JAMMED_DEPTH * small / dt);
-    }
-    return speed < slow && c->gap < slow * dt;
+    const double slow = 2.0 * RESTING_TICKS * half_kick;
+if (speed < slow && c->gap < slow * dt) return true;
+if (c->elastic) return false;
+// Inelastic impacts in a crowd would go on without end, and come to what the springs do at once.
+const bool jammed = ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED);
+return jammed ? c->gap < JAMMED_DEPTH * small : slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
 }
 
 static bool is_listed(const finder *f, const contact *c) {

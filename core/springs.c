@@ -157,9 +157,9 @@ static void store(const solver *v) {
         carom_vec2 mean = vec_into_range(carom_scale(body->shift, s->world->def.tick_rate));
         if (disc_is(s, slot, DISC_SPECIAL))
             mean = limit_length(mean, traits_of(s, slot)->max_speed);
-        const carom_vec2 start = true_velocity_at(s, slot, 0.0);
-        *kick_of(s, slot) =
-            (kick){carom_sub(start, mean), carom_sub(vec_into_range(body->velocity), mean)};
+        // The springs have already taken up what it had at the start, and an impact must not find it again.
+const carom_vec2 late = carom_sub(vec_into_range(body->velocity), mean);
+*kick_of(s, slot) = (kick){late, late};
         set_velocity(s, slot, mean);
         carom_grid_follow(s, slot);
     }
