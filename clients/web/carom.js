@@ -11,7 +11,7 @@ const Carom = (() => {
   "use strict";
 
   /** @typedef {{ resolve: (answer: any) => void, reject: (error: Error) => void }} Waiter */
-  /** @typedef {{ server: string, room: string, token: string, asked: string }} Seat */
+  /** @typedef {{ server: string, room: string, role: string, token: string, asked: string }} Seat */
 
   const MOVE_GAP_MS = 4; // A quarter of a tick: a 1,000 Hz mouse costs 250 messages a second.
   const BEAT_MS = 500;
@@ -169,25 +169,14 @@ const Carom = (() => {
     }
 
     /**
-     * Enters a room. Naming the room that we are in keeps our place, and changes the other fields.
+     * Enters a room. Joining our own room in the same role keeps our place, with the new fields.
      * @param {T.JoinFields} [fields]
      * @returns {Promise<T.Welcome>}
      */
     join(fields = {}) {
       if (this.status === "closed") return this.request("join");
-      const { room, scene, name, role = "player" } = fields;
-      const asked = JSON.stringify([room ?? { scene }, name, role]);
-      const inRoom = (/** @type {Seat} */ seat) =>
-        seat.server === this.#front && seat.room === room;
-      const sameAsk = (/** @type {Seat} */ seat) =>
-        seat.server === this.#front && seat.asked === asked;
-      const seat =
-        [this.#seat].find((ours) => ours && inRoom(ours)) ?? swapSeat(sameAsk) ?? swapSeat(inRoom);
-      const wish = {
-        ...fields,
-        ...(seat && !fields.token && { room: seat.room, token: seat.token }),
-      };
-      this.#asked = asked;
+      const seat = fields.token ? undefined : this.#findSeat(fields);
+      const wish = { ...fields, ...(seat && { room: seat.room, token: seat.token }) };
       this.#joining?.reject(
         failure({ code: "superseded", message: "another join came after this" }),
       );
@@ -254,6 +243,23 @@ const Carom = (() => {
     close() {
       if (this.#fields) this.send({ type: "leave" });
       this.#end(failure({ code: "closed", message: "the client is closed" }));
+    }
+
+    /**
+     * The place that we hold for such a join, or that this tab held before it was reloaded. Of
+     * several sketches in one tab, each finds its own by its name.
+     * @param {T.JoinFields} fields
+     */
+    #findSeat({ room, scene, name, role = "player" }) {
+      const asked = (this.#asked = JSON.stringify([room ?? { scene }, name]));
+      /** @type {(seat: Seat) => boolean} */
+      const usable = (seat) => seat.server === this.#front && seat.role === role;
+      if (this.#seat)
+        return usable(this.#seat) && this.#seat.room === room ? this.#seat : undefined;
+      return (
+        swapSeat((seat) => usable(seat) && seat.asked === asked) ??
+        swapSeat((seat) => usable(seat) && seat.room === room)
+      );
     }
 
     // The seat is in storage only while the page is away, or a duplicate of the tab would take it.
@@ -394,7 +400,8 @@ const Carom = (() => {
       this.#setScene(scene);
       // The scene is there to make the room anew, should the server have forgotten it.
       this.#fields = { ...this.#fields, room, token, ...(sceneName && { scene: sceneName }) };
-      this.#seat = { server: this.#front, room, token, asked: this.#asked };
+      const { role = "player" } = this.#fields;
+      this.#seat = { server: this.#front, room, role, token, asked: this.#asked };
       this.#joining?.resolve(welcome);
       this.#joining = null;
       this.#ready();

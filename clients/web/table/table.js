@@ -63,9 +63,8 @@ function paintSurface(context, { size: [width, height], border = true, solver },
   if (plain) return;
   const [x, y] = [width / 2, height / 2];
   const lamp = context.createRadialGradient(x, y, 0, x, y, Math.hypot(x, y));
-  lamp.addColorStop(0, "#ffffff0d");
-  lamp.addColorStop(0.55, "#80808000");
-  lamp.addColorStop(1, "#0000001f");
+  lamp.addColorStop(0.4, "#00000000");
+  lamp.addColorStop(1, "#00000024");
   context.fillStyle = lamp;
   context.fillRect(0, 0, width, height);
 }
