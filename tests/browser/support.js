@@ -72,9 +72,10 @@ export async function launchBrowser(...args) {
  * that test, which fails if there were any.
  */
 export async function openPage(browser, url, { t, name, ...device } = {}) {
-  const context = await browser.newContext({ ...SMALL, ...device });
+  const localStorage = [{ name: "carom.name", value: name }];
+  const origins = name ? [{ origin: new URL(url).origin, localStorage }] : [];
+  const context = await browser.newContext({ ...SMALL, ...device, storageState: { origins } });
   context.setDefaultTimeout(PATIENCE_MS);
-  if (name) await context.addInitScript((name) => (localStorage["carom.name"] ??= name), name);
   const page = Object.assign(await context.newPage(), { errors: [] });
   page.on("pageerror", (error) => page.errors.push(error));
   t?.after(async () => {

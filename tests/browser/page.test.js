@@ -1,0 +1,155 @@
+// The page around the game: the lobby, links, keys, proxies and the lab.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { startPrefixProxy } from "./relay.js";
+import {
+  TEST_SCENES,
+  inGame,
+  launchBrowser,
+  nodeClient,
+  openPage,
+  startServer,
+  until,
+} from "./support.js";
+
+let server, browser;
+before(
+  async () =>
+    ([server, browser] = await Promise.all([
+      startServer("--scenes", TEST_SCENES),
+      launchBrowser(),
+    ])),
+);
+after(() => Promise.all([browser.close(), server.stop()]));
+
+/** The colour drawn at a point of the scene. */
+const colorAt = (page, point) =>
+  page.evaluate((point) => {
+    const { view, context } = globalThis.carom.table.renderer;
+    const { x, y } = view.toScreen(point);
+    return [
+      ...context.getImageData(x * view.density, y * view.density, 1, 1).data.slice(0, 3),
+    ].join();
+  }, point);
+
+test("names stay text, in the lobby and in the game", async (t) => {
+  const markup = '<img src=x id="planted">&amp;';
+  const other = nodeClient(t, server.url);
+  await other.join({ room: markup, scene: "quick", name: markup });
+  const page = await openPage(browser, server.url, { t });
+  const row = page.locator("#rooms li", { hasText: markup });
+  await row.waitFor();
+  assert.equal(await page.locator("#planted").count(), 0);
+
+  await row.getByRole("link", { name: "Join" }).click();
+  await (await inGame(page)).getByRole("button", { name: "Room" }).click();
+  other.send({ type: "data", data: { say: markup } });
+  await other.request("end", { winner: "left" });
+  for (const part of ["#scoreboard", "#players", "#room-name", "#hint", "#notice"]) {
+    await page.locator(part, { hasText: markup }).waitFor();
+  }
+  assert.equal(await page.locator("#planted").count(), 0);
+});
+
+test("every page works under a proxy's path prefix, and asks for nothing elsewhere", async (t) => {
+  const proxy = await startPrefixProxy(server.port, "/games/carom/");
+  t.after(proxy.stop);
+  const page = await openPage(browser, null, { t });
+  const asked = [];
+  page.on("response", (response) => asked.push([response.url(), response.status()]));
+  await page.goto(proxy.url);
+  await page.getByRole("link", { name: "Lesson", exact: true }).click();
+  await page.getByText("They meet at").waitFor();
+  await page.getByRole("link", { name: "Back to the lobby" }).click();
+  await page.getByRole("link", { name: "Write a client" }).click();
+  await page.getByText(`${proxy.url}carom.js`).waitFor();
+  await page.goBack();
+  await page.locator("[data-scene=pong]").getByRole("button", { name: "Private room" }).click();
+  await inGame(page);
+
+  assert.ok(page.url().startsWith(proxy.url));
+  assert.deepEqual(proxy.strays, []);
+  assert.deepEqual(
+    asked.filter(([url, status]) => !url.startsWith(proxy.url) || status >= 400),
+    [],
+  );
+  const { rooms } = await (await fetch(`${server.url}api/rooms`)).json();
+  assert.deepEqual(
+    rooms.filter(({ scene }) => scene === "pong"),
+    [],
+  );
+
+  await page.getByRole("button", { name: "Invite" }).click();
+  await page.getByText("--host 0.0.0.0").waitFor();
+});
+
+test("the access key is asked for, and an invite carries it to the public address", async (t) => {
+  const locked = await startServer(
+    "--key",
+    "open sesame",
+    "--public-url",
+    "https://carom.example/play",
+  );
+  t.after(() => locked.stop());
+  const page = await openPage(browser, `${locked.url}?room=a&scene=pong`, { t });
+  await page.getByRole("textbox", { name: "Access key" }).fill("open sesame");
+  await page.keyboard.press("Enter");
+  await (await inGame(page)).getByRole("button", { name: "Invite" }).click();
+  await page.waitForFunction(() => document.querySelector("#invite-qr").naturalWidth > 0);
+  const link = await page.inputValue("#invite-link");
+  assert.equal(link, "https://carom.example/play/?room=a&scene=pong&key=open+sesame");
+
+  const friend = await inGame(await openPage(browser, locked.url + new URL(link).search, { t }));
+  assert.equal(await friend.evaluate(() => globalThis.carom.client.bat), 1);
+  assert.ok(!friend.url().includes("sesame"));
+});
+
+test("a scene handed over from another page opens as a room, or says what is wrong", async (t) => {
+  const page = await openPage(browser, `${server.url}examples/`, { t });
+  const open = async (scene) => {
+    const url = await page.evaluate(
+      async ([root, scene]) => (await import(`${root}page/links.js`)).handOver(scene),
+      [server.url, scene],
+    );
+    await page.goto(url);
+  };
+  await open({ title: "Mine", size: [400, 300], bats: [{ x: 50, y: 50, radius: 20 }] });
+  assert.equal(await (await inGame(page)).textContent("#title"), "Mine");
+  await open({ size: [400, 300], bats: [{ x: 50, y: 50, radius: -1 }] });
+  await page.locator("#notice", { hasText: "bats[0].radius" }).waitFor();
+});
+
+test("classic has a red bat, and a ball that is green while handled", async (t) => {
+  const page = await inGame(
+    await openPage(browser, `${server.url}?room=classic&scene=classic`, { t }),
+  );
+  await page.evaluate(async () => {
+    const { client } = globalThis.carom;
+    await client.request("pause");
+    await client.request("restart");
+    await client.request("step");
+  });
+  await until(async () => (await colorAt(page, { x: 400, y: 300 })) === "255,255,255");
+  await page.evaluate(async () => {
+    globalThis.carom.client.send({ type: "bat", x: 500, y: 300 });
+    await globalThis.carom.client.request("step");
+  });
+  await until(async () => (await colorAt(page, { x: 410, y: 300 })) === "0,255,0");
+  assert.equal(await colorAt(page, { x: 530, y: 300 }), "255,0,0");
+});
+
+test("the lab plots energy and momentum, and gets the hits, without giving up the seat", async (t) => {
+  const page = await inGame(await openPage(browser, `${server.url}?room=lab&scene=sandbox`, { t }));
+  const player = await page.evaluate(() => globalThis.carom.client.welcome.player);
+  await page.getByRole("button", { name: "Lab" }).click();
+  // The ball of mass 1 moves at (720, 180), and nothing takes its energy.
+  await page.locator("#lab-energy", { hasText: "Total275.4K" }).waitFor();
+  await page.locator("#lab-momentum", { hasText: "Size742.2" }).waitFor();
+  await page.evaluate(
+    () =>
+      new Promise((resolve) =>
+        globalThis.carom.client.on("event", ({ normal }) => normal && resolve()),
+      ),
+  );
+  assert.equal(await page.evaluate(() => globalThis.carom.client.welcome.player), player);
+});

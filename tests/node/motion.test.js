@@ -1,0 +1,195 @@
+// The page's forecast and timing, against what `carom run` computes, on a made-up clock.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ballsById, totalsOf } from "../../clients/web/motion/forces.js";
+import { Forecast } from "../../clients/web/motion/forecast.js";
+import { Motion } from "../../clients/web/motion/motion.js";
+import { View } from "../../clients/web/table/view.js";
+import { seededRandom } from "../browser/relay.js";
+import { CAROM } from "../browser/support.js";
+
+const TICK_MS = 1000 / 60;
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+function run(scene, ticks) {
+  const folder = mkdtempSync(join(tmpdir(), "carom-motion-"));
+  writeFileSync(join(folder, "scene.json"), JSON.stringify(scene));
+  const lines = execFileSync(CAROM, ["run", join(folder, "scene.json"), "--ticks", ticks], {
+    encoding: "utf8",
+  });
+  rmSync(folder, { recursive: true });
+  return lines
+    .trim()
+    .split("\n")
+    .map((line) => ({ bats: [], ...JSON.parse(line) }));
+}
+
+/** Shows `states` on a display of `hertz`, through a link of 80 ± 30 ms each way. */
+function display(scene, states, hertz, player) {
+  const [motion, random] = [new Motion(scene), seededRandom(7)];
+  let latest = 0;
+  const arrivals = states.map(
+    ({ tick }) => (latest = Math.max(latest, tick * TICK_MS + 50 + 60 * random())),
+  );
+  const frames = [];
+  for (let nowMs = 0, next = 0; next < states.length; nowMs += 1000 / hertz) {
+    for (; arrivals[next] <= nowMs; next++) motion.push(states[next], arrivals[next]);
+    const frame = motion.frame(nowMs, { target: null, pingMs: 165, ...player });
+    if (nowMs > 1500) frames.push({ nowMs, ...frame });
+  }
+  return frames;
+}
+
+const ball = { x: 300, y: 250, vx: 1100, vy: 470, radius: 20 };
+const bat = { x: 30, y: 30, radius: 25 };
+const RING = {
+  size: [600, 600],
+  balls: [ball],
+  bats: [bat],
+  walls: [
+    { from: [50, 300], through: [300, 50], to: [550, 300] },
+    { from: [50, 300], through: [300, 550], to: [550, 300] },
+  ],
+};
+
+const SCENES = {
+  "hollow arcs": RING,
+  "the outside and the ends of an arc": {
+    size: [600, 400],
+    balls: [ball],
+    walls: [{ from: [200, 150], through: [300, 90], to: [400, 150] }],
+  },
+  "one-sided walls": {
+    size: [600, 400],
+    balls: [ball],
+    walls: [
+      { from: [400, 0], to: [400, 400], side: "left" },
+      { from: [480, 0], through: [520, 200], to: [480, 400], side: "right" },
+    ],
+  },
+  "layers and switched walls": {
+    size: [600, 400],
+    balls: [{ ...ball, mask: ["default"] }],
+    walls: [
+      { from: [400, 0], to: [400, 400], group: ["bats"] },
+      { from: [200, 0], to: [200, 400], enabled: false },
+    ],
+  },
+  "gravity, damping and restitution": {
+    size: [600, 400],
+    gravity: [0, 300],
+    balls: [{ ...ball, damping: 0.9, restitution: 0.95 }],
+  },
+  "other balls and a bat": {
+    size: [500, 400],
+    balls: [ball, { x: 120, y: 200, radius: 50, mass: 4 }],
+    bats: [{ ...bat, radius: 30 }],
+  },
+};
+
+for (const [name, scene] of Object.entries(SCENES)) {
+  test(`a forecast of ten ticks agrees with the server: ${name}`, () => {
+    const [states, forecast] = [run(scene, 300), new Forecast(scene)];
+    for (const state of states.slice(0, -10)) {
+      const [foreseen] = forecast.run(state, state.tick + 10, 0, () => undefined).balls;
+      const error = distance(foreseen, states[state.tick + 10].balls[0]);
+      assert.ok(error < 4, `${error} off from tick ${state.tick}`);
+    }
+  });
+}
+
+test("a player sees the ball where it will be when an input arrives, inside its walls", () => {
+  const states = run(RING, 600);
+  for (const { nowMs, balls } of display(RING, states, 144, { bat: 0 })) {
+    const truth = states[Math.round((nowMs + 80) / TICK_MS)];
+    assert.ok(!truth || distance(balls[0], truth.balls[0]) < ball.radius);
+    assert.ok(distance(balls[0], { x: 300, y: 300 }) < 230.001);
+  }
+});
+
+for (const hertz of [30, 60, 144, 240]) {
+  test(`a ball moves evenly at ${hertz} Hz, for a player and for a spectator`, () => {
+    const scene = { size: [9000, 600], balls: [{ ...ball, vx: 600, vy: 0 }], bats: [bat] };
+    const states = run(scene, 400);
+    for (const player of [{ bat: 0 }, { bat: null }]) {
+      const xs = display(scene, states, hertz, player).map(({ balls }) => balls[0].x);
+      const strides = xs.slice(1).map((x, index) => ((x - xs[index]) * hertz) / 600);
+      const uneven = strides.filter((stride) => Math.abs(stride - 1) > 0.2);
+      assert.ok(
+        uneven.length <= 0.01 * strides.length,
+        `${uneven.length} of ${strides.length} frames, as bat ${player.bat}`,
+      );
+    }
+  });
+}
+
+test("our bat is at the pointer in the same frame, within its area and its walls", () => {
+  const scene = {
+    size: [600, 400],
+    bats: [{ ...bat, area: [0, 0, 300, 400], max_speed: 100 }],
+    walls: [{ from: [0, 200], to: [600, 200] }],
+  };
+  const motion = new Motion(scene);
+  motion.push(run(scene, 0).map((state) => ({ balls: [], ...state }))[0], 0);
+  const drawn = (target) => motion.frame(1, { bat: 0, target, pingMs: 100 }).bats[0];
+  assert.ok(distance(drawn({ x: 200, y: 90 }), { x: 200, y: 90 }) < 1e-9);
+  assert.ok(distance(drawn({ x: 500, y: 380 }), { x: 275, y: 175 }) < 1e-6);
+});
+
+test("our bat strikes the drawn ball before the server has heard of it", () => {
+  const scene = {
+    size: [900, 400],
+    balls: [{ x: 200, y: 30, radius: 20 }],
+    bats: [{ ...bat, max_speed: 1500 }],
+  };
+  const motion = new Motion(scene);
+  let frame;
+  for (const state of run(scene, 8)) {
+    motion.push(state, state.tick * TICK_MS);
+    frame = motion.frame(state.tick * TICK_MS, { bat: 0, target: { x: 200, y: 30 }, pingMs: 200 });
+  }
+  assert.ok(frame.balls[0].vx > 1500 && frame.balls[0].x > 245);
+});
+
+test("a backlog is skipped, not played fast", () => {
+  const scene = { size: [90000, 600], balls: [{ ...ball, vx: 600, vy: 0 }] };
+  const [states, motion] = [run(scene, 700), new Motion(scene)];
+  const xs = [];
+  // After ten seconds asleep, a hundred states are read for each frame, and then one as usual.
+  for (let frame = 0, next = 0; next < 690; frame++) {
+    const nowMs = frame * TICK_MS + (frame ? 10_000 : 0);
+    for (const end = next + (frame && next < 600 ? 100 : 1); next < end;)
+      motion.push(states[next++], nowMs);
+    xs.push(motion.frame(nowMs, { bat: null, target: null, pingMs: 0 }).balls[0].x);
+  }
+  const jumps = xs.slice(1).filter((x, index) => x - xs[index] > 30);
+  assert.ok(jumps.length <= 2, `${jumps.length} jumps`);
+  assert.ok(xs.at(-1) > states[680].balls[0].x);
+});
+
+test("the lab's total energy holds still where the server conserves it", () => {
+  const balls = [
+    { x: 500, y: 500, radius: 9, mass: 900 },
+    { x: 700, y: 500, vy: 170, radius: 3, mass: 2 },
+  ];
+  const scene = { size: [1000, 1000], gravity: [0, 3], attraction: 1e4, balls };
+  const totals = run(scene, 200).map((state) => totalsOf(state.balls, scene, ballsById(scene)));
+  const range = (values) => Math.max(...values) - Math.min(...values);
+  assert.ok(
+    range(totals.map(({ kinetic, potential }) => kinetic + potential)) <
+      0.01 * range(totals.map(({ kinetic }) => kinetic)),
+  );
+});
+
+test("a view turns only to gain room, and maps both ways", () => {
+  const view = Object.assign(new View(), { width: 300, height: 600 });
+  view.fit([1000, 500], 0, -1);
+  assert.deepEqual(view.toScreen({ x: 0, y: 250 }), { x: 150, y: 600 });
+  assert.ok(distance(view.toScene(view.toScreen({ x: 12, y: 345 })), { x: 12, y: 345 }) < 1e-9);
+  view.fit([500, 500], 0, -1);
+  assert.equal(view.turn, 0);
+});

@@ -1,0 +1,24 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { referee } from "../../clients/web/examples/hot-potato.js";
+import { nodeClient, startServer, until } from "../browser/support.js";
+
+test("the example referee runs a match of hot potato to its end", async (t) => {
+  const server = await startServer();
+  const [host, ...players] = [0, 1, 2].map(() => nodeClient(t, server.url));
+  t.after(() => server.stop());
+  const said = [];
+  players[0].on("data", ({ data }) => said.push(data.say));
+
+  const match = referee(host, { room: "potato", points: 2, fuseSeconds: 0.1 });
+  await until(() => host.state);
+  for (const player of players) await player.join({ room: "potato" });
+  const winner = await match;
+
+  const { state } = await until(() => players[0].state.match?.phase === "over" && players[0]);
+  const points = state.score.left + state.score.right;
+  assert.equal(state.match.winner, winner);
+  assert.equal(state.score[winner], 2);
+  assert.equal(state.balls.length, points);
+  assert.equal(said.filter((text) => text.startsWith("Boom")).length, points);
+});
