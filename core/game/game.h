@@ -171,7 +171,7 @@ void carom_match_wait(carom_game *game);
 /// Applies the rules that look at the table after a step, and ends the match if it is decided.
 void carom_match_judge(carom_game *game);
 bool carom_match_is_decided(const carom_game *game);
-bool carom_match_points_are_reached(const carom_game *game);
+
 void carom_match_end(carom_game *game, int winner);
 
 /// The team with the highest score, or CAROM_NO_TEAM in a tie.

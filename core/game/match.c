@@ -111,7 +111,7 @@ int carom_match_leader(const carom_game *game) {
     return leader;
 }
 
-bool carom_match_points_are_reached(const carom_game *game) {
+static bool points_are_reached(const carom_game *game) {
     const int points = game->scene->rules.points;
     for (size_t team = 0; points > 0 && team < game->scene->team_count; team++) {
         if (game->state.score[team] >= points) return true;
@@ -152,7 +152,7 @@ static bool balls_are_pocketed(const carom_game *game) {
 }
 
 bool carom_match_is_decided(const carom_game *game) {
-    return carom_match_points_are_reached(game) || lives_are_spent(game) || time_is_up(game) ||
+    return points_are_reached(game) || lives_are_spent(game) || time_is_up(game) ||
            bricks_are_cleared(game) || balls_are_pocketed(game);
 }
 

@@ -109,10 +109,10 @@ void carom_score_events(carom_game *game, carom_events events) {
             score_hit(game, ball, event);
             continue;
         }
-        // What comes after the deciding point, in the same step, is too late.
-        if (scene->has_rules && carom_match_points_are_reached(game)) break;
         if (event->type == CAROM_EVENT_GOAL) score_goal(game, ball, event->other);
         if (event->type == CAROM_EVENT_POCKET) score_pocket(game, ball, event);
+        // What comes after the deciding point, in the same step, is too late.
+        if (scene->has_rules && ball->spent && carom_match_is_decided(game)) break;
     }
     for (size_t i = 0; i < game->event_count; i++) {
         game_ball *ball = carom_game_find_ball(game, game->events[i].ball);

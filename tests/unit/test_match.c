@@ -128,6 +128,16 @@ static void the_first_to_the_points_wins(void **state) {
     table_close(t);
 }
 
+static void the_earlier_of_two_goals_in_a_step_decides(void **state) {
+    (void)state;
+    table *t =
+        table_open("{" TABLE BATS GOALS "'match':{'points':1,'countdown':0},'balls':["
+                   "{'x':87,'y':30,'vx':40,'radius':1},{'x':11,'y':30,'vx':-40,'radius':1}]}");
+    table_step(t, 1);
+    assert_true(table_match(t).winner == RIGHT && table_match(t).score[LEFT] == 0);
+    table_close(t);
+}
+
 static void the_leader_wins_at_the_time_limit(void **state) {
     (void)state;
     table *t = table_open(DUEL("'time':2,'countdown':0"));
@@ -354,6 +364,7 @@ int main(void) {
         cmocka_unit_test(play_on_scores_without_a_serve),
         cmocka_unit_test(play_does_not_stop_while_another_ball_is_live),
         cmocka_unit_test(the_first_to_the_points_wins),
+        cmocka_unit_test(the_earlier_of_two_goals_in_a_step_decides),
         cmocka_unit_test(the_leader_wins_at_the_time_limit),
         cmocka_unit_test(a_tie_goes_to_overtime_or_is_a_draw),
         cmocka_unit_test(a_match_waits_for_each_team_and_keeps_its_score),
