@@ -16,7 +16,8 @@ class Pages(ServerTest):
         server = self.serve()
         cases = [("/?room=a", "index.html", "text/html"), ("/style.css", "style.css", "text/css"),
                  ("/carom.js", "carom.js", "text/javascript"),
-                 ("/icon.svg", "icon.svg", "image/svg"), ("/lesson/", "lesson/index.html", "text/html")]
+                 ("/icon.svg", "icon.svg", "image/svg"),
+                 ("/lesson/", "lesson/index.html", "text/html")]
         for path, name, kind in cases:
             response = server.get(path)
             self.assertEqual(response.body, (ROOT / "clients/web" / name).read_bytes())
