@@ -18,6 +18,7 @@ struct state_stream {
     bool hits;
     decimal_grid length, normal, clock;
     changes paths;
+    const carom_match *shown_match;
 
     buffer team_names; ///< As JSON strings, one after another.
     uint16_t team_name_starts[CAROM_TEAMS_MAX + 1];
@@ -61,6 +62,10 @@ void state_stream_destroy(state_stream *stream) {
 
 void state_stream_keep_all_events(state_stream *stream) {
     stream->events_max = SIZE_MAX;
+}
+
+void state_stream_show_match(state_stream *stream, const carom_match *match) {
+    stream->shown_match = match;
 }
 
 // ---- Members ------------------------------------------------------------------------------------
@@ -269,7 +274,7 @@ static void put_state(state_stream *stream, const carom_game *game, const int64_
                       bool catching_up, buffer *out) {
     const carom_scene *scene = stream->scene;
     const carom_world *world = carom_game_world(game);
-    const carom_match match = carom_game_match(game);
+    const carom_match match = stream->shown_match ? *stream->shown_match : carom_game_match(game);
 
     put_integer(out, "{\"type\":\"state\",\"tick\":", (int64_t)carom_world_tick(world));
     if (stream->format != STATE_CHANGES) {

@@ -28,6 +28,9 @@ void state_stream_destroy(state_stream *stream);
 /// Lifts STATE_EVENTS_MAX, for output that no network has to carry.
 void state_stream_keep_all_events(state_stream *stream);
 
+/// From now on states show `*match` in place of the game's own. NULL undoes that.
+void state_stream_show_match(state_stream *stream, const carom_match *match);
+
 /// Keeps the events of the step that produced `tick` for the next state.
 void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report);
 void state_stream_note_reset(state_stream *stream, uint64_t tick);
