@@ -6,6 +6,7 @@ int command_serve(int argc, char **argv);
 int command_script(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_replay(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_load(int argc, char **argv);
 int command_bot(int argc, char **argv);

@@ -137,6 +137,15 @@ static bool create_service(server *s) {
     return s->service.hub || complain("out of memory");
 }
 
+static bool start_recording(server *s) {
+    if (!s->settings.recording.data) return true;
+    buffer error = {0};
+    s->service.recorder = recorder_start(&s->settings.recording, &s->loop, s->service.hub, &error);
+    if (!s->service.recorder) complain(error.data);
+    buffer_release(&error);
+    return s->service.recorder != NULL;
+}
+
 static void yield_to_ticks(void *context) {
     pacer_yield(&((server *)context)->pacer);
 }
@@ -167,13 +176,14 @@ int command_serve(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     const bool started = check_www(s.settings.www) && load_scenes(&s) && listen_for_clients(&s) &&
-                         create_service(&s) && start_loop(&s);
+                         create_service(&s) && start_recording(&s) && start_loop(&s);
     if (started) {
         announce(&s);
         uv_run(&s.loop, UV_RUN_DEFAULT);
     }
 
     sockets_destroy(s.sockets);
+    recorder_destroy(s.service.recorder);
     if (s.service.hub) hub_destroy(s.service.hub);
     service_release(&s.service);
     if (s.scenes) catalog_destroy(s.scenes);

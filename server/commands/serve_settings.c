@@ -26,6 +26,12 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
          .text = &s->host},
         {"port", "PORT", "The port to listen on; 0 picks a free one.", COUNT(s->port, 0, 65535)},
         {"scenes", "DIR", "Offers DIR/NAME.json as the scene NAME.", .text = &s->scenes},
+        {"data", "DIR", "Records every room in DIR, and brings rooms back after a restart.",
+         .text = &s->recording.data},
+        {"data-quota", "BYTES", "Past this, the oldest finished recordings are dropped.",
+         COUNT(s->recording.quota_bytes, 1 << 14, 1e15)},
+        {"max-recording", "BYTES", "The size at which a room goes on in a new file.",
+         COUNT(s->recording.file_bytes, 1024, 1 << 30)},
         {"www", "DIR", "Serves the files in DIR under /www/.", .text = &s->www},
         {"public-url", "URL", "Where others reach this server, for invitations.",
          .text = &s->public_url},
@@ -110,6 +116,8 @@ static void check_settings(const serve_settings *s) {
                        s->public_url);
     }
     for (size_t i = 0; i < s->origins.count; i++) check_origin(s->origins.items[i]);
+    if (s->recording.data && !*s->recording.data)
+        options_refuse("serve", "--data: must not be empty");
     // An unset shell variable must not leave a server open that was meant to be closed.
     if (s->hub.key && !*s->hub.key) options_refuse("serve", "--key: must not be empty");
     if (s->hub.admin_token && !*s->hub.admin_token) {
@@ -123,6 +131,7 @@ serve_settings serve_settings_parse(int argc, char **argv) {
         .port = 7070,
         .gather_ms = 5,
         .limits = service_defaults().limits,
+        .recording = recorder_defaults(),
         .hub = hub_defaults(),
     };
     hub_limits *limits = &s.hub.limits;

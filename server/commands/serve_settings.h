@@ -3,6 +3,7 @@
 #define CAROM_SERVE_SETTINGS_H
 
 #include "server/net/service.h"
+#include "server/record/recorder.h"
 #include "server/rooms/hub.h"
 
 typedef struct serve_settings {
@@ -12,6 +13,7 @@ typedef struct serve_settings {
     flag_list origins;
     double gather_ms;
     net_limits limits;
+    recorder_config recording;
     hub_config hub; ///< With no scenes and no outside world yet.
 } serve_settings;
 

@@ -58,6 +58,7 @@ void get_server(http_request *request) {
     } else {
         buffer_puts(&body, "null");
     }
+    buffer_printf(&body, ",\"recordings\":%s", service->recorder ? "true" : "false");
     buffer_printf(&body, ",\"key\":%s}\n", service->has_key ? "true" : "false");
     http_respond_buffer(request, 200, TYPE_JSON, &body);
 }

@@ -1,3 +1,4 @@
+#include "server/record/routes.h"
 #include "server/http/handlers.h"
 #include "server/net/websocket.h"
 
@@ -7,6 +8,8 @@ const http_route http_routes[] = {
     {VERB_GET, "/api/rooms", get_rooms, ACCESS_RESTRICTED},
     {VERB_GET, "/api/scenes", get_scenes, ACCESS_RESTRICTED},
     {VERB_GET, "/api/scenes/*", get_scene, ACCESS_RESTRICTED},
+    {VERB_GET, "/api/recordings", get_recordings, ACCESS_RESTRICTED},
+    {VERB_GET, "/api/recordings/*", get_recording, ACCESS_RESTRICTED},
     {VERB_GET, "/api/server", get_server, ACCESS_RESTRICTED},
     {VERB_GET, "/api/qr", get_qr_code, ACCESS_RESTRICTED},
 

@@ -58,6 +58,7 @@ typedef struct net_service {
     uv_loop_t *loop;
     hub *hub;
     const catalog *scenes;
+    struct recorder *recorder;       ///< NULL without --data.
     const struct http_route *routes; ///< Ends with a row that has no path.
     net_limits limits;
 

@@ -1,0 +1,167 @@
+// What the files of record/ share with each other, and with nobody else.
+#ifndef CAROM_RECORD_LOCAL_H
+#define CAROM_RECORD_LOCAL_H
+
+#include <limits.h>
+
+#include "protocol/recording_playback.h"
+#include "protocol/recording_writer.h"
+#include "server/record/recorder.h"
+#include "server/rooms/room.h"
+
+#define RECORDING_SUFFIX ".carom"
+
+typedef struct tape tape;
+typedef struct viewer viewer;
+
+/// One file. The thread pool reads only its `id`.
+typedef struct archive_file {
+    TAILQ_ENTRY(archive_file) in_archive;
+    char id[RECORDING_ID_SIZE], previous[RECORDING_ID_SIZE];
+    uint64_t size; ///< With what is waiting to be written.
+    bool unlisted;
+    bool is_sealed; ///< It is finished, and no write to it is left. The quota may drop it.
+    tape *tape;     ///< While a room is recorded in it.
+    char *summary;  ///< JSON from malloc, once it is not.
+} archive_file;
+
+TAILQ_HEAD(file_list, archive_file);
+
+/// Bytes for a place in a file. One that fails is tried again as it is.
+typedef struct disk_write {
+    STAILQ_ENTRY(disk_write) in_queue;
+    archive_file *file;
+    uint64_t offset;
+    buffer bytes;
+    bool syncs; ///< The writes after it must not reach the disk before it.
+    bool seals; ///< It is the file's last.
+    enum { WRITE_WAITING, WRITE_DONE, WRITE_ABANDONED, WRITE_FILE_GONE } result;
+} disk_write;
+
+STAILQ_HEAD(write_queue, disk_write);
+
+/// The recording of one room. It outlasts the room until its writes are done.
+struct tape {
+    recorder *recorder;
+    room *room;         ///< NULL once it has closed.
+    archive_file *file; ///< NULL until there is memory to start one.
+    recording_writer writer;
+    recording_summary summary;
+    buffer room_json; ///< As last written.
+    size_t start_size;
+    bool room_changed;
+    bool is_broken;    ///< Something has gone unrecorded, so it must go on from a keyframe.
+    bool file_is_gone; ///< Somebody has removed it.
+
+    // Writes are done in order, and none is begun until those before it have succeeded.
+    struct write_queue waiting;
+    disk_write *last_waiting;
+    size_t unwritten;
+    TAILQ_ENTRY(tape) in_due;
+    bool is_due, is_urgent, is_failing, is_finished;
+
+    // While it is in a batch, these belong to the thread pool.
+    STAILQ_ENTRY(tape) in_batch;
+    struct write_queue writing;
+    bool gives_up;
+    int error;
+};
+
+struct recorder {
+    recorder_config config;
+    recorder_stats stats;
+    uv_loop_t *loop;
+    hub *hub;
+    int observer_index, lock;
+    buffer folder;  ///< Of the recordings.
+    buffer records; ///< Working space.
+
+    struct file_list files; ///< The oldest is first.
+    uint64_t sealed_count, last_started_ms;
+    bool is_over_quota;                ///< With nothing left to drop.
+    const struct resumption *resuming; ///< While a room is being restored.
+
+    TAILQ_HEAD(, tape) due; ///< Those with something to write.
+    uv_timer_t timer;
+    uint64_t sweep_ms; ///< When all of them are next written, and not just the urgent ones.
+    bool has_urgent, is_writing;
+    uv_work_t work;
+    STAILQ_HEAD(, tape) batch;
+    struct file_list dropping;
+
+    viewer *viewer;
+};
+
+// ---- archive.c: the files, and the quota
+
+/// Whether the first `length` bytes have the form of the ids that archive_new_file makes.
+bool archive_is_id(const char *text, size_t length);
+void archive_path(const recorder *recorder, const char *id, char path[PATH_MAX]);
+
+/// Each of these returns NULL if out of memory. The first adds the oldest file so far. The second
+/// names the newest, and dates it in `head`.
+archive_file *archive_add_old(recorder *recorder, const char *id, const record_head *head);
+archive_file *archive_new_file(recorder *recorder, record_head *head);
+
+void archive_resize(recorder *recorder, archive_file *file, uint64_t size);
+void archive_seal(recorder *recorder, archive_file *file);
+void archive_remove(recorder *recorder, archive_file *file);
+
+/// Moves the files that the quota has no room for to `dropping`.
+void archive_enforce_quota(recorder *recorder);
+void archive_free_files(struct file_list *files);
+
+/// Appends a page of the listed recordings as JSON, newest first. `before` is an id, or NULL.
+void archive_list(const recorder *recorder, const char *before, buffer *out);
+
+// ---- disk.c: getting bytes there
+
+void disk_start(recorder *recorder);
+
+/// Writes all that is waiting before it returns. Every tape must have been closed.
+void disk_finish(recorder *recorder);
+
+/// Queues bytes for the end of a file. Returns NULL if out of memory.
+disk_write *disk_append(tape *tape, archive_file *file, span bytes);
+
+/// Has the tape looked at in the next sweep, or within a few milliseconds.
+void disk_schedule(tape *tape, bool is_urgent);
+
+/// Whether the tape may queue more, and whether a room that can wait should.
+bool disk_has_room(const tape *tape);
+bool disk_is_behind(const tape *tape);
+
+// ---- tape.c: what is written of a room
+
+extern const room_observer tape_observer;
+
+/// What a restored room's tape takes over from the recording that it was restored from.
+typedef struct resumption {
+    archive_file *file;
+    const playback *playback;
+} resumption;
+
+/// Queues what has changed apart from the game, and mends a broken tape if it can.
+void tape_catch_up(tape *tape);
+
+/// Parts a tape from its room, and leaves its file unfinished.
+void tape_detach(tape *tape);
+void tape_free(tape *tape);
+void tape_write_summary(tape *tape, buffer *out);
+
+/// Finishes a file whose room is not coming back.
+void tape_finish_orphan(recorder *recorder, const resumption *orphan, record_end end);
+
+// ---- recovery.c
+
+/// Reads the folder into the archive, and restores the unfinished rooms. Sets errno on failure.
+bool recover_folder(recorder *recorder);
+
+// ---- viewer.c
+
+viewer *viewer_create(recorder *recorder);
+
+/// Closing takes a turn of the loop, after which it frees itself.
+void viewer_close(viewer *viewer);
+
+#endif

@@ -1,0 +1,90 @@
+// Starting and stopping the recorder.
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "server/record/local.h"
+
+recorder_config recorder_defaults(void) {
+    return (recorder_config){.quota_bytes = 1000000000, .file_bytes = 16000000, .recovers = true};
+}
+
+const recorder_stats *recorder_get_stats(const recorder *recorder) {
+    return &recorder->stats;
+}
+
+/// Makes a folder and those that lead to it. Others may not read it, for unlisted rooms' sake.
+static bool make_folder(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777); // If this mattered and failed, so will the last.
+        *slash = '/';
+    }
+    if (mkdir(path, 0750) != 0 && errno != EEXIST) return false;
+    return access(path, R_OK | W_OK | X_OK) == 0;
+}
+
+/// The kernel releases the lock when its holder dies, so there is never a stale one.
+static bool lock_folder(recorder *recorder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lock", recorder->config.data);
+    recorder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0640);
+    return recorder->lock >= 0 && flock(recorder->lock, LOCK_EX | LOCK_NB) == 0;
+}
+
+static bool open_folder(recorder *recorder) {
+    buffer_printf(&recorder->folder, "%s/recordings", recorder->config.data);
+    errno = recorder->folder.failed ? ENOMEM : ENAMETOOLONG;
+    if (recorder->folder.failed || recorder->folder.length > PATH_MAX - 2 * RECORDING_ID_SIZE) {
+        return false;
+    }
+    return make_folder(recorder->folder.data) && lock_folder(recorder);
+}
+
+static bool start(recorder *recorder) {
+    disk_start(recorder);
+    recorder->viewer = viewer_create(recorder);
+    if (!recorder->viewer || !open_folder(recorder)) return false;
+    // A limit on the size of files must show up as a failed write, and not end the process.
+    signal(SIGXFSZ, SIG_IGN);
+    room_observer observer = tape_observer;
+    observer.context = recorder;
+    recorder->observer_index = hub_observe(recorder->hub, &observer);
+    return recover_folder(recorder);
+}
+
+recorder *recorder_start(const recorder_config *config, uv_loop_t *loop, hub *hub, buffer *error) {
+    recorder *recorder = malloc(sizeof *recorder);
+    if (recorder) {
+        *recorder = (struct recorder){.config = *config, .loop = loop, .hub = hub, .lock = -1};
+        TAILQ_INIT(&recorder->files);
+        if (start(recorder)) return recorder;
+    }
+    buffer_printf(error, "--data %s: %s", config->data,
+                  errno == EWOULDBLOCK ? "another server is using it" : strerror(errno));
+    recorder_destroy(recorder);
+    return NULL;
+}
+
+void recorder_destroy(recorder *recorder) {
+    if (!recorder) return;
+    for (room *room = NULL; (room = hub_next_room(recorder->hub, room));) {
+        void **observed = &room->observed[recorder->observer_index];
+        if (*observed) tape_detach(*observed);
+        *observed = NULL;
+    }
+    disk_finish(recorder);
+    if (recorder->viewer) viewer_close(recorder->viewer);
+    uv_run(recorder->loop, UV_RUN_NOWAIT); // Lets the timers close.
+
+    archive_free_files(&recorder->files);
+    if (recorder->lock >= 0) close(recorder->lock);
+    buffer_release(&recorder->folder);
+    buffer_release(&recorder->records);
+    free(recorder);
+}

@@ -1,0 +1,41 @@
+// The recorder: writes every room to a file under --data, and brings rooms back after a restart.
+// Once it has started, all its work on the disk is done on the thread pool.
+#ifndef CAROM_RECORDER_H
+#define CAROM_RECORDER_H
+
+#include <uv.h>
+
+#include "server/rooms/hub.h"
+
+typedef struct recorder recorder;
+
+typedef struct recorder_config {
+    const char *data;    ///< The folder, which is made if need be.
+    int64_t quota_bytes; ///< Past it, the oldest finished recordings are dropped.
+    int64_t file_bytes;  ///< Past it, a room goes on in a new file.
+    bool recovers;       ///< Whether unfinished rooms come back. If not, their files are finished.
+} recorder_config;
+
+/// The default limits, with no folder.
+recorder_config recorder_defaults(void);
+
+/// Locks the folder, restores its unfinished rooms and follows the hub, which must have no room
+/// yet. On failure, appends the cause to `error` and returns NULL. It never keeps the loop alive.
+recorder *recorder_start(const recorder_config *config, uv_loop_t *loop, hub *hub, buffer *error);
+
+/// Writes all that is waiting, and leaves the hub's rooms unfinished, so that they come back. Call
+/// it once the loop has ended, just before hub_destroy. NULL is allowed.
+void recorder_destroy(recorder *recorder);
+
+typedef struct recorder_stats {
+    uint64_t files, bytes;    ///< What counts against the quota.
+    uint64_t unwritten_bytes; ///< In memory, waiting for the disk.
+    uint64_t failing;         ///< Rooms whose last write failed.
+    uint64_t gaps;            ///< Times that a room went unrecorded, since too much was waiting.
+    uint64_t dropped;         ///< Files that the quota removed.
+    uint64_t recovered;       ///< Rooms that came back at start-up.
+} recorder_stats;
+
+const recorder_stats *recorder_get_stats(const recorder *recorder);
+
+#endif
