@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 static const bot_skill SKILLS[] = {
-    // reaction_s, speed, power, misjudge, wobble, banks
-    [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.60, 0.16, false},
-    [CAROM_BOT_MEDIUM] = {0.25, 0.35, 0.80, 1.40, 0.07, true},
-    [CAROM_BOT_HARD] = {0.16, 0.70, 1.00, 0.70, 0.02, true},
+    // reaction_s, speed, power, misjudge, settle_s, wobble, banks
+    [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.40, 0.90, 0.16, false},
+    [CAROM_BOT_MEDIUM] = {0.25, 0.35, 0.80, 1.40, 0.60, 0.07, true},
+    [CAROM_BOT_HARD] = {0.16, 0.70, 1.00, 0.70, 0.55, 0.02, true},
 };
 
 /// A bat with no `max_speed` is moved no faster than this many table lengths a second.

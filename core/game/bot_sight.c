@@ -7,9 +7,6 @@
 static const double HORIZON_S = 1.25;
 enum { SAMPLES_MAX = 512 };
 
-/// A ball that has been watched for longer is judged better: errors fade with this time constant.
-static const double SETTLE_S = 0.55;
-
 /// Obstacles that never move are part of the table.
 static carom_status add_posts(carom_world *world, const carom_scene *scene) {
     carom_status status = CAROM_OK;
@@ -47,7 +44,7 @@ static void append(carom_bot *bot, const carom_ball *ball) {
     bot_sight *sight = &bot->sight;
     sight->ring[(sight->first + sight->count++) % sight->capacity] =
         (bot_sample){ball->position, ball->velocity, sight->error};
-    sight->error = carom_scale(sight->error, SETTLE_S / (SETTLE_S + bot->dt));
+    sight->error = carom_scale(sight->error, 1.0 / (1.0 + bot->dt / bot->skill.settle_s));
 }
 
 static void extend(carom_bot *bot) {

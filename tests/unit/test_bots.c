@@ -106,6 +106,31 @@ static void bots_score_on_a_football_pitch(void **state) {
         9);
 }
 
+/// People lunge as no bot does: straight through the ball, pinning it to walls and to each other.
+static void wild_play_loses_no_ball(void **state) {
+    (void)state;
+    const char *const names[] = {"air-hockey", "doubles", "pong", "pool", "playground"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        table *t = table_open_built_in(names[i]);
+        const int ticks = 800 * MATCHES / (int)t->scene.bat_count;
+        for (int tick = 0; tick < ticks; tick++) {
+            for (carom_id bat = 0; (size_t)bat < t->scene.bat_count; bat++) {
+                if (tick % (7 + 4 * bat) != 0) continue;
+                const carom_vec2 aside = carom_vec(tick % 61 - 30, tick % 47 - 23);
+                const carom_vec2 way =
+                    carom_sub(table_ball(t, 0).position, table_bat(t, bat).position);
+                const carom_vec2 past = carom_add(carom_scale(way, tick % 3), aside);
+                table_apply(t, TARGET, .id = bat,
+                            .point = carom_add(table_ball(t, 0).position, past));
+            }
+            if (table_match(t).phase == CAROM_PHASE_OVER) table_apply(t, RESTART, .id = 0);
+            table_step(t, 1);
+            assert_balls_on_table(t);
+        }
+        table_close(t);
+    }
+}
+
 static void a_hard_bot_clears_the_wall(void **state) {
     (void)state;
     table *t = table_open_built_in("breakout");
@@ -180,6 +205,7 @@ int main(void) {
         cmocka_unit_test(bots_finish_pong),
         cmocka_unit_test(bots_finish_pool),
         cmocka_unit_test(bots_score_on_a_football_pitch),
+        cmocka_unit_test(wild_play_loses_no_ball),
         cmocka_unit_test(a_hard_bot_clears_the_wall),
         cmocka_unit_test(a_bot_wins_from_a_late_and_rounded_view),
         cmocka_unit_test(a_bot_finds_a_ball_in_every_other_scene),

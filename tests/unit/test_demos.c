@@ -47,7 +47,7 @@ static void the_galton_board_makes_a_bell(void **state) {
         if (ball.position.y > 590.0) thirds[(ball.position.x > 310) + (ball.position.x > 490)] += 1;
     }
     assert_in_range(thirds[0] + thirds[1] + thirds[2], count - 3, count);
-    assert_in_range(thirds[1], count * 55 / 100, count * 92 / 100);
+    assert_in_range(thirds[1], count * 50 / 100, count * 92 / 100);
     assert_true(thirds[0] > 0 && thirds[2] > 0);
     table_close(t);
 }

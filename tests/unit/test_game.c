@@ -1,7 +1,7 @@
 // Games as a server uses them: inputs, resets, descriptions, hashes and snapshots.
 #include "tests/support/table.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SNAPSHOT_MAX = 1 << 14 };
@@ -268,6 +268,45 @@ static void a_damaged_snapshot_is_refused_and_changes_nothing(void **state) {
     table_close(other);
 }
 
+/// Recordings hold these bytes, so they must load for ever. Never change them.
+static void a_snapshot_of_version_1_loads(void **state) {
+    (void)state;
+    static const char scene[] =
+        "{'size':[100,60],'tick_rate':10,'match':{'lives':3,'time':60},'bricks':[{'box':[1,1,9,9],'"
+        "hits':2}],"
+        "'balls':[{'x':50,'y':30,'radius':1},{'x':60,'y':30,'radius':1}],'bats':[{'x':20,'y':20,'"
+        "radius':2,'team':'a'},"
+        "{'x':80,'y':20,'radius':2,'team':'a'}],'goals':[{'from':[90,0],'to':[90,60],'team':'b'}]}";
+    static const char hex[] =
+        "0102000000020000000000000001000000000000000100000002000000010000000000000001000000000000"
+        "0000003e40000000000000494000000000000000000000000000000000000000000000f83f000000000000f0"
+        "3f00000000000000000000000000000000000000000000f03f000000000000f03f000000000000f07f010000"
+        "00ffffffff012331323334353637380104ffff020000000000000007000000000000000a0000000000000015"
+        "7c4a7fb979379efbffffff01000000010001000000ff0000000000000000ff000000000000000047f9fe4f42"
+        "096071";
+    table *t = table_open(scene);
+    uint8_t bytes[SNAPSHOT_MAX];
+    size_t size = 0;
+    for (; hex[2 * size]; size++) {
+        bytes[size] = (uint8_t)strtoul((char[]){hex[2 * size], hex[2 * size + 1], '\0'}, NULL, 16);
+    }
+    size += carom_world_snapshot(carom_game_world(t->game), bytes + size, sizeof bytes - size);
+    assert_int_equal(carom_game_restore(t->game, bytes, size), CAROM_OK);
+
+    const carom_match match = table_match(t);
+    assert_true(match.phase == CAROM_PHASE_COUNTDOWN && match.countdown_s == 0.7);
+    assert_true(match.lives == 2 && match.score[0] == -5 && match.score[1] == 1 &&
+                match.clock_s == 59.0);
+    assert_true(carom_game_bat_is_seated(t->game, 0) && !carom_game_bat_is_seated(t->game, 1));
+    assert_int_equal(carom_game_brick_hits(t->game, 0), 1);
+    carom_scene described;
+    assert_int_equal(carom_game_describe(t->game, &described), CAROM_OK);
+    assert_at(described.balls[0].body.position, 60, 30);
+    assert_string_equal(described.balls[1].color, "#12345678");
+    carom_scene_release(&described);
+    table_close(t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_rules_a_game_is_its_world),
@@ -280,6 +319,7 @@ int main(void) {
         cmocka_unit_test(a_reset_keeps_within_the_ranges),
         cmocka_unit_test(a_restored_match_goes_on_bit_for_bit),
         cmocka_unit_test(a_damaged_snapshot_is_refused_and_changes_nothing),
+        cmocka_unit_test(a_snapshot_of_version_1_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
