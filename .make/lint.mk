@@ -11,7 +11,8 @@ LINT_JS := $(filter %.js %.mjs %.cjs,$(LINTED))
 LINT_PYTHON := $(filter %.py,$(LINTED))
 LINT_SHELL := $(if $(LINTED),$(shell grep -lE '^.!/(bin/|usr/bin/env )(ba)?sh$$' $(LINTED)))
 TYPED_JS := $(filter clients/%,$(LINT_JS))
-TYPED_PYTHON := $(filter clients/python/%,$(LINT_PYTHON))
+# The rest of clients/python needs Gymnasium's types, so `make lint-gymnasium` checks that.
+TYPED_PYTHON := $(filter $(wildcard clients/python/carom/*.py),$(LINT_PYTHON))
 
 lint:
 	@$(foreach file,$(FILES),[ -e $(file) ] || { echo 'No such file: $(file)' >&2; exit 1; };)

@@ -211,7 +211,7 @@ bool hub_has_lockstep(const hub *hub) {
 }
 
 void hub_set_load(hub *hub, double cpu_share) {
-    hub->cpu_share = cpu_share;
+    hub->cpu_share = fmin(cpu_share, 1); // So that a limit of 1 never refuses.
 }
 
 const hub_stats *hub_get_stats(const hub *hub) {
