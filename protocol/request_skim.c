@@ -1,0 +1,82 @@
+#include "protocol/request_skim.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXACT_DIGITS = 15, ///< Every whole number with so many digits is a double.
+    DIGITS_MAX = 24,
+};
+
+typedef struct cursor {
+    const char *at, *end;
+} cursor;
+
+static inline bool take(cursor *in, const char *literal) {
+    const size_t length = strlen(literal);
+    if ((size_t)(in->end - in->at) < length || memcmp(in->at, literal, length) != 0) return false;
+    in->at += length;
+    return true;
+}
+
+/// Python and others put a space after each comma and colon.
+static inline bool take_spaced(cursor *in, const char *literal) {
+    if (!take(in, literal)) return false;
+    take(in, " ");
+    return true;
+}
+
+/// Returns how many digits were added to the end of `value`, which may wrap around.
+static size_t take_digits(cursor *in, uint64_t *value) {
+    const char *start = in->at;
+    for (; in->at < in->end && *in->at >= '0' && *in->at <= '9'; in->at++) {
+        *value = 10 * *value + (uint64_t)(*in->at - '0');
+    }
+    return (size_t)(in->at - start);
+}
+
+/// Returns the number of digits, or 0 if this is no whole number of JSON's or too long a one.
+static size_t take_whole(cursor *in, uint64_t *value) {
+    *value = 0;
+    if (take(in, "0")) return 1;
+    const size_t digits = take_digits(in, value);
+    return digits <= EXACT_DIGITS ? digits : 0;
+}
+
+static bool take_number(cursor *in, double *number) {
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    const char *start = in->at;
+    const bool negative = take(in, "-");
+    uint64_t value;
+    const size_t whole = take_whole(in, &value);
+    const bool has_point = take(in, ".");
+    const size_t places = has_point ? take_digits(in, &value) : 0;
+    if (whole == 0 || (has_point && places == 0) || whole + places > DIGITS_MAX) return false;
+    if (in->at == in->end || (*in->at != ',' && *in->at != '}')) return false;
+
+    if (whole + places > EXACT_DIGITS) {
+        *number = strtod(start, NULL); // It stops at the comma or the brace.
+    } else {
+        // Both operands are exact, so the quotient is rounded once, just as strtod would round it.
+        *number = (negative ? -(double)value : (double)value) / powers[places];
+    }
+    return true;
+}
+
+bool request_skim_bat(const char *text, size_t length, bat_request *bat) {
+    cursor in = {text, text + length};
+    *bat = (bat_request){.seq = -1, .bat = -1, .ticks = 1};
+    if (!take_spaced(&in, "{\"type\":") || !take_spaced(&in, "\"bat\",") ||
+        !take_spaced(&in, "\"x\":") || !take_number(&in, &bat->target.x) ||
+        !take_spaced(&in, ",") || !take_spaced(&in, "\"y\":") ||
+        !take_number(&in, &bat->target.y)) {
+        return false;
+    }
+    if (take_spaced(&in, ",")) {
+        uint64_t seq;
+        if (!take_spaced(&in, "\"seq\":") || take_whole(&in, &seq) == 0) return false;
+        bat->seq = (int64_t)seq;
+    }
+    return take(&in, "}") && in.at == in.end;
+}
