@@ -69,6 +69,8 @@ int command_load(int argc, char **argv) {
         {"warmup", "S", "How long to play before that.", .number = &settings.warmup_s, .max = 3600},
         {"input-rate", "HZ", "Inputs a second from each player.", .number = &settings.input_rate,
          .max = 1000},
+        {"spin", NULL, "Use a whole core to send each input on time, not in bunches of 1 ms.",
+         .on = &settings.spin},
         {"stream", NULL, "Which states to ask for.", .choice = &stream, .choices = streams},
         {"key", "KEY", "The server's access key.", .text = &settings.key, .secret = true},
         {"json", NULL, "Print the report as one line of JSON.", .on = &shown.json},

@@ -2,6 +2,7 @@
 #include "server/http/handlers.h"
 
 #include "core/carom.h"
+#include "server/record/recorder.h"
 
 #include <inttypes.h>
 
@@ -77,6 +78,19 @@ static void put_network(buffer *out, const net_stats *net) {
     }
 }
 
+static void put_recordings(buffer *out, const recorder_stats *stats) {
+    put_gauge(out, "carom_recordings", stats->files, "Recordings on the disk.");
+    put_gauge(out, "carom_recorded_bytes", stats->bytes, "Their size, against the quota.");
+    put_gauge(out, "carom_unwritten_bytes", stats->unwritten_bytes, "Waiting for the disk.");
+    put_gauge(out, "carom_failing_recordings", stats->failing, "Rooms whose last write failed.");
+    put_counter(out, "carom_recording_gaps_total", stats->gaps,
+                "Times that a room went unrecorded, since too much was waiting.");
+    put_counter(out, "carom_dropped_recordings_total", stats->dropped,
+                "Recordings that the quota removed.");
+    put_counter(out, "carom_recovered_rooms_total", stats->recovered,
+                "Rooms that came back at start-up.");
+}
+
 static double seconds(uv_timeval_t time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
@@ -101,6 +115,7 @@ void get_metrics(http_request *request) {
     buffer body = {0};
     put_hub(&body, hub_get_stats(service->hub));
     put_network(&body, &service->stats);
+    if (service->recorder) put_recordings(&body, recorder_get_stats(service->recorder));
     put_process(&body);
     http_respond_buffer(request, 200, "text/plain; version=0.0.4; charset=utf-8", &body);
 }

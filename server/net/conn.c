@@ -70,7 +70,7 @@ void conn_write(conn *c, byte_run first, byte_run second) {
             return;
         }
     } else if (!c->batching || backlog_size(&c->backlog) + size > BATCH_MAX_BYTES) {
-        flush(c);
+        if (c->batching) flush(c);
         if (!c->link.congested) taken = transmit(c, first, second);
     }
     if (taken == size || c->stage != STAGE_OPEN) return;

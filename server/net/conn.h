@@ -46,6 +46,7 @@ struct conn {
     const conn_io *io;
     net_service *service;
     client *client; ///< For lines and WebSocket, while open.
+    int fd;         ///< The owner's. It is here so that sending a state reads one cache line.
 
     conn_kind kind;
     conn_stage stage;

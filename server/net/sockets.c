@@ -27,7 +27,6 @@ enum {
 typedef struct peer {
     conn conn; ///< First, so that a connection is its peer.
     socket_set *owner;
-    int fd;
     int events; ///< Those being watched for.
     bool queued, shut_down;
     uint32_t bucket;
@@ -55,7 +54,7 @@ struct socket_set {
 // ---- One socket ---------------------------------------------------------------------------------
 
 static ssize_t write_peer(conn *c, byte_run first, byte_run second) {
-    return tcp_write(((peer *)c)->fd, first, second);
+    return tcp_write(c->fd, first, second);
 }
 
 static void queue_peer(conn *c) {
@@ -77,7 +76,7 @@ static const conn_io peer_io = {write_peer, queue_peer};
 
 static void read_peer(peer *p) {
     char bytes[READ_BYTES];
-    const ssize_t size = recv(p->fd, bytes, sizeof bytes, 0);
+    const ssize_t size = recv(p->conn.fd, bytes, sizeof bytes, 0);
     if (size > 0) {
         conn_receive(&p->conn, bytes, (size_t)size);
     } else if (size == 0) {
@@ -109,7 +108,7 @@ static void release_peer(peer *p) {
     unqueue_peer(p);
     TAILQ_REMOVE(&all->peers, p, among_all);
     uv_close((uv_handle_t *)&p->poll, free_peer);
-    close(p->fd);
+    close(p->conn.fd);
 }
 
 static void on_peer_event(uv_poll_t *poll, int status, int events);
@@ -125,7 +124,7 @@ static void settle_peer(peer *p) {
     }
     if (c->stage == STAGE_LINGERING && !p->shut_down) {
         p->shut_down = true;
-        shutdown(p->fd, SHUT_WR);
+        shutdown(p->conn.fd, SHUT_WR);
     }
     count_memory(p, conn_memory(c));
     const int events =
@@ -192,8 +191,8 @@ static void on_sweep(uv_timer_t *timer) {
     peer *p;
     TAILQ_FOREACH(p, &all->peers, among_all) {
         conn_age(&p->conn, elapsed_ms);
-        const bool probe = (all->sweeps + (unsigned)p->fd) % PROBE_EVERY_SWEEPS == 0;
-        if (probe && tcp_is_dead(p->fd, all->service->limits.peer_s)) {
+        const bool probe = (all->sweeps + (unsigned)p->conn.fd) % PROBE_EVERY_SWEEPS == 0;
+        if (probe && tcp_is_dead(p->conn.fd, all->service->limits.peer_s)) {
             conn_abort(&p->conn, END_DEAD_PEER);
         }
     }
@@ -249,12 +248,12 @@ static void add_peer(socket_set *all, int fd, const struct sockaddr *address) {
     }
     p->poll.data = p;
     p->owner = all;
-    p->fd = fd;
     TAILQ_INSERT_TAIL(&all->peers, p, among_all);
     tcp_tune(fd, all->service->limits.peer_s);
 
     conn *c = &p->conn;
     conn_init(c, all->service, &peer_io);
+    c->fd = fd;
     uv_ip_name(address, c->peer, sizeof c->peer);
     p->bucket = address_bucket(c->peer);
     log_event(LOG_DEBUG, "connect", LOG_TEXT("peer", c->peer));

@@ -164,7 +164,7 @@ class Access(ServerTest):
 
 class Watching(ServerTest):
     def test_metrics_count_and_promtool_accepts_them(self):
-        server = self.serve()
+        server = self.serve("--data", self.folder())
         client = server.lines()
         client.send("bat", x=1, y=1)
         client.until("error")
