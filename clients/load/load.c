@@ -22,6 +22,7 @@ typedef struct load {
     waiter clock;
     crowd crowd;
     uv_timer_t metronome;
+    uv_idle_t spinner; ///< Stands in for the metronome under `spin`.
     double first_input_s;
     int64_t inputs_due; ///< So far, over all the players.
 } load;
@@ -56,14 +57,21 @@ static bool allow_descriptors(int64_t sockets) {
 }
 
 /// The players take turns at an even pace, which spreads their inputs over the tick.
-static void send_inputs(uv_timer_t *metronome) {
-    load *test = metronome->data;
+static void send_inputs(load *test) {
     const int64_t players = test->crowd.player_count;
     const double rounds = (now_s() - test->first_input_s) * test->settings->input_rate;
     const int64_t due = (int64_t)(rounds * (double)players);
     // After a stall of its own, this process must not flood the server to catch up.
     if (test->inputs_due < due - players) test->inputs_due = due - players;
     while (test->inputs_due < due) crowd_move(&test->crowd, test->inputs_due++ % players);
+}
+
+static void on_metronome(uv_timer_t *metronome) {
+    send_inputs(metronome->data);
+}
+
+static void on_spin(uv_idle_t *spinner) {
+    send_inputs(spinner->data);
 }
 
 static void show_progress(const load *test, const char *unit, double done, double total) {
@@ -128,9 +136,11 @@ static void measure(load *test) {
 }
 
 static bool exercise(load *test) {
-    if (test->crowd.player_count > 0) {
-        test->first_input_s = now_s();
-        uv_timer_start(&test->metronome, send_inputs, 1, 1);
+    test->first_input_s = now_s();
+    if (test->settings->spin) {
+        uv_idle_start(&test->spinner, on_spin);
+    } else if (test->crowd.player_count > 0) {
+        uv_timer_start(&test->metronome, on_metronome, 1, 1);
     }
     keep_going(test, test->settings->warmup_s, false);
     if (test->clock.interrupted) return complain("interrupted");
@@ -140,6 +150,7 @@ static bool exercise(load *test) {
 
 static void disperse(load *test) {
     uv_close((uv_handle_t *)&test->metronome, NULL);
+    uv_close((uv_handle_t *)&test->spinner, NULL);
     crowd_dismiss(&test->crowd);
     waiter_start(&test->clock, LEAVE_PATIENCE_S);
     while (!crowd_is_gone(&test->crowd) && waiter_turn(&test->clock)) continue;
@@ -151,7 +162,8 @@ bool load_run(const load_settings *settings) {
     const int status = waiter_init(&test.clock);
     if (status < 0) return complain(uv_strerror(status));
     uv_timer_init(&test.clock.loop, &test.metronome);
-    test.metronome.data = &test;
+    uv_idle_init(&test.clock.loop, &test.spinner);
+    test.metronome.data = test.spinner.data = &test;
 
     const bool ready =
         crowd_init(&test.crowd, settings, &test.clock.loop) || complain("out of memory");

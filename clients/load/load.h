@@ -14,6 +14,7 @@ typedef struct load_settings {
     int64_t rooms, players, spectators; ///< The last two are for each room.
     const char *scene, *key;
     bool changes;      ///< Ask for the changes stream.
+    bool spin;         ///< Never sleep, so that each input is sent at its own moment.
     double input_rate; ///< For each player, a second.
     double warmup_s, seconds;
 
