@@ -1,0 +1,45 @@
+# Fuzzing, the soak and the network benchmark.
+
+CI_EXTRAS += fuzz
+BENCHES += bench-network
+
+# ---- Fuzzing: `make fuzz` is short and seeded; FUZZ_FLAGS=-max_total_time=600 explores ----------
+
+FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_FLAGS ?= -seed=1 -runs=5000 -max_total_time=4
+FUZZED := BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZERS)'
+
+fuzz: need-fuzz
+	@$(MAKE) $(EACH) $(FUZZED) $(addprefix fuzz/,$(or $(ONLY),$(FUZZ_TARGETS)))
+
+$(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%): %: %.o $(BUILD)/tests/support/fake_net.o $(BUILD)/all.a
+	$(Q)$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
+$(FUZZ_TARGETS:%=fuzz/%): fuzz/%: $(BUILD)/tests/fuzz/%
+	$(SUITE) tests/fuzz/run $(BUILD) $* $(FUZZ_FLAGS)
+
+# ---- The soak: a plain and a sanitized server side by side --------------------------------------
+
+SOAK_SECONDS ?= 600
+
+soak: all need-python3
+	@$(MAKE) $(SANITIZED) all
+	$(Q)$(PYTHON) tests/system/soak.py --seconds $(SOAK_SECONDS) \
+		--sanitized $(abspath $(BUILD)/sanitize/carom)
+
+# ---- The benchmark: ROWS='rooms capacity' runs only those -----------------------------------------
+
+NETWORK_BENCH := tests/bench/network
+
+$(BUILD)/$(NETWORK_BENCH)/epoll_server: %: %.o
+	$(Q)$(LINK) $^ -lnettle -lm -o $@
+
+$(NETWORK_BENCH)/node_modules/.package-lock.json: $(NETWORK_BENCH)/package-lock.json | need-npm
+	$(call say,npm,$(NETWORK_BENCH)) cd $(NETWORK_BENCH) && npm ci --ignore-scripts --no-audit \
+		--no-fund --loglevel=error >/dev/null
+
+bench-network: all $(BUILD)/$(NETWORK_BENCH)/epoll_server \
+		$(NETWORK_BENCH)/node_modules/.package-lock.json
+	$(Q)$(PYTHON) $(NETWORK_BENCH)/run.py --epoll $(BUILD)/$(NETWORK_BENCH)/epoll_server $(ROWS)
+
+.PHONY: fuzz $(FUZZ_TARGETS:%=fuzz/%) soak bench-network
