@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "protocol/fields.h"
+#include "protocol/request_skim.h"
 #include "protocol/scene.h"
 #include "protocol/tree.h"
 
@@ -239,6 +240,10 @@ static bool read_operands(field_reader *reader, request *request) {
 bool request_read(request *request, const char *text, size_t length, int nesting_max,
                   refusal *refusal) {
     request->id[0] = '\0';
+    request->type = REQUEST_BAT;
+    request->tree = NULL;
+    if (request_skim_bat(text, length, &request->bat)) return true;
+
     request->tree = json_parse(text, length, JSON_STRICT, nesting_max, &refusal->why);
     refusal->code = request->tree ? ERROR_BAD_MESSAGE : ERROR_BAD_JSON;
     field_reader reader = {.error = &refusal->why};

@@ -11,10 +11,8 @@ enum {
 };
 
 static void advance(tick_pacer *pacer) {
-    const uint64_t start_ns = uv_hrtime();
     pacer->due_ns = hub_advance(pacer->service->hub);
     pacer->advanced_ns = uv_hrtime();
-    pacer->in_hub_ns += pacer->advanced_ns - start_ns;
 }
 
 void pacer_yield(tick_pacer *pacer) {
@@ -34,7 +32,7 @@ static void begin_window(tick_pacer *pacer, uint64_t now_ns, uint64_t cpu_ns) {
     pacer->window_ns = now_ns;
     pacer->window_cpu_ns = cpu_ns;
     pacer->window_inputs = pacer->service->stats.inputs;
-    pacer->in_hub_ns = 0;
+    pacer->window_ticking_ns = hub_get_stats(pacer->service->hub)->realtime_ns;
 }
 
 static void measure_load(tick_pacer *pacer, uint64_t now_ns) {
@@ -44,9 +42,11 @@ static void measure_load(tick_pacer *pacer, uint64_t now_ns) {
     const uint64_t cpu_ns = thread_cpu_ns();
 
     // A trainer or a flood takes whatever time is left over, and gives it back when ticks need it.
-    // That must not keep new rooms out, so no more is counted than the ticks and as much again,
-    // which covers reading their inputs.
-    const double used_ns = fmin((double)(cpu_ns - pacer->window_cpu_ns), 2.0 * pacer->in_hub_ns);
+    // That must not keep new rooms out, so no more is counted than real-time ticks and as much
+    // again, which covers reading their inputs.
+    const uint64_t ticking_ns =
+        hub_get_stats(pacer->service->hub)->realtime_ns - pacer->window_ticking_ns;
+    const double used_ns = fmin((double)(cpu_ns - pacer->window_cpu_ns), 2.0 * (double)ticking_ns);
     stats->load = used_ns / span_ns;
     hub_set_load(pacer->service->hub, stats->load);
     pacer->busy = 1e9 * (stats->inputs - pacer->window_inputs) / span_ns > BUSY_INPUTS_PER_S;

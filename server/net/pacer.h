@@ -15,8 +15,8 @@ typedef struct tick_pacer {
     uint64_t advanced_ns; ///< When it last did.
     bool busy;            ///< Inputs come so often that gathering them pays.
 
-    /// Where the present measurement of load began, and the time spent in the hub since.
-    uint64_t window_ns, window_cpu_ns, window_inputs, in_hub_ns;
+    /// The clock and the counters, as they were when the present measurement of load began.
+    uint64_t window_ns, window_cpu_ns, window_inputs, window_ticking_ns;
 } tick_pacer;
 
 /// A busy server leaves input unread for up to `gather_ms`, but never past the next tick.

@@ -104,6 +104,24 @@ void member_catch_up(member *member) {
     send_state(member, write_catch_up(member->room, member->feed));
 }
 
+/// A send takes long enough to fetch the next readers from memory meanwhile. Each is reached
+/// through its member, client and link, so the three are fetched on successive turns.
+static inline __attribute__((always_inline)) void prefetch_after(const member *current) {
+    const member *next = TAILQ_NEXT(current, in_feed);
+    if (!next) return;
+    __builtin_prefetch(next->client->link);
+    __builtin_prefetch((const char *)next->client->link + 63);
+    __builtin_prefetch(&next->client->closing);
+    if (!(next = TAILQ_NEXT(next, in_feed))) return;
+    __builtin_prefetch(next->client);
+    __builtin_prefetch(&next->client->link);
+    __builtin_prefetch(&next->scene_version);
+    __builtin_prefetch(&next->skipped_a_state);
+    if (!(next = TAILQ_NEXT(next, in_feed))) return;
+    __builtin_prefetch(&next->in_feed);
+    __builtin_prefetch(&next->bat);
+}
+
 static void publish(room *room, feed *feed) {
     buffer *state = &room->hub->state;
     buffer_clear(state);
@@ -111,6 +129,7 @@ static void publish(room *room, feed *feed) {
 
     member *member = NULL;
     TAILQ_FOREACH(member, &feed->readers, in_feed) {
+        prefetch_after(member);
         const bool may_skip = member->bat < 0 || !room_is_lockstep(room);
         if (may_skip && member->client->link->congested) {
             member->skipped_a_state = true;

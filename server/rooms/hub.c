@@ -27,7 +27,7 @@ hub_config hub_defaults(void) {
                    .hold_s = 30,
                    .sleep_s = 600,
                    .lockstep_timeout_s = 30},
-        .tick_slots = 8,
+        .tick_slots = 4,
     };
 }
 

@@ -97,6 +97,7 @@ typedef struct hub_stats {
     uint64_t dropped_ticks; ///< Given up after a stall.
     uint64_t states, skipped_states;
     uint64_t tick_time_ns; ///< Spent stepping and sending, in all.
+    uint64_t realtime_ns;  ///< The part of that which went to real-time rooms.
     uint64_t tick_times[HUB_TICK_BUCKETS + 1];
     uint64_t refusals[ERROR_COUNT];
 } hub_stats;

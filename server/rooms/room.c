@@ -180,4 +180,5 @@ void room_step(room *room) {
     room->resend_state = false;
     hub_read_clock(hub);
     hub_count_tick(hub, hub->now_ns - start_ns);
+    if (!room_is_lockstep(room)) hub->stats.realtime_ns += hub->now_ns - start_ns;
 }

@@ -64,7 +64,8 @@ static void a_stall_is_made_up_only_a_little(void **state) {
 
 static void rooms_are_spread_over_the_tick(void **state) {
     (void)state;
-    for (int i = 0; i < 8; i++) fake_send(&links[i], "{'type':'join','room':'%d'}", i);
+    const int slots = hub_defaults().tick_slots;
+    for (int i = 0; i < slots; i++) fake_send(&links[i], "{'type':'join','room':'%d'}", i);
     fake_hub_wait(&fake, 0.1);
     for (int i = 0; i < 16; i++) {
         const uint64_t before = hub_get_stats(fake.hub)->ticks;
