@@ -39,6 +39,7 @@ void view_release(view *game) {
     carom_scene_release(&game->scene);
     free(game->balls);
     free(game->bats);
+    free(game->brick_hits);
     *game = (view){0};
 }
 
@@ -50,8 +51,10 @@ bool view_read_scene(view *game, const char *text, size_t size, json_error *erro
     if (!read) return false;
     game->balls = calloc(game->scene.ball_count + 1, sizeof *game->balls);
     game->bats = calloc(game->scene.bat_count + 1, sizeof *game->bats);
-    game->seen = (carom_view){.balls = game->balls, .bats = game->bats};
-    if (game->balls && game->bats) return true;
+    game->brick_hits = calloc(game->scene.brick_count + 1, sizeof *game->brick_hits);
+    game->seen =
+        (carom_view){.balls = game->balls, .bats = game->bats, .brick_hits = game->brick_hits};
+    if (game->balls && game->bats && game->brick_hits) return true;
     return fields_fail(&(field_reader){.error = error}, NULL, "out of memory");
 }
 
@@ -99,6 +102,15 @@ static bool read_bats(view *game, const cJSON *state, field_reader *reader) {
            fields_fail(reader, "bats", "they are not the scene's");
 }
 
+static bool read_bricks(view *game, const cJSON *state, field_reader *reader) {
+    static const field hits = {"bricks", FIELD_INT, .size = sizeof(int32_t)};
+    const cJSON *item = first_item(state, "bricks");
+    for (size_t i = 0; item && i < game->scene.brick_count; item = item->next, i++) {
+        if (!fields_read_value(reader, &hits, item, &game->brick_hits[i])) return false;
+    }
+    return true;
+}
+
 static int find_team(const carom_scene *scene, const cJSON *name) {
     for (size_t i = 0; cJSON_IsString(name) && i < scene->team_count; i++) {
         if (strcmp(scene->teams[i].name, name->valuestring) == 0) return (int)i;
@@ -127,7 +139,8 @@ bool view_read_state(view *game, const char *text, size_t size, json_error *erro
     field_reader reader = {.error = error};
     cJSON *state = json_parse(text, size, JSON_STRICT, TREE_DEPTH_MAX, error);
     const bool read = state && read_balls(game, state, &reader) &&
-                      read_bats(game, state, &reader) && read_match(game, state, &reader);
+                      read_bats(game, state, &reader) && read_bricks(game, state, &reader) &&
+                      read_match(game, state, &reader);
     cJSON_Delete(state);
     return read;
 }

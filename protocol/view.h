@@ -10,6 +10,7 @@ typedef struct view {
     carom_scene scene;
     carom_ball *balls; ///< With room for all of the scene's.
     carom_bat *bats;
+    int32_t *brick_hits;
 
     // From the latest state.
     carom_view seen;

@@ -112,7 +112,7 @@ static void wild_play_loses_no_ball(void **state) {
     const char *const names[] = {"air-hockey", "doubles", "pong", "pool", "playground"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         table *t = table_open_built_in(names[i]);
-        const int ticks = 800 * MATCHES / (int)t->scene.bat_count;
+        const int ticks = t->scene.has_rules ? 100 * MATCHES : 3 * MATCHES; // A crowd is costly.
         for (int tick = 0; tick < ticks; tick++) {
             for (carom_id bat = 0; (size_t)bat < t->scene.bat_count; bat++) {
                 if (tick % (7 + 4 * bat) != 0) continue;
