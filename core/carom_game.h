@@ -285,7 +285,8 @@ carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_stre
                               uint64_t seed, carom_bot **bot);
 void carom_bot_destroy(carom_bot *bot);
 
-/// Call one of these once a tick. Each returns the bat's next target.
+/// Call one of these once a tick. Each returns the bat's next target. The view or the game must be
+/// of the bot's scene.
 carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view);
 carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game);
 
