@@ -24,6 +24,7 @@ struct http_request {
     uint64_t unsent; ///< Of the answer's body.
 
     uv_work_t job;
+    http_request *next_job;
     http_step *work, *done;
     http_step *next; ///< Waits for the backlog to drain.
     void *data;
@@ -33,7 +34,7 @@ struct http_request {
 conn_kind http_sniff(byte_run opening);
 
 /// Handles at most one request, and puts the input after it in the inbox. If that request opened a
-/// WebSocket, the input after it is returned instead.
+/// WebSocket, the input after it is returned instead. The connection must not be busy.
 byte_run http_receive(conn *c, byte_run input);
 
 /// Whether the previous answer is still under way.

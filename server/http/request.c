@@ -140,12 +140,6 @@ static void cut_short(conn *c, int status, end_reason reason) {
     conn_close(c, reason);
 }
 
-static void put_aside(conn *c, byte_run input) {
-    if (input.size == 0 || c->stage != STAGE_OPEN) return;
-    buffer_append(&c->inbox, input.bytes, input.size);
-    if (c->inbox.failed) conn_abort(c, END_MEMORY);
-}
-
 /// Returns the input that follows the request, if that is now whole.
 static byte_run parse(conn *c, byte_run input) {
     http_request *request = c->request;
@@ -162,16 +156,14 @@ static byte_run parse(conn *c, byte_run input) {
 }
 
 byte_run http_receive(conn *c, byte_run input) {
-    if (!http_is_busy(c)) {
-        if (!c->request) c->request = begin_request(c);
-        if (!c->request) {
-            conn_abort(c, END_MEMORY);
-            return NO_BYTES;
-        }
-        input = parse(c, input);
+    if (!c->request) c->request = begin_request(c);
+    if (!c->request) {
+        conn_abort(c, END_MEMORY);
+        return NO_BYTES;
     }
-    if (c->kind == KIND_WEBSOCKET) return input;
-    put_aside(c, input);
+    const byte_run rest = parse(c, input);
+    if (c->kind == KIND_WEBSOCKET) return rest;
+    if (rest.size > 0) conn_put_aside(c, rest);
     return NO_BYTES;
 }
 
@@ -193,10 +185,12 @@ void http_age(conn *c) {
     const net_limits *limits = &c->service->limits;
     if (c->link.congested) {
         if (conn_waited(c, limits->peer_s)) conn_abort(c, END_DEAD_PEER);
+    } else if (http_is_busy(c)) {
+        c->waited_ms = 0;
+    } else if (c->inbox.length > 0) {
+        return; // It is waiting for us.
     } else if (!c->request) {
         if (conn_is_stale(c)) conn_close(c, END_IDLE);
-    } else if (c->request->phase == ANSWERING) {
-        c->waited_ms = 0;
     } else if (conn_waited(c, limits->handshake_s)) {
         cut_short(c, 408, END_HANDSHAKE_TIMEOUT);
     }

@@ -174,22 +174,3 @@ conn *http_switch_protocols(http_request *request) {
     http_request_destroy(request);
     return c;
 }
-
-static void run_work(uv_work_t *job) {
-    http_request *request = job->data;
-    request->work(request, request->data);
-}
-
-static void run_done(uv_work_t *job, int status) {
-    (void)status; // Only a cancelled job fails, and none is cancelled.
-    http_request *request = job->data;
-    request->done(request, request->data);
-}
-
-void http_defer(http_request *request, http_step *work, http_step *done, void *data) {
-    request->work = work;
-    request->done = done;
-    request->data = data;
-    request->job.data = request;
-    uv_queue_work(request->service->loop, &request->job, run_work, run_done);
-}

@@ -141,13 +141,17 @@ static bool is_blank(byte_run line) {
     return true;
 }
 
+bool conn_put_aside(conn *c, byte_run input) {
+    buffer_append(&c->inbox, input.bytes, input.size);
+    if (c->inbox.failed) conn_abort(c, END_MEMORY);
+    return !c->inbox.failed;
+}
+
 void conn_deliver(conn *c, byte_run part, bool last) {
     // Nearly every message comes in one part, and is handled where it lies.
     byte_run message = part;
     if (!last || c->inbox.length > 0) {
-        buffer_append(&c->inbox, part.bytes, part.size);
-        if (c->inbox.failed) conn_abort(c, END_MEMORY);
-        if (c->inbox.failed || !last) return;
+        if (!conn_put_aside(c, part) || !last) return;
         message = (byte_run){c->inbox.data, c->inbox.length};
     }
     if (c->kind == KIND_WEBSOCKET || !is_blank(message)) {
@@ -185,31 +189,27 @@ static void dispatch_inbox(conn *c) {
     buffer_release(&input);
 }
 
-/// Tells the protocols apart by their first bytes.
-static void sniff(conn *c, byte_run input) {
-    buffer_append(&c->inbox, input.bytes, input.size);
-    if (c->inbox.failed) {
-        conn_abort(c, END_MEMORY);
-        return;
-    }
+/// Tells the protocols apart by their first bytes, which are in the inbox.
+static void sniff(conn *c) {
     // A browser that was given https:// would otherwise wait for an answer in vain.
     if (strncmp(c->inbox.data, "\x16\x03", 2) == 0) {
         conn_abort(c, END_TLS);
         return;
     }
     c->kind = http_sniff((byte_run){c->inbox.data, c->inbox.length});
-    if (c->kind == KIND_LINES) conn_become_client(c, KIND_LINES);
-    if (c->kind != KIND_UNKNOWN) dispatch_inbox(c);
+    if (c->kind != KIND_LINES) return;
+    conn_become_client(c, KIND_LINES);
+    dispatch_inbox(c);
 }
 
 void conn_receive(conn *c, const char *bytes, size_t size) {
     c->service->stats.bytes_in += size;
     if (c->stage != STAGE_OPEN || size == 0) return;
     c->batching = true;
-    if (c->kind == KIND_UNKNOWN) {
-        sniff(c, (byte_run){bytes, size});
-    } else {
+    if (c->client) {
         dispatch(c, (byte_run){bytes, size});
+    } else if (conn_put_aside(c, (byte_run){bytes, size}) && c->kind == KIND_UNKNOWN) {
+        sniff(c);
     }
     c->batching = false;
     if (c->client && backlog_size(&c->backlog) == 0) c->service->stats.inputs += 1;

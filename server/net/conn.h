@@ -87,7 +87,7 @@ void conn_writable(conn *c);
 /// Lets time pass, for pings and time-outs.
 void conn_age(conn *c, uint32_t elapsed_ms);
 
-/// Does what had to wait until the hub was not on the stack.
+/// Does what had to wait until the hub was not on the stack, and handles one HTTP request.
 void conn_settle(conn *c);
 
 /// How many bytes of buffers it holds.
@@ -111,6 +111,9 @@ void conn_become_client(conn *c, conn_kind kind);
 
 /// Whether a message may be this long. If not, the client is told and closed.
 bool conn_admits_size(conn *c, uint64_t size);
+
+/// Adds to the inbox. If memory runs out, it aborts the connection and returns false.
+bool conn_put_aside(conn *c, byte_run input);
 
 /// Takes the next part of a message, and hands the message to the hub after the `last`.
 void conn_deliver(conn *c, byte_run part, bool last);

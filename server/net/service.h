@@ -54,6 +54,12 @@ typedef struct net_stats {
     double load;             ///< The share of one core that the hub was last told of.
 } net_stats;
 
+/// HTTP requests that are on the thread pool, or waiting for it.
+typedef struct http_jobs {
+    struct http_request *first, *last;
+    int running;
+} http_jobs;
+
 typedef struct net_service {
     uv_loop_t *loop;
     hub *hub;
@@ -70,6 +76,7 @@ typedef struct net_service {
     bool crowded; ///< Connections are being refused, so idle ones get less time.
 
     net_stats stats;
+    http_jobs jobs;
     struct frame_reader *spare_reader; ///< See websocket.c.
 } net_service;
 

@@ -15,7 +15,8 @@
 enum {
     READ_BYTES = 16 << 10, ///< From one client, before the others have their turn.
     ACCEPTS_PER_TURN = 64,
-    REFUSALS_MAX = 64, ///< Connections past a limit that may wait to be told so.
+    REFUSALS_MAX = 64,      ///< Connections past a limit that may wait to be told so.
+    HTTP_TURN_NS = 1000000, ///< For all HTTP requests together, before players have their turn.
     SWEEP_MS = 500,
     STOP_GRACE_MS = 500,
     PROBE_EVERY_SWEEPS = 16,
@@ -24,14 +25,21 @@ enum {
     ADDRESS_BUCKETS = 1 << 14,
 };
 
+/// Peers that are waiting to be settled.
+typedef struct peer_queue {
+    TAILQ_HEAD(, peer) peers;
+    size_t count;
+} peer_queue;
+
 typedef struct peer {
     conn conn; ///< First, so that a connection is its peer.
     socket_set *owner;
     int events; ///< Those being watched for.
-    bool queued, shut_down;
+    bool shut_down;
+    peer_queue *queue; ///< The one that it is in, or NULL.
     uint32_t bucket;
     size_t memory; ///< As last counted in the service's total.
-    TAILQ_ENTRY(peer) among_all, among_changed;
+    TAILQ_ENTRY(peer) among_all, in_queue;
     uv_poll_t poll;
 } peer;
 
@@ -40,8 +48,8 @@ struct socket_set {
     int listener; ///< -1 once stopping.
     uv_poll_t listening;
     uv_timer_t sweeper; ///< Runs only while there is something to sweep.
-    TAILQ_HEAD(, peer) peers, changed;
-    size_t changed_count;
+    TAILQ_HEAD(, peer) peers;
+    peer_queue changed, changed_http;
     int64_t admitted, refused; ///< How many of the peers are within the limits, and past them.
     unsigned sweeps;
     uint32_t per_address[ADDRESS_BUCKETS];
@@ -59,17 +67,17 @@ static ssize_t write_peer(conn *c, byte_run first, byte_run second) {
 
 static void queue_peer(conn *c) {
     peer *p = (peer *)c;
-    if (p->queued) return;
-    p->queued = true;
-    p->owner->changed_count += 1;
-    TAILQ_INSERT_TAIL(&p->owner->changed, p, among_changed);
+    if (p->queue) return;
+    p->queue = c->kind == KIND_HTTP ? &p->owner->changed_http : &p->owner->changed;
+    p->queue->count += 1;
+    TAILQ_INSERT_TAIL(&p->queue->peers, p, in_queue);
 }
 
 static void unqueue_peer(peer *p) {
-    if (!p->queued) return;
-    p->queued = false;
-    p->owner->changed_count -= 1;
-    TAILQ_REMOVE(&p->owner->changed, p, among_changed);
+    if (!p->queue) return;
+    p->queue->count -= 1;
+    TAILQ_REMOVE(&p->queue->peers, p, in_queue);
+    p->queue = NULL;
 }
 
 static const conn_io peer_io = {write_peer, queue_peer};
@@ -113,6 +121,15 @@ static void release_peer(peer *p) {
 
 static void on_peer_event(uv_poll_t *poll, int status, int events);
 
+static void watch_peer(peer *p) {
+    const conn *c = &p->conn;
+    count_memory(p, conn_memory(c));
+    const int events =
+        (conn_wants_input(c) ? UV_READABLE : 0) | (c->link.congested ? UV_WRITABLE : 0);
+    if (events != p->events) uv_poll_start(&p->poll, events, on_peer_event);
+    p->events = events;
+}
+
 /// Brings the socket in line with its connection. The peer may be gone afterwards.
 static void settle_peer(peer *p) {
     conn *c = &p->conn;
@@ -126,11 +143,7 @@ static void settle_peer(peer *p) {
         p->shut_down = true;
         shutdown(p->conn.fd, SHUT_WR);
     }
-    count_memory(p, conn_memory(c));
-    const int events =
-        (conn_wants_input(c) ? UV_READABLE : 0) | (c->link.congested ? UV_WRITABLE : 0);
-    if (events != p->events) uv_poll_start(&p->poll, events, on_peer_event);
-    p->events = events;
+    watch_peer(p);
 }
 
 static void on_peer_event(uv_poll_t *poll, int status, int events) {
@@ -141,7 +154,13 @@ static void on_peer_event(uv_poll_t *poll, int status, int events) {
     if ((status < 0 || (events & UV_READABLE)) && conn_wants_input(c)) read_peer(p);
     if (status < 0) conn_abort(c, END_CLIENT);
     if (events & UV_WRITABLE) conn_writable(c);
-    settle_peer(p);
+    if (c->kind == KIND_HTTP && c->stage == STAGE_OPEN) {
+        // One that is still in the queue from an earlier turn must stop waking us.
+        if (p->queue) watch_peer(p);
+        queue_peer(c);
+    } else {
+        settle_peer(p);
+    }
     all->after_event(all->context);
 }
 
@@ -168,18 +187,25 @@ static void finish_stopping(socket_set *all) {
     stopped(all->context);
 }
 
-void sockets_settle(socket_set *all) {
-    // Those that are queued meanwhile wait for the next turn of the loop.
-    for (size_t n = all->changed_count; n > 0 && !TAILQ_EMPTY(&all->changed); n--) {
-        settle_peer(TAILQ_FIRST(&all->changed));
+/// Those that are queued meanwhile wait for the next turn of the loop.
+static void settle_queue(socket_set *all, peer_queue *queue, uint64_t patience_ns) {
+    const uint64_t start_ns = queue->count > 0 ? uv_hrtime() : 0;
+    for (size_t n = queue->count; n > 0 && !TAILQ_EMPTY(&queue->peers); n--) {
+        settle_peer(TAILQ_FIRST(&queue->peers));
         all->after_event(all->context);
+        if (uv_hrtime() - start_ns > patience_ns) return;
     }
+}
+
+void sockets_settle(socket_set *all) {
+    settle_queue(all, &all->changed, UINT64_MAX);
+    settle_queue(all, &all->changed_http, HTTP_TURN_NS);
     reclaim_memory(all);
     if (all->stopped && TAILQ_EMPTY(&all->peers)) finish_stopping(all);
 }
 
 bool sockets_unsettled(const socket_set *all) {
-    return all->changed_count > 0;
+    return all->changed.count + all->changed_http.count > 0;
 }
 
 static void on_listener_event(uv_poll_t *poll, int status, int events);
@@ -297,7 +323,8 @@ socket_set *sockets_start(net_service *service, int listener, void (*after_event
     all->after_event = after_event;
     all->context = context;
     TAILQ_INIT(&all->peers);
-    TAILQ_INIT(&all->changed);
+    TAILQ_INIT(&all->changed.peers);
+    TAILQ_INIT(&all->changed_http.peers);
     uv_timer_init(service->loop, &all->sweeper);
     all->listening.data = all->sweeper.data = all;
     uv_poll_start(&all->listening, UV_READABLE, on_listener_event);

@@ -4,6 +4,7 @@ import html
 import json
 import os
 import re
+import socket
 import subprocess
 from urllib.parse import quote
 from xml.etree import ElementTree
@@ -47,6 +48,17 @@ class Pages(ServerTest):
             self.assertIn(corner, runs)
         for query in ("", "?text=", "?text=" + "a" * 1025):
             self.assertEqual(server.get("/api/qr" + query).status, 400)
+
+    def test_many_pipelines_at_once_are_each_answered_in_full(self):
+        server = self.serve()
+        pair = b"GET /api/qr?text=a HTTP/1.1\r\n\r\nGET /api/scenes HTTP/1.1\r\n\r\n"
+        clients = [server.lines() for _ in range(30)]
+        for client in clients:
+            client.socket.sendall(10 * pair)
+            client.socket.shutdown(socket.SHUT_WR)
+        for client in clients:
+            kinds = re.findall(rb"Content-Type: (\w+)", client.stream.read())
+            self.assertEqual(kinds, 10 * [b"image", b"application"])
 
 
 class Www(ServerTest):

@@ -1,12 +1,15 @@
 """Starting and stopping `carom serve`, its limits, and clients that misbehave."""
 
 import contextlib
+import ctypes
 import json
 import os
 import resource
 import signal
 import socket
+import struct
 import subprocess
+import sys
 import time
 import unittest
 
@@ -21,6 +24,13 @@ def has_ipv6():
     with contextlib.suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6):
         return True
     return False
+
+
+def vanish(client):
+    """Makes the client's kernel ignore all that arrives, as if its cable had been pulled."""
+    attach_filter, return_nothing = 26, ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0))
+    program = struct.pack("HP", 1, ctypes.addressof(return_nothing))
+    client.socket.setsockopt(socket.SOL_SOCKET, attach_filter, program)
 
 
 class Starting(ServerTest):
@@ -260,6 +270,19 @@ class TimeOuts(ServerTest):
         typist.send_text(b'"ping"}')
         typist.until("pong")
         spectator.ping()
+
+    @unittest.skipUnless(sys.platform == "linux", "it needs a socket filter")
+    def test_a_machine_that_vanishes_is_noticed_whatever_it_was_doing(self):
+        server = self.serve("--peer-timeout", 1, scenes={"gas": gas(100)})
+        idle, watching, stalled = server.lines(), server.lines(), server.lines(receive_buffer=2048)
+        idle.ping()
+        watching.join()
+        stalled.join(scene="gas", role="spectator")
+        wait_for(lambda: server.metrics()["carom_skipped_states_total"] > 0)
+        for client in (idle, watching, stalled):
+            vanish(client)
+        wait_for(lambda: disconnects(server, "dead_peer") == 3)
+        self.assertEqual(server.metrics()["carom_clients"], 0)
 
     def test_a_connection_that_never_speaks_is_told(self):
         (error,) = self.serve("--idle-timeout", 0.1).lines().until_closed()
