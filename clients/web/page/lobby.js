@@ -97,8 +97,9 @@ function roomRow({ room, scene, title, clock, players, bats, spectators }) {
 }
 
 async function showScenes() {
-  /** @type {[{ scenes: SceneEntry[] }, { version: string, key: boolean }]} */
+  /** @type {[{ scenes: SceneEntry[] }, { version: string, key: boolean, recordings: boolean }]} */
   const [{ scenes }, server] = await Promise.all([getJson("api/scenes"), getJson("api/server")]);
+  byId("recordings-link").hidden = !server.recordings;
   byId("lobby-key-field").hidden = !server.key;
   if (!server.key) saveSetting("key", "");
   setText(byId("version"), `Carom ${server.version}`);

@@ -1,0 +1,24 @@
+// `replay/` lists the recordings, and `replay/?id=ID&tick=T` plays one.
+import { saveSetting } from "../page/settings.js";
+import { describe } from "./api.js";
+import { Player } from "./player.js";
+import { openShelf, showRefusal } from "./shelf.js";
+
+const address = new URL(location.href);
+const [id, tick, key] = ["id", "tick", "key"].map((name) => address.searchParams.get(name));
+
+// The key is kept out of the address bar, where others might see it.
+if (key) {
+  saveSetting("key", key);
+  address.searchParams.delete("key");
+  history.replaceState(null, "", address);
+}
+
+if (id) {
+  describe(id).then(
+    (description) => new Player(id, description, tick === null ? NaN : Number(tick)),
+    (error) => showRefusal(error, "There is no such recording. It may have been dropped."),
+  );
+} else {
+  openShelf();
+}

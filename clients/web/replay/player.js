@@ -1,0 +1,249 @@
+// Plays one recording: the table, the score, and the controls.
+import { byId, element, refill, setText } from "../page/dom.js";
+import { ROOT, publicRoot, urlOf } from "../page/links.js";
+import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
+import { setting } from "../page/settings.js";
+import { Renderer } from "../table/renderer.js";
+import { describe, durationText, fileUrl } from "./api.js";
+import { Reel } from "./reel.js";
+
+/** @import { Player as Person } from "../types.js" */
+/** @import { Description } from "./api.js" */
+/** @import { Frame } from "./reel.js" */
+
+const SKIP_S = 5;
+const GOAL_LEAD_S = 3;
+const FRAME_MS_MAX = 250; // After a longer pause, as in a hidden tab, play goes on where it was.
+const NOTE_MS = 4000;
+
+/**
+ * A recording names only people. Any other bat on the table is a bot's.
+ * @param {Frame} frame
+ * @returns {Person[]}
+ */
+function castOf({ state, players }) {
+  const bots = state.bats
+    .filter(({ id, present }) => present !== false && !players.some(({ bat }) => bat === id))
+    .map(({ id }) => ({ id: null, name: "Bot", bat: id }));
+  return [...players, ...bots];
+}
+
+export class Player {
+  #id;
+  #description;
+  #reel;
+  #renderer = new Renderer(byId("table", HTMLCanvasElement));
+  #seekBar = byId("seek", HTMLInputElement);
+  #speed = byId("speed", HTMLSelectElement);
+  #tick = 0;
+  #playing = false;
+  #dragging = false;
+  #lastMs = 0;
+  /** @type {Frame | null} */ #shown = null;
+  #drawn = "";
+  #note = { text: "", untilMs: 0 };
+
+  /**
+   * @param {string} id
+   * @param {Description} description
+   * @param {number} tick A moment to wait at, or NaN to play from the start.
+   */
+  constructor(id, description, tick) {
+    this.#id = id;
+    this.#description = description;
+    this.#reel = new Reel(id, description.summary);
+    this.#describe(description);
+    this.#seek(tick || 0);
+    this.#setPlaying(Number.isNaN(tick));
+    this.#listen();
+    if (description.damaged) this.#say("The file is damaged, and plays up to the damage.");
+    if (!description.exact) this.#say("Recorded under other physics: the motion is approximate.");
+    byId("player").hidden = false;
+    requestAnimationFrame(this.#onFrame);
+  }
+
+  /** @param {Description} description */
+  #describe(description) {
+    const { title, room, first_tick, last_tick } = description.summary;
+    this.#description = description;
+    this.#reel.summary = description.summary;
+    document.title = `${title || room} · Carom`;
+    setText(byId("title"), title || room);
+    Object.assign(this.#seekBar, { min: first_tick, max: last_tick });
+    Object.assign(byId("download"), { href: fileUrl(this.#id), download: `${this.#id}.carom` });
+    for (const part of /** @type {const} */ (["previous", "next"])) {
+      const id = description[part];
+      Object.assign(byId(part), { hidden: !id, href: urlOf("replay/", { id }) });
+    }
+  }
+
+  // ---- Controls
+
+  #listen() {
+    byId("play").onclick = () => this.#toggle();
+    byId("table").onclick = () => this.#toggle();
+    byId("share").onclick = () => this.#share();
+    this.#seekBar.oninput = () => this.#seek(this.#seekBar.valueAsNumber);
+    this.#seekBar.onpointerdown = () => (this.#dragging = true);
+    for (const end of ["pointerup", "pointercancel"]) {
+      addEventListener(end, () => (this.#dragging = false));
+    }
+    addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const { key, target, altKey, ctrlKey, metaKey } = event;
+    const isTaken = `dialog, select${key === " " ? ", button" : ""}`;
+    if (altKey || ctrlKey || metaKey || (target instanceof Element && target.closest(isTaken))) {
+      return;
+    }
+    const skip = SKIP_S * this.#description.summary.tick_rate;
+    if (key === " ") this.#toggle();
+    else if (key === "ArrowLeft") this.#seek(this.#tick - skip);
+    else if (key === "ArrowRight") this.#seek(this.#tick + skip);
+    else if (key === "," || key === ".") {
+      this.#setPlaying(false);
+      this.#seek(this.#tick + (key === "," ? -1 : 1));
+    } else return;
+    event.preventDefault();
+  }
+
+  /** @param {number} tick */
+  #seek(tick) {
+    const { first_tick, last_tick } = this.#description.summary;
+    this.#tick = Math.min(last_tick, Math.max(first_tick, Math.round(tick)));
+  }
+
+  #toggle() {
+    if (!this.#playing && this.#tick >= this.#description.summary.last_tick) this.#seek(0);
+    this.#setPlaying(!this.#playing);
+  }
+
+  /** @param {boolean} playing */
+  #setPlaying(playing) {
+    const button = byId("play");
+    this.#playing = playing;
+    this.#seek(this.#tick);
+    button.ariaLabel = playing ? "Pause" : "Play";
+    button.title = `${button.ariaLabel} (Space)`;
+    button.querySelector("use")?.setAttribute("href", `../icons.svg#${playing ? "pause" : "play"}`);
+  }
+
+  async #share() {
+    const moment = { id: this.#id, tick: `${Math.round(this.#tick)}` };
+    history.replaceState(null, "", urlOf("replay/", moment));
+    const root = await publicRoot().catch(() => null);
+    const link = urlOf("replay/", { ...moment, key: setting("key") }, root ?? ROOT);
+    const field = byId("link", HTMLInputElement);
+    field.value = link;
+    try {
+      await navigator.clipboard.writeText(link);
+      this.#say("Copied a link to this moment.");
+    } catch {
+      // A page that came over plain HTTP has no clipboard.
+      byId("link-dialog", HTMLDialogElement).showModal();
+      field.select();
+    }
+  }
+
+  /** @param {string} text */
+  #say(text) {
+    this.#note = { text, untilMs: performance.now() + NOTE_MS };
+  }
+
+  /** If the room is still open, more may have been recorded by now. */
+  async #reachEnd() {
+    const tick = this.#tick;
+    this.#setPlaying(false);
+    this.#describe(await describe(this.#id).catch(() => this.#description));
+    if (this.#tick === tick && this.#description.summary.last_tick > tick) this.#setPlaying(true);
+  }
+
+  // ---- Each frame
+
+  /** @param {number} nowMs */
+  #onFrame = (nowMs) => {
+    requestAnimationFrame(this.#onFrame);
+    const { tick_rate, last_tick } = this.#description.summary;
+    const speed = Number(this.#speed.value);
+    const elapsedS = Math.min(nowMs - this.#lastMs, FRAME_MS_MAX) / 1000;
+    this.#lastMs = nowMs;
+
+    // Time stands still until the picture for the present moment has come.
+    const moves = this.#playing && !this.#dragging && this.#reel.at(this.#tick);
+    if (moves) {
+      this.#tick = Math.min(last_tick, moves.state.tick + elapsedS * speed * tick_rate);
+      if (this.#tick === last_tick) this.#reachEnd();
+    }
+    this.#reel.prepare(this.#tick, speed);
+    this.#shown = this.#reel.at(this.#tick) ?? this.#shown;
+    if (this.#shown) this.#draw(this.#shown);
+    this.#showPosition();
+    this.#showHint(nowMs);
+  };
+
+  /** @param {Frame} frame */
+  #draw(frame) {
+    const { scene, state } = frame;
+    const renderer = this.#renderer;
+    const { clientWidth: width, clientHeight: height } = renderer.canvas;
+    const picture = `${state.tick} ${width} ${height} ${devicePixelRatio}`;
+    if (picture === this.#drawn) return;
+    this.#drawn = picture;
+
+    const cast = castOf(frame);
+    if (renderer.scene !== scene) renderer.setScene(scene);
+    renderer.fit(16);
+    renderer.draw(state, { names: new Map(cast.map((one) => [one.bat ?? -1, nameOf(one)])) });
+    renderer.canvas.dataset.tick = `${state.tick}`;
+    showScore(byId("scoreboard"), scene, renderer.palette, state, cast);
+    const countdown = state.match?.countdown;
+    setText(byId("countdown"), countdown ? `${Math.ceil(countdown)}` : "");
+    this.#showGoals();
+  }
+
+  #showGoals() {
+    const { goals, summary } = this.#description;
+    const { first_tick, last_tick, tick_rate } = summary;
+    refill(byId("goals"), last_tick, () =>
+      goals.map(({ tick, team }) => {
+        const title = `Goal for ${team} at ${durationText((tick - first_tick) / tick_rate)}`;
+        const color = this.#renderer.palette.teams.get(team);
+        const mark = element("button", { title, ariaLabel: title, color });
+        mark.style.left = `${(100 * (tick - first_tick)) / (last_tick - first_tick)}%`;
+        mark.onclick = () => {
+          this.#seek(tick - GOAL_LEAD_S * tick_rate);
+          this.#setPlaying(true);
+        };
+        return mark;
+      }),
+    );
+  }
+
+  #showPosition() {
+    const { first_tick, last_tick, tick_rate } = this.#description.summary;
+    const [now, all] = [this.#tick, last_tick].map((tick) =>
+      durationText((tick - first_tick) / tick_rate),
+    );
+    if (!this.#dragging) this.#seekBar.valueAsNumber = Math.round(this.#tick);
+    this.#seekBar.ariaValueText = `${now} of ${all}`;
+    setText(byId("time"), `${now} / ${all}`);
+  }
+
+  #resultText() {
+    const frame = this.#shown;
+    if (frame?.state.match?.phase !== "over") return "";
+    const { winner } = frame.state.match;
+    return winner ? `${teamLabel(winner, frame.scene, castOf(frame))} won.` : "The match is over.";
+  }
+
+  /** @param {number} nowMs */
+  #showHint(nowMs) {
+    const { error } = this.#reel;
+    const trouble = Object(error).status < 500 ? "This part cannot be played." : "Reconnecting…";
+    const note = nowMs < this.#note.untilMs ? this.#note.text : this.#resultText();
+    setText(byId("hint"), error ? trouble : note);
+    byId("hint").hidden = !(error || note);
+  }
+}

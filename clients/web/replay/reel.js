@@ -1,0 +1,104 @@
+// The states around the moment being watched. The server steps the recording, and they are fetched
+// from it a few seconds at a time, so a long recording costs no more memory than a short one.
+import { blend } from "../motion/blend.js";
+import { clip } from "./api.js";
+
+/** @import { Player, Scene, State } from "../types.js" */
+/** @import { Summary } from "./api.js" */
+
+/** @typedef {{ state: State, scene: Scene, players: Player[], every: number }} Frame */
+
+const AHEAD_S = 3;
+const FRAMES_BEHIND = 120;
+const FRAMES_PER_S = 60;
+const RETRY_MS = 1000;
+
+/** With more balls than this there are fewer frames, down to a sixth as many. */
+const BALLS_AT_FULL_RATE = 300;
+
+export class Reel {
+  /** @type {unknown} Why the last fetch failed, if it did. */
+  error = null;
+
+  #id;
+  /** @type {Frame[]} */ #frames = [];
+  /** The frames cover the ticks from here to the last of them. */
+  #start = 0;
+  #thinning = 1;
+  #busy = false;
+
+  /**
+   * @param {string} id
+   * @param {Summary} summary
+   */
+  constructor(id, summary) {
+    this.#id = id;
+    this.summary = summary;
+  }
+
+  get #end() {
+    return this.#frames.at(-1)?.state.tick ?? -Infinity;
+  }
+
+  /**
+   * The picture at `tick`, or null until it has come. Where ticks went unrecorded, it is the first
+   * one after them.
+   * @param {number} tick
+   * @returns {Frame | null}
+   */
+  at(tick) {
+    if (tick < this.#start || tick > this.#end) return null;
+    const index = this.#frames.findIndex(({ state }) => state.tick >= tick);
+    const [before, after] = [this.#frames[index - 1], this.#frames[index]];
+    if (index > 2 * FRAMES_BEHIND) {
+      this.#frames.splice(0, FRAMES_BEHIND);
+      this.#start = this.#frames[0].state.tick;
+    }
+    if (!before || after.state.tick - before.state.tick > after.every) return after;
+    return { ...after, state: blend(before.state, after.state, tick) };
+  }
+
+  /**
+   * Fetches what playing on from `tick` will need, if it is not here or on its way.
+   * @param {number} tick
+   * @param {number} speed
+   */
+  prepare(tick, speed) {
+    const { tick_rate, last_tick } = this.summary;
+    const ahead = Math.ceil(AHEAD_S * tick_rate * speed);
+    const isNear = tick >= this.#start && tick <= this.#end + ahead / 4;
+    if (this.#busy || (isNear && this.#end >= Math.min(last_tick, tick + ahead))) return;
+    const every = Math.max(1, Math.round((this.#thinning * speed * tick_rate) / FRAMES_PER_S));
+    const from = isNear ? this.#end + every : Math.floor(tick);
+    this.#busy = true;
+    clip(this.#id, from, from + ahead, every).then(
+      ({ messages }) => {
+        if (!isNear) [this.#frames, this.#start] = [[], from];
+        this.#add(messages, every);
+        [this.#busy, this.error] = [false, null];
+      },
+      (error) => {
+        this.error = error;
+        setTimeout(() => (this.#busy = false), RETRY_MS);
+      },
+    );
+  }
+
+  /**
+   * @param {any[]} messages
+   * @param {number} every
+   */
+  #add(messages, every) {
+    let { scene, players } = this.#frames.at(-1) ?? { scene: undefined, players: [] };
+    for (const message of messages) {
+      // Each clip repeats the scene, and a new object would have the table painted again.
+      if (message.type === "scene" && JSON.stringify(message.scene) !== JSON.stringify(scene)) {
+        scene = message.scene;
+      }
+      if (message.type === "players") players = message.players;
+      if (message.type !== "state" || !scene || message.tick <= this.#end) continue;
+      this.#frames.push({ state: message, scene, players, every });
+      this.#thinning = Math.min(6, Math.ceil((message.balls.length + 1) / BALLS_AT_FULL_RATE));
+    }
+  }
+}

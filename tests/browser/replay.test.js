@@ -1,0 +1,115 @@
+// The player of recordings, and a game page that outlives its server.
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { inGame, launchBrowser, nodeClient, openPage, startServer, until } from "./support.js";
+
+const KEPT = new URL("../data/recordings/format-1.carom", import.meta.url);
+const EXPECTED = JSON.parse(readFileSync(new URL("expected.json", KEPT)));
+const ID = "20260101-120000-000-0123456789abcdef01234567";
+
+let browser;
+before(async () => (browser = await launchBrowser()));
+after(() => browser.close());
+
+/** A folder for --data that holds the kept recording, and a way to start servers on it. */
+function archive(t) {
+  const data = mkdtempSync(join(tmpdir(), "carom-"));
+  mkdirSync(join(data, "recordings"));
+  copyFileSync(KEPT, join(data, "recordings", `${ID}.carom`));
+  const servers = [];
+  t.after(async () => {
+    await Promise.all(servers.map((server) => server.stop()));
+    rmSync(data, { recursive: true });
+  });
+  return async (...flags) => servers[servers.push(await startServer("--data", data, ...flags)) - 1];
+}
+
+const tickOn = async (page) => Number(await page.locator("#table").getAttribute("data-tick"));
+const showsTick = (page, tick) => page.locator(`#table[data-tick="${tick}"]`).waitFor();
+const scoreOn = async (page) => (await page.locator("#scoreboard b").allTextContents()).map(Number);
+const scoreAt = (tick) => Object.values(EXPECTED.scores.findLast(([from]) => from <= tick)[1]);
+
+test("a recording is found from the lobby, played, sought, shared and downloaded", async (t) => {
+  const server = await archive(t)();
+  const page = await openPage(browser, server.url, { t });
+  await page.getByRole("link", { name: "Recordings" }).click();
+  assert.match(await page.locator("#recordings li").textContent(), /Rally Zoë.*0:07/);
+  await page.getByRole("link", { name: "Watch" }).click();
+  await until(async () => (await tickOn(page)) > 5);
+
+  await page.getByLabel("Speed").selectOption("8");
+  await showsTick(page, 420);
+  assert.equal(await page.locator("#hint").textContent(), "Zoë won.");
+  await page.getByRole("button", { name: "Play" }).waitFor();
+
+  for (const tick of [310, 40]) {
+    await page.getByLabel("Position").fill(`${tick}`);
+    await showsTick(page, tick);
+    assert.deepEqual(await scoreOn(page), scoreAt(tick));
+  }
+  await page.getByLabel("Speed").selectOption("0.1");
+  await page.getByLabel("Position").press(".");
+  await showsTick(page, 41);
+  await page.getByRole("button", { name: "Play" }).click();
+  await until(async () => (await tickOn(page)) > 42);
+  await page.getByRole("button", { name: "Pause" }).click();
+
+  const saving = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download" }).click();
+  assert.deepEqual(readFileSync(await (await saving).path()), readFileSync(KEPT));
+
+  await page.getByLabel("Position").fill("305");
+  await page.getByRole("button", { name: "Copy a link" }).click();
+  const link = await until(() => page.locator("#link").inputValue());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await showsTick(page, 305);
+  assert.deepEqual(await scoreOn(page), scoreAt(305));
+});
+
+test("the list asks for the key, keeps names as text, and explains a missing file", async (t) => {
+  const server = await archive(t)("--key", "sesame");
+  const client = nodeClient(t, server.url);
+  await client.join({ room: "<i>a</i>", name: "<img src=x>", key: "sesame" });
+  await until(() => client.state?.tick > 1);
+
+  const page = await openPage(browser, `${server.url}replay/`, { t });
+  await page.getByLabel("Access key").fill("sesame");
+  await page.getByRole("button", { name: "Open" }).click();
+  await page.locator("#recordings li", { hasText: /<img src=x>.*<i>a<\/i>/ }).waitFor();
+  await page.goto(`${server.url}replay/?id=${ID.replace("0123", "ffff")}`);
+  await page.getByText("There is no such recording").waitFor();
+});
+
+test("a lobby without --data has no link to recordings", async (t) => {
+  const server = await startServer();
+  t.after(() => server.stop());
+  const page = await openPage(browser, server.url, { t });
+  await page.locator("#games li").first().waitFor();
+  assert.equal(await page.getByRole("link", { name: "Recordings" }).count(), 0);
+});
+
+test("an open page resumes by itself after a kill and a restart", async (t) => {
+  const start = archive(t);
+  const server = await start();
+  const page = await inGame(await openPage(browser, `${server.url}?room=a&scene=pong`, { t }));
+  const ask = (code) => page.evaluate(`globalThis.carom.client.${code}`);
+  const token = await ask("welcome.token");
+  await ask(`request("set_score", { team: "left", score: 3 })`);
+  await until(async () => {
+    const { recordings } = await (await fetch(`${server.url}api/recordings`)).json();
+    const saved = await (await fetch(`${server.url}api/recordings/${recordings[0].id}`)).json();
+    return saved.summary.score.left >= 3;
+  });
+  const tick = await ask("state.tick");
+  await server.stop("SIGKILL");
+  await until(async () => (await ask("status")) === "reconnecting");
+
+  await start("--port", `${server.port}`);
+  await until(async () => (await ask("status")) === "open" && (await ask("state.tick")) > tick + 30);
+  assert.equal(await ask("welcome.token"), token);
+  assert.ok((await scoreOn(page))[0] >= 3);
+});
