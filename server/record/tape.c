@@ -167,7 +167,9 @@ static void mend(tape *tape) {
 
 void tape_catch_up(tape *tape) {
     if (tape->is_broken || tape->file_is_gone) {
-        if (tape->unwritten == 0 && disk_has_room(tape)) mend(tape);
+        // Mending any sooner would break again at once, and spend the disk on keyframes.
+        const bool has_drained = tape->unwritten == 0 || !tape->is_broken;
+        if (has_drained && disk_has_room(tape)) mend(tape);
     } else if (tape->room_changed && is_running(tape)) {
         write_room_change(tape, begin_records(tape));
         commit_records(tape);
