@@ -7,14 +7,12 @@
 enum { ITEMS_MAX = 1 << 29 };
 
 bool carom_array_grow(void *items, uint32_t *capacity, size_t needed, size_t item_size) {
-    // Growing by an eighth still takes constant time an item, and wastes little in a large world.
-    const size_t granted = needed + needed / 8;
-    if (needed > ITEMS_MAX || granted > SIZE_MAX / item_size) return false;
+    if (needed > ITEMS_MAX || needed > SIZE_MAX / item_size) return false;
     void *block = NULL;
     memcpy(&block, items, sizeof block);
-    block = realloc(block, granted * item_size);
+    block = realloc(block, needed * item_size);
     if (!block) return false;
     memcpy(items, &block, sizeof block);
-    *capacity = (uint32_t)granted;
+    *capacity = (uint32_t)needed;
     return true;
 }

@@ -12,10 +12,15 @@
         uint32_t count, capacity;                                                                  \
     }
 
-/// Makes room for `needed` items in all. Returns false, and changes nothing, if it cannot.
-#define ARRAY_RESERVE(array, needed)                                                               \
+/// Makes room for just `needed` items in all. Returns false, and changes nothing, if it cannot.
+#define ARRAY_FIT(array, needed)                                                                   \
     ((size_t)(needed) <= (array).capacity ||                                                       \
      carom_array_grow(&(array).items, &(array).capacity, (needed), sizeof *(array).items))
+
+/// The same, with an eighth to spare: that still takes constant time an item, and wastes little.
+#define ARRAY_RESERVE(array, needed)                                                               \
+    ((size_t)(needed) <= (array).capacity ||                                                       \
+     ARRAY_FIT(array, (size_t)(needed) + (size_t)(needed) / 8))
 
 /// Makes room for one more item.
 #define ARRAY_MAKE_ROOM(array) ARRAY_RESERVE(array, (size_t)(array).count + 1)

@@ -8,7 +8,7 @@
 enum { EXACT_BALLS_MAX = 400, LEAF_BALLS_MAX = 12 };
 
 /// Two clusters are far apart if their radii add up to less than this share of their distance.
-static const double OPENING = 0.5;
+static const double OPENING = 0.4;
 
 /// Symmetric tensors, by their distinct components.
 typedef struct rank2 {

@@ -92,10 +92,10 @@ static bool find_ball(const carom_world *world, carom_id id, uint32_t *index) {
     return low < world->balls.count && world->balls.items[low].id == id;
 }
 
-carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *found) {
+carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *result) {
     uint32_t index = 0;
     if (!find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
-    *found = carom_world_ball_at(world, index);
+    *result = carom_world_ball_at(world, index);
     return CAROM_OK;
 }
 

@@ -251,7 +251,7 @@ typedef struct carom_bat {
 /// Balls are indexed in id order, from 0 to the count, whatever their presence.
 size_t carom_world_ball_count(const carom_world *world);
 carom_ball carom_world_ball_at(const carom_world *world, size_t index);
-carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *ball);
+carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *result);
 carom_status carom_ball_place(carom_world *world, carom_id id, carom_vec2 position,
                               carom_vec2 velocity);
 carom_status carom_ball_set_presence(carom_world *world, carom_id id, carom_presence presence);

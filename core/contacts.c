@@ -6,9 +6,6 @@
 /// ticks. A bounce that weak would be over within a few ticks anyway.
 static const double RESTING_TICKS = 3.0;
 
-/// A speed of this share of half a tick's forces is too small to be worth a bounce.
-static const double SETTLING_KICK = 0.25;
-
 /// A ball that ran out of impacts rests on whatever is within this share of a radius.
 static const double JAMMED_DEPTH = 0.05;
 
@@ -77,11 +74,12 @@ static bool rests(const step *s, const contact *c) {
         sqrt(greater(length_squared(half_kick_of(s, c->a)), length_squared(half_kick_of(s, c->b))));
     if (c->elastic && c->impulse == 0.0) return rests_elastically(s, c, speed, half_kick);
     const double slow = 2.0 * RESTING_TICKS * half_kick;
-if (speed < slow && c->gap < slow * dt) return true;
-if (c->elastic) return false;
-// Inelastic impacts in a crowd would go on without end, and come to what the springs do at once.
-const bool jammed = ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED);
-return jammed ? c->gap < JAMMED_DEPTH * small : slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
+    if (speed < slow && c->gap < slow * dt) return true;
+    if (c->elastic) return false;
+    // Inelastic impacts in a crowd would go on without end, and come to what the springs do at
+    // once.
+    const bool jammed = ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED);
+    return jammed ? c->gap < JAMMED_DEPTH * small : slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
 }
 
 static bool is_listed(const finder *f, const contact *c) {
@@ -187,7 +185,7 @@ static void find_walls(finder *f, double reach) {
     const carom_vec2 position = origin_of(s, f->slot);
     reach += s->paths.radius[f->slot];
     set->near_walls.count = 0;
-    tree_search search = {&s->world->wall_tree, box_around(position, reach), 0};
+    tree_search search = tree_search_box(&s->world->wall_tree, box_around(position, reach));
     for (int32_t id = 0; set->near_walls.count < NEAR_WALLS_MAX && tree_next(&search, &id);) {
         const wall *w = &s->world->walls.items[id];
         s->work += WORK_PER_TEST;
@@ -199,7 +197,7 @@ static void find_walls(finder *f, double reach) {
             nearest.distance < (1.0 - TANGLE_DEPTH) * s->paths.radius[f->slot] &&
             carom_dot(true_velocity_at(s, f->slot, 0.0), nearest.normal) > 0.0;
         if (!passing_through)
-            set->near_walls.items[set->near_walls.count++] = (near_wall){nearest, id};
+            s->out_of_memory |= !ARRAY_PUSH(set->near_walls, ((near_wall){nearest, id}));
     }
     for (uint32_t i = 0; i < set->near_walls.count; i++) {
         const near_wall *each = &set->near_walls.items[i];
@@ -239,13 +237,9 @@ static double largest_half_kick(const step *s) {
 bool carom_contacts_find(step *s) {
     const carom_world *world = s->world;
     contact_set *set = &s->contacts;
-    if (!ARRAY_RESERVE(set->firsts, (size_t)world->balls.count + 1) ||
-        !ARRAY_RESERVE(set->near_walls, NEAR_WALLS_MAX)) {
-        return false;
-    }
-    const double half_kick = largest_half_kick(s);
-    const double slow_travel = 2.0 * RESTING_TICKS * half_kick * world->dt;
-    set->settling_speed = SETTLING_KICK * half_kick;
+    if (!ARRAY_RESERVE(set->firsts, (size_t)world->balls.count + 1)) return false;
+    set->half_kick_max = largest_half_kick(s);
+    const double slow_travel = 2.0 * RESTING_TICKS * set->half_kick_max * world->dt;
     finder f = {.s = s, .contacts_max = CONTACTS_PER_DISC * s->discs.count + CONTACTS_SPARE};
     uint32_t next_load = 0;
     s->work = 0;

@@ -16,6 +16,7 @@ typedef struct contact {
     int32_t other;     ///< As in a load.
     uint8_t kind;
     uint8_t part; ///< Of a wall.
+    uint8_t colour;
     bool elastic;
 } contact;
 
@@ -24,6 +25,7 @@ typedef struct sprung_body {
     carom_vec2 velocity, shift;
     carom_vec2 kick; ///< What the forces add to its velocity in a substep.
     double inverse_mass;
+    uint32_t colours; ///< A bit for the colour of each of its springs.
 } sprung_body;
 
 /// A contact that is awake, with `impulse` for a substep.
@@ -49,7 +51,7 @@ typedef struct contact_set {
     ARRAY_OF(sprung_body) bodies;
     ARRAY_OF(spring) springs;
     ARRAY_OF(uint32_t) curved; ///< The springs against arcs.
-    double settling_speed;     ///< Slower than this, a resting ball is only bedding in.
+    double half_kick_max;      ///< The most speed that forces give any ball in half a tick.
 } contact_set;
 
 // ---- contacts.c ----

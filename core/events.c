@@ -29,7 +29,7 @@ static bool crosses_at_joint(const carom_world *world, const sensor *goal, carom
                              carom_vec2 to) {
     const carom_vec2 end = carom_orient(from, to, goal->from) == 0.0 ? goal->from : goal->to;
     if (carom_orient(from, to, end) != 0.0) return false;
-    tree_search search = {&world->sensor_tree, box_around(end, 0.0), 0};
+    tree_search search = tree_search_box(&world->sensor_tree, box_around(end, 0.0));
     for (int32_t i = 0; tree_next(&search, &i);) {
         const sensor *other = &world->sensors.items[i];
         if (other->radius > 0.0 || other->id >= goal->id) continue;
@@ -58,7 +58,7 @@ static bool enters_pocket(const sensor *pocket, carom_vec2 from, carom_vec2 to, 
 void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, double start,
                         double end) {
     const carom_world *world = s->world;
-    tree_search search = {&world->sensor_tree, box_between(from, to), 0};
+    tree_search search = tree_search_box(&world->sensor_tree, box_between(from, to));
     for (int32_t i = 0; tree_next(&search, &i);) {
         const sensor *each = &world->sensors.items[i];
         const bool is_pocket = each->radius > 0.0;

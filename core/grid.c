@@ -3,7 +3,7 @@
 
 #include "step.h"
 
-/// A search is about four extents wide, so it covers three rows of cells of this many extents.
+/// With cells of this many extents, discs that can meet start in the same cell or in neighbours.
 static const double CELL_EXTENTS = 2.0;
 
 /// Rows and columns are numbered no higher, which keeps them exact as doubles.
@@ -12,7 +12,10 @@ static const double WRAPPED_SPAN = 0x1p52;
 /// Rows that lie this share of a table apart spread most evenly around it.
 static const double GOLDEN_SHARE = 0.6180339887498949;
 
-enum { DENSE_CELLS_PER_DISC = 8, STRAY_EXTENTS = 2 };
+enum { DENSE_CELLS_PER_DISC = 8 };
+
+/// A disc that would widen its level's searches past this many planned extents becomes a stray.
+enum { STRAY_EXTENTS = 2 };
 
 void carom_grid_clear(grid *g, int64_t typical_bits) {
     g->typical_bits = typical_bits;
@@ -24,15 +27,17 @@ void carom_grid_clear(grid *g, int64_t typical_bits) {
 static void lay_out(level *l, bool single) {
     l->cell_count = 1;
     if (single) return;
-    l->extent_max = STRAY_EXTENTS * l->extent;
+
+    l->planned_extent = l->extent;
     l->cells_per_length = 1.0 / (CELL_EXTENTS * l->extent);
     l->last_column = floor((l->bounds.right - l->bounds.left) * l->cells_per_length);
     l->last_row = floor((l->bounds.bottom - l->bounds.top) * l->cells_per_length);
-    const double cells = (l->last_column + 1.0) * (l->last_row + 1.0);
+    // An empty column and an empty row give every cell neighbours to its sides and below.
+    const double cells = (l->last_column + 2.0) * (l->last_row + 2.0);
     if (cells <= (double)DENSE_CELLS_PER_DISC * l->count) {
         l->layout = LAYOUT_DENSE;
         l->cell_count = (uint32_t)cells;
-        l->row_stride = (uint32_t)l->last_column + 1;
+        l->row_stride = (uint32_t)l->last_column + 2;
         return;
     }
     l->layout = LAYOUT_WRAPPED;
@@ -83,7 +88,7 @@ void carom_grid_follow(step *s, uint32_t slot) {
         d->flags & DISC_BAT ? bat_of(s, slot)->position : ball_of(s, slot)->position;
     const carom_vec2 travel = carom_sub(position_at(s, slot, s->world->dt), start);
     const double extent = s->paths.radius[slot] + greater(fabs(travel.x), fabs(travel.y));
-    if (extent <= l->extent_max) {
+    if (extent <= STRAY_EXTENTS * l->planned_extent) {
         l->extent = greater(l->extent, extent);
         return;
     }

@@ -24,7 +24,7 @@ enum {
 enum { FEW_DISCS = 16 };
 
 /// A vector load may read this many numbers past the last slot.
-enum { SLOT_PADDING = 4 };
+enum { SLOT_PADDING = 8 };
 
 typedef enum level_layout {
     LAYOUT_SINGLE,  ///< One cell.
@@ -34,8 +34,8 @@ typedef enum level_layout {
 
 typedef struct level {
     carom_box bounds;
-    double extent;     ///< The largest, which grows as impacts speed discs up.
-    double extent_max; ///< A disc that would take it past this becomes a stray.
+    double extent;         ///< The largest, which grows as impacts speed discs up.
+    double planned_extent; ///< What it was when the cells were laid out.
     double cells_per_length;
     double last_column, last_row;
     level_layout layout;
@@ -49,9 +49,10 @@ typedef struct grid {
     uint8_t used[LEVEL_COUNT]; ///< The levels that hold a disc, in order.
     uint32_t used_count;
     int64_t typical_bits;
-    ARRAY_OF(uint32_t) starts; ///< The first slot of each cell, and then the end of the last.
-    ARRAY_OF(uint32_t) strays; ///< Slots that every search must try.
-    ARRAY_OF(uint32_t) found;  ///< What the last search found.
+    ARRAY_OF(uint32_t) starts;    ///< The first slot of each cell, and then the end of the last.
+    ARRAY_OF(uint32_t) strays;    ///< Slots that every search must try.
+    ARRAY_OF(uint32_t) found;     ///< What the last search found.
+    const uint32_t *found_others; ///< After a search for pairs, the second slot of each.
 } grid;
 
 // Building takes three passes over the discs: note each, then plan; count each, then sum; and claim
@@ -126,6 +127,16 @@ void carom_grid_follow(step *s, uint32_t slot);
 
 /// Lists every disc that `slot` will run into within `horizon` seconds, and few others.
 void carom_grid_find_threats(step *s, uint32_t slot, uint32_t first, double horizon);
+
+/// Whether carom_grid_find_pairs can serve a level, at the start of the step.
+static inline bool grid_has_pairs(const grid *g, const level *l) {
+    return l->layout == LAYOUT_DENSE && l->extent == l->planned_extent && g->strays.count == 0;
+}
+
+/// Does for a run of one level's discs, against the later discs of that level, what
+/// carom_grid_find_threats does for one. It lists pairs of slots, and returns the slot at which to
+/// go on.
+uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot);
 
 /// Lists the discs that are now within `margin` of touching `slot`, and `slot` itself.
 void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin);

@@ -26,9 +26,21 @@ static inline void turn(step *s, uint32_t slot) {
     s->discs.items[slot].turns += 1;
 }
 
+// The springs have given a resting ball its forces for the whole step. If it keeps that speed
+// without falling, it gains energy.
+static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
+    const carom_vec2 velocity = true_velocity_at(s, slot, s->now);
+    if (!is_resting_ball(s, slot)) return velocity;
+    const carom_vec2 acceleration = ball_acceleration(s->world, s->discs.items[slot].body);
+    const double size = carom_length(acceleration);
+    const carom_vec2 down = direction_of(acceleration, size);
+    return add_scaled(velocity, down,
+                      -clamp(carom_dot(velocity, down), 0.0, size * (s->world->dt - s->now)));
+}
+
 void carom_freeze(step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_FROZEN)) return;
-    const carom_vec2 velocity = true_velocity_at(s, slot, s->now);
+    const carom_vec2 velocity = velocity_to_keep(s, slot);
     turn(s, slot);
     set_velocity(s, slot, carom_vec(0.0, 0.0));
     s->discs.items[slot].flags |= DISC_FROZEN;

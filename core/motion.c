@@ -25,22 +25,16 @@ typedef struct launch {
 static launch launch_under_forces(const carom_world *world, uint32_t index) {
     const ball *b = &world->balls.items[index];
     if (b->inverse_mass == 0.0) return (launch){.velocity = b->velocity};
-    carom_vec2 acceleration = world->def.gravity;
-    if (world->def.attraction != 0.0)
-        acceleration = carom_add(acceleration, world->pulls.items[index]);
-    if (b->flags & BALL_PLAIN) {
-        const carom_vec2 half_kick = vec_into_range(carom_scale(acceleration, 0.5 * world->dt));
-        return (launch){carom_add(b->velocity, half_kick), half_kick};
-    }
+    const carom_vec2 half_kick =
+        vec_into_range(carom_scale(ball_acceleration(world, index), 0.5 * world->dt));
+    if (b->flags & BALL_PLAIN) return (launch){carom_add(b->velocity, half_kick), half_kick};
     const ball_traits *t = &world->traits.items[index];
-    acceleration = add_scaled(acceleration, t->force, b->inverse_mass);
-    const carom_vec2 half_kick = vec_into_range(carom_scale(acceleration, 0.5 * world->dt));
     const carom_vec2 velocity = add_scaled(half_kick, b->velocity, t->half_decay);
     return (launch){limit_length(velocity, t->max_speed), half_kick};
 }
 
 /// `field` says whether the world has gravity or attraction.
-static inline launch launch_of(const carom_world *world, uint32_t index, bool field) {
+static ALWAYS_INLINE launch launch_of(const carom_world *world, uint32_t index, bool field) {
     const ball *b = &world->balls.items[index];
     if (!field && b->flags & BALL_PLAIN) return (launch){.velocity = b->velocity};
     return launch_under_forces(world, index);
@@ -50,7 +44,7 @@ static bool has_field(const carom_world *world) {
     return !vec_is_zero(world->def.gravity) || world->def.attraction != 0.0;
 }
 
-static carom_vec2 bat_stride(const carom_world *world, const bat *b) {
+static ALWAYS_INLINE carom_vec2 bat_stride(const carom_world *world, const bat *b) {
     const carom_vec2 way = carom_sub(b->target, b->position);
     return b->max_speed == INFINITY ? way : limit_length(way, b->max_speed * world->dt);
 }
@@ -59,7 +53,7 @@ static inline double extent_of(double radius, carom_vec2 travel) {
     return radius + greater(fabs(travel.x), fabs(travel.y));
 }
 
-static inline double ball_extent(const carom_world *world, uint32_t index, bool field) {
+static ALWAYS_INLINE double ball_extent(const carom_world *world, uint32_t index, bool field) {
     const carom_vec2 travel = carom_scale(launch_of(world, index, field).velocity, world->dt);
     return extent_of(world->balls.items[index].radius, travel);
 }
@@ -73,8 +67,17 @@ static inline void start_path(step *s, uint32_t slot, carom_vec2 position, carom
     set_velocity(s, slot, velocity);
 }
 
-static inline void start_ball(step *s, uint32_t index, uint32_t slot, uint8_t in_level,
-                              bool field) {
+static ALWAYS_INLINE void fetch_ball_ahead(const step *s, uint32_t slot) {
+    enum { SLOTS_AHEAD = 16 };
+    if (slot + SLOTS_AHEAD >= s->discs.count) return;
+    // A ball may straddle two lines of the cache.
+    const ball *b = ball_of(s, slot + SLOTS_AHEAD);
+    __builtin_prefetch(&b->position);
+    __builtin_prefetch(&b->flags);
+}
+
+static ALWAYS_INLINE void start_ball(step *s, uint32_t slot, bool field) {
+    const uint32_t index = s->discs.items[slot].body;
     const ball *b = &s->world->balls.items[index];
     const launch start = launch_of(s->world, index, field);
     uint16_t flags = 0;
@@ -84,8 +87,7 @@ static inline void start_ball(step *s, uint32_t index, uint32_t slot, uint8_t in
         flags |= DISC_KICKED;
         s->forced = true;
     }
-    s->slots.items[index] = slot;
-    s->discs.items[slot] = (disc){.body = index, .flags = flags, .level = in_level};
+    s->discs.items[slot].flags = flags;
     start_path(s, slot, b->position, start.velocity, b->radius);
 }
 
@@ -167,7 +169,14 @@ static bool start_in_grid(step *s, bool field) {
     for (uint32_t i = world->balls.count; i-- > 0;) {
         if (slots[i] == NO_SLOT) continue;
         const uint32_t slot = grid_claim(g, slots[i] & ((1U << CELL_BITS) - 1));
-        start_ball(s, i, slot, (uint8_t)(slots[i] >> CELL_BITS), field);
+        s->discs.items[slot] = (disc){.body = i, .level = (uint8_t)(slots[i] >> CELL_BITS)};
+        slots[i] = slot;
+    }
+    // In order of slot, each ball costs one scattered read rather than a scattered write to every
+    // array.
+    for (uint32_t slot = g->levels[LEVEL_BATS].count; slot < s->discs.count; slot++) {
+        fetch_ball_ahead(s, slot);
+        start_ball(s, slot, field);
     }
     for (uint32_t i = world->bats.count; i-- > 0;) {
         if (bat_slots[i] != NO_SLOT) start_bat(s, i, grid_claim(g, bat_slots[i]));
@@ -182,18 +191,20 @@ static void start_without_grid(step *s, bool field) {
         if (world->bats.items[i].present) start_bat(s, i, count++);
     }
     for (uint32_t i = 0; i < world->balls.count; i++) {
-        if (world->balls.items[i].presence == CAROM_IN_PLAY) start_ball(s, i, count++, 0, field);
+        if (world->balls.items[i].presence != CAROM_IN_PLAY) continue;
+        s->slots.items[i] = count;
+        s->discs.items[count] = (disc){.body = i};
+        start_ball(s, count++, field);
     }
     s->discs.count = count;
     grid_make_single(&s->grid, count);
 }
 
 static bool reserve_discs(step *s, size_t bodies) {
-    if (bodies < s->slots.capacity) return true;
-    // `slots` grows last, since its capacity vouches for the others. A search may find each disc
-    // three times: see search_level.
-    const size_t room = bodies + bodies / 8 + 2, padded = room + SLOT_PADDING;
-    if (!ARRAY_RESERVE(s->path_numbers, 6 * padded)) return false;
+    if (bodies < s->disc_room) return true;
+    s->disc_room = 0;
+    if (!ARRAY_RESERVE(s->path_numbers, 6 * (bodies + 1 + SLOT_PADDING))) return false;
+    const size_t padded = s->path_numbers.capacity / 6, room = padded - SLOT_PADDING;
     double *numbers = memset(s->path_numbers.items, 0, 6 * padded * sizeof *numbers);
     s->paths = (paths){numbers,
                        numbers + padded,
@@ -201,9 +212,13 @@ static bool reserve_discs(step *s, size_t bodies) {
                        numbers + 3 * padded,
                        numbers + 4 * padded,
                        numbers + 5 * padded};
-    return ARRAY_RESERVE(s->discs, room) && ARRAY_RESERVE(s->kicks, room) &&
-           ARRAY_RESERVE(s->grid.strays, room) && ARRAY_RESERVE(s->grid.found, 3 * padded) &&
-           ARRAY_RESERVE(s->slots, bodies + 1);
+    // A search may find each disc three times: see search_level.
+    if (!ARRAY_FIT(s->discs, room) || !ARRAY_FIT(s->kicks, room) || !ARRAY_FIT(s->slots, room) ||
+        !ARRAY_FIT(s->grid.strays, room) || !ARRAY_FIT(s->grid.found, 3 * padded)) {
+        return false;
+    }
+    s->disc_room = room;
+    return true;
 }
 
 bool carom_motion_begin(step *s) {
@@ -220,7 +235,7 @@ bool carom_motion_begin(step *s) {
 
 // ---- Finishing ----------------------------------------------------------------------------------
 
-static inline carom_vec2 end_position(step *s, uint32_t slot) {
+static ALWAYS_INLINE carom_vec2 end_position(step *s, uint32_t slot) {
     const carom_world *world = s->world;
     const carom_vec2 position = vec_into_range(position_at(s, slot, world->dt));
     if (!world->def.border || disc_is(s, slot, DISC_FIXED)) return position;
@@ -228,7 +243,8 @@ static inline carom_vec2 end_position(step *s, uint32_t slot) {
     // once.
     const double radius = s->paths.radius[slot];
     const carom_box lost = border_range(world, (1.0 - TANGLE_DEPTH) * radius);
-    if (vec_equal(box_nearest(lost, position), position)) return position;
+    const carom_box point = box_around(position, 0.0);
+    if (box_is_inside(&point, &lost)) return position;
     s->unsettled = true;
     return box_nearest(border_range(world, radius), position);
 }
@@ -261,7 +277,7 @@ static carom_vec2 damp(const carom_world *world, const ball *b, const ball_trait
                      fabs(velocity.y) < least ? 0.0 : velocity.y);
 }
 
-static inline void finish_ball(step *s, uint32_t index, uint32_t slot) {
+static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
     const carom_world *world = s->world;
     const disc *d = &s->discs.items[slot];
     ball *b = &world->balls.items[index];
@@ -320,12 +336,13 @@ static void correct_attraction(step *s) {
 
 void carom_motion_finish(step *s) {
     carom_world *world = s->world;
-    const uint32_t *slots = s->slots.items;
-    for (uint32_t i = 0; i < world->balls.count; i++) {
-        if (slots[i] != NO_SLOT) finish_ball(s, i, slots[i]);
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        if (disc_is(s, slot, DISC_BAT)) continue;
+        fetch_ball_ahead(s, slot);
+        finish_ball(s, s->discs.items[slot].body, slot);
     }
     for (uint32_t i = 0; i < world->bats.count; i++) {
-        finish_bat(s, &world->bats.items[i], slots[world->balls.count + i]);
+        finish_bat(s, &world->bats.items[i], s->slots.items[world->balls.count + i]);
     }
     if (world->def.attraction != 0.0) correct_attraction(s);
 }

@@ -4,6 +4,9 @@
 
 #include "carom.h"
 
+/// For the few functions whose call would cost more than their work.
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 // Unlike fmin and fmax, these compile to one instruction, and settle the sign of a zero.
 static inline double lesser(double a, double b) {
     return a < b ? a : b;
@@ -92,6 +95,11 @@ static inline carom_box box_union(carom_box a, carom_box b) {
 static inline bool boxes_meet(const carom_box *a, const carom_box *b) {
     return greater(a->left, b->left) <= lesser(a->right, b->right) &&
            greater(a->top, b->top) <= lesser(a->bottom, b->bottom);
+}
+
+static inline bool box_is_inside(const carom_box *box, const carom_box *outer) {
+    return box->left > outer->left && box->right < outer->right && box->top > outer->top &&
+           box->bottom < outer->bottom;
 }
 
 static inline carom_vec2 box_nearest(carom_box box, carom_vec2 point) {

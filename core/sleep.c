@@ -57,8 +57,7 @@ static bool is_calm(const step *s, uint32_t slot) {
         return true;
     }
     const ball *b = ball_of(s, slot);
-    const carom_vec2 acceleration =
-        add_scaled(world->def.gravity, traits_of(s, slot)->force, b->inverse_mass);
+    const carom_vec2 acceleration = ball_acceleration(world, s->discs.items[slot].body);
     const double limit = lesser(square(CALM_DEPTH * b->radius * world->def.tick_rate),
                                 square(CALM_KICK * world->dt) * length_squared(acceleration));
     const carom_vec2 travel = carom_sub(position_at(s, slot, world->dt), b->position);

@@ -18,6 +18,8 @@ static const double LEAK_SHARE = 1.0 / (1.0 + SPRING_A);
 enum { SUBSTEPS_LEAST = 8, SUBSTEPS_MOST = 64, SPRING_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1.5e-4;
 
+enum { COLOURS = 16 };
+
 typedef struct solver {
     step *s;
     sprung_body *bodies;
@@ -66,20 +68,37 @@ static void load_bodies(const solver *v) {
     v->bodies[s->discs.count] = (sprung_body){.inverse_mass = 0.0};
 }
 
+/// Gives a contact the first colour that neither of its balls has yet, or the last colour.
+static uint8_t choose_colour(const solver *v, uint32_t a, uint32_t b) {
+    sprung_body *first = &v->bodies[a], *second = &v->bodies[b];
+    const int colour = __builtin_ctz(~(first->colours | second->colours) | 1U << (COLOURS - 1));
+    if (first->inverse_mass > 0.0) first->colours |= 1U << colour;
+    if (second->inverse_mass > 0.0) second->colours |= 1U << colour;
+    return (uint8_t)colour;
+}
+
+// Springs of one colour share no ball. Solving them colour by colour lets the processor work on
+// several at once, where each would otherwise wait for the last.
 static void load_springs(const solver *v) {
     contact_set *set = &v->s->contacts;
+    const uint32_t ground = v->s->discs.count;
+    uint32_t next[COLOURS + 1] = {0};
+    for (contact *c = set->resting.items; c < set->resting.items + set->resting.count; c++) {
+        if (!is_awake(v->s, c)) continue;
+        c->colour = choose_colour(v, c->a, c->b == NO_SLOT ? ground : c->b);
+        next[c->colour + 1] += 1;
+    }
+    for (int colour = 1; colour < COLOURS; colour++) next[colour] += next[colour - 1];
+
     set->curved.count = 0;
-    uint32_t count = 0;
     for (uint32_t i = 0; i < set->resting.count; i++) {
         const contact *c = &set->resting.items[i];
         if (!is_awake(v->s, c)) continue;
-        const uint32_t b = c->b == NO_SLOT ? v->s->discs.count : c->b;
+        const uint32_t b = c->b == NO_SLOT ? ground : c->b, at = next[c->colour]++;
         const double mass = 1.0 / (v->bodies[c->a].inverse_mass + v->bodies[b].inverse_mass);
-        if (c->kind == CAROM_WALL && (c->part == PART_CONCAVE || c->part == PART_CONVEX)) {
-            set->curved.items[set->curved.count++] = count;
-        }
-        v->springs[count++] =
-            (spring){c->normal, c->gap, c->impulse / v->substeps, mass, c->a, b, i};
+        v->springs[at] = (spring){c->normal, c->gap, c->impulse / v->substeps, mass, c->a, b, i};
+        if (c->part == PART_CONCAVE || c->part == PART_CONVEX)
+            set->curved.items[set->curved.count++] = at;
     }
 }
 
@@ -99,21 +118,27 @@ static void accelerate(const solver *v, double share) {
     }
 }
 
-static inline void solve(const solver *v, bool push) {
-    const double rate = 1.0 / v->h;
-    for (spring *c = v->springs; c < v->springs + v->spring_count; c++) {
-        sprung_body *a = &v->bodies[c->a], *b = &v->bodies[c->b];
+// Bodies that are still apart may close the gap in this substep, but no more. Those that overlap
+// are pushed apart by what the spring asks beyond the load that it already bears. That speed is
+// capped, or a deep overlap would throw them.
+static void solve(const solver *v, bool push) {
+    const double rate = 1.0 / v->h, push_speed_max = push ? v->s->contacts.half_kick_max : 0.0;
+    const double leak = push ? LEAK_SHARE / MASS_SHARE : 0.0;
+    // Choosing by index needs no branch, and one here could not be predicted.
+    const double mass_shares[] = {1.0, push ? MASS_SHARE : 1.0}, leaks[] = {0.0, leak},
+                 rates[] = {rate, PUSH_SHARE * rate};
+    sprung_body *const bodies = v->bodies;
+    for (spring *c = v->springs, *end = c + v->spring_count; c < end; c++) {
+        sprung_body *a = &bodies[c->a], *b = &bodies[c->b];
         const double gap = c->gap + carom_dot(carom_sub(a->shift, b->shift), c->normal);
         const double parting = carom_dot(carom_sub(a->velocity, b->velocity), c->normal);
-        // Bodies that are still apart may close the gap in this substep, but no more.
-        double wanted = c->impulse - c->mass * (parting + greater(gap, 0.0) * rate);
-        if (push && gap < 0.0) {
-            wanted = (1.0 - LEAK_SHARE) * c->impulse -
-                     MASS_SHARE * c->mass * (parting + PUSH_SHARE * rate * gap);
-        }
-        wanted = greater(wanted, 0.0);
-        apply(a, b, c->normal, wanted - c->impulse);
-        c->impulse = wanted;
+        const int sunk = gap < 0.0;
+        const double spring_impulse = lesser(
+            -c->mass * rates[sunk] * gap - leaks[sunk] * c->impulse, c->mass * push_speed_max);
+        const double wanted = c->impulse + mass_shares[sunk] * (spring_impulse - c->mass * parting);
+        const double impulse = 0.5 * (wanted + fabs(wanted)); // A spring never pulls.
+        apply(a, b, c->normal, impulse - c->impulse);
+        c->impulse = impulse;
     }
 }
 
@@ -157,9 +182,10 @@ static void store(const solver *v) {
         carom_vec2 mean = vec_into_range(carom_scale(body->shift, s->world->def.tick_rate));
         if (disc_is(s, slot, DISC_SPECIAL))
             mean = limit_length(mean, traits_of(s, slot)->max_speed);
-        // The springs have already taken up what it had at the start, and an impact must not find it again.
-const carom_vec2 late = carom_sub(vec_into_range(body->velocity), mean);
-*kick_of(s, slot) = (kick){late, late};
+        // The springs have already taken up what it had at the start, and an impact must not find
+        // it again.
+        const carom_vec2 late = carom_sub(vec_into_range(body->velocity), mean);
+        *kick_of(s, slot) = (kick){late, late};
         set_velocity(s, slot, mean);
         carom_grid_follow(s, slot);
     }

@@ -49,7 +49,7 @@ typedef struct kick {
 } kick;
 
 /// Work is counted, never timed, so that it is the same on every machine.
-enum { WORK_PER_TEST = 16, WORK_PER_PREDICTION = 64, WORK_BASE = 4000000, WORK_PER_DISC = 1000 };
+enum { WORK_PER_TEST = 16, WORK_PER_PREDICTION = 160, WORK_BASE = 3000000, WORK_PER_DISC = 500 };
 
 struct carom_scratch {
     carom_world *world;
@@ -58,11 +58,13 @@ struct carom_scratch {
     double now;           ///< Seconds since the start of the step.
     uint64_t work;        ///< In units of about one test of a pair of discs.
     uint32_t turns_max;   ///< Each disc's budget of impacts.
+    carom_box clearing;   ///< A disc within it can touch no wall.
     bool forced;          ///< Whether any ball feels a force.
     bool sought_overlaps; ///< Whether the step began with a reason to expect them.
     bool sought_contacts;
     bool unsettled; ///< What the world's flag will be after this step.
 
+    size_t disc_room; ///< What the arrays by slot and by body have room for.
     ARRAY_OF(disc) discs;
     ARRAY_OF(kick) kicks;
     ARRAY_OF(double) path_numbers;

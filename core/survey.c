@@ -78,7 +78,7 @@ static bool overlaps_wall(const step *s, uint32_t slot, carom_overlap *overlap) 
         overlap->other = side;
         if (border_distance(world, side, position) < radius) return true;
     }
-    tree_search search = {&world->wall_tree, box_around(position, radius), 0};
+    tree_search search = tree_search_box(&world->wall_tree, box_around(position, radius));
     while (tree_next(&search, &overlap->other)) {
         const wall *w = &world->walls.items[overlap->other];
         if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;

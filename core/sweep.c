@@ -9,8 +9,14 @@ enum { FIRST_LOOK_FACTOR = 8 };
 /// A ball that rests on a wall may sink this share of its radius further during the step.
 static const double SINK_DEPTH = 0.01;
 
+/// Slower than this share of half a tick's forces, it is only bedding in.
+static const double SETTLING_KICK = 0.25;
+
 /// Each disc's budget of impacts is its share of TURNS_SHARED, within these bounds.
 enum { TURNS_SHARED = 32768, TURNS_LEAST = 32, TURNS_MOST = 1024 };
+
+/// The paths of fewer discs than this fit in the processor's own cache.
+enum { CACHED_DISCS = 4096 };
 
 static bool is_moving(const step *s, uint32_t slot) {
     return !vec_is_zero(velocity_of(s, slot));
@@ -25,7 +31,7 @@ bool carom_discs_collide(const step *s, uint32_t a, uint32_t b) {
     return either & DISC_BAT && !is_moving(s, disc_is(s, a, DISC_FIXED) ? a : b);
 }
 
-static void schedule(step *s, impact next, double delay) {
+static ALWAYS_INLINE void schedule(step *s, impact next, double delay) {
     // Rounding the sum down makes an impact early rather than late, however fast the disc is.
     next.time = greater((s->now + delay) * (1.0 - 0x1p-52), s->now);
     next.turns = s->discs.items[next.slot].turns;
@@ -41,7 +47,7 @@ static bool held_apart(const step *s, uint32_t a, uint32_t b) {
                : carom_contacts_hold(s, first, CAROM_BALL, (int32_t)s->discs.items[second].body);
 }
 
-static inline double time_to_disc(const step *s, uint32_t a, uint32_t b) {
+static ALWAYS_INLINE double time_to_disc(const step *s, uint32_t a, uint32_t b) {
     const double small = lesser(s->paths.radius[a], s->paths.radius[b]);
     probe p = {
         .position = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now)),
@@ -56,16 +62,19 @@ static inline double time_to_disc(const step *s, uint32_t a, uint32_t b) {
     return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
 }
 
+static inline void predict_pair(step *s, uint32_t slot, uint32_t other, double horizon) {
+    const double delay = time_to_disc(s, slot, other);
+    s->work += WORK_PER_TEST;
+    if (delay >= horizon || !carom_discs_collide(s, slot, other)) return;
+    const uint16_t turns = s->discs.items[other].turns;
+    schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_turns = turns}, delay);
+}
+
 static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
+    if (first == s->discs.count) return;
     carom_grid_find_threats(s, slot, first, horizon);
-    for (uint32_t i = 0; i < s->grid.found.count; i++) {
-        const uint32_t other = s->grid.found.items[i];
-        const double delay = time_to_disc(s, slot, other);
-        s->work += WORK_PER_TEST;
-        if (delay >= horizon || !carom_discs_collide(s, slot, other)) continue;
-        const uint16_t turns = s->discs.items[other].turns;
-        schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_turns = turns}, delay);
-    }
+    for (uint32_t i = 0; i < s->grid.found.count; i++)
+        predict_pair(s, slot, s->grid.found.items[i], horizon);
 }
 
 /// The earliest wall found so far.
@@ -109,13 +118,13 @@ static inline carom_box range_in_border(const step *s, uint32_t slot) {
 }
 
 /// A ball that has sunk into one wall must slide onto the next without meeting its end or its face.
-static void allow_for_sinking(const step *s, uint32_t slot, probe *p) {
+static probe allow_for_sinking(const step *s, uint32_t slot, probe p) {
     const double sunk = is_resting_ball(s, slot) ? carom_contacts_sunk(s, slot) : -1.0;
-    if (sunk < 0.0) return;
-    const double further = SINK_DEPTH * p->radius;
-    p->graze = lesser(sunk + further, CORE_DEPTH * p->radius);
-    if (sunk < CORE_DEPTH * p->radius)
-        p->creep = greater(p->creep, lesser(s->contacts.settling_speed, further / s->world->dt));
+    if (sunk < 0.0) return p;
+    const double further = clamp(CORE_DEPTH * p.radius - sunk, 0.0, SINK_DEPTH * p.radius);
+    p.graze += lesser(sunk + further, CORE_DEPTH * p.radius);
+    p.creep += lesser(SETTLING_KICK * s->contacts.half_kick_max, further / s->world->dt);
+    return p;
 }
 
 static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
@@ -123,23 +132,22 @@ static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
     const carom_layers layers = layers_of(s, slot);
     p.graze = GRAZE_DEPTH * p.radius;
     p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
-    allow_for_sinking(s, slot, &p);
-    tree_search search = {&world->wall_tree, swept_box(&p, first->delay), 0};
+    const probe sinking = allow_for_sinking(s, slot, p);
+    tree_search search = tree_search_box(&world->wall_tree, swept_box(&p, first->delay));
     for (int32_t id = 0; tree_next(&search, &id);) {
         const wall *w = &world->walls.items[id];
         s->work += WORK_PER_TEST;
         if (!w->enabled || !layers_meet(layers, w->layers)) continue;
-        probe against = p;
-        against.radius = radius_against(s, slot, id);
-        if (against.radius < p.radius) against.graze = GRAZE_DEPTH * p.radius;
-        const double delay = carom_wall_time(w, &against);
+        probe core = p;
+        core.radius = radius_against(s, slot, id);
+        const double delay = carom_wall_time(w, core.radius < p.radius ? &core : &sinking);
         if (delay >= first->delay) continue;
         *first = (wall_ahead){delay, id};
         search.box = swept_box(&p, delay);
     }
 }
 
-static inline void predict_walls(step *s, uint32_t slot, double horizon) {
+static void find_first_wall(step *s, uint32_t slot, double horizon) {
     const carom_world *world = s->world;
     const probe p = {.position = position_at(s, slot, s->now),
                      .velocity = velocity_of(s, slot),
@@ -157,17 +165,38 @@ static inline void predict_walls(step *s, uint32_t slot, double horizon) {
     schedule(s, (impact){.slot = slot, .other = first.id, .with_wall = true}, first.delay);
 }
 
-static inline void predict(step *s, uint32_t slot, uint32_t first) {
-    const double horizon = s->world->dt - s->now;
-    predict_walls(s, slot, horizon);
-    predict_discs(s, slot, first, horizon);
+/// Most discs are nowhere near a wall, and this is all that they pay.
+static ALWAYS_INLINE void predict_walls(step *s, uint32_t slot, double horizon) {
+    const carom_vec2 end = position_at(s, slot, s->world->dt);
+    const carom_box path = box_grown(box_between(origin_of(s, slot), end), s->paths.radius[slot]);
+    const bool turned_bat = disc_is(s, slot, DISC_BAT) && s->discs.items[slot].turns > 0;
+    if (turned_bat || !box_is_inside(&path, &s->clearing)) find_first_wall(s, slot, horizon);
+}
+
+/// Predicts for every disc of a level, against those in later slots. Returns false if the work
+/// reaches `budget` first.
+static bool predict_level(step *s, const level *l, uint64_t budget) {
+    const uint32_t end = l->first_slot + l->count;
+    const double dt = s->world->dt;
+    const bool in_pairs = grid_has_pairs(&s->grid, l);
+    for (uint32_t slot = l->first_slot; slot < end && s->work < budget; slot++) {
+        predict_walls(s, slot, dt);
+        predict_discs(s, slot, in_pairs ? end : slot + 1, dt);
+    }
+    for (uint32_t slot = l->first_slot; in_pairs && slot < end && s->work < budget;) {
+        slot = carom_grid_find_pairs(s, l, slot);
+        for (uint32_t i = 0; i < s->grid.found.count; i++)
+            predict_pair(s, s->grid.found.items[i], s->grid.found_others[i], dt);
+    }
+    return s->work < budget;
 }
 
 static void predict_if_turned(step *s, uint32_t slot, uint16_t turns_before) {
     if (s->discs.items[slot].turns == turns_before) return;
     s->work += WORK_PER_PREDICTION;
     carom_grid_follow(s, slot);
-    predict(s, slot, 0);
+    predict_walls(s, slot, s->world->dt - s->now);
+    predict_discs(s, slot, 0, s->world->dt - s->now);
 }
 
 static void settle(step *s, const impact *next) {
@@ -184,6 +213,29 @@ static void settle(step *s, const impact *next) {
     predict_if_turned(s, next->slot, next->turns);
 }
 
+/// In a large world the next impact is far away in memory, so it is fetched during this one.
+static ALWAYS_INLINE void fetch_ahead(const step *s) {
+    if (s->discs.count < CACHED_DISCS || s->queue.count == 0) return;
+    const impact *next = &s->queue.items[0];
+    const uint32_t both[] = {next->slot, next->with_wall ? next->slot : (uint32_t)next->other};
+    const double *const arrays[] = {s->paths.x,  s->paths.y,     s->paths.vx,
+                                    s->paths.vy, s->paths.since, s->paths.radius};
+    for (int i = 0; i < 2; i++) {
+        __builtin_prefetch(ball_of(s, both[i]));
+        for (int j = 0; j < 6; j++) __builtin_prefetch(&arrays[j][both[i]]);
+    }
+}
+
+/// A box that is clear of the walls and inside the border.
+static carom_box clearing_of(const carom_world *world) {
+    const carom_box table =
+        world->def.border ? border_range(world, 0.0) : box_around(carom_vec(0.0, 0.0), INFINITY);
+    if (world->walls.count == 0) return table;
+    const carom_box clear = world->wall_tree.clearing;
+    return (carom_box){greater(table.left, clear.left), greater(table.top, clear.top),
+                       lesser(table.right, clear.right), lesser(table.bottom, clear.bottom)};
+}
+
 static void freeze_world(step *s) {
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
         if (!disc_is(s, slot, DISC_FIXED | DISC_ASLEEP)) carom_freeze(s, slot);
@@ -191,6 +243,7 @@ static void freeze_world(step *s) {
 }
 
 /// A ball that ends the step against a bat is colliding, even if neither has struck the other.
+/// One that rests on a bat is handled too.
 static void note_touches(step *s) {
     const carom_world *world = s->world;
     for (uint32_t id = 0; id < world->bats.count; id++) {
@@ -203,6 +256,11 @@ static void note_touches(step *s) {
             s->discs.items[other].flags |= DISC_COLLIDING;
         }
     }
+    for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts.resting.count; i++) {
+        const contact *c = &s->contacts.resting.items[i];
+        if (c->kind == CAROM_BAT && c->impulse > 0.0)
+            s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
+    }
 }
 
 void carom_sweep(step *s) {
@@ -212,12 +270,17 @@ void carom_sweep(step *s) {
     s->turns_max = share < TURNS_LEAST ? TURNS_LEAST : share;
     s->queue.count = 0;
 
+    s->clearing = clearing_of(s->world);
+
     s->work = 0;
-    uint32_t slot = 0;
-    for (; slot < count && s->work < FIRST_LOOK_FACTOR * budget; slot++) predict(s, slot, slot + 1);
-    s->work = slot < count ? budget : 0;
+    bool looked = true;
+    for (uint32_t i = 0; looked && i < s->grid.used_count; i++) {
+        looked = predict_level(s, &s->grid.levels[s->grid.used[i]], FIRST_LOOK_FACTOR * budget);
+    }
+    s->work = looked ? 0 : budget;
     while (s->queue.count > 0 && s->work < budget) {
         const impact next = queue_pop(&s->queue);
+        fetch_ahead(s);
         settle(s, &next);
     }
     if (s->work >= budget) freeze_world(s);

@@ -54,8 +54,28 @@ static void add_branch(box_tree *tree, leaf *leaves, uint32_t count) {
     branch->skip = tree->nodes.count;
 }
 
+static double area_of(carom_box box) {
+    return greater(box.right - box.left, 0.0) * greater(box.bottom - box.top, 0.0);
+}
+
+/// The largest part of `room` that lies to one side of `item`.
+static carom_box largest_beside(carom_box room, carom_box item) {
+    if (!boxes_meet(&room, &item)) return room;
+    const carom_box parts[] = {{item.right, room.top, room.right, room.bottom},
+                               {room.left, item.bottom, room.right, room.bottom},
+                               {room.left, room.top, item.left, room.bottom},
+                               {room.left, room.top, room.right, item.top}};
+    carom_box best = parts[0];
+    for (int i = 1; i < 4; i++) {
+        if (area_of(parts[i]) > area_of(best)) best = parts[i];
+    }
+    return best;
+}
+
 bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t count) {
     if (count == 0) return true;
+    // A branch with leaves has two or more of them, and branches with branches are fewer than
+    // those.
     if (!ARRAY_RESERVE(tree->nodes, 2 * (size_t)count)) return false;
     leaf *leaves = calloc(count, sizeof *leaves);
     if (!leaves) return false;
@@ -66,6 +86,9 @@ bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t
     tree->nodes.count = 0;
     tree->item_count = count;
     add_branch(tree, leaves, count);
+    tree->clearing = tree->nodes.items[0].box;
+    for (uint32_t i = 0; i < count; i++)
+        tree->clearing = largest_beside(tree->clearing, leaves[i].box);
     free(leaves);
     return true;
 }

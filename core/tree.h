@@ -17,6 +17,8 @@ typedef struct tree_node {
 typedef struct box_tree {
     ARRAY_OF(tree_node) nodes;
     uint32_t item_count;
+    carom_box
+        clearing; ///< A large box with no item inside. On most tables it is most of the table.
 } box_tree;
 
 /// Builds the tree anew over `count` items of `stride` bytes, each of which starts with its box.
@@ -27,6 +29,10 @@ typedef struct tree_search {
     carom_box box;
     uint32_t next;
 } tree_search;
+
+static inline tree_search tree_search_box(const box_tree *tree, carom_box box) {
+    return (tree_search){tree, box, box_is_inside(&box, &tree->clearing) ? tree->nodes.count : 0};
+}
 
 /// Finds the next item whose box meets the search's, or returns false.
 static inline bool tree_next(tree_search *search, int32_t *item) {

@@ -111,6 +111,16 @@ static inline carom_box border_range(const carom_world *world, double radius) {
     return (carom_box){radius, radius, world->def.size.x - radius, world->def.size.y - radius};
 }
 
+/// What the forces do to a ball of finite mass. The pulls must be known.
+static inline carom_vec2 ball_acceleration(const carom_world *world, uint32_t index) {
+    const ball *b = &world->balls.items[index];
+    carom_vec2 sum = world->def.gravity;
+    if (world->def.attraction != 0.0) sum = carom_add(sum, world->pulls.items[index]);
+    return b->flags & BALL_PLAIN
+               ? sum
+               : add_scaled(sum, world->traits.items[index].force, b->inverse_mass);
+}
+
 /// Call this when something has been put somewhere, rather than moved there by a step.
 static inline void world_disturb(carom_world *world) {
     world->unsettled = true;
