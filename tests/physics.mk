@@ -1,0 +1,24 @@
+# The physics gives the same bits however it is built, and is measured beside Chipmunk2D.
+
+CI_EXTRAS += test-determinism
+BENCHES += bench-physics
+
+test-determinism:
+	$(SUITE) tests/determinism/compare $(BUILD)/determinism 'gcc -O0' 'gcc -O3 -march=native' \
+		'gcc -O2 -DCAROM_NO_SIMD -fno-tree-vectorize' 'clang -O0 -DCAROM_NO_SIMD' 'clang -O3'
+
+# This needs Debian's gcc-aarch64-linux-gnu and qemu-user.
+test-determinism-arm:
+	$(SUITE) env RUNNER=qemu-aarch64 tests/determinism/compare $(BUILD)/determinism-arm \
+		'aarch64-linux-gnu-gcc -O0 -static' 'aarch64-linux-gnu-gcc -O3 -static'
+
+$(BUILD)/tests/bench/physics.o: | need-chipmunk
+
+$(BUILD)/tests/bench/physics: %: %.o $(BUILD)/tests/support/worlds.o $(BUILD)/all.a
+	$(Q)$(LINK) $^ -lchipmunk -lm -o $@
+
+# ROWS='gas-1000 rink' measures only those.
+bench-physics: $(BUILD)/tests/bench/physics
+	$(Q)$< $(ROWS)
+
+.PHONY: test-determinism test-determinism-arm bench-physics
