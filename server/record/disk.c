@@ -14,6 +14,10 @@ enum {
     SWEEP_MS = 250, ///< A crash loses about this much play.
     URGENT_MS = 2,
 
+    /// Syncing guards only against a power cut, so a batch that has taken this long does without.
+    /// Otherwise a thousand rooms that change files together would hold up each other's play.
+    SYNCING_NS = 100000000,
+
     // Of what one room has waiting, besides its largest records.
     URGENT_BYTES = 64 << 10,
     BEHIND_BYTES = 512 << 10,
@@ -59,12 +63,13 @@ static void abandon(const char *path, disk_write *write) {
     write->offset = is_kept ? (uint64_t)status.st_size : 0;
 }
 
-static void write_tape(const recorder *recorder, tape *tape) {
+static void write_tape(const recorder *recorder, tape *tape, bool may_sync) {
     tape->error = 0;
     disk_write *write = NULL;
     STAILQ_FOREACH(write, &tape->writing, in_queue) {
         char path[PATH_MAX];
         archive_path(recorder, write->file->id, path);
+        write->syncs &= may_sync;
         if (!tape->error) tape->error = perform(path, write);
         if (tape->error && !tape->gives_up) break;
         if (tape->error) abandon(path, write);
@@ -75,6 +80,7 @@ static void write_tape(const recorder *recorder, tape *tape) {
 
 static void write_batch(uv_work_t *work) {
     const recorder *recorder = work->data;
+    const uint64_t start_ns = uv_hrtime();
     const archive_file *file = NULL;
     TAILQ_FOREACH(file, &recorder->dropping, in_archive) {
         char path[PATH_MAX];
@@ -84,7 +90,9 @@ static void write_batch(uv_work_t *work) {
                   LOG_TEXT("cause", uv_strerror(uv_translate_sys_error(errno))));
     }
     tape *tape = NULL;
-    STAILQ_FOREACH(tape, &recorder->batch, in_batch) write_tape(recorder, tape);
+    STAILQ_FOREACH(tape, &recorder->batch, in_batch) {
+        write_tape(recorder, tape, uv_hrtime() - start_ns < SYNCING_NS);
+    }
 }
 
 // ---- Batches ------------------------------------------------------------------------------------

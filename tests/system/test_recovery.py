@@ -32,7 +32,7 @@ class RecoveryTest(ServerTest):
         return client, client.until("state")
 
     def settle(self, server):
-        """Returns once all that has happened is on the disk."""
+        """Returns once all that has happened is on the disk. No room may be ticking."""
         wait_for(lambda: server.metrics()["carom_unwritten_bytes"] == 0, "the disk")
 
     def play_and_stop(self, ticks, *flags):
@@ -173,15 +173,21 @@ class Kills(RecoveryTest):
         flags = ("--max-recording", 1024)
         server = self.start(*flags)
         client = self.lockstep(server)
-        tokens = {name: server.lines().join(room=name, scene="rally")["token"] for name in "bcd"}
-        self.settle(server)
+        players = {name: server.lines() for name in "bcd"}
+        tokens = {name: players[name].join(room=name, scene="rally")["token"] for name in players}
+
+        def settle():
+            for player in players.values():
+                player.close()
+            self.settle(server)
+        settle()
         hashes, known = {0: None}, dict.fromkeys("abcd", 0)
 
         for _ in range(KILLS):
             live = advance(client, chance.randrange(1, 80), bats=2)
             hashes.update((state["tick"], (state["hash"], state["score"])) for state in live)
             if chance.random() < 0.2:
-                self.settle(server)
+                settle()
                 known["a"] = live[-1]["tick"]
             time.sleep(chance.choice([0, 0.003, 0.05]) * chance.random())
             server.kill()
@@ -200,7 +206,7 @@ class Kills(RecoveryTest):
                 self.assertEqual((state["hash"], state["score"]), hashes[state["tick"]])
             ticks = {"a": state["tick"]}
             for name, token in tokens.items():
-                player = server.lines()
+                player = players[name] = server.lines()
                 self.assertEqual(player.join(room=name, token=token)["bat"], 0)
                 ticks[name] = player.until("state")["tick"]
             for name, tick in ticks.items():
