@@ -10,6 +10,10 @@ void get_scene(http_request *request);
 void get_server(http_request *request);
 void get_qr_code(http_request *request);
 
+void get_schema(http_request *request);
+void post_check(http_request *request);
+void post_import(http_request *request);
+
 void get_health(http_request *request);
 void get_readiness(http_request *request);
 void get_metrics(http_request *request);

@@ -12,6 +12,9 @@ const http_route http_routes[] = {
     {VERB_GET, "/api/recordings/*", get_recording, ACCESS_RESTRICTED},
     {VERB_GET, "/api/server", get_server, ACCESS_RESTRICTED},
     {VERB_GET, "/api/qr", get_qr_code, ACCESS_RESTRICTED},
+    {VERB_GET, "/api/schema", get_schema, ACCESS_RESTRICTED},
+    {VERB_POST, "/api/check", post_check, ACCESS_RESTRICTED},
+    {VERB_POST, "/api/import", post_import, ACCESS_RESTRICTED},
 
     {VERB_GET, "/healthz", get_health, ACCESS_SHARED},
     {VERB_GET, "/readyz", get_readiness, ACCESS_SHARED},
