@@ -1,0 +1,197 @@
+// Changes to a scene. Each returns a new scene, which shares whatever it leaves alone.
+import { LISTS, isNumber, isNumbers, listOf, mapPoints, thingsOf, tidy } from "./shapes.js";
+import { ORIGIN, isObject } from "./source.js";
+
+/** @import { Point } from "../types.js" */
+/** @import { Loose, Path, Piece, Ref } from "./types.js" */
+
+/** @typedef {{ scene: Loose, refs: Ref[] }} Addition */
+
+/**
+ * @param {any} value
+ * @param {Path} path
+ * @returns {any}
+ */
+export const valueAt = (value, path) =>
+  path.reduce((parent, key) => (Object.hasOwn(parent ?? {}, key) ? parent[key] : undefined), value);
+
+/**
+ * @param {any} parent
+ * @param {Path} path
+ * @param {unknown} value Undefined removes the key or the item.
+ * @returns {any}
+ */
+export function withValue(parent, [key, ...rest], value) {
+  const old = valueAt(parent, [key]);
+  if (old === undefined && value === undefined) return parent;
+  const child = rest.length > 0 ? withValue(old, rest, value) : value;
+  if (Object.is(child, old)) return parent;
+  if (typeof key === "number") {
+    const items = child === undefined ? [] : [child];
+    return (Array.isArray(parent) ? parent : []).toSpliced(key, 1, ...items);
+  }
+  const copy = { ...(isObject(parent) ? parent : {}), [key]: child };
+  if (child === undefined) delete copy[key];
+  return copy;
+}
+
+/**
+ * Replaces the item of each ref that has a place.
+ * @param {Loose} scene
+ * @param {Ref[]} refs
+ * @param {(item: Loose) => Loose} change
+ */
+export function changeAll(scene, refs, change) {
+  const next = { ...scene };
+  for (const { list, index, item } of thingsOf(scene, refs)) {
+    if (next[list] === scene[list]) next[list] = [...scene[list]];
+    next[list][index] = change(item);
+  }
+  return next;
+}
+
+/**
+ * @param {Loose} scene
+ * @param {Piece[]} pieces
+ * @returns {Addition}
+ */
+export function add(scene, pieces) {
+  if (pieces.length === 0) return { scene, refs: [] };
+  const next = { ...scene };
+  const refs = pieces.map(({ list, item }) => {
+    if (next[list] === scene[list]) next[list] = [...listOf(scene, list)];
+    return { list, index: next[list].push(item) - 1 };
+  });
+  return { scene: next, refs };
+}
+
+/**
+ * @param {Loose} scene
+ * @param {Ref[]} refs
+ */
+export function remove(scene, refs) {
+  return LISTS.reduce((next, list) => {
+    const gone = new Set(refs.filter((ref) => ref.list === list).map(({ index }) => index));
+    if (gone.size === 0) return next;
+    return { ...next, [list]: listOf(scene, list).filter((_, index) => !gone.has(index)) };
+  }, scene);
+}
+
+/**
+ * Puts markings over or under all the others. For other things, order is identity, so they stay.
+ * @param {Loose} scene
+ * @param {Ref[]} refs
+ * @param {"over" | "under"} where
+ * @returns {Addition}
+ */
+export function restack(scene, refs, where) {
+  const paint = refs.filter(({ list }) => list === "markings").sort((a, b) => a.index - b.index);
+  const rest = listOf(remove(scene, paint), "markings");
+  const first = where === "over" ? rest.length : 0;
+  const moved = paint.map(({ index }) => scene.markings[index]);
+  return {
+    scene: { ...scene, markings: [...rest.slice(0, first), ...moved, ...rest.slice(first)] },
+    refs: paint.map(({ list }, at) => ({ list, index: first + at })),
+  };
+}
+
+/**
+ * A bat moves within its area, which goes along only when walls do.
+ * @param {Ref[] | Piece[]} company All that moves together.
+ * @param {Point} by
+ * @returns {(item: Loose) => Loose}
+ */
+function shift(company, by) {
+  const withAreas = company.some(({ list }) => list === "walls");
+  const plus = (/** @type {number} */ a, /** @type {number} */ b) => (b ? tidy(a + b) : a);
+  return (item) => {
+    const moved = mapPoints(item, ({ x, y }) => ({ x: plus(x, by.x), y: plus(y, by.y) }));
+    return withAreas || !item.area ? moved : { ...moved, area: item.area };
+  };
+}
+
+/**
+ * @param {Loose} scene
+ * @param {Ref[]} refs
+ * @param {Point} by
+ */
+export function move(scene, refs, by) {
+  return refs.length > 0 && (by.x || by.y) ? changeAll(scene, refs, shift(refs, by)) : scene;
+}
+
+/**
+ * Copies in file order. A copy takes neither the id of a ball, since ids must rise, nor comments.
+ * @param {Loose} scene
+ * @param {Ref[]} refs
+ * @returns {Piece[]}
+ */
+export function copiesOf(scene, refs) {
+  return thingsOf(scene, refs)
+    .sort((a, b) => a.index - b.index)
+    .map(({ list, item: { id, [ORIGIN]: origin, ...item } }) => ({ list, item }));
+}
+
+/**
+ * @param {Loose} scene
+ * @param {Piece[]} pieces
+ * @param {Point} by
+ */
+export function addShifted(scene, pieces, by) {
+  const shifted = shift(pieces, by);
+  return add(
+    scene,
+    pieces.map(({ list, item }) => ({ list, item: shifted(item) })),
+  );
+}
+
+/**
+ * The names of the teams, in the server's order.
+ * @param {Loose} scene
+ * @returns {string[]}
+ */
+export function teamsOf(scene) {
+  const declared = listOf(scene, "teams").map((team) => team?.name);
+  const named = [...listOf(scene, "bats"), ...listOf(scene, "goals")].map((item) => item?.team);
+  return [...new Set([...declared, ...named])].filter((name) => typeof name === "string");
+}
+
+/**
+ * Makes the bats and goals of one team name another.
+ * @param {Loose} scene
+ * @param {string} from
+ * @param {string} to
+ */
+export function renameTeam(scene, from, to) {
+  const members = thingsOf(scene).filter(({ item }) => item.team === from);
+  return changeAll(scene, members, (item) => ({ ...item, team: to }));
+}
+
+/**
+ * Where a team plays from: the middle of its bats, if it has any.
+ * @param {Loose} scene
+ * @param {string} team
+ * @returns {Point | undefined}
+ */
+export function homeOf(scene, team) {
+  const bats = listOf(scene, "bats").filter(
+    (bat) => bat?.team === team && isNumber(bat.x) && isNumber(bat.y),
+  );
+  const mean = (/** @type {string} */ key) =>
+    bats.reduce((sum, bat) => sum + bat[key], 0) / bats.length;
+  return bats.length > 0 ? { x: mean("x"), y: mean("y") } : undefined;
+}
+
+/**
+ * Moves every end of a wall that lies at one point, so that a chain stays joined.
+ * @param {Loose} scene
+ * @param {number[]} from
+ * @param {number[]} to
+ */
+export function moveJoint(scene, from, to) {
+  const meets = (/** @type {any} */ end) =>
+    isNumbers(end, 2) && end[0] === from[0] && end[1] === from[1];
+  const joined = thingsOf(scene).filter(
+    ({ list, item }) => list === "walls" && (meets(item.from) || meets(item.to)),
+  );
+  return changeAll(scene, joined, (wall) => ({ ...wall, [meets(wall.to) ? "to" : "from"]: to }));
+}

@@ -1,0 +1,38 @@
+// The scene editor. docs/editor.md says what it does, and which file does what.
+import { byId } from "../page/dom.js";
+import { getJson } from "../page/links.js";
+import { saveSetting } from "../page/settings.js";
+import { setUpBars } from "./bars.js";
+import { listenToKeys } from "./commands.js";
+import { notify, setUpDesk } from "./desk.js";
+import { PLAIN_PITCH, keptDraft } from "./files.js";
+import { Gestures } from "./gestures.js";
+import { Inspector } from "./inspector.js";
+import { Model } from "./model.js";
+import { Pointers } from "./pointers.js";
+import { Stage } from "./stage.js";
+import { Status } from "./status.js";
+
+/** @param {import("./types.js").Schema} schema */
+function start(schema) {
+  const { name, text } = keptDraft() ?? PLAIN_PITCH;
+  const model = new Model(name, text);
+  const stage = new Stage(byId("table", HTMLCanvasElement), model, schema);
+  const gestures = new Gestures(model, stage);
+  const pointers = new Pointers(stage, gestures);
+  const inspector = new Inspector(model, stage, schema);
+  const status = new Status(model, stage, inspector);
+  const editor = { model, stage, gestures, pointers, inspector, status };
+  setUpBars(editor);
+  setUpDesk(editor);
+  listenToKeys(editor);
+  gestures.addEventListener("made", () => {
+    if (gestures.tool.name === "text") inspector.focusField("Text");
+  });
+  Object.assign(globalThis, { editor }); // For the console, and for tests.
+}
+
+const key = new URLSearchParams(location.search).get("key");
+if (key) saveSetting("key", key);
+
+getJson("api/schema").then(start, ({ message }) => notify("The editor cannot start", message));

@@ -1,0 +1,94 @@
+// What the editor asks of the server.
+import { urlOf } from "../page/links.js";
+import { setting } from "../page/settings.js";
+import { LISTS } from "./shapes.js";
+
+/** @import { Loose, Path, Problem, Ref } from "./types.js" */
+
+/**
+ * What the server makes of a scene. Unless it is sound or faulty, it has not been looked at.
+ * @typedef {object} Verdict
+ * @property {"sound" | "faulty" | "off" | "locked" | "unreachable"} state
+ * @property {Problem} [problem]
+ */
+
+const BUSY_TRIES = 5;
+const PATIENCE_MS = 20_000;
+
+/**
+ * @param {string} path
+ * @param {BodyInit} body
+ * @returns {Promise<{ status: number, answer: Loose }>} The status is 0 if nothing answered.
+ */
+async function post(path, body, tries = BUSY_TRIES) {
+  try {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const response = await fetch(urlOf(path, { key: setting("key") }), {
+      method: "POST",
+      body,
+      signal,
+    });
+    const { status } = response;
+    if (status === 503 && tries > 1) {
+      await new Promise((resolve) => setTimeout(resolve, 200 + 600 * Math.random()));
+      return post(path, body, tries - 1);
+    }
+    // A proxy in between may refuse a long body in words of its own.
+    const fallback = { message: `the server answered ${status}` };
+    return { status, answer: await response.json().catch(() => fallback) };
+  } catch {
+    return { status: 0, answer: { message: "the server cannot be reached" } };
+  }
+}
+
+/**
+ * @param {string} place Such as "balls[3].radius".
+ * @returns {Path}
+ */
+const pathOf = (place) =>
+  [...place.matchAll(/\[(\d+)\]|[^.[]+/g)].map(([key, index]) => (index ? Number(index) : key));
+
+/**
+ * @param {Path} path
+ * @returns {Ref[]}
+ */
+function refsAt([name, index]) {
+  const list = LISTS.find((list) => list === name);
+  return list && typeof index === "number" ? [{ list, index }] : [];
+}
+
+/**
+ * @param {Loose} error As the server sends it.
+ * @returns {Problem}
+ */
+export function problemOf({ message, place = "", line, column }) {
+  const cause = place ? message.slice(place.length + ": ".length) : message;
+  const other = /^starts overlapping (\S+)$/.exec(cause)?.[1] ?? "";
+  const path = pathOf(place);
+  return { message, cause, path, refs: [path, pathOf(other)].flatMap(refsAt), line, column };
+}
+
+/**
+ * @param {string} text
+ * @returns {Promise<Verdict>}
+ */
+export async function checkScene(text) {
+  const { status, answer } = await post("api/check", text);
+  if (answer.ok) return { state: "sound" };
+  if (status === 422 || status === 413) return { state: "faulty", problem: problemOf(answer) };
+  if (answer.code === "bad_key") return { state: "locked" };
+  return { state: answer.code === "over_limit" ? "off" : "unreachable" };
+}
+
+/**
+ * It throws an error that gives the server's reason.
+ * @param {Blob} file
+ * @returns {Promise<{ scene: Loose, warnings: string[] }>}
+ */
+export async function importStadium(file) {
+  const {
+    answer: { scene, warnings, message },
+  } = await post("api/import", file);
+  if (!scene) throw new Error(message);
+  return { scene, warnings };
+}

@@ -1,0 +1,233 @@
+// The tools, and what each makes of the points that it is given.
+import { homeOf, teamsOf } from "./edits.js";
+import { axisOfPlay } from "./mirror.js";
+import {
+  boxBetween,
+  cornersOf,
+  distance,
+  isNumber,
+  listOf,
+  middleOf,
+  pairOf,
+  sizeOf,
+  tidy,
+} from "./shapes.js";
+import { roundStep } from "./snap.js";
+
+/** @import { Point } from "../types.js" */
+/** @import { ListName, Loose, Piece } from "./types.js" */
+
+/**
+ * @typedef {object} Tool
+ * @property {string} name Also the id of its icon.
+ * @property {string} label
+ * @property {string} key
+ * @property {string} hint
+ * @property {number} [points] How many it needs. A drag gives one more than a click.
+ * @property {boolean} [chains] The next starts where the last one ended.
+ * @property {(points: Point[], scene: Loose) => Piece[]} [make]
+ */
+
+/** @type {(scene: Loose, share: number) => number} A round length, in proportion to the table. */
+const lengthFor = (scene, share) => roundStep(Math.min(...sizeOf(scene)) * share);
+
+/** @type {(points: Point[]) => Loose} */
+const line = ([from, to, through]) => ({
+  from: pairOf(from),
+  to: pairOf(to),
+  ...(through && { through: pairOf(through) }),
+});
+
+/**
+ * A disc as large as the drag, or else as the last of its list.
+ * @param {Point[]} points
+ * @param {Loose} scene
+ * @param {ListName} list
+ * @param {number} share
+ */
+function disc([centre, rim], scene, list, share) {
+  const last = list === "markings" ? undefined : listOf(scene, list).at(-1)?.radius;
+  const usual = isNumber(last) && last > 0 ? last : lengthFor(scene, share);
+  const radius = rim ? Number(distance(centre, rim).toPrecision(3)) : usual;
+  return { x: centre.x, y: centre.y, radius };
+}
+
+/**
+ * The team in whose half a point lies, and the other. There are none unless there are two teams.
+ * @param {Loose} scene
+ * @param {Point} point
+ */
+function sidesAt(scene, point) {
+  const teams = teamsOf(scene);
+  if (teams.length !== 2) return undefined;
+  const [axis, [width, height]] = [axisOfPlay(scene), sizeOf(scene)];
+  const middle = (axis === "x" ? width : height) / 2;
+  const [first, second] = teams.map((team) => homeOf(scene, team)?.[axis] ?? middle);
+  const near = point[axis] <= middle;
+  const [own, other] = near === first <= second ? teams : teams.toReversed();
+  const half =
+    axis === "x"
+      ? [near ? 0 : middle, 0, near ? middle : width, height]
+      : [0, near ? 0 : middle, width, near ? middle : height];
+  return { own, other, half };
+}
+
+/** @type {(points: Point[], scene: Loose) => Loose} A ball that slows down, if it is for a match. */
+function ball(points, scene) {
+  const limits = { damping: 0.8, max_speed: tidy(1.5 * Math.max(...sizeOf(scene))) };
+  return { ...disc(points, scene, "balls", 0.03), ...(scene.match && limits) };
+}
+
+/** @type {(points: Point[], scene: Loose) => Loose} A bat for the team whose half it is in. */
+function bat(points, scene) {
+  const body = disc(points, scene, "bats", 0.05);
+  const sides = sidesAt(scene, body);
+  if (!sides || scene.solver === "discrete") return { ...body, ...(sides && { team: sides.own }) };
+  const [left, top, right, bottom] = sides.half;
+  const fits =
+    Math.min(body.x - left, right - body.x, body.y - top, bottom - body.y) >= body.radius;
+  const speed = tidy(2.4 * Math.max(...sizeOf(scene)));
+  return { ...body, team: sides.own, ...(fits && { area: sides.half }), max_speed: speed };
+}
+
+/** @type {(points: Point[], scene: Loose) => Loose} A goal for the team that attacks it. */
+function goal([from, to], scene) {
+  const middle = middleOf({ from: pairOf(from), to: pairOf(to) });
+  const byPlace = middle.x > sizeOf(scene)[0] / 2 ? "left" : "right";
+  const teams = teamsOf(scene).filter((team) => team !== "left" && team !== "right");
+  return { ...line([from, to]), team: sidesAt(scene, middle)?.other ?? teams[0] ?? byPlace };
+}
+
+/**
+ * @param {ListName} list
+ * @param {(points: Point[], scene: Loose) => Loose} make
+ * @returns {Tool["make"]}
+ */
+const one = (list, make) => (points, scene) => [{ list, item: make(points, scene) }];
+
+/** @type {(points: Point[]) => Piece[]} */
+function fourWalls([a, b]) {
+  const corners = cornersOf(boxBetween(a, b));
+  return corners.map((from, at) => ({ list: "walls", item: line([from, corners[(at + 1) % 4]]) }));
+}
+
+const CHAIN = "Click from corner to corner, or drag for just one.";
+const DISC = "Click to place one, or drag out its size.";
+const CORNERS = "Drag from one corner to the other.";
+
+/** @type {Tool[][]} In the groups of the tool bar. */
+export const TOOL_GROUPS = [
+  [
+    { name: "select", label: "Select", key: "v", hint: "" },
+    { name: "pan", label: "Pan", key: "h", hint: "Drag to move the view." },
+  ],
+  [
+    {
+      name: "wall",
+      label: "Wall",
+      key: "w",
+      hint: CHAIN,
+      points: 2,
+      chains: true,
+      make: one("walls", line),
+    },
+    {
+      name: "arc",
+      label: "Arc",
+      key: "a",
+      hint: "Click its two ends, then a point that it passes through.",
+      points: 3,
+      make: one("walls", line),
+    },
+    {
+      name: "box",
+      label: "Box",
+      key: "x",
+      hint: `Four walls. ${CORNERS}`,
+      points: 2,
+      make: fourWalls,
+    },
+  ],
+  [
+    { name: "ball", label: "Ball", key: "b", hint: DISC, points: 1, make: one("balls", ball) },
+    {
+      name: "bat",
+      label: "Bat",
+      key: "p",
+      hint: `Each bat seats a player. ${DISC}`,
+      points: 1,
+      make: one("bats", bat),
+    },
+    {
+      name: "goal",
+      label: "Goal",
+      key: "g",
+      hint: "Drag the line that a ball must cross.",
+      points: 2,
+      make: one("goals", goal),
+    },
+    {
+      name: "pocket",
+      label: "Pocket",
+      key: "o",
+      hint: DISC,
+      points: 1,
+      make: one("pockets", (points, scene) => disc(points, scene, "pockets", 0.03)),
+    },
+    {
+      name: "brick",
+      label: "Brick",
+      key: "k",
+      hint: CORNERS,
+      points: 2,
+      make: one("bricks", ([a, b]) => ({ box: boxBetween(a, b) })),
+    },
+  ],
+  [
+    {
+      name: "line",
+      label: "Line",
+      key: "l",
+      hint: `Paint. ${CHAIN}`,
+      points: 2,
+      chains: true,
+      make: one("markings", (points) => ({ shape: "line", ...line(points) })),
+    },
+    {
+      name: "rect",
+      label: "Rect",
+      key: "r",
+      hint: `Paint. ${CORNERS}`,
+      points: 2,
+      make: one("markings", (points) => ({ shape: "rect", ...line(points) })),
+    },
+    {
+      name: "circle",
+      label: "Circle",
+      key: "c",
+      hint: `Paint. ${DISC}`,
+      points: 1,
+      make: one("markings", (points, scene) => ({
+        shape: "circle",
+        ...disc(points, scene, "markings", 0.1),
+      })),
+    },
+    {
+      name: "text",
+      label: "Text",
+      key: "t",
+      hint: "Click where the words go.",
+      points: 1,
+      make: one("markings", ([{ x, y }], scene) => ({
+        shape: "text",
+        x,
+        y,
+        text: "Text",
+        size: lengthFor(scene, 0.05),
+      })),
+    },
+  ],
+];
+
+export const TOOLS = TOOL_GROUPS.flat();
+export const [SELECT, PAN] = TOOLS;

@@ -1,0 +1,276 @@
+// The scene editor, used with a mouse, keys and fingers.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { PHONE, inGame, launchBrowser, onScreen, openPage, startServer } from "./support.js";
+
+const WINDOW = { viewport: { width: 1100, height: 620 } };
+const fromRoot = (path) => new URL(`../../${path}`, import.meta.url);
+
+let server, browser;
+before(async () => ([server, browser] = await Promise.all([startServer(), launchBrowser()])));
+after(() => Promise.all([browser.close(), server.stop()]));
+
+/** Waits until the server has looked at the file as it is now, and gives the status line. */
+async function verdict(page) {
+  await page.waitForFunction(() => document.getElementById("status").ariaBusy === "false");
+  return page.textContent("#verdict");
+}
+
+async function openEditor(t, device = WINDOW, { url } = server) {
+  const page = await openPage(browser, `${url}editor/`, { t, ...device });
+  await verdict(page);
+  return page;
+}
+
+async function openFile(page, name, content, opensAs = name) {
+  await page.setInputFiles("#file", { name, mimeType: "text/plain", buffer: Buffer.from(content) });
+  await page.waitForFunction((name) => editor.model.name === name, opensAs);
+}
+
+async function saved(page) {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.keyboard.press("Control+s"),
+  ]);
+  return readFileSync(await download.path(), "utf8");
+}
+
+const sceneOf = async (page) => JSON.parse(await page.evaluate(() => editor.model.text));
+
+/** Where points of the scene are in the window. They are a little off, as a hand's would be. */
+function spots(page, points) {
+  return page.evaluate((points) => {
+    const { left, top } = editor.stage.canvas.getBoundingClientRect();
+    return points
+      .map(([x, y]) => editor.stage.view.toScreen({ x, y }))
+      .map(({ x, y }) => [x + left + 1, y + top - 1]);
+  }, points);
+}
+
+async function click(page, ...points) {
+  for (const spot of await spots(page, points)) await page.mouse.click(...spot);
+}
+
+async function drag(page, ...points) {
+  const [from, to] = await spots(page, points);
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to);
+  await page.mouse.up();
+}
+
+async function type(page, label, text) {
+  await page.getByLabel(label, { exact: true }).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+/* global editor, carom */
+
+test("a table is drawn, played on, saved and opened again", async (t) => {
+  const page = await openEditor(t);
+  await page.click("#new");
+  await page.getByRole("button", { name: "Empty table" }).click();
+  await page.click("#tool-wall");
+  await click(page, [40, 200], [40, 140], [40, 140]);
+  await click(page, [140, 40], [300, 60], [500, 40]);
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("a");
+  await click(page, [40, 140], [140, 40], [60, 80]);
+  await page.keyboard.press("g");
+  await drag(page, [40, 200], [40, 400]);
+  await page.keyboard.press("p");
+  await click(page, [200, 300]);
+  await page.keyboard.press("b");
+  await drag(page, [500, 300], [520, 300]);
+  await page.keyboard.press("v");
+  await drag(page, [10, 10], [600, 500]);
+  await page.keyboard.press("m");
+  await page.keyboard.press("Shift+M");
+  await page.click("#tab-rules");
+  await type(page, "Points", "1");
+  await type(page, "Countdown", "0");
+  await page.getByLabel("Overtime", { exact: true }).uncheck();
+  assert.equal(await verdict(page), "Ready to play.");
+
+  const scene = await sceneOf(page);
+  assert.equal(scene.walls.length, 16);
+  assert.deepEqual(scene.walls[7], { from: [960, 140], to: [860, 40], through: [940, 80] });
+  assert.deepEqual(
+    scene.goals.map(({ from, team }) => [from[0], team]),
+    [
+      [40, "right"],
+      [960, "left"],
+    ],
+  );
+  assert.deepEqual(
+    scene.bats.map(({ x, team, area }) => [x, team, area[0]]),
+    [
+      [200, "left", 0],
+      [800, "right", 500],
+    ],
+  );
+  assert.deepEqual(
+    [scene.balls.length, scene.balls[0].radius, scene.match.points, scene.match.overtime],
+    [1, 20, 1, false],
+  );
+
+  const [game] = await Promise.all([page.waitForEvent("popup"), page.click("#play")]);
+  await inGame(game);
+  assert.deepEqual(await game.evaluate(() => carom.client.scene.walls), scene.walls);
+  await game.waitForFunction(() => carom.client.state.match.phase === "playing");
+  const ball = await onScreen(game, { x: 490, y: 300 });
+  await game.mouse.move(ball.x, ball.y);
+  await game.waitForFunction(() => carom.client.state.balls[0].x !== 500);
+  const guest = await inGame(
+    await openPage(browser, await page.getByLabel("Link to the room").inputValue(), { t }),
+  );
+  assert.deepEqual(
+    await guest.evaluate(() => [carom.client.bat, carom.client.scene.walls.length]),
+    [1, 16],
+  );
+  await Promise.all([game.close(), guest.close()]);
+
+  const text = await saved(page);
+  assert.deepEqual(JSON.parse(text), scene);
+  await page.reload();
+  await verdict(page);
+  assert.deepEqual(await sceneOf(page), scene);
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  assert.deepEqual((await sceneOf(page)).walls, []);
+  await openFile(page, "again.json", text);
+  assert.equal(await saved(page), text);
+});
+
+test("open then save loses nothing", async (t) => {
+  const page = await openEditor(t);
+  const paths = readdirSync(fromRoot("server/scenes")).map((name) => `server/scenes/${name}`);
+  const texts = [...paths, "tests/data/every-key.json"].map((path) =>
+    readFileSync(fromRoot(path), "utf8"),
+  );
+  texts.push(
+    '\uFEFF// Mine\r\n{"size": [8e2, 600.0], /* soon */ "later": 12345678901234567890,}\r\n',
+  );
+  for (const [index, text] of texts.entries()) {
+    await openFile(page, `${index}.json`, text);
+    await page.evaluate(() => ["table", "rules"].forEach((tab) => editor.inspector.open(tab)));
+    assert.equal(await saved(page), text);
+  }
+});
+
+test("an error is shown at its things, and is mended there", async (t) => {
+  const page = await openEditor(t);
+  await drag(page, [500, 300], [180, 320]);
+  assert.match(await verdict(page), /^balls\[0\]: starts overlapping bats\[0\]$/);
+  assert.deepEqual(await page.evaluate(() => editor.stage.faulty.map(({ list }) => list)), [
+    "balls",
+    "bats",
+  ]);
+  await page.waitForSelector("#callout");
+  const [callout, [[x, y]]] = [
+    await page.locator("#callout").boundingBox(),
+    await spots(page, [[180, 300]]),
+  ];
+  assert.ok(callout.x < x && x < callout.x + callout.width && Math.abs(y - callout.y) < 80);
+  await page.keyboard.press("Control+z");
+  assert.equal(await verdict(page), "Ready to play.");
+
+  const odd = "<img src=x onerror=alert(1)>";
+  const balls = [{ x: 4, y: 3, radius: 1, [odd]: 1, damping: 2 }];
+  await openFile(page, `${odd}.json`, JSON.stringify({ size: [8, 6], title: odd, balls }));
+  assert.match(await verdict(page), /unknown key/);
+  await page.click("#show-problem");
+  assert.equal(await page.textContent("#form .faulty .name"), odd);
+  assert.equal(await page.locator("img").count(), 1);
+  await page.click("#form .faulty button");
+  assert.match(await verdict(page), /^balls\[0\]\.damping: /);
+  assert.equal(await page.textContent("#form .faulty .name"), "Damping");
+  await type(page, "Damping", "0.5");
+  assert.match(await verdict(page), /^No faults/);
+
+  await openFile(page, "broken.json", '{\n  "size": [8 6]\n}');
+  assert.match(await verdict(page), /^line 2, column 14: /);
+  await page.click("#show-problem");
+  await page.keyboard.type(",7");
+  assert.match(await verdict(page), /^No faults/);
+  assert.deepEqual(await sceneOf(page), { size: [8, 7] });
+});
+
+test("a stadium opens with its warnings, and one that cannot be read changes nothing", async (t) => {
+  const page = await openEditor(t);
+  await openFile(
+    page,
+    "meadow.hbs",
+    readFileSync(fromRoot("tests/data/stadiums/meadow.hbs")),
+    "meadow.json",
+  );
+  assert.equal(await verdict(page), "Ready to play.");
+  assert.match(await page.textContent("#notice li"), /: \d+ /);
+  await openFile(page, "bad.hbs", "{\n  name: ?", "meadow.json");
+  await page.getByText("line 2, column 9").waitFor();
+  assert.ok((await sceneOf(page)).walls.length > 4);
+});
+
+test("a key that the schema gains has a field", async (t) => {
+  const page = await openPage(browser, "", { t, ...WINDOW });
+  const schema = JSON.parse(readFileSync(fromRoot("docs/scene.schema.json")));
+  schema.properties.bats.items.properties.top_spin = { type: "number", default: 0 };
+  await page.route("**/api/schema", (route) => route.fulfill({ json: schema }));
+  await page.goto(`${server.url}editor/`);
+  await page.getByTitle("All bats").click();
+  await type(page, "Top spin", "2.5");
+  await page.click("#tab-rules");
+  await page.getByLabel("Name", { exact: true }).first().fill("home");
+  await page.keyboard.press("Tab");
+  const { bats, goals } = await sceneOf(page);
+  assert.deepEqual(
+    [bats[0].top_spin, bats[1].top_spin, bats[0].team, goals[0].team],
+    [2.5, 2.5, "home", "home"],
+  );
+});
+
+test("fingers draw, drag and pinch", async (t) => {
+  const page = await openEditor(t, PHONE);
+  const session = await page.context().newCDPSession(page);
+  const swipe = async (...frames) => {
+    const all = await Promise.all(frames.map((fingers) => spots(page, fingers)));
+    for (const [at, fingers] of [...all, []].entries()) {
+      const type = at === 0 ? "touchStart" : fingers.length > 0 ? "touchMove" : "touchEnd";
+      const touchPoints = fingers.map(([x, y], id) => ({ x, y, id }));
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+  };
+  await swipe([[500, 300]], [[500, 200]], [[500, 100]]);
+  await page.tap("#tool-wall");
+  await swipe([[300, 500]]);
+  await swipe([[700, 500]]);
+  await page.tap("#finish");
+  const scale = await page.evaluate(() => editor.stage.view.scale);
+  await swipe(
+    [
+      [400, 300],
+      [600, 300],
+    ],
+    [
+      [300, 300],
+      [700, 300],
+    ],
+  );
+  await page.waitForFunction(
+    (scale) => Math.abs(editor.stage.view.scale / scale - 2) < 0.05,
+    scale,
+  );
+  const { balls, walls } = await sceneOf(page);
+  assert.deepEqual([balls[0].y, walls], [100, [{ from: [300, 500], to: [700, 500] }]]);
+});
+
+test("it asks for the access key, and says when Play is off", async (t) => {
+  const strict = await startServer("--max-custom-bodies", "0", "--key", "sesame");
+  t.after(() => strict.stop());
+  const page = await openEditor(t, WINDOW, strict);
+  assert.match(await verdict(page), /access key/);
+  await type(page, "Access key", "sesame");
+  await page.getByText("Play is off").waitFor();
+  assert.ok(await page.isDisabled("#play"));
+});

@@ -1,0 +1,317 @@
+// The scene editor's model: text that is kept, history, mirrors, snapping, handles and tools.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { drawable } from "../../clients/web/editor/drawable.js";
+import {
+  add,
+  addShifted,
+  copiesOf,
+  move,
+  remove,
+  restack,
+  withValue,
+} from "../../clients/web/editor/edits.js";
+import { EMPTY_TABLE, PLAIN_PITCH } from "../../clients/web/editor/files.js";
+import { handlesOf } from "../../clients/web/editor/handles.js";
+import { mirror } from "../../clients/web/editor/mirror.js";
+import { Model } from "../../clients/web/editor/model.js";
+import { problemOf } from "../../clients/web/editor/server.js";
+import { thingsAt, thingsIn, thingsOf } from "../../clients/web/editor/shapes.js";
+import { gridFor, snapperFor } from "../../clients/web/editor/snap.js";
+import { readSource, writeSource } from "../../clients/web/editor/source.js";
+import { TOOLS } from "../../clients/web/editor/tools.js";
+import { seededRandom } from "../browser/relay.js";
+import { CAROM } from "../browser/support.js";
+
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+const FILES = [
+  ...readdirSync(new URL("../../server/scenes", import.meta.url)).map(
+    (name) => `server/scenes/${name}`,
+  ),
+  "tests/data/every-key.json",
+];
+const BY_HAND = `\uFEFF// My table
+{
+  "size": [8e2, 600.0], /* wide */
+  "2": 12345678901234567890123, "1": {"__proto__": -0.0, "\\u00e5": 1e999},
+  "walls": [
+    // The top
+    {"from": [0, 0], "to": [1.50, 0]}, // first
+    {"to": [2, 2], "from": [1, 1], "mine": null} // second
+  ],
+  "balls": [{"x": 1, "y": 2, "radius": 3,},],
+}
+`.replaceAll("\n", "\r\n");
+
+const plain = (value) => JSON.parse(JSON.stringify(value));
+const wall = (index) => ({ list: "walls", index });
+
+function edited(text, edit) {
+  const source = readSource(text);
+  return writeSource(edit(source.root.value), source);
+}
+
+/** What `carom check` has against a text. */
+function faultOf(text) {
+  const folder = mkdtempSync(join(tmpdir(), "carom-editor-"));
+  writeFileSync(join(folder, "scene.json"), text);
+  const { stderr } = spawnSync(CAROM, ["check", join(folder, "scene.json")], { encoding: "utf8" });
+  rmSync(folder, { recursive: true });
+  return stderr;
+}
+
+test("a file that is taken apart and put together is the same, byte for byte", () => {
+  const rebuild = (value) => {
+    if (Array.isArray(value)) return value.map(rebuild);
+    if (typeof value !== "object" || !value) return value;
+    const members = Object.entries(value).map(([key, inner]) => [key, rebuild(inner)]);
+    return { ...value, ...Object.fromEntries(members) };
+  };
+  for (const text of [...FILES.map(read), BY_HAND]) assert.equal(edited(text, rebuild), text);
+});
+
+test("an edit changes only its own text", () => {
+  const cases = [
+    [
+      (scene) => move(scene, [wall(0)], { x: 0, y: 0.1 }),
+      '[0, 0], "to": [1.50, 0]',
+      '[0, 0.1], "to": [1.50, 0.1]',
+    ],
+    [(scene) => withValue(scene, ["size", 1], 5), "600.0", "5"],
+    [(scene) => withValue(scene, ["walls", 1, "to"], undefined), '"to": [2, 2], ', ""],
+    [(scene) => withValue(scene, ["walls", 1, "side"], "left"), "null}", 'null, "side": "left"}'],
+    [(scene) => remove(scene, [wall(0)]), /\r\n {4}\/\/ The top.*first/s, ""],
+    [
+      (scene) => add(scene, copiesOf(scene, [wall(0)])).scene,
+      "} // second",
+      '}, // second\r\n    {"from": [0, 0], "to": [1.5, 0]}',
+    ],
+  ];
+  for (const [edit, from, to] of cases)
+    assert.equal(edited(BY_HAND, edit), BY_HAND.replace(from, to));
+});
+
+test("after any run of edits, the text reads back as the scene", () => {
+  const random = seededRandom(7);
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const cramped =
+    '{"balls":[{"x":1,"y":2,"radius":3}//a\n,{"x":4,"y":5,"radius":6},//b\n/*c*/],"walls":[//d\n]}';
+  for (let round = 0; round < 150; round++) {
+    const model = new Model("a", pick([BY_HAND, cramped, read("tests/data/every-key.json"), "{}"]));
+    for (let step = 0; step < 8; step++) {
+      const { scene } = model;
+      const some = thingsOf(scene).filter(() => random() < 0.4);
+      const edits = [
+        () => remove(scene, some),
+        () => move(scene, some, { x: random(), y: 1 }),
+        () => restack(scene, some, pick(["over", "under"])).scene,
+        () => mirror(scene, some, "x").scene,
+        () => add(scene, [{ list: "walls", item: { from: [1, 2], to: [3, 4] } }]).scene,
+        () => withValue(scene, [pick(Object.keys(scene)) ?? "size"], undefined),
+        () => withValue(scene, ["match", "serve", "offset"], step),
+      ];
+      model.commit(pick(edits)());
+      assert.deepEqual(plain(readSource(model.text).root.value), plain(model.scene), model.text);
+    }
+  }
+});
+
+test("a repeated key is kept until it is changed", () => {
+  const text = '{"a": 1, "b": 2, "a": 3}';
+  assert.equal(
+    edited(text, (scene) => ({ ...scene, b: 4 })),
+    '{"a": 1, "b": 4, "a": 3}',
+  );
+  assert.equal(
+    edited(text, (scene) => ({ ...scene, a: 4 })),
+    '{"b": 2, "a": 4}',
+  );
+});
+
+test("text that is not JSON is kept, with the place of its fault", () => {
+  const cases = [
+    ['{\n  "a": 1\n  "b": 2}', "line 3, column 3: expected ',' or '}'"],
+    ["[]", "line 1, column 1: expected '{'"],
+    ["", "line 1, column 1"],
+    ['{"a": "\\x"}', "line 1, column 7: expected a string with valid escapes"],
+    ["{} {}", "line 1, column 4: expected the end"],
+    [`{"a": ${"[".repeat(100_000)}`, "line 1, column 71: expected nesting"],
+  ];
+  for (const [text, message] of cases) {
+    const model = new Model("a", text);
+    assert.ok(model.fault.message.startsWith(message), model.fault.message);
+    model.commit({ size: [1, 1] });
+    assert.equal(model.text, text);
+  }
+});
+
+test("undo and redo bring back the text, the name and the selection", () => {
+  const model = new Model("first", BY_HAND);
+  model.select([wall(1)]);
+  for (const x of [1, 2, 3])
+    model.commit(move(model.scene, [wall(1)], { x, y: 0 }), model.selection, "nudge");
+  const nudged = model.text;
+  model.commit(remove(model.scene, [wall(1)]), []);
+  model.open("second", "{");
+  model.undo();
+  model.undo();
+  assert.deepEqual([model.name, model.text, model.selection], ["first", nudged, [wall(1)]]);
+  model.undo();
+  assert.deepEqual([model.text, model.canUndo], [BY_HAND, false]);
+  for (let step = 0; step < 3; step++) model.redo();
+  assert.deepEqual([model.name, model.text, model.canRedo], ["second", "{", false]);
+  model.undo();
+  model.commit(withValue(model.scene, ["title"], "x"));
+  assert.equal(model.canRedo, false);
+});
+
+test("a mirror swaps teams, sides and directions, and skips what is there", () => {
+  const scene = {
+    size: [100, 60],
+    teams: [
+      { name: "red", color: "#ff0000" },
+      { name: "blue", color: "#0000ff" },
+    ],
+    balls: [
+      { id: 4, x: 20.1, y: 10, radius: 1, vx: 3, vy: 4, force: [1, 2] },
+      { x: 50, y: 30, radius: 1 },
+    ],
+    bats: [{ x: 10, y: 20, radius: 3, team: "red", area: [0, 0, 50, 60], group: ["red", "all"] }],
+    walls: [
+      { from: [0, 5], to: [9, 0], through: [2, 2], side: "left", color: "#ff000080" },
+      { from: [40, 1], to: [60, 1] },
+    ],
+  };
+  const across = mirror(scene, thingsOf(scene), "x");
+  assert.deepEqual(across.scene.balls.slice(2), [
+    { x: 79.9, y: 10, radius: 1, vx: -3, vy: 4, force: [-1, 2] },
+  ]);
+  assert.deepEqual(across.scene.bats[1], {
+    x: 90,
+    y: 20,
+    radius: 3,
+    team: "blue",
+    area: [50, 0, 100, 60],
+    group: ["blue", "all"],
+  });
+  assert.deepEqual(across.scene.walls.slice(2), [
+    { from: [100, 5], to: [91, 0], through: [98, 2], side: "right", color: "#0000ff80" },
+  ]);
+  assert.equal(mirror(across.scene, thingsOf(across.scene), "x").scene, across.scene);
+  const down = mirror(across.scene, [{ list: "bats", index: 0 }], "y").scene.bats[2];
+  assert.deepEqual([down.y, down.team], [40, "red"]);
+});
+
+test("paint that is restacked takes its comment along", () => {
+  const text = '{"markings": [\n  {"text": "a"}, // A\n  {"text": "b"} // B\n]}';
+  const lower = (scene) => restack(scene, [{ list: "markings", index: 1 }], "under").scene;
+  assert.equal(
+    edited(text, lower),
+    '{"markings": [\n  {"text": "b"}, // B\n  {"text": "a"} // A\n]}',
+  );
+});
+
+test("points snap to the ends of walls, then to the middle or the grid", () => {
+  const scene = { size: [1010, 600], walls: [{ from: [33.3, 47], to: [200, 47] }] };
+  const snap = snapperFor(scene, { scale: 1, grid: 20 });
+  assert.deepEqual(snap({ x: 38, y: 43 }), { x: 33.3, y: 47, joined: true });
+  assert.deepEqual(snap({ x: 111, y: -4 }), { x: 120, y: 0 });
+  assert.deepEqual(snap({ x: 507, y: 309 }), { x: 505, y: 300 });
+  assert.deepEqual(snapperFor(scene, { scale: 1, grid: 20, except: [wall(0)] })({ x: 38, y: 43 }), {
+    x: 40,
+    y: 40,
+  });
+  assert.deepEqual(snapperFor(scene, { scale: 300, grid: 0.1 })({ x: 0.31, y: 0.69 }), {
+    x: 0.3,
+    y: 0.7,
+  });
+  assert.deepEqual(snapperFor(scene, { scale: 5, grid: 0 })({ x: 1.234, y: 5.678 }), {
+    x: 1.2,
+    y: 5.7,
+  });
+  assert.deepEqual([0.01, 1, 300].map(gridFor), [2000, 20, 0.05]);
+});
+
+test("an arc is picked along its curve, and paint only at its outline", () => {
+  const scene = {
+    walls: [{ from: [0, 0], to: [20, 0], through: [10, 10] }],
+    markings: [{ shape: "rect", from: [-50, -50], to: [50, 50], fill: "#000" }],
+  };
+  const at = (x, y) => thingsAt(scene, { x, y }, 1).map(({ list }) => list);
+  assert.deepEqual(
+    [at(17, 7), at(10, 0), at(10, -10), at(50, 3)],
+    [["walls"], [], [], ["markings"]],
+  );
+  assert.deepEqual(
+    [9, 11].map((bottom) => thingsIn(scene, [-1, -1, 21, bottom]).length),
+    [0, 1],
+  );
+});
+
+test("handles keep a chain joined, and bend and straighten a wall", () => {
+  const scene = {
+    walls: [
+      { from: [0, 0], to: [100, 0] },
+      { from: [100, 0], to: [100, 100] },
+    ],
+  };
+  const [, end, middle] = handlesOf(scene, [wall(0)], 1);
+  assert.deepEqual(end.drag({ x: 90, y: 5 }, false).walls[1].from, [90, 5]);
+  assert.deepEqual(end.drag({ x: 90, y: 5 }, true).walls[1].from, [100, 0]);
+  const bent = middle.drag({ x: 50, y: 20 });
+  assert.deepEqual(bent.walls[0].through, [50, 20]);
+  assert.deepEqual(handlesOf(bent, [wall(0)], 1)[2].drag({ x: 40, y: 1 }), scene);
+});
+
+test("the templates, what each tool makes, and copies of every key pass the check", () => {
+  assert.equal(faultOf(PLAIN_PITCH.text), "");
+  const model = new Model("a", EMPTY_TABLE.text);
+  TOOLS.filter(({ make }) => make).forEach(({ make, points }, at) => {
+    const x = 60 + 80 * at;
+    const given = [
+      { x, y: 100 },
+      { x: x + 30, y: 160 },
+      { x: x + 25, y: 120 },
+    ];
+    model.commit(add(model.scene, make(given.slice(0, points), model.scene)).scene);
+  });
+  assert.equal(thingsOf(model.scene).length, 15);
+  assert.equal(faultOf(model.text), "");
+  const doubled = (scene) =>
+    addShifted(scene, copiesOf(scene, thingsOf(scene)), { x: 0, y: 8 }).scene;
+  assert.equal(faultOf(edited(read("tests/data/every-key.json"), doubled)), "");
+});
+
+test("only values of the right kind reach the renderer", () => {
+  const scene = {
+    size: "big",
+    colors: { background: 7 },
+    walls: 3,
+    balls: [null, { x: "1", y: 1, radius: 1 }, { x: 1, y: 1, radius: -2, color: "red", vx: [] }],
+  };
+  const { size, colors, walls, balls } = drawable(
+    scene,
+    JSON.parse(read("docs/scene.schema.json")),
+  );
+  assert.deepEqual(
+    [size, colors, walls, balls],
+    [[1000, 600], {}, [], [{ x: 1, y: 1, radius: 2 }]],
+  );
+});
+
+test("an overlap concerns two things, and a wrong value one", () => {
+  const overlap = problemOf({
+    place: "balls[3]",
+    message: "balls[3]: starts overlapping walls[0]",
+  });
+  assert.deepEqual(overlap.refs, [{ list: "balls", index: 3 }, wall(0)]);
+  const { path, refs, cause } = problemOf({
+    place: "walls[1].to[0]",
+    message: "walls[1].to[0]: no",
+  });
+  assert.deepEqual([path, refs, cause], [["walls", 1, "to", 0], [wall(1)], "no"]);
+});
