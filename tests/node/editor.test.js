@@ -215,6 +215,18 @@ test("paint that is restacked takes its comment along", () => {
   );
 });
 
+test("moving and mirroring leave no noise in numbers", () => {
+  const scene = { size: [1000, 600], walls: [{ from: [999.999, 0.1], to: [1000, 1 / 3] }] };
+  assert.deepEqual(mirror(scene, [wall(0)], "x").scene.walls[1], {
+    from: [0.001, 0.1],
+    to: [0, 1 / 3],
+  });
+  assert.deepEqual(
+    move(scene, [wall(0)], { x: 0.01 - 999.999, y: 0.2 }).walls[0].from,
+    [0.01, 0.3],
+  );
+});
+
 test("points snap to the ends of walls, then to the middle or the grid", () => {
   const scene = { size: [1010, 600], walls: [{ from: [33.3, 47], to: [200, 47] }] };
   const snap = snapperFor(scene, { scale: 1, grid: 20 });
@@ -284,6 +296,19 @@ test("the templates, what each tool makes, and copies of every key pass the chec
   const doubled = (scene) =>
     addShifted(scene, copiesOf(scene, thingsOf(scene)), { x: 0, y: 8 }).scene;
   assert.equal(faultOf(edited(read("tests/data/every-key.json"), doubled)), "");
+});
+
+test("a new bat is like its team's, and a new ball like the one in play", () => {
+  const make = (name, x, scene) =>
+    TOOLS.find((tool) => tool.name === name).make([{ x, y: 100 }], scene)[0].item;
+  const scene = JSON.parse(PLAIN_PITCH.text);
+  Object.assign(scene.bats[1], { max_speed: 7, group: ["blue"] });
+  Object.assign(scene.balls[0], { id: 3, vx: 5, mass: 2 });
+  scene.balls.push({ x: 9, y: 9, radius: 1, mass: "infinite" });
+  assert.deepEqual(make("bat", 700, scene), { ...scene.bats[1], x: 700, y: 100 });
+  assert.equal("area" in make("bat", 510, scene), false);
+  const { id, vx, ...ball } = scene.balls[0];
+  assert.deepEqual(make("ball", 300, scene), { ...ball, x: 300, y: 100 });
 });
 
 test("only values of the right kind reach the renderer", () => {

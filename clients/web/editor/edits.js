@@ -1,5 +1,5 @@
 // Changes to a scene. Each returns a new scene, which shares whatever it leaves alone.
-import { LISTS, isNumber, isNumbers, listOf, mapPoints, thingsOf, tidy } from "./shapes.js";
+import { LISTS, isNumber, isNumbers, listOf, mapPoints, plus, thingsOf } from "./shapes.js";
 import { ORIGIN, isObject } from "./source.js";
 
 /** @import { Point } from "../types.js" */
@@ -103,7 +103,6 @@ export function restack(scene, refs, where) {
  */
 function shift(company, by) {
   const withAreas = company.some(({ list }) => list === "walls");
-  const plus = (/** @type {number} */ a, /** @type {number} */ b) => (b ? tidy(a + b) : a);
   return (item) => {
     const moved = mapPoints(item, ({ x, y }) => ({ x: plus(x, by.x), y: plus(y, by.y) }));
     return withAreas || !item.area ? moved : { ...moved, area: item.area };

@@ -1,6 +1,6 @@
 // Mirror images across the middle of the table.
 import { add, copiesOf, homeOf, teamsOf } from "./edits.js";
-import { isNumber, isNumbers, listOf, mapPoints, sizeOf, thingsOf, tidy } from "./shapes.js";
+import { isNumber, isNumbers, listOf, mapPoints, plus, sizeOf, thingsOf } from "./shapes.js";
 
 /** @import { Loose, Piece, Ref } from "./types.js" */
 
@@ -48,7 +48,7 @@ function swapsOf(scene, axis) {
  * @param {Map<unknown, string>} swaps
  */
 function imageOf(item, axis, span, swaps) {
-  const image = mapPoints(item, (point) => ({ ...point, [axis]: tidy(span - point[axis]) }));
+  const image = mapPoints(item, (point) => ({ ...point, [axis]: plus(span, -point[axis]) }));
   const [speed, along] = [`v${axis}`, axis === "x" ? 0 : 1];
   if (isNumber(item[speed])) image[speed] = 0 - item[speed];
   if (isNumbers(item.force, 2)) image.force = item.force.with(along, 0 - item.force[along]);

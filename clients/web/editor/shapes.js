@@ -27,6 +27,17 @@ export const isNumbers = (value, count) =>
  */
 export const tidy = (value) => Number(value.toPrecision(13)) + 0;
 
+/**
+ * A tidy sum. Its noise is as large as its terms make it, however small the sum itself is.
+ * @param {number} a
+ * @param {number} b
+ */
+export function plus(a, b) {
+  if (a === 0 || b === 0) return b === 0 ? a : tidy(b);
+  const decimals = 12 - Math.floor(Math.log10(Math.max(Math.abs(a), Math.abs(b))));
+  return Number((a + b).toFixed(Math.max(0, Math.min(100, decimals)))) + 0;
+}
+
 /** @type {(pair: number[]) => Point} */
 export const pointOf = ([x, y]) => ({ x, y });
 

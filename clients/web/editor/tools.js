@@ -1,15 +1,15 @@
 // The tools, and what each makes of the points that it is given.
-import { homeOf, teamsOf } from "./edits.js";
+import { copiesOf, homeOf, teamsOf, withValue } from "./edits.js";
 import { axisOfPlay } from "./mirror.js";
 import {
   boxBetween,
   cornersOf,
   distance,
-  isNumber,
-  listOf,
+  isNumbers,
   middleOf,
   pairOf,
   sizeOf,
+  thingsOf,
   tidy,
 } from "./shapes.js";
 import { roundStep } from "./snap.js";
@@ -39,17 +39,27 @@ const line = ([from, to, through]) => ({
 });
 
 /**
- * A disc as large as the drag, or else as the last of its list.
+ * A disc as large as the drag, or else of the usual radius.
  * @param {Point[]} points
- * @param {Loose} scene
- * @param {ListName} list
- * @param {number} share
+ * @param {number} usual
  */
-function disc([centre, rim], scene, list, share) {
-  const last = list === "markings" ? undefined : listOf(scene, list).at(-1)?.radius;
-  const usual = isNumber(last) && last > 0 ? last : lengthFor(scene, share);
+function disc([centre, rim], usual) {
   const radius = rim ? Number(distance(centre, rim).toPrecision(3)) : usual;
   return { x: centre.x, y: centre.y, radius };
+}
+
+/**
+ * What a new thing takes from the last of its kind that fits, so that it belongs in this scene.
+ * @param {Loose} scene
+ * @param {ListName} list
+ * @param {(item: Loose) => boolean} [fits]
+ * @returns {Loose | undefined}
+ */
+function patternIn(scene, list, fits = () => true) {
+  const last = thingsOf(scene).find((thing) => thing.list === list && fits(thing.item));
+  if (!last) return undefined;
+  const { vx, vy, ...pattern } = copiesOf(scene, [last])[0].item;
+  return pattern;
 }
 
 /**
@@ -72,23 +82,40 @@ function sidesAt(scene, point) {
   return { own, other, half };
 }
 
-/** @type {(points: Point[], scene: Loose) => Loose} A ball that slows down, if it is for a match. */
+/** @type {(points: Point[], scene: Loose) => Loose} The first ball of a match slows down. */
 function ball(points, scene) {
-  const limits = { damping: 0.8, max_speed: tidy(1.5 * Math.max(...sizeOf(scene))) };
-  return { ...disc(points, scene, "balls", 0.03), ...(scene.match && limits) };
+  const limits = scene.match && { damping: 0.8, max_speed: tidy(1.5 * Math.max(...sizeOf(scene))) };
+  const like = patternIn(
+    scene,
+    "balls",
+    (ball) => ball.mass !== "infinite" && ball.scores !== false,
+  );
+  const body = disc(points, like?.radius ?? lengthFor(scene, 0.03));
+  return { ...body, ...(like ?? limits), ...body };
 }
 
 /** @type {(points: Point[], scene: Loose) => Loose} A bat for the team whose half it is in. */
 function bat(points, scene) {
-  const body = disc(points, scene, "bats", 0.05);
-  const sides = sidesAt(scene, body);
-  if (!sides || scene.solver === "discrete") return { ...body, ...(sides && { team: sides.own }) };
-  const [left, top, right, bottom] = sides.half;
-  const fits =
-    Math.min(body.x - left, right - body.x, body.y - top, bottom - body.y) >= body.radius;
-  const speed = tidy(2.4 * Math.max(...sizeOf(scene)));
-  return { ...body, team: sides.own, ...(fits && { area: sides.half }), max_speed: speed };
+  const sides = sidesAt(scene, points[0]);
+  const like = patternIn(scene, "bats", (bat) => !sides || bat.team === sides.own);
+  const { radius, max_speed } = like ?? patternIn(scene, "bats") ?? {};
+  const body = disc(points, radius ?? lengthFor(scene, 0.05));
+  const limits = sides &&
+    scene.solver !== "discrete" && {
+      area: sides.half,
+      max_speed: max_speed ?? tidy(2.4 * Math.max(...sizeOf(scene))),
+    };
+  const made = { ...body, ...(sides && { team: sides.own }), ...(like ?? limits), ...body };
+  const [left, top, right, bottom] = isNumbers(made.area, 4)
+    ? /** @type {number[]} */ (made.area)
+    : [];
+  const room = Math.min(body.x - left, right - body.x, body.y - top, bottom - body.y);
+  return room < body.radius ? withValue(made, ["area"], undefined) : made;
 }
+
+/** @type {(points: Point[], scene: Loose) => Loose} */
+const pocket = (points, scene) =>
+  disc(points, patternIn(scene, "pockets")?.radius ?? lengthFor(scene, 0.03));
 
 /** @type {(points: Point[], scene: Loose) => Loose} A goal for the team that attacks it. */
 function goal([from, to], scene) {
@@ -172,7 +199,7 @@ export const TOOL_GROUPS = [
       key: "o",
       hint: DISC,
       points: 1,
-      make: one("pockets", (points, scene) => disc(points, scene, "pockets", 0.03)),
+      make: one("pockets", pocket),
     },
     {
       name: "brick",
@@ -209,7 +236,7 @@ export const TOOL_GROUPS = [
       points: 1,
       make: one("markings", (points, scene) => ({
         shape: "circle",
-        ...disc(points, scene, "markings", 0.1),
+        ...disc(points, lengthFor(scene, 0.1)),
       })),
     },
     {
