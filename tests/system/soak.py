@@ -101,10 +101,11 @@ def descriptors(server: Server) -> int:
 def soak(program: str, seconds: float, sanitized: bool) -> None:
     name = "sanitized" if sanitized else "plain"
     support.CAROM = program
-    with tempfile.TemporaryDirectory() as www, contextlib.ExitStack() as stack:
-        Path(www, "large").write_bytes(bytes(2_000_000))
-        server = Server("--www", www, "--max-message", 65536, "--max-rooms", 20,
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        Path(folder, "large").write_bytes(bytes(2_000_000))
+        server = Server("--www", folder, "--max-message", 65536, "--max-rooms", 20,
                         "--seat-timeout", 1, "--room-timeout", 2, "--handshake-timeout", 0.5,
+                        "--data", Path(folder, "data"), "--data-quota", 2_000_000,
                         "--log-level", "warn", scenes={"duel": DUEL, "gas": gas(100)})
         stack.callback(server.close)  # A leak report makes it exit with a failure.
         at_start, churn, memory_kb = descriptors(server), Churn(server), []

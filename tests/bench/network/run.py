@@ -19,8 +19,8 @@ from typing import Callable, Iterator, NamedTuple, Optional
 HERE = Path(__file__).resolve().parent
 CAROM = os.environ.get("CAROM", "build/carom")
 CORES = sorted(os.sched_getaffinity(0))
-TICK_RATE = 60
 SECONDS = 2
+ROUNDS = 5
 PEERS = ["epoll", "carom", "ws", "colyseus"]
 COMMANDS = {
     # The rows find the limits of the machine, so the server's own must not come first.
@@ -36,6 +36,7 @@ class Load(NamedTuple):
     players: int = 2
     spectators: int = 0
     spin: bool = False  # Whether inputs come one by one, or in a bunch each millisecond.
+    rate: int = 60  # Of ticks and of inputs. Only Carom can change it.
 
     @property
     def clients(self) -> int:
@@ -80,7 +81,8 @@ def load_command(peer: str, port: str, load: Load) -> list[str]:
     flags += [f"--seconds={SECONDS}", f"--warmup={2 if peer in ('ws', 'colyseus') else 0.6}"]
     if peer == "colyseus":
         return ["node", str(HERE / "colyseus_load.js"), f"--port={port}", *flags]
-    return [CAROM, "load", f"--connect=ws://127.0.0.1:{port}/ws", "--scene=duel", "--json", *flags]
+    flags += [f"--scene=duel-{load.rate}", f"--input-rate={load.rate}", "--json"]
+    return [CAROM, "load", f"--connect=ws://127.0.0.1:{port}/ws", *flags]
 
 
 def measure(peer: str, load: Load) -> Result:
@@ -90,7 +92,7 @@ def measure(peer: str, load: Load) -> Result:
         with running(load_command(peer, port, load), CORES[-1], stderr=subprocess.PIPE) as driver:
             while not (line := driver.stderr.readline()).startswith("measuring"):
                 if not line:
-                    sys.exit(f"{peer}: the load did not start")
+                    raise ConnectionError(f"{peer}: the load did not start")
                 sys.stderr.write(line)
             start_ns, start = scheduler_total(server.pid, 0), time.monotonic()
             line = driver.stdout.readline()
@@ -99,7 +101,7 @@ def measure(peer: str, load: Load) -> Result:
             kb = (resident_kb(server.pid) - idle_kb) / load.clients
     report = json.loads(line)
     rate = report["states_per_second"]
-    return Result(1e6 * share / rate, share, rate / (TICK_RATE * load.clients),
+    return Result(1e6 * share / rate, share, rate / (load.rate * load.clients),
                   report.get("latency_p50_ms") or None, report.get("latency_p99_ms") or None, kb)
 
 
@@ -114,10 +116,10 @@ def heading(title: str) -> None:
 
 
 def compare(title: str, load: Load, peers: list[str] = PEERS) -> None:
-    """The two that are close take turns three times, and each shows its median run."""
+    """The two that are close take turns several times, and each shows its median run."""
     heading(title)
     runs: dict[str, list[Result]] = {peer: [] for peer in peers}
-    for peer in peers + 2 * peers[:2]:
+    for peer in peers + (ROUNDS - 1) * peers[:2]:
         runs[peer].append(measure(peer, load))
     for peer in peers:
         show(peer, statistics.median_low(runs[peer]), statistics.median_low(runs["epoll"]))
@@ -137,15 +139,27 @@ def spectators() -> None:
 
 
 def capacity() -> None:
-    heading("Carom with more and more rooms of 2 (ratio to the first)")
+    heading("Carom with more and more rooms of 2, until p99 passes 2 ticks (ratio to the first)")
     base, most = None, 0
-    for count in (100, 200, 400, 700, 1000, 1400, 2000):
-        result = measure("carom", Load(count))
-        base = base or result
-        show(f"{count} rooms", result, base)
-        if result.delivered > 0.99 and (result.p99_ms or 0) < 2 * 1000 / TICK_RATE:
+    # A server with no time left refuses the rooms, which also ends the search.
+    with contextlib.suppress(ConnectionError):
+        for count in (400, 500, 600, 700, 800, 1000, 1400, 2000):
+            load = Load(count)
+            result = measure("carom", load)
+            base = base or result
+            show(f"{count} rooms", result, base)
+            if result.delivered < 0.99 or (result.p99_ms or 0) >= 2 * 1000 / load.rate:
+                break
             most = count
-    print(f"  most rooms with p99 under 2 ticks: {most}")
+    print(f"  most rooms: {most or 'under 400'}")
+
+
+def scale() -> None:
+    heading("Carom with ten times the rooms (ratio to the smaller)")
+    for count, rate in ((40, 60), (200, 6)):
+        base = measure("carom", Load(count, rate=rate))
+        show(f"{count} at {rate} Hz", base, base)
+        show(f"{10 * count} at {rate} Hz", measure("carom", Load(10 * count, rate=rate)), base)
 
 
 def idle() -> None:
@@ -159,7 +173,7 @@ def idle() -> None:
 
 
 ROWS: dict[str, Callable[[], None]] = {
-    row.__name__: row for row in (rooms, bunched, spectators, capacity, idle)
+    row.__name__: row for row in (rooms, bunched, spectators, capacity, scale, idle)
 }
 
 
