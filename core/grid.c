@@ -95,3 +95,12 @@ void carom_grid_follow(step *s, uint32_t slot) {
     d->flags |= DISC_STRAY;
     s->grid.strays.items[s->grid.strays.count++] = slot;
 }
+
+void carom_grid_fetch_around(const step *s, uint32_t slot) {
+    const level *l = &s->grid.levels[s->discs.items[slot].level];
+    if (l->layout != LAYOUT_DENSE) return;
+    const int64_t column = level_column(l, s->paths.x[slot]), row = level_row(l, s->paths.y[slot]);
+    const uint32_t *cell = s->grid.starts.items + l->first_cell + level_cell(l, column, row);
+    fetch_path(s, row > 0 ? *(cell - l->row_stride) : slot);
+    fetch_path(s, cell[l->row_stride]);
+}

@@ -123,6 +123,9 @@ static inline uint32_t grid_claim(grid *g, uint32_t cell) {
 /// Call this whenever a disc's path has changed, so that searches still find it.
 void carom_grid_follow(step *s, uint32_t slot);
 
+/// Starts to fetch from memory what a search around a disc will read.
+void carom_grid_fetch_around(const step *s, uint32_t slot);
+
 // Each search looks at the slots from `first` on, and fills `found`. It may list a slot twice.
 
 /// Lists every disc that `slot` will run into within `horizon` seconds, and few others.

@@ -1,5 +1,5 @@
-// What happens at an impact: balls bounce, and bats slide or yield.
-#include "step.h"
+// What happens when a ball meets something. sliding.c does the same for bats.
+#include "impact.h"
 
 /// A bat that has struck one ball this often in a step is crushing it, and stops.
 enum { STRIKES_MAX = 8 };
@@ -8,23 +8,15 @@ enum { STRIKES_MAX = 8 };
 /// one that has had this many impacts in the step.
 enum { CRUSHED_TURNS = 24 };
 
+/// A ball rattles if, after this many impacts on walls, it gets less than this share of its radius
+/// between two.
+enum { RATTLING_TURNS = 24 };
+static const double RATTLING_DEPTH = 1e-6;
+
 /// A ball glides around the inside of an arc on chords, which meet it at an angle (in radians)
 /// chosen to spend a fraction of the ball's impacts, and of no more than GLIDE_TURNS.
 enum { GLIDE_TURNS = 128 };
 static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
-
-/// Ends the disc's path at the present time, so that a new one can start.
-static inline void turn(step *s, uint32_t slot) {
-    const carom_vec2 position = position_at(s, slot, s->now);
-    if (s->world->sensors.count > 0 && !disc_is(s, slot, DISC_BAT)) {
-        carom_events_trace(s, ball_of(s, slot)->id, origin_of(s, slot), position,
-                           s->paths.since[slot], s->now);
-    }
-    s->paths.x[slot] = position.x;
-    s->paths.y[slot] = position.y;
-    s->paths.since[slot] = s->now;
-    s->discs.items[slot].turns += 1;
-}
 
 // The springs have given a resting ball its forces for the whole step. If it keeps that speed
 // without falling, it gains energy.
@@ -47,10 +39,6 @@ void carom_freeze(step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_BAT)) return;
     *kick_of(s, slot) = (kick){velocity, velocity};
     s->unsettled = true;
-}
-
-static bool is_spent(const step *s, uint32_t slot) {
-    return disc_is(s, slot, DISC_FROZEN) || s->discs.items[slot].turns >= s->turns_max;
 }
 
 // ---- Balls --------------------------------------------------------------------------------------
@@ -150,11 +138,6 @@ static void report(step *s, const bounce *hit, double gain, carom_kind with, car
     carom_events_add(s, &event);
 }
 
-static inline carom_vec2 normal_between(const step *s, uint32_t a, uint32_t b) {
-    const carom_vec2 offset = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now));
-    return direction_of(offset, carom_length(offset));
-}
-
 static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
     const bool b_moves = is_movable(s, b);
     if (!b_moves && !vec_is_zero(velocity_of(s, b))) {
@@ -197,7 +180,17 @@ static bool glide(step *s, const bounce *hit, const wall *w) {
     return true;
 }
 
+/// Whether a ball is bouncing from wall to wall with no room between, as in a channel that it just
+/// fits.
+static bool is_rattling(const step *s, uint32_t slot) {
+    if (s->discs.items[slot].turns < RATTLING_TURNS || disc_is(s, slot, DISC_BUMPED)) return false;
+    const carom_vec2 travel = carom_sub(position_at(s, slot, s->now), origin_of(s, slot));
+    return length_squared(travel) < square(RATTLING_DEPTH * s->paths.radius[slot]);
+}
+
 static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
+    const bool rattling = is_rattling(s, slot);
+    turn(s, slot);
     bounce hit = {slot, NO_SLOT, {0.0, 0.0}, carom_wall_restitution(s, slot, id), 1.0, 0.0};
     if (id < 0) {
         hit.normal = border_normal(id);
@@ -207,11 +200,16 @@ static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
         hit.normal = nearest.normal;
         if (nearest.part == PART_CONCAVE && glide(s, &hit, w)) return;
     }
+    if (rattling) {
+        // On the whole it goes along the walls, and keeps its velocity.
+        add_drift(s, slot, carom_scale(hit.normal, -path_parting_speed(s, &hit)));
+        return;
+    }
     const double gain = rebound(s, &hit);
     if (s->report_hits) report(s, &hit, gain, CAROM_WALL, id);
 }
 
-// ---- Bats ---------------------------------------------------------------------------------------
+// ---- Balls and bats -----------------------------------------------------------------------------
 
 // A ball that comes back to a bat that has just struck it is probably pinned. Each stroke would add
 // twice the bat's speed, so the bat gives way.
@@ -252,61 +250,6 @@ static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
     if (lead < -1e-9 * traits_of(s, slot)->max_speed) carom_freeze(s, bat_slot);
 }
 
-/// Sets a bat's speed along `normal`, and leaves it to slide on with the rest of its velocity.
-static void slide(step *s, uint32_t slot, carom_vec2 normal, double speed) {
-    if (is_spent(s, slot)) {
-        carom_freeze(s, slot);
-        return;
-    }
-    const carom_vec2 velocity = velocity_of(s, slot), tangent = turn_left(normal);
-    const carom_vec2 slid =
-        add_scaled(carom_scale(tangent, carom_dot(velocity, tangent)), normal, speed);
-    // In a corner, sliding along each side in turn would only lead it away from its target.
-    const carom_vec2 way = carom_sub(bat_of(s, slot)->target, position_at(s, slot, s->now));
-    turn(s, slot);
-    set_velocity(s, slot, carom_dot(slid, way) > 0.0 ? slid : carom_vec(0.0, 0.0));
-}
-
-// A tangent would lead straight back into an arc, so the bat takes the chord to the point of the
-// circle that is nearest to where it was going.
-static void slide_inside_arc(step *s, uint32_t slot, const wall *w) {
-    const double left = s->world->dt - s->now;
-    const carom_vec2 from = carom_sub(position_at(s, slot, s->now), w->centre);
-    const carom_vec2 aim = carom_sub(position_at(s, slot, s->world->dt), w->centre);
-    const double room = lesser(w->radius - s->paths.radius[slot], carom_length(from));
-    const double slack = TOUCH_DEPTH * s->paths.radius[slot];
-    const carom_vec2 chord = carom_sub(limit_length(aim, room - slack), from);
-    const bool there = length_squared(chord) <= square(4.0 * slack) || left <= 0.0;
-    const double speed = carom_length(velocity_of(s, slot));
-    turn(s, slot);
-    set_velocity(s, slot,
-                 there ? carom_vec(0.0, 0.0) : limit_length(carom_scale(chord, 1.0 / left), speed));
-}
-
-static void bat_meets_wall(step *s, uint32_t slot, carom_id id) {
-    if (id < 0) {
-        slide(s, slot, border_normal(id), 0.0);
-        return;
-    }
-    const wall *w = &s->world->walls.items[id];
-    const wall_point nearest = carom_wall_nearest(w, position_at(s, slot, s->now));
-    if (nearest.part == PART_CONCAVE) {
-        slide_inside_arc(s, slot, w);
-    } else {
-        slide(s, slot, nearest.normal, 0.0);
-    }
-}
-
-// Neither pushes the other. Each gives up as much of its own approach as it must.
-static void bat_meets_obstacle(step *s, uint32_t slot, uint32_t other) {
-    const carom_vec2 normal = normal_between(s, other, slot);
-    const double own = carom_dot(velocity_of(s, slot), normal);
-    const double theirs = carom_dot(velocity_of(s, other), normal);
-    if (own > 0.0) slide(s, slot, normal, clamp(theirs, 0.0, own));
-    if (theirs < 0.0) slide(s, other, normal, clamp(own, theirs, 0.0));
-    if (disc_is(s, other, DISC_FIXED)) s->discs.items[other].flags |= DISC_COLLIDING;
-}
-
 // ---- Dispatch -----------------------------------------------------------------------------------
 
 /// Movable balls come first, in id order, and then bats.
@@ -316,10 +259,12 @@ static uint64_t rank_of(const step *s, uint32_t slot) {
 }
 
 void carom_impact_discs(step *s, uint32_t a, uint32_t b) {
+    s->discs.items[a].flags |= DISC_BUMPED;
+    s->discs.items[b].flags |= DISC_BUMPED;
     const bool in_order = rank_of(s, a) < rank_of(s, b);
     const uint32_t first = in_order ? a : b, second = in_order ? b : a;
     if (disc_is(s, first, DISC_BAT)) {
-        bat_meets_obstacle(s, first, second);
+        carom_slide_on_disc(s, first, second);
     } else if (disc_is(s, second, DISC_BAT)) {
         ball_meets_bat(s, first, second);
     } else {
@@ -331,9 +276,8 @@ void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id) {
     if (is_spent(s, slot)) {
         carom_freeze(s, slot);
     } else if (disc_is(s, slot, DISC_BAT)) {
-        bat_meets_wall(s, slot, wall_id);
+        carom_slide_on_wall(s, slot, wall_id);
     } else {
-        turn(s, slot);
         ball_meets_wall(s, slot, wall_id);
     }
 }

@@ -38,6 +38,7 @@ static inline bool vec_in_range(carom_vec2 v) {
 }
 
 static inline carom_vec2 vec_into_range(carom_vec2 v) {
+    if (__builtin_expect(vec_in_range(v), true)) return v;
     return carom_vec(clamp(v.x, -CAROM_MAGNITUDE_MAX, CAROM_MAGNITUDE_MAX),
                      clamp(v.y, -CAROM_MAGNITUDE_MAX, CAROM_MAGNITUDE_MAX));
 }

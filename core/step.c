@@ -89,13 +89,13 @@ static bool step_continuously(step *s) {
     if (stays_asleep(world)) return true;
     s->now = 0.0;
     s->unsettled = false;
-    if (!find_pulls(s) || !carom_motion_begin(s) || !rest(s)) return false;
+    if (!find_pulls(s) || !carom_paths_start(s) || !rest(s)) return false;
     carom_sweep(s);
-    if (world->sensors.count > 0) carom_motion_trace(s);
+    if (world->sensors.count > 0) carom_paths_trace(s);
     carom_events_sort(s);
     if (s->out_of_memory) return false;
     world->asleep = carom_sleep_remember(s);
-    carom_motion_finish(s);
+    carom_paths_finish(s);
     world->unsettled = s->unsettled;
     return true;
 }

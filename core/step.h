@@ -25,6 +25,7 @@ enum disc_flags {
     DISC_HANDLED = 1 << 9,   ///< A bat has given it an impulse.
     DISC_STIRRED = 1 << 10,  ///< It has lost a support, or rests on something that is moving.
     DISC_WAKEFUL = 1 << 11,  ///< It stands for an island that cannot sleep.
+    DISC_BUMPED = 1 << 12,   ///< It has met another disc.
 };
 
 typedef struct disc {
@@ -33,7 +34,7 @@ typedef struct disc {
     uint16_t flags;
     uint16_t turns;  ///< How often its path has changed, which tells stale predictions.
     uint8_t level;   ///< Of the grid.
-    uint8_t strikes; ///< How often bats have struck it.
+    uint8_t strikes; ///< How often bats have struck it or, if it is a bat, it has given way.
 } disc;
 
 /// Each disc is on a straight path, which passed (x, y) at the time `since`. The fields are arrays
@@ -81,6 +82,9 @@ struct carom_scratch {
 };
 
 #define NO_SLOT UINT32_MAX
+
+/// Fewer discs than this fit in the processor's own cache, and need not be fetched ahead.
+enum { CACHED_DISCS = 4096 };
 
 /// The work after which a phase of the step gives up.
 static inline uint64_t work_budget(const step *s) {
@@ -143,6 +147,27 @@ static inline carom_vec2 position_at(const step *s, uint32_t slot, double time) 
     return add_scaled(origin_of(s, slot), velocity_of(s, slot), time - s->paths.since[slot]);
 }
 
+/// For a pass over the slots in order, starts to fetch the ball of a later one from memory.
+static ALWAYS_INLINE void fetch_ball_ahead(const step *s, uint32_t slot) {
+    enum { SLOTS_AHEAD = 16 };
+    if (slot + SLOTS_AHEAD >= s->discs.count) return;
+    // A ball may straddle two lines of the cache.
+    const ball *b = ball_of(s, slot + SLOTS_AHEAD);
+    __builtin_prefetch(&b->position);
+    __builtin_prefetch(&b->flags);
+}
+
+/// Starts to fetch a disc and its path from memory.
+static ALWAYS_INLINE void fetch_path(const step *s, uint32_t slot) {
+    __builtin_prefetch(&s->discs.items[slot]);
+    __builtin_prefetch(&s->paths.x[slot]);
+    __builtin_prefetch(&s->paths.y[slot]);
+    __builtin_prefetch(&s->paths.vx[slot]);
+    __builtin_prefetch(&s->paths.vy[slot]);
+    __builtin_prefetch(&s->paths.since[slot]);
+    __builtin_prefetch(&s->paths.radius[slot]);
+}
+
 static inline carom_vec2 true_velocity_at(const step *s, uint32_t slot, double time) {
     if (!disc_is(s, slot, DISC_KICKED)) return velocity_of(s, slot);
     const kick *k = &s->kicks.items[slot];
@@ -177,16 +202,16 @@ static inline double border_distance(const carom_world *world, carom_id side, ca
     return carom_dot(far ? carom_sub(point, world->def.size) : point, border_normal(side));
 }
 
-// ---- motion.c: from the world's bodies to paths, and back ----
+// ---- start.c and finish.c: from the world's bodies to paths, and back ----
 
 /// Applies the first half of the forces, aims the bats, and sorts all the discs into the grid.
-bool carom_motion_begin(step *s);
+bool carom_paths_start(step *s);
 
 /// Reports the goals and pockets on the last piece of every ball's path.
-void carom_motion_trace(step *s);
+void carom_paths_trace(step *s);
 
 /// Ends every path, applies the second half of the forces, and stores the outcome in the world.
-void carom_motion_finish(step *s);
+void carom_paths_finish(step *s);
 
 // ---- sweep.c and impact.c: exact times of impact, and what each impact does ----
 
@@ -199,13 +224,6 @@ bool carom_discs_collide(const step *s, uint32_t a, uint32_t b);
 /// The restitution between the ball `a` and another disc, or a wall.
 double carom_pair_restitution(const step *s, uint32_t a, uint32_t b);
 double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id);
-
-/// These settle an impact at the present time, and count a turn for each path that they change.
-void carom_impact_discs(step *s, uint32_t a, uint32_t b);
-void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id);
-
-/// Stops a disc where it is for the rest of the step. A ball keeps its velocity for the next.
-void carom_freeze(step *s, uint32_t slot);
 
 // ---- events.c ----
 

@@ -112,7 +112,7 @@ carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *o
     step *s = carom_scratch_create();
     if (s) s->world = &still;
     const bool ready =
-        s && carom_motion_begin(s) &&
+        s && carom_paths_start(s) &&
         carom_tree_build(&still.wall_tree, still.walls.items, sizeof(wall), still.walls.count);
     *found = ready && find_first_overlap(s, overlap);
     free(still.wall_tree.nodes.items);

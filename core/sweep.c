@@ -1,6 +1,6 @@
 // The sweep, which does all the moving. It predicts when each disc will next touch something, takes
 // the earliest prediction, settles that impact, and predicts again for the discs that it turned.
-#include "step.h"
+#include "impact.h"
 
 /// A sweep that has used its budget of work stops the whole world where it is. Looking at every
 /// disc once is allowed this many budgets, or a crowded world would never get to move at all.
@@ -14,9 +14,6 @@ static const double SETTLING_KICK = 0.25;
 
 /// Each disc's budget of impacts is its share of TURNS_SHARED, within these bounds.
 enum { TURNS_SHARED = 32768, TURNS_LEAST = 32, TURNS_MOST = 1024 };
-
-/// The paths of fewer discs than this fit in the processor's own cache.
-enum { CACHED_DISCS = 4096 };
 
 static bool is_moving(const step *s, uint32_t slot) {
     return !vec_is_zero(velocity_of(s, slot));
@@ -181,7 +178,8 @@ static bool predict_level(step *s, const level *l, uint64_t budget) {
     const bool in_pairs = grid_has_pairs(&s->grid, l);
     for (uint32_t slot = l->first_slot; slot < end && s->work < budget; slot++) {
         predict_walls(s, slot, dt);
-        predict_discs(s, slot, in_pairs ? end : slot + 1, dt);
+        if (!in_pairs || end < s->discs.count)
+            predict_discs(s, slot, in_pairs ? end : slot + 1, dt);
     }
     for (uint32_t slot = l->first_slot; in_pairs && slot < end && s->work < budget;) {
         slot = carom_grid_find_pairs(s, l, slot);
@@ -204,6 +202,7 @@ static void settle(step *s, const impact *next) {
     if (s->discs.items[next->slot].turns != next->turns) return;
     if (!next->with_wall && s->discs.items[other].turns != next->other_turns) return;
     s->now = next->time;
+    if (s->discs.count >= CACHED_DISCS) carom_grid_fetch_around(s, next->slot);
     if (next->with_wall) {
         carom_impact_wall(s, next->slot, next->other);
     } else {
@@ -217,13 +216,8 @@ static void settle(step *s, const impact *next) {
 static ALWAYS_INLINE void fetch_ahead(const step *s) {
     if (s->discs.count < CACHED_DISCS || s->queue.count == 0) return;
     const impact *next = &s->queue.items[0];
-    const uint32_t both[] = {next->slot, next->with_wall ? next->slot : (uint32_t)next->other};
-    const double *const arrays[] = {s->paths.x,  s->paths.y,     s->paths.vx,
-                                    s->paths.vy, s->paths.since, s->paths.radius};
-    for (int i = 0; i < 2; i++) {
-        __builtin_prefetch(ball_of(s, both[i]));
-        for (int j = 0; j < 6; j++) __builtin_prefetch(&arrays[j][both[i]]);
-    }
+    fetch_path(s, next->slot);
+    if (!next->with_wall) fetch_path(s, (uint32_t)next->other);
 }
 
 /// A box that is clear of the walls and inside the border.

@@ -121,6 +121,12 @@ static inline carom_vec2 ball_acceleration(const carom_world *world, uint32_t in
                : add_scaled(sum, world->traits.items[index].force, b->inverse_mass);
 }
 
+/// How far a bat would go in the next step if nothing were in its way.
+static ALWAYS_INLINE carom_vec2 bat_stride(const carom_world *world, const bat *b) {
+    const carom_vec2 way = carom_sub(b->target, b->position);
+    return b->max_speed == INFINITY ? way : limit_length(way, b->max_speed * world->dt);
+}
+
 /// Call this when something has been put somewhere, rather than moved there by a step.
 static inline void world_disturb(carom_world *world) {
     world->unsettled = true;

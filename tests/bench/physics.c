@@ -161,7 +161,21 @@ static double median(double *values) {
     return values[ROUNDS / 2];
 }
 
-// Chipmunk2D's space is left to the end of the process: taking a large one apart is quadratic.
+/// A server's worlds share one scratch, so this is what each further one costs.
+static double bytes_of_a_rink(carom_scratch *scratch) {
+    enum { WORLDS = 1000 };
+    static carom_world *worlds[WORLDS];
+    const double before = heap_bytes();
+    for (int i = 0; i < WORLDS; i++) {
+        worlds[i] = rink_world();
+        step_world(worlds[i], scratch, 100);
+    }
+    const double bytes = heap_bytes() - before;
+    for (int i = 0; i < WORLDS; i++) carom_world_destroy(worlds[i]);
+    return bytes / WORLDS;
+}
+
+// Chipmunk2D's space is left to the end of the process, since freeing it would show nothing.
 static void measure(const row *r) {
     const double empty = heap_bytes();
     carom_world *world = build_world(r);
@@ -182,12 +196,11 @@ static void measure(const row *r) {
         own[round] = 1e6 * (middle - start) / r->round_ticks;
         theirs[round] = 1e6 * (seconds_now() - middle) / r->round_ticks;
     }
-    const double with_scratch = heap_bytes();
+    printf("%-14s %12.3f %12.3f %9.1fx %10.0f %10.0f\n", r->name, median(own), median(theirs),
+           median(theirs) / median(own),
+           r->kind == RINK ? bytes_of_a_rink(scratch) : own_bytes / r->discs,
+           peer_bytes / r->discs);
     carom_scratch_destroy(scratch);
-    const double scratch_bytes = with_scratch - heap_bytes();
-    printf("%-14s %12.3f %12.3f %8.1fx %10.0f %10.0f %10.0f\n", r->name, median(own),
-           median(theirs), median(theirs) / median(own), own_bytes / r->discs,
-           scratch_bytes / r->discs, peer_bytes / r->discs);
     fflush(stdout);
     carom_world_destroy(world);
 }
@@ -208,9 +221,9 @@ int main(int argc, char **argv) {
         fprintf(stderr, "\n");
         return 2;
     }
-    printf("%-14s %25s %9s %32s\n", "", "microseconds a step", "", "bytes a ball");
-    printf("%-14s %12s %12s %9s %10s %10s %10s\n", "row", "Carom", "Chipmunk2D", "ratio", "Carom",
-           "(scratch)", "Chipmunk2D");
+    printf("%-14s %25s %10s %21s\n", "", "microseconds a step", "", "bytes a ball");
+    printf("%-14s %12s %12s %10s %10s %10s\n", "row", "Carom", "Chipmunk2D", "ratio", "Carom",
+           "Chipmunk2D");
     for (int i = 1; i < argc; i++) measure(find_row(argv[i]));
     for (size_t i = 0; argc == 1 && i < row_count; i++) measure(&ROWS[i]);
     return 0;

@@ -172,7 +172,7 @@ static void check_grid(trial *t) {
     }
     step *s = carom_scratch_create();
     s->world = t->world;
-    assert_true(carom_motion_begin(s));
+    assert_true(carom_paths_start(s));
     for (uint32_t a = 0; a < s->discs.count; a += 7) {
         set_velocity(s, a, carom_scale(velocity_of(s, a), dice_octaves(&t->dice, 0.5, 6)));
         carom_grid_follow(s, a);

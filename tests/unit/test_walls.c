@@ -98,6 +98,17 @@ static void a_chain_of_walls_has_no_bumps(void **state) {
     }
 }
 
+static void a_ball_runs_down_a_channel_that_it_just_fits(void **state) {
+    (void)state;
+    (void)state;
+    carom_world *world = world_from(table_def(100, 0.5));
+    put_ball(world, ball_def(1, 0.25, 6, 2, 0.25));
+    step_times(world, 60);
+    assert_close(ball_at(world, 0).position.x, 7, 1e-12);
+    assert_close(total_energy(world), 20, 1e-12);
+    carom_world_destroy(world);
+}
+
 static bool passes(carom_wall_def wall, double from_y) {
     carom_world *world = open_world(0);
     put_wall(world, wall);
@@ -218,6 +229,7 @@ int main(void) {
         cmocka_unit_test(a_ball_swings_in_a_bowl),
         cmocka_unit_test(a_ball_loops_the_loop),
         cmocka_unit_test(a_chain_of_walls_has_no_bumps),
+        cmocka_unit_test(a_ball_runs_down_a_channel_that_it_just_fits),
         cmocka_unit_test(a_one_sided_wall_stops_only_its_side),
         cmocka_unit_test(a_ball_falls_when_its_floor_is_switched_off),
         cmocka_unit_test(a_ball_inside_a_wall_is_eased_out),
