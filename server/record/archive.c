@@ -116,6 +116,14 @@ void archive_free_files(struct file_list *files) {
 
 // ---- The quota
 
+/// A room that is paused or asleep writes nothing, and so would never leave its file by itself.
+static void finish_large_files(const recorder *recorder) {
+    const archive_file *file = NULL;
+    TAILQ_FOREACH(file, &recorder->files, in_archive) {
+        if (file->tape && tape_file_is_full(file->tape)) disk_schedule(file->tape, false);
+    }
+}
+
 void archive_enforce_quota(recorder *recorder) {
     const uint64_t quota = (uint64_t)recorder->config.quota_bytes;
     archive_file *next = TAILQ_FIRST(&recorder->files);
@@ -136,6 +144,7 @@ void archive_enforce_quota(recorder *recorder) {
                   LOG_TEXT("advice", "open rooms alone fill it: raise --data-quota"));
     }
     recorder->is_over_quota = is_over;
+    if (is_over) finish_large_files(recorder);
 }
 
 // ---- Listing

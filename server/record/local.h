@@ -141,8 +141,9 @@ typedef struct resumption {
     const playback *playback;
 } resumption;
 
-/// Queues what has changed apart from the game, and mends a broken tape if it can.
+/// Queues what has changed apart from the game. Mends a broken tape, or leaves a full file.
 void tape_catch_up(tape *tape);
+bool tape_file_is_full(const tape *tape);
 
 /// Parts a tape from its room, and leaves its file unfinished.
 void tape_detach(tape *tape);

@@ -136,7 +136,7 @@ static bool start_file(tape *tape, archive_file *old, bool old_is_damaged) {
 
 /// The quota can drop only finished files, so files are kept well within it, and are finished
 /// sooner still while open rooms alone fill it. None is all start and no play.
-static bool file_is_full(const tape *tape) {
+bool tape_file_is_full(const tape *tape) {
     const recorder *recorder = tape->recorder;
     const uint64_t shares = recorder->is_over_quota ? 2 * recorder->stats.files : 4;
     const uint64_t size = tape->file->size;
@@ -149,7 +149,7 @@ static void commit_records(tape *tape) {
     const buffer *records = &tape->recorder->records;
     if (records->length == 0 && !records->failed) return;
     if (!queue_records(tape, tape->file) ||
-        (file_is_full(tape) && !start_file(tape, tape->file, false))) {
+        (tape_file_is_full(tape) && !start_file(tape, tape->file, false))) {
         break_off(tape);
     }
 }
@@ -173,6 +173,8 @@ void tape_catch_up(tape *tape) {
     } else if (tape->room_changed && is_running(tape)) {
         write_room_change(tape, begin_records(tape));
         commit_records(tape);
+    } else if (tape_file_is_full(tape) && disk_has_room(tape)) {
+        start_file(tape, tape->file, false);
     }
 }
 

@@ -191,6 +191,24 @@ class Disk(RecordingTest):
         self.assertLessEqual(sum(path.stat().st_size for path in files_in(self.data)), 50000)
         self.assert_replays(live[-200:], files_in(self.data))
 
+    def test_idle_rooms_that_fill_the_quota_give_up_their_past_and_still_come_back(self):
+        server = self.record()
+        clients = [self.lockstep(server, room) for room in "abc"]
+        last = [advance(client, 350, bats=2)[-1] for client in clients]
+        server.stop()
+        # Each file is under a quarter of this quota, until other rooms crowd it.
+        server = self.serve("--data", self.data, "--data-quota", 90000)
+        for number in range(12):
+            self.lockstep(server, str(number), scene="classic", bats=1)
+        wait_for(lambda: "event=over_quota" in server.log(), "the warning")
+        wait_for(lambda: server.metrics()["carom_recorded_bytes"] <= 90000, "the quota")
+        server.stop()
+        server = self.serve("--data", self.data)
+        for room, client, state in zip("abc", clients, last):
+            again = server.lines()
+            again.join(room=room, token=client.welcome["token"])
+            self.assertEqual(again.until("state")["hash"], state["hash"])
+
     def test_a_file_that_is_removed_during_play_is_begun_anew(self):
         server = self.record()
         client = self.lockstep(server)

@@ -54,6 +54,32 @@ class Restart(RecoveryTest):
         self.assertEqual([state["hash"] for state in replay(path)[1:]],
                          [state["hash"] for state in live])
 
+    def test_every_built_in_scene_comes_back_and_replays(self):
+        server = self.start()
+        rooms = {}
+        for scene in server.get_json("/api/scenes")["scenes"]:
+            client = server.lines()
+            welcome = client.join(room=scene["name"], scene=scene["name"], role="spectator",
+                                  bots="hard", exact=True)
+            rooms[scene["name"]] = client, welcome["token"]
+        hashes = {}
+        for name, (client, _) in rooms.items():
+            client.until("state", where=lambda state: state["tick"] >= 10)
+            command(client, "pause")
+            client.send("join", room=name, token=rooms[name][1], exact=True)
+            client.until("welcome")
+            hashes[name] = client.until("state")["hash"]
+        server.stop()
+
+        server = self.start()
+        for name, (_, token) in rooms.items():
+            client = server.lines()
+            client.join(room=name, token=token, exact=True)
+            self.assertEqual(client.until("state")["hash"], hashes[name], name)
+        server.stop()
+        replayed = [replay(path, "--every", 10**6)[-1]["hash"] for path in files_in(self.data)]
+        self.assertEqual(replayed, list(hashes.values()))
+
     def test_a_paused_room_comes_back_as_it_stood(self):
         server = self.start()
         host, guest, waiter = server.lines(), server.lines(), server.lines()

@@ -62,7 +62,6 @@ static int stop(void **state) {
     (void)state;
     recorder_destroy(disk);
     fake_disconnect(&player);
-    fake_forget(&player);
     fake_hub_stop(&fake);
     playback_close(&past);
     buffer_release(&file);
