@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import socket
+import time
 from collections import deque
 from typing import Any, Iterator
 
 Message = dict[str, Any]
 
-_REDIRECTS_MAX = 8
+_REDIRECTS_MAX = 40
+_RETRY_S = 0.25
 _KEPT_MAX = 10_000
 _decode = json.JSONDecoder().raw_decode
 
@@ -39,6 +41,7 @@ class Client:
         self.welcome: Message = {}
         self.scene: Message = {}
         self.players: Message = {}
+        self._front = (host, port)
         self._timeout = timeout
         self._join: Message = {}
         self._redirects = 0
@@ -125,7 +128,11 @@ class Client:
             if message["type"] == "state":
                 return message
             if message["type"] == "redirect":
-                self._follow(message)
+                self._follow(message["host"], message["port"])
+                continue
+            if self._redirects and message.get("code") == "server_busy":
+                time.sleep(_RETRY_S)
+                self._follow(*self._front)
                 continue
             self._note(message)
             return message
@@ -143,10 +150,16 @@ class Client:
         if kind == "players":
             self.players = message
 
-    def _follow(self, redirect: Message) -> None:
-        self._redirects += 1
-        if self._redirects > _REDIRECTS_MAX:
-            raise ConnectionError(f"redirected more than {_REDIRECTS_MAX} times")
+    def _follow(self, host: str, port: int) -> None:
+        """Joins there. A node that has just died is still named for a while, so ask again."""
         self.close()
-        self._connect(redirect["host"], redirect["port"])
-        self.send("join", **self._join)
+        while self._redirects < _REDIRECTS_MAX:
+            self._redirects += 1
+            try:
+                self._connect(host, port)
+                self.send("join", **self._join)
+                return
+            except ConnectionRefusedError:
+                time.sleep(_RETRY_S)
+                host, port = self._front
+        raise ConnectionError(f"found no node for the room in {_REDIRECTS_MAX} tries")

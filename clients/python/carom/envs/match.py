@@ -73,6 +73,8 @@ class Match:
         self.sides = [Side(self.client.scene, bat) for bat in self.client.welcome["bats"]]
         self.before = self.state = self.client.state()
         self.terminated = self.truncated = False
+        self._welcome = self.client.welcome
+        self._sent = ""
         self._steps = 0
         seconds = 30 if options.episode == "point" else 600
         steps = seconds * self.client.scene["tick_rate"] / options.ticks_per_step
@@ -95,13 +97,13 @@ class Match:
             self.client.send("leave")
 
     def send_reset(self, random: np.random.Generator) -> None:
-        self.client.send("reset", seed=int(random.integers(2**53)))
+        self._send('{"type":"reset","seed":%d}\n' % random.integers(2**53))
 
     def receive_reset(self) -> None:
         # An interrupted step may have left its state unread.
         state: Message = {}
         while not any(event["type"] == "reset" for event in state.get("events", ())):
-            state = self.client.state()
+            state = self._next_state(resetting=True)
         self.before = self.state = state
         self.terminated = self.truncated = False
         self._steps = 0
@@ -109,12 +111,12 @@ class Match:
     def send_step(self, actions: list[Any]) -> None:
         """Takes an action for each of `sides`."""
         ticks = self.options.ticks_per_step
-        self.client.send_text(
+        self._send(
             "".join([side.message(action, ticks) for side, action in zip(self.sides, actions)])
         )
 
     def receive_step(self) -> None:
-        self.before, self.state = self.state, self.client.state()
+        self.before, self.state = self.state, self._next_state(resetting=False)
         self._steps += 1
         if "events" in self.state:
             ends = ("over", "goal", "life") if self.options.episode == "point" else ("over",)
@@ -123,6 +125,20 @@ class Match:
 
     def reward(self, side: Side) -> float:
         return self.options.reward(self.before, self.state, side)
+
+    def _send(self, lines: str) -> None:
+        self._sent = lines
+        self.client.send_text(lines)
+
+    def _next_state(self, resetting: bool) -> Message:
+        state = self.client.state()
+        # When a fleet moves the room, what the old node had not yet answered is lost.
+        while self.client.welcome is not self._welcome:
+            self._welcome = self.client.welcome
+            if resetting or state["tick"] == self.state["tick"]:
+                self.client.send_text(self._sent)
+                state = self.client.state()
+        return state
 
 
 class SoloMatch(Match):
