@@ -19,7 +19,7 @@ const LESSON = { background: "#dcdcdc", walls: "#000000", balls: "#ffffff", bats
  * Red, green, blue and alpha, each from 0 to 255.
  * @param {string} color "#rgb", "#rrggbb" or "#rrggbbaa".
  */
-function channels(color) {
+export function channels(color) {
   const digits = color.length === 4 ? color.replace(/\w/g, "$&$&") : color;
   return [1, 3, 5, 7].map((at) => parseInt(digits.slice(at, at + 2) || "ff", 16));
 }

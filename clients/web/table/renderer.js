@@ -6,11 +6,13 @@
 //   renderer.draw(state);                   // Without a state, the scene as it starts.
 import { TAU } from "./arcs.js";
 import { paletteOf } from "./colors.js";
+import { Crowd } from "./crowd.js";
 import { SPRITE_REACH, Sprites, paintBall, paintBat } from "./sprites.js";
 import { FONT, paintTable } from "./table.js";
 import { View } from "./view.js";
 
 /** @import { Ball, Bat, Point, Scene, State } from "../types.js" */
+/** @import { Discs } from "./crowd.js" */
 /** @import { Margins } from "./view.js" */
 
 /**
@@ -21,6 +23,10 @@ import { View } from "./view.js";
  */
 
 /** @typedef {{ radius: number, color: string, sprite?: HTMLCanvasElement }} Look */
+
+const CROWD = 500; // Above this many balls, the small ones are plain discs.
+const PLAIN_PIXELS = 10; // Shading is hardly seen on a ball of a smaller radius.
+const SPECK_PIXELS = 0.75; // No body is drawn smaller, so that each still shows.
 
 /**
  * The state that a scene starts in.
@@ -46,6 +52,7 @@ export class Renderer {
 
   #table = document.createElement("canvas");
   #tableKey = "";
+  #crowd = new Crowd();
   #spriteScale = 0;
   #ballSprites = new Sprites(paintBall);
   #batSprites = new Sprites(paintBat);
@@ -114,7 +121,7 @@ export class Renderer {
 
     this.#dropStaleSprites();
     context.resetTransform();
-    for (const ball of state.balls) this.#stamp(ball, this.#balls.get(ball.id), this.#ballSprites);
+    this.#drawBalls(state.balls);
     for (const bat of bats) this.#stamp(bat, this.#bats[bat.id], this.#batSprites);
     view.useScreen(context);
     for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
@@ -136,6 +143,33 @@ export class Renderer {
     context.globalCompositeOperation = "source-over";
   }
 
+  /** @param {Ball[]} balls */
+  #drawBalls(balls) {
+    const { view } = this;
+    const plainBelow = balls.length > CROWD ? PLAIN_PIXELS / view.scale : 0;
+    /** @type {Discs} */
+    const plain = new Map();
+    for (const ball of balls) {
+      const look = this.#balls.get(ball.id);
+      if (!look || look.radius >= plainBelow) {
+        this.#stamp(ball, look, this.#ballSprites);
+        continue;
+      }
+      const { x, y } = view.toScreen(ball);
+      if (!plain.has(look.color)) plain.set(look.color, []);
+      plain.get(look.color)?.push(x * view.density, y * view.density, this.#radiusOf(look));
+    }
+    if (plain.size) this.#crowd.draw(this.context, plain);
+  }
+
+  /**
+   * In device pixels.
+   * @param {Look} look
+   */
+  #radiusOf({ radius }) {
+    return Math.max(radius * this.view.scale, SPECK_PIXELS) * this.view.density;
+  }
+
   #dropStaleSprites() {
     const scale = this.view.scale * this.view.density;
     if (scale === this.#spriteScale) return;
@@ -154,7 +188,7 @@ export class Renderer {
     if (!look) return;
     const { density } = this.view;
     const { x, y } = this.view.toScreen(body);
-    const radius = Math.max(look.radius * this.#spriteScale, 0.75 * density); // A speck still shows.
+    const radius = this.#radiusOf(look);
     const reach = SPRITE_REACH * radius;
     look.sprite ??= sprites.get(look.color, radius);
     this.context.drawImage(

@@ -1,4 +1,4 @@
-// Balls and bats as small cached pictures: copying one is several times cheaper than shading it.
+// Balls and bats as small cached pictures: so that each is shaded once and not on every frame.
 import { TAU } from "./arcs.js";
 import { shade } from "./colors.js";
 

@@ -70,7 +70,7 @@ function paintSurface(context, { size: [width, height], border = true, solver },
 }
 
 /**
- * Text stays upright when the view is turned.
+ * Text is set in screen pixels, since browsers round the sizes of fonts, and a scene may be tiny.
  * @param {CanvasRenderingContext2D} context
  * @param {Marking} marking
  * @param {Palette} palette
@@ -79,11 +79,13 @@ function paintSurface(context, { size: [width, height], border = true, solver },
 function paintText(context, { x = 0, y = 0, size, text = "", color, fill }, palette, view) {
   const at = view.toScreen({ x, y });
   view.useScreen(context);
+  context.translate(at.x, at.y);
+  context.rotate((view.turn * TAU) / 4);
   context.font = `700 ${size ? size * view.scale : 16}px ${FONT}`;
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.fillStyle = color || fill || `${palette.ink}40`;
-  context.fillText(text, at.x, at.y);
+  context.fillText(text, 0, 0);
 }
 
 /**
