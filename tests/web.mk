@@ -1,7 +1,7 @@
-# How well a player aims through a slow link. docs/web-client.md has the method.
-BENCHES += bench-latency
+# The page through a slow link, and under a crowd. docs/web-client.md has the methods.
+BENCHES += bench-latency bench-crowd
 
-bench-latency: all $(NODE_MODULES) need-node need-chromium
-	$(Q)CHROMIUM="$$(.make/deps browser)" node tests/browser/latency.js
+bench-latency bench-crowd: bench-%: all $(NODE_MODULES) need-node need-chromium
+	$(Q)CHROMIUM="$$(.make/deps browser)" node tests/browser/$*.js
 
-.PHONY: bench-latency
+.PHONY: bench-latency bench-crowd

@@ -16,7 +16,8 @@ const Carom = (() => {
   const MOVE_GAP_MS = 4; // A quarter of a tick: a 1,000 Hz mouse costs 250 messages a second.
   const BEAT_MS = 500;
   const SILENT_BEATS_MAX = 10; // Counted in beats, so that a sleeping tab does not blame the link.
-  const ROUND_TRIPS_KEPT = 9;
+  const ROUND_TRIPS_KEPT = 20;
+  const ROUND_TRIPS_AT_ONCE = 8; // The first follow each other closely, for an early estimate.
   const RETRY_MAX_MS = 2000;
   const FINAL_ERRORS = ["too_large", "kicked", "replaced"];
   const SEATS_KEY = "carom.seats";
@@ -98,7 +99,7 @@ const Carom = (() => {
     /** @type {T.State | null} */ state = null;
     /** @type {T.Players | null} */ players = null;
     /** @type {T.ClientEvents["error"] | null} The latest error. */ error = null;
-    /** @type {number | null} The median of recent round trips, in milliseconds. */ ping = null;
+    /** @type {number | null} The typical recent round trip, in milliseconds. */ ping = null;
 
     #front;
     #Socket;
@@ -106,7 +107,7 @@ const Carom = (() => {
     /** @type {Map<string, Set<(value: any) => void>>} */ #listeners = new Map();
     /** @type {Map<number, Waiter & { text: string }>} */ #requests = new Map();
     /** @type {T.JoinFields | null} What to send to get in, or back in. */ #fields = null;
-    /** @type {Waiter | null} */ #joining = null;
+    /** @type {(Waiter & { fields: T.JoinFields }) | null} */ #joining = null;
     /** @type {Seat | null} */ #seat = null;
     /** @type {T.Point | null} */ #target = null;
     /** @type {number[]} */ #roundTrips = [];
@@ -184,6 +185,7 @@ const Carom = (() => {
         const before = this.#fields;
         this.#fields = wish;
         this.#joining = {
+          fields,
           resolve,
           reject: (error) => {
             this.#fields = before; // A refused join leaves us where we were.
@@ -333,13 +335,17 @@ const Carom = (() => {
         if (request.text) this.#socket?.send(request.text);
         request.text = "";
       }
-      this.send({ type: "ping", id: `t${performance.now()}` });
+      this.#sendPing();
       this.#setStatus("open");
     }
 
     #beat() {
       if (this.#socket && ++this.#silentBeats > SILENT_BEATS_MAX) this.#reconnect();
-      else this.send({ type: "ping", id: `t${performance.now()}` });
+      else this.#sendPing();
+    }
+
+    #sendPing() {
+      this.send({ type: "ping", id: `t${performance.now()}` });
     }
 
     #sendJoin() {
@@ -397,6 +403,7 @@ const Carom = (() => {
       const { room, token, scene, scene_name: sceneName } = welcome;
       if (room !== this.welcome?.room) this.state = this.players = null;
       this.welcome = welcome;
+      this.#paths = new Paths();
       this.#setScene(scene);
       // The scene is there to make the room anew, should the server have forgotten it.
       this.#fields = { ...this.#fields, room, token, ...(sceneName && { scene: sceneName }) };
@@ -413,11 +420,7 @@ const Carom = (() => {
     /** @param {any} message */
     #onState({ paths, gone, complete, ...state }) {
       const changes = { tick: state.tick, paths, gone, complete };
-      const full =
-        this.welcome?.clock === "lockstep" ||
-        this.#fields?.exact ||
-        this.#fields?.stream === "full";
-      state.balls ??= full ? [] : this.#paths.balls(changes, this.scene?.tick_rate ?? 60);
+      state.balls ??= this.#paths.balls(changes, this.scene?.tick_rate ?? 60);
       state.bats ??= [];
       this.#emit("state", (this.state = state));
       for (const event of state.events ?? []) {
@@ -431,14 +434,20 @@ const Carom = (() => {
       if (typeof id !== "string") return;
       const roundTrip = performance.now() - Number(id.slice(1));
       this.#roundTrips = [roundTrip, ...this.#roundTrips].slice(0, ROUND_TRIPS_KEPT);
-      this.ping = [...this.#roundTrips].sort((a, b) => a - b)[(this.#roundTrips.length - 1) >> 1];
+      // The mean of the middle half is steady under jitter, and ignores a stall.
+      const count = this.#roundTrips.length;
+      const middle = [...this.#roundTrips]
+        .sort((a, b) => a - b)
+        .slice(count >> 2, count - (count >> 2));
+      this.ping = middle.reduce((sum, ms) => sum + ms) / middle.length;
+      if (count < ROUND_TRIPS_AT_ONCE) this.#sendPing();
     }
 
     /** @param {{ id?: number, code: string, message: string }} message */
     #onError(message) {
       const fields = message.id === this.#joinId ? this.#fields : null;
       if (fields?.token && ["bad_token", "no_such_room"].includes(message.code)) {
-        delete fields.token;
+        this.#fields = { ...(this.#joining?.fields ?? fields), token: undefined };
         return this.#sendJoin();
       }
       if (fields?.token && message.code === "server_busy") return this.#reconnect();

@@ -55,7 +55,7 @@ function play({ home, scene }) {
     requestAnimationFrame(look);
     const [{ x, y, vx, vy }] = table.frame.balls;
     const seconds = (home.y - y - bat.radius - scene.balls[0].radius) / (bat.max_speed + vy);
-    if (vx > 0 && x < 450 && y < 200) armed = true;
+    if (vx > 0 && x < 600 && y < 330) armed = true; // A shot is on its way.
     if (!armed || x + vx * seconds < home.x) return;
     armed = false;
     pointAt({ x: home.x, y: y + vy * seconds });

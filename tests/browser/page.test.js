@@ -153,3 +153,53 @@ test("the lab plots energy and momentum, and gets the hits, without giving up th
   );
   assert.equal(await page.evaluate(() => globalThis.carom.client.welcome.player), player);
 });
+
+test("a bounce is heard, and the mute is remembered", async (t) => {
+  const page = await inGame(
+    await openPage(browser, `${server.url}?room=sound&scene=sandbox`, { t }),
+  );
+  const tones = () => page.evaluate(() => globalThis.tones);
+  await page.evaluate(() => {
+    globalThis.tones = 0;
+    OscillatorNode.prototype.start = () => globalThis.tones++;
+    OscillatorNode.prototype.stop = () => {};
+  });
+  await page.keyboard.press("Shift");
+  await until(tones);
+  await page.getByRole("button", { name: "Mute" }).click();
+  const [heard, { tick }] = [
+    await tones(),
+    await page.evaluate(() => globalThis.carom.client.state),
+  ];
+  await page.waitForFunction((tick) => globalThis.carom.client.state.tick > tick + 70, tick);
+  assert.equal(await tones(), heard);
+  await page.reload();
+  await page.getByRole("button", { name: "Unmute" }).waitFor();
+});
+
+test("a crowd is drawn in its colours, on a small canvas and on a large dense one", async (t) => {
+  const page = await openPage(browser, `${server.url}examples/`, { t, deviceScaleFactor: 2 });
+  for (const side of [400, 800]) {
+    const colors = await page.evaluate(
+      async ([root, side]) => {
+        const { Renderer } = await import(`${root}table/renderer.js`);
+        const renderer = new Renderer(document.body.appendChild(document.createElement("canvas")));
+        Object.assign(renderer.canvas.style, { width: `${side}px`, height: `${side}px` });
+        const balls = Array.from({ length: 900 }, (_, n) => ({
+          x: 0.5 + (n % 30),
+          y: 0.5 + Math.floor(n / 30),
+          radius: 0.25,
+          color: n % 2 ? "#f00" : "#00f",
+        }));
+        renderer.setScene({ size: [30, 30], balls });
+        renderer.fit();
+        renderer.draw();
+        return [balls[0], balls[899]].map(({ x, y }) =>
+          renderer.context.getImageData((x * side) / 15, (y * side) / 15, 1, 1).data.join(),
+        );
+      },
+      [server.url, side],
+    );
+    assert.deepEqual(colors, ["0,0,255,255", "255,0,0,255"]);
+  }
+});

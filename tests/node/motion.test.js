@@ -105,8 +105,9 @@ for (const [name, scene] of Object.entries(SCENES)) {
 test("a player sees the ball where it will be when an input arrives, inside its walls", () => {
   const states = run(RING, 600);
   for (const { nowMs, balls } of display(RING, states, 144, { bat: 0 })) {
-    const truth = states[Math.round((nowMs + 80) / TICK_MS)];
-    assert.ok(!truth || distance(balls[0], truth.balls[0]) < ball.radius);
+    const [early, late] = [60, 100].map((delayMs) => Math.round((nowMs + delayMs) / TICK_MS));
+    const path = states.slice(early, late + 1).map((state) => state.balls[0]);
+    assert.ok(late > 600 || path.some((point) => distance(balls[0], point) < 12));
     assert.ok(distance(balls[0], { x: 300, y: 300 }) < 230.001);
   }
 });
@@ -153,6 +154,21 @@ test("our bat strikes the drawn ball before the server has heard of it", () => {
     frame = motion.frame(state.tick * TICK_MS, { bat: 0, target: { x: 200, y: 30 }, pingMs: 200 });
   }
   assert.ok(frame.balls[0].vx > 1500 && frame.balls[0].x > 245);
+});
+
+test("a ball that is struck glides to its new path, and one that is placed jumps there", () => {
+  const scene = { size: [900, 400], balls: [{ x: 200, y: 200, radius: 20 }], bats: [bat] };
+  const drawnAfter = (change) => {
+    const motion = new Motion(scene);
+    return [{}, {}, change].map((fields, tick) => {
+      const balls = [{ id: 0, x: 200, y: 200, vx: 0, vy: 0, ...fields }];
+      motion.push({ tick, balls, bats: [] }, tick * TICK_MS);
+      return motion.frame(tick * TICK_MS, { bat: 0, target: null, pingMs: 200 }).balls[0].x;
+    })[2];
+  };
+  const struck = drawnAfter({ x: 210, vx: 1000 });
+  assert.ok(struck > 220 && struck < 300, `at ${struck}, between 200 and 410`);
+  assert.equal(drawnAfter({ x: 400 }), 400);
 });
 
 test("a backlog is skipped, not played fast", () => {

@@ -21,4 +21,10 @@ test("the example referee runs a match of hot potato to its end", async (t) => {
   assert.equal(state.score[winner], 2);
   assert.equal(state.balls.length, points);
   assert.equal(said.filter((text) => text.startsWith("Boom")).length, points);
+
+  for (const player of players) player.send({ type: "rematch" });
+  await until(() => host.state.match?.phase !== "over");
+  const second = await referee(host, { room: "potato", points: 1, fuseSeconds: 0.1 });
+  await until(() => host.state.match?.winner === second);
+  assert.equal(host.state.balls.length, 1);
 });

@@ -6,21 +6,23 @@ import { setting } from "../page/settings.js";
 import { referee } from "./hot-potato.js";
 
 const key = setting("key") || undefined;
-const room = newRoomName();
-/** @type {ReturnType<typeof connect> | undefined} */
-let client;
 
-const button = byId("referee", HTMLButtonElement);
-button.onclick = async () => {
-  button.disabled = true;
+async function refereeMatches() {
+  const [client, room] = [connect(), newRoomName()];
   Object.assign(byId("potato-link"), { hidden: false, href: urlOf("", { room }) });
   setText(byId("verdict"), "Play starts once there are two players.");
-  const verdict = await referee((client ??= connect()), { room, key }).then(
-    (winner) => `The winner is ${winner}.`,
-    (error) => error.message,
-  );
-  setText(byId("verdict"), verdict);
-  button.disabled = false;
+  for (;;) {
+    setText(byId("verdict"), `The last match went to ${await referee(client, { room, key })}.`);
+    // The room restarts when the players have agreed on a rematch.
+    await new Promise((resolve) => {
+      const stop = client.on("event", ({ type }) => type === "reset" && resolve(stop()));
+    });
+  }
+}
+
+byId("referee").onclick = () => {
+  byId("referee").hidden = true;
+  refereeMatches().catch((error) => setText(byId("verdict"), error.message));
 };
 
 byId("watch", HTMLAnchorElement).href = urlOf("", {

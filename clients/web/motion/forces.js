@@ -45,7 +45,8 @@ const PAIRED_BALLS_MAX = 1000;
 
 /**
  * Sums over the balls of finite mass. The potential energy of gravity counts from the edge of the
- * scene that things fall toward; it is NaN if too many balls attract each other.
+ * scene that things fall toward; it is NaN if too many balls attract each other. `motion` is
+ * what the momentum would be if every ball went the same way.
  * @param {Ball[]} balls
  * @param {Scene} scene
  * @param {Map<number, SceneBall>} definitions
@@ -59,6 +60,7 @@ export function totalsOf(balls, { size, gravity = [0, 0], attraction = 0 }, defi
     kinetic: 0,
     potential: attraction && !paired ? NaN : 0,
     momentum: { x: 0, y: 0 },
+    motion: 0,
   };
   free.forEach(({ id, x, y, vx, vy }, index) => {
     const mass = masses[index];
@@ -70,6 +72,7 @@ export function totalsOf(balls, { size, gravity = [0, 0], attraction = 0 }, defi
       force[1] * y;
     totals.momentum.x += mass * vx;
     totals.momentum.y += mass * vy;
+    totals.motion += mass * Math.sqrt(vx * vx + vy * vy);
     for (let other = 0; paired && other < index; other++) {
       totals.potential -=
         (attraction * mass * masses[other]) /

@@ -18,7 +18,11 @@ import {
  * @typedef {Disc & Ball & { definition: SceneDisc, inverseMass: number, stopped?: boolean }} Mover
  */
 
-/** When a tick has had this many impacts, the rest of it is skipped, so that nothing tunnels. */
+// A forecast is made on every frame, so its work is bounded. It is counted in pairs of things that
+// might touch, all of which are looked at for each impact.
+const PAIRS_MAX = 20_000;
+const PAIRS_A_TICK = 2 * PAIRS_MAX;
+const BALLS_MAX = 64;
 const IMPACTS_MAX = 48;
 
 /** @type {(value: number, low: number, high: number) => number} */
@@ -47,6 +51,16 @@ export class Forecast {
     this.#obstacles = obstaclesOf(scene);
     this.#goals = scene.match ? (scene.goals ?? []).map(obstacleOf) : [];
     this.tickSeconds = 1 / (scene.tick_rate ?? 60);
+  }
+
+  /**
+   * Whether the balls of this state can be forecast. The discrete solver's faults are there to be
+   * seen, so it never is.
+   * @param {State} state
+   */
+  covers({ balls, bats }) {
+    const affordable = balls.length <= BALLS_MAX && this.#pairsOf(balls, bats) <= PAIRS_MAX;
+    return affordable && this.#scene.solver !== "discrete";
   }
 
   /**
@@ -128,6 +142,14 @@ export class Forecast {
     return { balls, bats };
   }
 
+  /**
+   * @param {unknown[]} balls
+   * @param {unknown[]} bats
+   */
+  #pairsOf(balls, bats) {
+    return balls.length * (balls.length + bats.length + this.#obstacles.length);
+  }
+
   /** @param {SceneDisc} definition */
   #solidFor(definition) {
     let obstacles = this.#obstaclesByBody.get(definition);
@@ -172,7 +194,8 @@ export class Forecast {
   }
 
   /**
-   * Moves everything from one impact to the next.
+   * Moves everything from one impact to the next. If the work runs out, the rest of the tick is
+   * skipped, so that nothing tunnels.
    * @param {Mover[]} balls
    * @param {Mover[]} bats
    * @param {number} seconds
@@ -180,7 +203,8 @@ export class Forecast {
   #sweep(balls, bats, seconds) {
     const movers = [...balls, ...bats];
     const walls = balls.map((ball) => (ball.inverseMass ? this.#solidFor(ball.definition) : []));
-    for (let impacts = 0; seconds > 0 && impacts < IMPACTS_MAX; impacts++) {
+    const allowed = Math.min(IMPACTS_MAX, PAIRS_A_TICK / this.#pairsOf(balls, bats));
+    for (let impacts = 0; seconds > 0 && impacts < allowed; impacts++) {
       /** @type {(Touch & { ball: Mover, other?: Mover, obstacle?: Obstacle }) | null} */
       let first = null;
       for (const [index, ball] of balls.entries()) {

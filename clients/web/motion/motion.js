@@ -2,8 +2,8 @@
 //
 // A player sees the balls ahead of the latest state, where they will be when an input sent now
 // reaches the server, and their own bat at the pointer. Other bats cannot be foreseen, so they are
-// blended between states a little in the past. So is everything for a spectator, in a crowd, and
-// under the discrete solver, whose faults are there to be seen.
+// blended between states a little in the past. So is everything for a spectator, and in a scene that
+// the forecast does not cover.
 import { blend, jumped } from "./blend.js";
 import { Forecast } from "./forecast.js";
 
@@ -20,7 +20,6 @@ import { Forecast } from "./forecast.js";
 
 /** @typedef {State & { lagging?: Point }} Frame `lagging` is where the server will have our bat. */
 
-const FORECAST_BALLS_MAX = 64;
 const LEAD_MAX_MS = 400;
 const STALL_MS = 250; // A state this far from its expected time restarts the clock.
 const CORRECTION_MS = 45; // The time constant with which a wrong forecast is put right.
@@ -143,8 +142,7 @@ export class Motion {
     while (this.#inputs[1]?.tick < state.tick - STATES_KEPT) this.#inputs.shift();
     if (this.#inputs.at(-2)?.tick === tick) this.#inputs.splice(-2, 1);
 
-    const foreseen =
-      predict && state.balls.length <= FORECAST_BALLS_MAX && this.#scene.solver !== "discrete";
+    const foreseen = predict && this.#forecast.covers(state);
     const ahead = this.#ahead(foreseen ? state : { ...state, balls: [] }, tick, bat);
     const lagging = ahead.bats.find(({ id }) => id === bat);
     const own = lagging && target ? this.#forecast.reach(lagging, target) : null;
@@ -181,8 +179,8 @@ export class Motion {
    */
   #inputTick(state, nowMs, elapsedMs, pingMs) {
     const { tickMs, jitterMs } = this.#clock;
-    const lead = this.#leadMs ?? pingMs;
-    this.#leadMs = pingMs + (lead - pingMs) * Math.exp(-elapsedMs / LEAD_EASING_MS);
+    this.#leadMs =
+      pingMs + ((this.#leadMs ?? pingMs) - pingMs) * Math.exp(-elapsedMs / LEAD_EASING_MS);
     // When states stop coming, so does the picture.
     const furthest =
       state.tick + 1 + Math.min(LEAD_MAX_MS, this.#leadMs + 4 * jitterMs + 80) / tickMs;
@@ -215,7 +213,6 @@ export class Motion {
     const comparable = old !== state && (state.tick - old.tick) * this.#clock.tickMs < STALL_MS;
     const expected = comparable ? this.#ahead(old, tick, bat).balls : [];
     const kept = Math.exp(-elapsedMs / CORRECTION_MS);
-    const farthest = Math.max(...this.#scene.size) / 3;
     const errors = this.#errors;
     this.#errors = new Map();
     return balls.map(({ id, x, y, vx, vy, colliding, handled, held }) => {
@@ -224,15 +221,24 @@ export class Motion {
       const before = errors.get(id) ?? { x: 0, y: 0 };
       const error = { x: (before.x + was.x - x) * kept, y: (before.y + was.y - y) * kept };
       const size = Math.hypot(error.x, error.y);
-      if (
-        held ||
-        size < 1e-6 * farthest ||
-        size > farthest ||
-        fresh.some((each) => jumped(each, id))
-      )
-        return ball;
+      const placed = fresh.some((each) => jumped(each, id)) || this.#leapt(id, old, state);
+      if (held || placed || size < 1e-6 * Math.max(...this.#scene.size)) return ball;
       this.#errors.set(id, error);
       return this.#forecast.nudge(ball, error);
     });
+  }
+
+  /**
+   * Whether a ball has gone further than its speed explains, as when a host places it.
+   * @param {number} id
+   * @param {State} before
+   * @param {State} after
+   */
+  #leapt(id, before, after) {
+    const [from, to] = [before, after].map(({ balls }) => balls.find((ball) => ball.id === id));
+    if (!from || !to) return true;
+    const speed = Math.hypot(from.vx, from.vy) + Math.hypot(to.vx, to.vy);
+    const travel = speed * (after.tick - before.tick) * this.#forecast.tickSeconds;
+    return Math.hypot(to.x - from.x, to.y - from.y) > travel + Math.max(...this.#scene.size) / 50;
   }
 }

@@ -2,7 +2,7 @@
 import { connect } from "../carom.mjs";
 import { byId, setText } from "./dom.js";
 import { showInvite } from "./invite.js";
-import { Lab } from "./lab.js";
+import { Lab, streamForLab } from "./lab.js";
 import { ROOT, handedOver, urlOf } from "./links.js";
 import { LiveTable } from "./live.js";
 import { noticeFor, showNotice } from "./notices.js";
@@ -10,11 +10,12 @@ import { RoomDialog } from "./room.js";
 import { nameOf, showScore, teamLabel } from "./scoreboard.js";
 import { saveSetting, setting } from "./settings.js";
 import { Sounds } from "./sounds.js";
-import { Steering, isGameKey } from "./steering.js";
+import { FINGER_CLEARANCE, Steering, isGameKey } from "./steering.js";
 
 /** @import { GameEvent, Scene, Welcome } from "../types.js" */
 /** @import { Action } from "./notices.js" */
 
+const TOUCH = matchMedia("(pointer: coarse)");
 const HINT_MS = 4000;
 const SHORTCUTS = new Map([
   ["p", "pause"],
@@ -31,6 +32,16 @@ const SHORTCUTS = new Map([
 function turnFor({ size: [width, height], gravity, match, bats = [] }, bat) {
   if (gravity?.some(Boolean) || (match && bats.length === 1) || height > width) return 0;
   return (bats[bat ?? -1]?.x ?? 0) > width / 2 ? 1 : -1;
+}
+
+/**
+ * A finger needs room below the table to take the bat to its edge. Upright, the tools give it that.
+ * @param {HTMLCanvasElement} canvas
+ */
+function marginsFor({ clientWidth, clientHeight }) {
+  const margin = Math.min(20, 0.025 * Math.min(clientWidth, clientHeight));
+  const bottom = TOUCH.matches && clientWidth > clientHeight ? FINGER_CLEARANCE : margin;
+  return { top: margin, right: margin, bottom, left: margin };
 }
 
 /**
@@ -62,6 +73,7 @@ class Game {
   #hint = { text: "", untilMs: 0 };
   /** @type {Map<number, string>} */ #names = new Map();
   /** @type {number | null | undefined} */ #bat;
+  /** @type {string | undefined} */ #turn;
   #lastFrameMs = 0;
 
   /** @param {URLSearchParams} query */
@@ -71,7 +83,8 @@ class Game {
     this.#listen();
     this.#bindControls();
     this.#setLab(query.has("lab"));
-    this.#join();
+    // What the lab asks for depends on the scene, which the first welcome brings.
+    this.#join().then(() => this.client.scene && this.#labIsOpen && this.#join());
     requestAnimationFrame(this.#onFrame);
   }
 
@@ -91,9 +104,9 @@ class Game {
       unlisted: query.has("unlisted"),
       bots: query.get("bots") || undefined,
       key: setting("key") || undefined,
-      hits: this.#labIsOpen,
+      ...(this.#labIsOpen && this.client.scene && streamForLab(this.client.scene)),
     };
-    this.client
+    return this.client
       .join(fields)
       .catch(
         (error) => this.client.welcome && error.code !== "superseded" && this.#say(error.message),
@@ -128,6 +141,9 @@ class Game {
       this.#onPlayers();
     });
     client.on("players", () => this.#onPlayers());
+    client.on("state", ({ match }) =>
+      this.#onTurn(match?.phase === "playing" ? match.turn : undefined),
+    );
     client.on("event", (event) => this.#onEvent(event));
     client.on("data", ({ from, data }) => {
       if (from === client.players?.host && typeof data?.say === "string") this.#say(data.say);
@@ -206,13 +222,8 @@ class Game {
     if (bat === this.#bat) return;
     this.#bat = bat;
     this.table.target = null;
-    const touch = matchMedia("(pointer: coarse)").matches;
-    if (bat !== null)
-      this.#say(
-        touch
-          ? "Drag to move the bat with the ring"
-          : "Move the ringed bat with the mouse or the arrow keys",
-      );
+    const how = TOUCH.matches ? "by dragging" : "with the mouse or the arrow keys";
+    if (bat !== null) this.#say(`Move the ringed bat ${how}`);
   }
 
   #onPlayers() {
@@ -226,6 +237,16 @@ class Game {
     const obvious = bats.length < 2 || (bats.length === 2 && bats[0].team !== bats[1].team);
     const labelled = obvious ? [] : (players?.players ?? []).filter(({ name }) => name);
     this.#names = new Map(labelled.map((player) => [player.bat ?? -1, nameOf(player)]));
+  }
+
+  /** @param {string | undefined} turn */
+  #onTurn(turn) {
+    const { scene, players, bat } = this.client;
+    if (turn === this.#turn) return;
+    this.#turn = turn;
+    if (!turn || !scene) return;
+    const ours = scene.bats?.[bat ?? -1]?.team === turn;
+    this.#say(ours ? "Your turn" : `${teamLabel(turn, scene, players?.players ?? [])} to play`);
   }
 
   /** @param {GameEvent} event */
@@ -245,11 +266,7 @@ class Game {
     const { scene, state, bat } = client;
     this.#showStatus(frameMs);
     if (!scene || !state) return;
-    const { canvas } = table.renderer;
-    table.renderer.fit(
-      Math.min(20, 0.025 * Math.min(canvas.clientWidth, canvas.clientHeight)),
-      turnFor(scene, bat),
-    );
+    table.renderer.fit(marginsFor(table.renderer.canvas), turnFor(scene, bat));
     this.#steering.followKeys(frameMs - this.#lastFrameMs, Math.max(...scene.size));
     this.#lastFrameMs = frameMs;
     const frame = table.advance(frameMs);
@@ -272,7 +289,8 @@ class Game {
     const notice = noticeFor(this.client);
     const counting = !notice && state?.match?.phase === "countdown";
     const place = players?.players.find(({ id }) => id === welcome?.player)?.queue;
-    const waiting = place ? `You are number ${place} in line, and watching meanwhile` : "";
+    const waiting =
+      place && state?.bats.length ? `You are number ${place} in line, and watching meanwhile` : "";
     const hint = nowMs < this.#hint.untilMs ? this.#hint.text : waiting;
     showNotice(byId("notice"), notice, this.#act);
     setText(

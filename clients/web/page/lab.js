@@ -17,6 +17,15 @@ const TRAIL_SECONDS = 1.5;
 const VELOCITY_SECONDS = 0.2; // A velocity arrow ends where the ball would be after this long.
 const FORCE_PIXELS = 56; // The length of the largest force seen lately.
 
+/**
+ * The join fields that the lab wants, as far as the scene's size allows. Rounded velocities would
+ * show as noise in the momentum of a heavy ball.
+ * @param {Scene} scene
+ */
+export function streamForLab({ balls = [] }) {
+  return { exact: balls.length <= 100, hits: balls.length <= 1000 };
+}
+
 export class Lab {
   #renderer;
   /** @type {Map<number, SceneBall>} */ #balls = new Map();
@@ -101,7 +110,7 @@ export class Lab {
     if (this.#shows("normals")) this.#drawNormals(state.tick);
     if (state === this.#plotted) return;
     this.#plotted = state;
-    const { kinetic, potential, momentum } = totalsOf(state.balls, scene, this.#balls);
+    const { kinetic, potential, momentum, motion } = totalsOf(state.balls, scene, this.#balls);
     this.#energy.add(state.tick / this.#tickRate, [kinetic, potential, kinetic + potential]);
     this.#momentum.add(state.tick / this.#tickRate, [
       momentum.x,
@@ -109,7 +118,7 @@ export class Lab {
       Math.hypot(momentum.x, momentum.y),
     ]);
     this.#energy.draw();
-    this.#momentum.draw();
+    this.#momentum.draw(motion);
   }
 
   get #tickRate() {

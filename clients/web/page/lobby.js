@@ -35,7 +35,11 @@ function paintPicture(canvas, name) {
 
 /** @param {SceneEntry} scene */
 function sceneCard({ name, title, description, bats, match }) {
-  const query = () => ({ scene: name, bots: match && bats > 1 ? setting("bots") : "" });
+  const query = () => ({
+    scene: name,
+    watch: bats ? "" : "1",
+    bots: match && bats > 1 ? setting("bots") : "",
+  });
   /** @type {(properties: object, child: Node | string) => HTMLElement} */
   const playLink = (properties, child) => {
     const link = element("a", { ...properties, href: urlOf("", query()) }, child);

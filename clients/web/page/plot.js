@@ -33,7 +33,8 @@ export class Plot {
     this.#samples = [...kept, { seconds, values }];
   }
 
-  draw() {
+  /** @param {number} [typical] The size of the terms in these sums, which may cancel to noise. */
+  draw(typical = 0) {
     const latest = this.#samples.at(-1);
     const canvas = this.#canvas;
     const context = canvas.getContext("2d");
@@ -42,7 +43,7 @@ export class Plot {
     const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
     // The scale always takes in zero, so that a conserved quantity looks as flat as it is.
     const all = this.#samples.flatMap(({ values }) => values).filter(Number.isFinite);
-    const [low, high] = [Math.min(0, ...all), Math.max(0, ...all)];
+    const [low, high] = [Math.min(-typical / 10, ...all), Math.max(typical / 10, ...all)];
     const yOf = (/** @type {number} */ value) =>
       height * (0.95 - (0.9 * (value - low)) / (high - low || 1));
     context.fillStyle = "#ffffff26";
@@ -59,10 +60,8 @@ export class Plot {
         );
       }
       context.stroke();
-      setText(
-        readout,
-        Number.isNaN(latest.values[index]) ? "–" : NUMBER.format(latest.values[index] + 0),
-      );
+      const value = Math.abs(latest.values[index]) <= 1e-9 * typical ? 0 : latest.values[index];
+      setText(readout, Number.isNaN(value) ? "–" : NUMBER.format(value));
     });
   }
 }

@@ -11,7 +11,7 @@ import { pointerAt } from "../table/view.js";
  */
 
 /** The bat's edge stays this far above a finger, in screen pixels. */
-const FINGER_CLEARANCE = 30;
+export const FINGER_CLEARANCE = 30;
 
 /** Keys go by position, so WASD is the same four on any layout. */
 const KEYS = new Map([
