@@ -27,6 +27,7 @@ typedef struct server {
     int listener;
     struct sockaddr_storage bound;
     buffer url;
+    fleet *fleet;
     socket_set *sockets;
     tick_pacer pacer;
     uv_signal_t signals[STOP_SIGNAL_COUNT];
@@ -36,6 +37,14 @@ typedef struct server {
 // ---- Stopping -----------------------------------------------------------------------------------
 
 static void continue_stopping(void *context);
+
+static void hand_rooms_over(server *s) {
+    if (s->fleet) {
+        fleet_drain(s->fleet, continue_stopping);
+    } else {
+        continue_stopping(s);
+    }
+}
 
 static void close_connections(server *s) {
     sockets_stop(s->sockets, continue_stopping);
@@ -49,6 +58,7 @@ static void stop_ticking(server *s) {
 /// Each step but the last calls continue_stopping when it is done, at once or later. Rooms tick and
 /// clients are served until then.
 static void (*const stop_steps[])(server *s) = {
+    hand_rooms_over,
     close_connections,
     stop_ticking,
 };
@@ -118,15 +128,28 @@ static net_limits fit_to_open_files(net_limits limits) {
     return limits;
 }
 
+static bool create_fleet(server *s) {
+    if (!s->settings.redis) return true;
+    fleet_config config = s->settings.fleet;
+    char host[INET6_ADDRSTRLEN];
+    const int port = invitation_name_host(&s->bound, host);
+    if (!*config.advertised.host) strcpy(config.advertised.host, host);
+    if (config.advertised.port == 0) config.advertised.port = port;
+    s->fleet = fleet_create(&config);
+    return s->fleet || complain("out of memory");
+}
+
 static bool create_service(server *s) {
     hub_config config = s->settings.hub;
     config.scenes = s->scenes;
+    config.directory = s->fleet ? fleet_directory(s->fleet) : NULL;
     config.now_ns = read_clock;
     config.random = draw_random;
     s->service = (net_service){
         .loop = &s->loop,
         .hub = hub_create(&config),
         .scenes = s->scenes,
+        .fleet = s->fleet,
         .routes = http_routes,
         .limits = fit_to_open_files(s->settings.limits),
         .origins = s->settings.origins,
@@ -163,7 +186,8 @@ static bool start_loop(server *s) {
     return true;
 }
 
-static void announce(server *s) {
+static void announce(void *context) {
+    server *s = context;
     s->service.ready = true;
     invitation_print(s->settings.host, &s->bound, &s->service);
 }
@@ -176,15 +200,21 @@ int command_serve(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     const bool started = check_www(s.settings.www) && load_scenes(&s) && listen_for_clients(&s) &&
-                         create_service(&s) && start_recording(&s) && start_loop(&s);
+                         create_fleet(&s) && create_service(&s) && start_recording(&s) &&
+                         start_loop(&s);
     if (started) {
-        announce(&s);
+        if (s.fleet) {
+            fleet_start(s.fleet, &s.service, announce, &s);
+        } else {
+            announce(&s);
+        }
         uv_run(&s.loop, UV_RUN_DEFAULT);
     }
 
     sockets_destroy(s.sockets);
     recorder_destroy(s.service.recorder);
     if (s.service.hub) hub_destroy(s.service.hub);
+    fleet_destroy(s.fleet);
     service_release(&s.service);
     if (s.scenes) catalog_destroy(s.scenes);
     buffer_release(&s.url);

@@ -44,6 +44,15 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
         {"log-level", NULL, "The least that is logged.",
          .choice = &level, .choices = log_level_names},
 
+        {"redis", "URL", "Makes this a node of the fleet at redis://[:PASSWORD@]HOST[:PORT][/DB].",
+         .text = &s->redis, .secret = true},
+        {"advertise", "HOST[:PORT]", "Where other nodes send clients for this one's rooms.",
+         .text = &s->advertise},
+        {"node", "NAME", "This node's name to the proxy at --public-url, which routes by it.",
+         .text = &s->fleet.node},
+        {"drain-time", "S", "The least seconds that a stopping node stays, for balancers to notice.",
+         AMOUNT(s->fleet.drain_s, 0, 3600)},
+
         {"max-connections", "N", "Connections in all.", COUNT(net->connections, 1, 1e6)},
         {"max-per-address", "N", "Connections from one address.", COUNT(net->per_address, 1, 1e6)},
         {"max-message", "BYTES", "The size of a message, or of an HTTP request's body.",
@@ -125,11 +134,34 @@ static void check_settings(const serve_settings *s) {
     }
 }
 
+static void read_fleet_settings(serve_settings *s) {
+    const char *node = s->fleet.node;
+    if (!s->redis) {
+        if (s->advertise || node) {
+            options_refuse("serve", "--%s: needs --redis", node ? "node" : "advertise");
+        }
+        return;
+    }
+    const char *fault = redis_url_parse(s->redis, &s->fleet.redis);
+    if (fault) options_refuse("serve", "--redis: %s", fault);
+    fault = s->advertise ? endpoint_parse(s->advertise, &s->fleet.advertised) : NULL;
+    if (fault) options_refuse("serve", "--advertise: %s", fault);
+    if (node && !s->public_url) options_refuse("serve", "--node: needs --public-url");
+    if (node && (!*node || node[strspn(node, HOST_CHARACTERS)])) {
+        options_refuse("serve", "--node: may have only letters, digits, '.', '-' and '_'");
+    }
+    s->fleet.public_url = s->public_url;
+    s->fleet.limits = s->hub.limits;
+    // A room on this disk may have moved or ended since, which only Redis knows.
+    s->recording.recovers = false;
+}
+
 serve_settings serve_settings_parse(int argc, char **argv) {
     serve_settings s = {
         .host = "127.0.0.1",
         .port = 7070,
         .gather_ms = 5,
+        .fleet.drain_s = 1,
         .limits = service_defaults().limits,
         .recording = recorder_defaults(),
         .hub = hub_defaults(),
@@ -147,5 +179,6 @@ serve_settings serve_settings_parse(int argc, char **argv) {
     limits->messages_per_s = (int)counts.messages_per_s;
     s.hub.tick_slots = (int)counts.tick_slots;
     check_settings(&s);
+    read_fleet_settings(&s);
     return s;
 }

@@ -2,6 +2,7 @@
 #ifndef CAROM_SERVE_SETTINGS_H
 #define CAROM_SERVE_SETTINGS_H
 
+#include "server/fleet/fleet.h"
 #include "server/net/service.h"
 #include "server/record/recorder.h"
 #include "server/rooms/hub.h"
@@ -14,7 +15,9 @@ typedef struct serve_settings {
     double gather_ms;
     net_limits limits;
     recorder_config recording;
-    hub_config hub; ///< With no scenes and no outside world yet.
+    const char *redis, *advertise; ///< As given, or NULL.
+    fleet_config fleet; ///< What those two say. The advertised host and port may be left empty.
+    hub_config hub;     ///< With no scenes and no outside world yet.
 } serve_settings;
 
 /// Reads the command line and the environment, and sets the log's level. Exits on wrong usage.

@@ -4,16 +4,31 @@
 #include "core/carom.h"
 #include "protocol/json.h"
 #include "server/catalog.h"
+#include "server/fleet/fleet.h"
 
 #include <string.h>
 
-void get_rooms(http_request *request) {
-    if (!http_check_key(request)) return;
+/// With no list of a fleet's rooms, it gives this server's own.
+static void respond_with_rooms(void *request, const char *rooms) {
     buffer body = {0};
     buffer_puts(&body, "{\"rooms\":");
-    hub_list_rooms(http_service(request)->hub, &body);
+    if (rooms) {
+        buffer_puts(&body, rooms);
+    } else {
+        hub_list_rooms(http_service(request)->hub, &body);
+    }
     buffer_puts(&body, "}\n");
     http_respond_buffer(request, 200, TYPE_JSON, &body);
+}
+
+void get_rooms(http_request *request) {
+    if (!http_check_key(request)) return;
+    fleet *fleet = http_service(request)->fleet;
+    if (fleet) {
+        fleet_list_rooms(fleet, respond_with_rooms, request);
+    } else {
+        respond_with_rooms(request, NULL);
+    }
 }
 
 static void append_summary(buffer *out, const catalog_entry *entry) {

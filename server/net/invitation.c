@@ -66,6 +66,17 @@ static bool needs_brackets(const char *host) {
     return *host != '[' && strchr(host, ':');
 }
 
+int invitation_name_host(const struct sockaddr_storage *bound, char host[INET6_ADDRSTRLEN]) {
+    const struct sockaddr *address = (const struct sockaddr *)bound;
+    if (is_wildcard(address)) {
+        strcpy(host, "127.0.0.1");
+        name_best_interface(address->sa_family, host, INET6_ADDRSTRLEN);
+    } else {
+        uv_ip_name(address, host, INET6_ADDRSTRLEN);
+    }
+    return port_of(bound);
+}
+
 void invitation_append_url(buffer *out, const char *public_url,
                            const struct sockaddr_storage *bound) {
     if (public_url) {

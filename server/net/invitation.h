@@ -6,6 +6,9 @@
 
 #include <sys/socket.h>
 
+/// Names the address at which a server is best reached, if only over loopback. Returns the port.
+int invitation_name_host(const struct sockaddr_storage *bound, char host[INET6_ADDRSTRLEN]);
+
 /// Appends the URL, with a final slash, at which other machines reach a server: `public_url` unless
 /// that is NULL, or else by the address that it is bound to. Appends nothing if they cannot.
 void invitation_append_url(buffer *out, const char *public_url,

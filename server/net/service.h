@@ -65,6 +65,7 @@ typedef struct net_service {
     hub *hub;
     const catalog *scenes;
     struct recorder *recorder;       ///< NULL without --data.
+    struct fleet *fleet;             ///< NULL without --redis.
     const struct http_route *routes; ///< Ends with a row that has no path.
     net_limits limits;
 

@@ -12,11 +12,13 @@ static void store_member(room_state *state, const member *member, int queue) {
     memcpy(stored->token_hash, member->token_hash, sizeof stored->token_hash);
 }
 
-/// Plain spectators lose nothing by joining anew, so they are left out. The queue is in order.
+/// Plain spectators lose nothing by joining anew, so they are left out, unless the room is leaving
+/// and they are about to follow it. The queue is in order.
 static void store_members(const room *room, room_state *state) {
     const member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
-        if (member_has_standing(member) && !member->queued) store_member(state, member, 0);
+        const bool is_kept = member_has_standing(member) || room->is_leaving;
+        if (is_kept && !member->queued) store_member(state, member, 0);
     }
     int place = 0;
     TAILQ_FOREACH(member, &room->queue, in_queue) store_member(state, member, ++place);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/rooms/directory.h"
 #include "server/rooms/local.h"
 
 /// How far a client may run ahead of its allowed rate.
@@ -29,6 +30,7 @@ void hub_disconnect(client *client) {
     client->closing = true;
     if (client->member) member_drop(client->member);
     if (client->is_resumable) TAILQ_REMOVE(&hub->resumable, client, in_resumable);
+    client_drop_inquiry(client);
     hub->stats.clients--;
     buffer_release(&client->backlog);
     free(client);

@@ -41,7 +41,8 @@ pause_reason room_pause_reason(const room *room) {
 }
 
 static bool may_step(const room *room) {
-    return room->connected_count > 0 && (room->pause == PAUSE_NONE || room->steps_left > 0);
+    return room->connected_count > 0 && !room->is_leaving &&
+           (room->pause == PAUSE_NONE || room->steps_left > 0);
 }
 
 static uint64_t next_step_ns(room *room) {

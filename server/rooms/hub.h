@@ -4,6 +4,7 @@
 #define CAROM_HUB_H
 
 #include "protocol/buffer.h"
+#include "protocol/carom_scene.h"
 #include "protocol/errors.h"
 #include "server/rooms/link.h"
 
@@ -12,6 +13,7 @@
 typedef struct catalog catalog;
 typedef struct hub hub;
 typedef struct client client;
+typedef struct room_directory room_directory;
 
 #define HUB_NEVER UINT64_MAX
 
@@ -34,6 +36,9 @@ typedef struct hub_config {
     hub_limits limits;
     const char *key;         ///< The access key, or NULL.
     const char *admin_token; ///< Or NULL.
+
+    /// Knows of the rooms of other hubs, or is NULL. See directory.h.
+    const room_directory *directory;
 
     /// Rooms start their ticks at this many moments in each tick period. More spread the work
     /// evenly; fewer save wake-ups.
@@ -80,10 +85,13 @@ uint64_t hub_advance(hub *hub);
 /// Tells the hub what share of one core the process has been using lately.
 void hub_set_load(hub *hub, double cpu_share);
 
+/// The limits on a scene object that a client sends. `things` is 0 if none is taken.
+carom_scene_limits hub_scene_limits(const hub *hub);
+
 /// Whether `key` (which may be NULL) opens this server. Compares in constant time.
 bool hub_admits(const hub *hub, const char *key);
 
-/// Appends the JSON array of listed rooms.
+/// Appends the JSON array of this hub's listed rooms.
 void hub_list_rooms(const hub *hub, buffer *out);
 
 /// The upper bounds of the buckets in `tick_times`; a last one takes the rest.

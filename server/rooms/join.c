@@ -5,6 +5,7 @@
 
 #include "server/catalog.h"
 #include "server/log.h"
+#include "server/rooms/directory.h"
 #include "server/rooms/local.h"
 
 static bool out_of_memory(refusal *refusal) {
@@ -15,15 +16,20 @@ static int seats_wanted(const join_request *join) {
     return join->role == ROLE_PLAYER ? join->bats : 0;
 }
 
+static bool wants_privacy(const join_request *join) {
+    return join->unlisted || join->scene.object;
+}
+
 // ---- Finding a room
 
 /// The fullest listed room that has what `join` asks for, so that strangers meet.
 static room *find_quick_room(const client *client, const join_request *join) {
-    if (join->unlisted || join->scene.object) return NULL;
+    if (wants_privacy(join)) return NULL;
     room *best = NULL;
     room *room = NULL;
     TAILQ_FOREACH(room, &client->hub->awake, in_hub) {
-        if (room->settings.unlisted || room->settings.clock != join->clock) continue;
+        if (room->settings.unlisted || room->is_leaving) continue;
+        if (room->settings.clock != join->clock) continue;
         if (strcmp(room->settings.scene_name, join->scene.name) != 0) continue;
         if (best && room->seated_count <= best->seated_count) continue;
         if (room_free_seats(room) >= seats_wanted(join)) best = room;
@@ -31,26 +37,34 @@ static room *find_quick_room(const client *client, const join_request *join) {
     return best;
 }
 
-/// Makes up a name that is easy to read aloud. An unlisted room's is also too long to guess.
-static void invent_name(hub *hub, room_settings *settings) {
+/// The name that `join` gives, or else one that is easy to read aloud. An unlisted room's is also
+/// too long to guess.
+static void choose_name(hub *hub, const join_request *join, char name[NAME_SIZE]) {
+    memcpy(name, join->room, NAME_SIZE);
+    if (*name) return;
     static const char letters[] = "abcdefghjkmnpqrstuvwxyz23456789";
-    const size_t length = settings->unlisted ? 12 : 5;
+    const size_t length = wants_privacy(join) ? 12 : 5;
     do {
         uint64_t bits = hub_random(hub);
         for (size_t i = 0; i < length; i++, bits /= sizeof letters - 1) {
-            settings->name[i] = letters[bits % (sizeof letters - 1)];
+            name[i] = letters[bits % (sizeof letters - 1)];
         }
-        settings->name[length] = '\0';
-    } while (hub_find_room(hub, settings->name));
+        name[length] = '\0';
+    } while (hub_find_room(hub, name));
 }
 
 // ---- Making a room
 
-static carom_scene *read_own_scene(const hub *hub, const join_request *join, refusal *refusal) {
+carom_scene_limits hub_scene_limits(const hub *hub) {
     carom_scene_limits limits = carom_scene_limits_defaults();
     limits.things = (size_t)hub->config.limits.custom_bodies;
     limits.bodies = (size_t)hub->config.limits.bodies;
     limits.tick_rate = hub->config.limits.tick_rate;
+    return limits;
+}
+
+static carom_scene *read_own_scene(const hub *hub, const join_request *join, refusal *refusal) {
+    const carom_scene_limits limits = hub_scene_limits(hub);
     if (limits.things == 0) {
         refuse(refusal, ERROR_OVER_LIMIT, "scene",
                "this server takes no scene objects, only names");
@@ -90,20 +104,24 @@ static bool check_load(const hub *hub, refusal *refusal) {
                   100 * limit);
 }
 
-static room_settings settings_for(hub *hub, const join_request *join) {
+static room_settings settings_for(hub *hub, const join_request *join, const inquiry *permit) {
     room_settings settings = {
-        .unlisted = join->unlisted || join->scene.object,
+        .unlisted = wants_privacy(join),
         .clock = join->clock,
         .bots = join->bots,
         .timeout_s = join->timeout_s < 0 ? hub->config.limits.lockstep_timeout_s : join->timeout_s,
     };
-    memcpy(settings.name, join->room, NAME_SIZE);
-    if (!*settings.name) invent_name(hub, &settings);
+    if (permit) {
+        memcpy(settings.name, permit->name, NAME_SIZE);
+    } else {
+        choose_name(hub, join, settings.name);
+    }
     if (!join->scene.object) memcpy(settings.scene_name, join->scene.name, NAME_SIZE);
     return settings;
 }
 
-static room *make_room(hub *hub, const join_request *join, refusal *refusal) {
+static room *make_room(hub *hub, const join_request *join, const inquiry *permit,
+                       refusal *refusal) {
     if (!check_load(hub, refusal)) return NULL;
     carom_scene *own = join->scene.object ? read_own_scene(hub, join, refusal) : NULL;
     const carom_scene *scene =
@@ -113,10 +131,12 @@ static room *make_room(hub *hub, const join_request *join, refusal *refusal) {
         own_scene_destroy(own);
         return NULL;
     }
-    const room_settings settings = settings_for(hub, join);
+    const room_settings settings = settings_for(hub, join, permit);
     room *room = room_create(hub, &settings, scene, own);
     if (room) {
         room_open(room);
+        const room_directory *directory = hub->config.directory;
+        if (permit) directory->made(directory->context, room, permit->grant);
     } else {
         out_of_memory(refusal);
     }
@@ -162,14 +182,16 @@ static void greet(member *member, const char *event) {
         LOG_TEXT("name", *member->name ? member->name : NULL), LOG_NUMBER("bat", member->bat));
 }
 
-static bool come_back(client *client, const join_request *join, refusal *refusal) {
-    room *room = hub_find_room(client->hub, join->room);
+static bool come_back(client *client, room *room, const join_request *join, refusal *refusal) {
     member *member = room ? room_find_token(room, join->token) : NULL;
     if (!member) return refuse(refusal, ERROR_BAD_TOKEN, "token", "holds no place in that room");
     feed *feed = feed_for(room, join);
     if (!feed) return out_of_memory(refusal);
 
-    if (!member->client && member->bat >= 0) room->resume_ns = client->hub->now_ns + NS_PER_S;
+    const uint64_t now_ns = client->hub->now_ns;
+    if (!member->client && member->bat >= 0 && now_ns >= room->seamless_ns) {
+        room->resume_ns = now_ns + NS_PER_S;
+    }
     enter(client, member, feed, join);
     snprintf(member->token, TOKEN_SIZE, "%.*s", TOKEN_SIZE - 1, join->token);
     if (*join->name) memcpy(member->name, join->name, NAME_SIZE);
@@ -198,16 +220,75 @@ static bool come_in(client *client, room *room, const join_request *join, refusa
     return true;
 }
 
-bool handle_join(client *client, const request *request, refusal *refusal) {
+/// Joins `room`, or a new one if that is NULL. `permit` is NULL on a hub that is alone.
+static bool join_here(client *client, room *room, const join_request *join, const inquiry *permit,
+                      refusal *refusal) {
+    if (join->has_token) return come_back(client, room, join, refusal);
+    if (!room) room = make_room(client->hub, join, permit, refusal);
+    return room && come_in(client, room, join, refusal);
+}
+
+// ---- Among other hubs
+
+static question question_for(const join_request *join) {
+    question question = {.kind = join->has_token ? ASK_TO_RETURN : ASK_TO_JOIN};
+    if (*join->room || join->has_token) {
+        memcpy(question.room, join->room, NAME_SIZE);
+    } else if (wants_privacy(join)) {
+        question.kind = ASK_TO_MAKE;
+    } else {
+        question.kind = ASK_TO_MEET;
+        question.clock = join->clock;
+        question.seats = seats_wanted(join);
+        memcpy(question.scene, join->scene.name, NAME_SIZE);
+    }
+    return question;
+}
+
+static bool redirect(client *client, const buffer *message) {
+    // The client will hang up, and its old room must not wait for it.
+    if (client->member) member_leave(client->member);
+    client_send(client, message);
+    return true;
+}
+
+static bool obey(client *client, const join_request *join, const inquiry *answer,
+                 refusal *refusal) {
+    if (answer->verdict == VERDICT_ELSEWHERE) return redirect(client, &answer->text);
+    if (answer->verdict == VERDICT_UNKNOWN) return refuse_as_unknown(refusal, answer);
+    return join_here(client, NULL, join, answer, refusal);
+}
+
+static outcome join_by_directory(client *client, const join_request *join, refusal *refusal) {
+    const question question = question_for(join);
+    char name[NAME_SIZE];
+    choose_name(client->hub, join, name);
+    inquiry answer;
+    while (client_inquire(client, &question, name, &answer)) {
+        // The room may have come or gone since the answer was given.
+        const bool is_outdated =
+            answer.verdict == VERDICT_DONE ||
+            (answer.verdict == VERDICT_MAKE && hub_find_room(client->hub, answer.name));
+        const bool joined = !is_outdated && obey(client, join, &answer, refusal);
+        buffer_release(&answer.text);
+        if (!is_outdated) return joined;
+    }
+    return OUTCOME_LATER;
+}
+
+outcome handle_join(client *client, const request *request, refusal *refusal) {
     hub *hub = client->hub;
     const join_request *join = &request->join;
     if (!(*join->admin ? hub_check_admin(hub, join->admin, refusal)
                        : hub_check_key(hub, join->key, refusal))) {
-        return false;
+        return OUTCOME_REFUSED;
     }
-    if (join->has_token) return come_back(client, join, refusal);
-
-    room *room = *join->room ? hub_find_room(hub, join->room) : find_quick_room(client, join);
-    if (!room) room = make_room(hub, join, refusal);
-    return room && come_in(client, room, join, refusal);
+    room *room = *join->room || join->has_token ? hub_find_room(hub, join->room)
+                                                : find_quick_room(client, join);
+    const room_directory *directory = hub->config.directory;
+    if (directory && !(room && directory->vouches_for(directory->context, room))) {
+        return join_by_directory(client, join, refusal);
+    }
+    client_drop_inquiry(client);
+    return join_here(client, room, join, NULL, refusal);
 }

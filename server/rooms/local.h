@@ -34,7 +34,8 @@ struct hub {
 struct client {
     hub *hub;
     client_link *link;
-    member *member; ///< NULL until it joins.
+    member *member;          ///< NULL until it joins.
+    struct inquiry *inquiry; ///< What its first waiting message has asked the directory.
 
     /// Messages that must wait their turn, each after its length. Reading is paused meanwhile.
     buffer backlog;
@@ -120,7 +121,7 @@ typedef enum outcome {
 } outcome;
 
 outcome handle_request(client *client, const request *request, refusal *refusal);
-bool handle_join(client *client, const request *request, refusal *refusal);
+outcome handle_join(client *client, const request *request, refusal *refusal);
 bool handle_host_command(member *host, const request *request, refusal *refusal);
 
 // ---- room.c

@@ -1,5 +1,8 @@
 // Who may ask for what, and the requests that any player or any client can make.
+#include <string.h>
+
 #include "server/log.h"
+#include "server/rooms/directory.h"
 #include "server/rooms/local.h"
 
 typedef enum standing { ANYONE, MEMBER, PLAYER, HOST } standing;
@@ -103,33 +106,57 @@ static bool pass_data(member *sender, const data_request *data, refusal *refusal
     return true;
 }
 
-static bool list_rooms(client *client, const request *request, refusal *refusal) {
+static outcome list_rooms(client *client, const request *request, refusal *refusal) {
     hub *hub = client->hub;
     const bool all = *request->admin.admin;
     if (!(all ? hub_check_admin(hub, request->admin.admin, refusal)
               : hub_check_key(hub, request->admin.key, refusal))) {
-        return false;
+        return OUTCOME_REFUSED;
     }
-    buffer rooms = {0};
-    hub_write_rooms(hub, all, &rooms);
-    answer_rooms(hub_answer(hub), request->id, rooms.failed ? "null" : rooms.data);
-    buffer_release(&rooms);
+    const question question = {.kind = all ? ASK_FOR_ALL : ASK_FOR_LISTED};
+    inquiry answer = {.verdict = VERDICT_UNKNOWN};
+    if (hub->config.directory && !client_inquire(client, &question, "", &answer)) {
+        return OUTCOME_LATER;
+    }
+    buffer *rooms = &answer.text;
+    if (answer.verdict != VERDICT_DONE) {
+        buffer_clear(rooms);
+        hub_write_rooms(hub, all, rooms);
+    }
+    answer_rooms(hub_answer(hub), request->id, rooms->failed ? "null" : rooms->data);
+    buffer_release(rooms);
     return send_answer(client);
 }
 
-static bool close_room(client *client, const request *request, refusal *refusal) {
+static outcome close_elsewhere(client *client, const char *name, refusal *refusal) {
+    question question = {.kind = ASK_TO_CLOSE};
+    memcpy(question.room, name, NAME_SIZE);
+    inquiry answer = {.verdict = VERDICT_NOWHERE};
+    if (client->hub->config.directory && !client_inquire(client, &question, name, &answer)) {
+        return OUTCOME_LATER;
+    }
+    if (answer.verdict == VERDICT_UNKNOWN) refuse_as_unknown(refusal, &answer);
+    if (answer.verdict == VERDICT_NOWHERE) {
+        refuse(refusal, ERROR_NO_SUCH_ROOM, "room", "there is no such room");
+    }
+    buffer_release(&answer.text);
+    return answer.verdict == VERDICT_DONE;
+}
+
+static outcome close_room(client *client, const request *request, refusal *refusal) {
     hub *hub = client->hub;
-    if (!hub_check_admin(hub, request->admin.admin, refusal)) return false;
-    room *room = hub_find_room(hub, request->admin.room);
-    if (!room) return refuse(refusal, ERROR_NO_SUCH_ROOM, "room", "there is no such room");
+    const char *name = request->admin.room;
+    if (!hub_check_admin(hub, request->admin.admin, refusal)) return OUTCOME_REFUSED;
+    room *room = hub_find_room(hub, name);
+    if (!room || room->is_leaving || client->inquiry) {
+        const outcome outcome = close_elsewhere(client, name, refusal);
+        if (outcome != OUTCOME_DONE) return outcome;
+    }
     answer_done(hub_answer(hub), request, -1);
     send_answer(client);
-
-    log_event(LOG_INFO, "admin_close", LOG_TEXT("room", room->settings.name));
-    refuse(refusal, ERROR_KICKED, NULL, "the operator closed the room");
-    answer_error(hub_answer(hub), "", refusal);
-    room_close(room, ROOM_FINISHED, hub->answer.failed ? NULL : hub->answer.data);
-    return true;
+    log_event(LOG_INFO, "admin_close", LOG_TEXT("room", name));
+    if (room) room_shut_down(room, "the operator closed the room");
+    return OUTCOME_DONE;
 }
 
 /// In lockstep, whatever follows a player's inputs waits for the steps that they allow. So the
@@ -141,6 +168,7 @@ static bool must_follow_inputs(const member *member) {
 
 outcome handle_request(client *client, const request *request, refusal *refusal) {
     member *member = client->member;
+    if (member && member->room->is_leaving) return OUTCOME_LATER;
     if (!check_standing(client, request->type, refusal)) return OUTCOME_REFUSED;
     if (request->type == REQUEST_BAT) return steer(member, &request->bat, refusal);
     if (must_follow_inputs(member)) return OUTCOME_LATER;

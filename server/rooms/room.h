@@ -75,6 +75,8 @@ struct room {
     size_t member_count, connected_count, seated_count;
 
     bool paused_by_host;
+    bool is_leaving;       ///< See room_set_leaving.
+    uint64_t seamless_ns;  ///< Players who return before then never let go of their bats.
     int steps_left;        ///< Ticks that the host has asked for while paused.
     pause_reason pause;    ///< As last announced.
     uint64_t resume_ns;    ///< A returning player has until then to find their bat.

@@ -1,0 +1,147 @@
+// What the files of fleet/ share with each other, and with nobody else.
+#ifndef CAROM_FLEET_LOCAL_H
+#define CAROM_FLEET_LOCAL_H
+
+#include "server/fleet/fleet.h"
+#include "server/fleet/redis.h"
+#include "server/rooms/directory.h"
+
+enum { LEASE_MS = 3000 }; ///< As in ledger.lua.
+
+typedef enum standing {
+    STANDING_OFFLINE,     ///< Rooms play on, and nothing is known of the others.
+    STANDING_GREETING,    ///< `hello` is on its way.
+    STANDING_REGISTERING, ///< Every room is being sent whole, and some may turn out to be lost.
+    STANDING_MEMBER,
+} standing;
+
+/// The right to run one room, and how much of that room Redis has.
+typedef struct lease {
+    fleet *fleet;
+    room *room;
+    uint64_t epoch; ///< 0 for the moment between the room's opening and its grant.
+
+    bool is_registered; ///< Redis has been sent the scene since the last `hello`.
+    bool game_changed, state_changed;
+    buffer state, summary; ///< As last sent.
+
+    bool is_queued;
+    uint64_t due_ms;
+    TAILQ_ENTRY(lease) in_queue;
+} lease;
+
+typedef struct errand errand;
+typedef struct list_reader list_reader;
+SLIST_HEAD(list_readers, list_reader);
+
+struct fleet {
+    char id[17];     ///< New for each process.
+    buffer redirect; ///< The message that sends a client here.
+    hub_limits limits;
+    room_directory directory;
+    net_service *service;
+    int observer;
+    void *context;
+    void (*tried)(void *context), (*drained)(void *context);
+
+    redis_link link;
+    redis_arguments arguments;
+    uv_timer_t pulse;
+    fleet_stats stats;
+    char complaint[128]; ///< The last failure that was logged.
+
+    standing standing;
+    bool was_member, is_beating, is_beat_wanted, beat_ends_registering;
+    uint64_t beat_ms;      ///< When the last heartbeat was sent.
+    uint64_t lease_end_ms; ///< Until then, no room can have been taken over.
+
+    TAILQ_HEAD(, lease) unsaved; ///< The first is due first.
+    size_t unregistered;
+    buffer scratch;
+
+    TAILQ_HEAD(, errand) postponed;
+
+    struct list_readers next_readers, readers; ///< Of the next room list, and of the one under way.
+    buffer list;
+    uint64_t list_stale_ms;
+
+    enum { DRAIN_NONE, DRAIN_GIVING, DRAIN_LEAVING, DRAIN_OVER } drain;
+    bool is_giving;
+    uint64_t drain_ms, drain_end_ms; ///< The least that it takes, and when that is over.
+    int idle_drain_pulses;
+};
+
+static inline uint64_t clock_ms(void) {
+    return uv_hrtime() / 1000000;
+}
+
+// ---- ledger.c
+
+/// Begins a call of one of the operations in ledger.lua.
+void ledger_begin(fleet *fleet, const char *operation);
+void ledger_text(fleet *fleet, const char *text);
+void ledger_number(fleet *fleet, uint64_t number);
+
+/// Names the rooms among which quick play chooses.
+void ledger_shelf(fleet *fleet, room_clock clock, const char *scene);
+
+/// Calls `answer`, which may be NULL, exactly once: at once if the call cannot be sent.
+void ledger_send(fleet *fleet, redis_answer *answer, void *subject);
+
+/// Whether Redis is so far behind that checkpoints should wait.
+bool ledger_is_congested(const fleet *fleet);
+
+/// These read an item of an array. What is missing or of another type reads as nil, "" or 0.
+const redisReply *reply_item(const redisReply *array, size_t index);
+const char *reply_text(const redisReply *array, size_t index);
+uint64_t reply_number(const redisReply *array, size_t index);
+
+// ---- membership.c
+
+/// These two are for the link, whose owner is the fleet.
+void membership_greet(void *owner);
+void membership_lapse(void *owner, const char *cause);
+void membership_pulse(fleet *fleet);
+
+/// Whether Redis has lately confirmed that the rooms here are this node's.
+bool membership_is_current(const fleet *fleet);
+bool fleet_has_space(const fleet *fleet);
+
+// ---- leases.c
+
+room_observer leases_observer(fleet *fleet);
+
+/// NULL if there was no memory for it.
+lease *lease_of(const fleet *fleet, const room *room);
+
+/// `is_stored` says that the room came from Redis, which so has its scene.
+void lease_grant(lease *lease, uint64_t epoch, bool is_stored);
+
+/// Adds what has changed in the room to a call of `save` or `give`. Returns false if nothing has.
+bool lease_write(lease *lease, bool with_game);
+
+void leases_register_all(fleet *fleet);
+void leases_save_due(fleet *fleet);
+
+// ---- moves.c
+
+/// Starts a room from its checkpoint in a reply, or else tells the ledger that it cannot.
+void room_arrive(fleet *fleet, const redisReply *checkpoint);
+
+/// Stops the rooms that a reply says are no longer this node's, and sends their clients on.
+void rooms_depart(fleet *fleet, const redisReply *losses);
+
+/// Takes the next step in draining. Returns whether there is nothing more to do.
+bool drain_pulse(fleet *fleet);
+
+// ---- questions.c
+
+room_directory questions_directory(fleet *fleet);
+void questions_pulse(fleet *fleet);
+
+// ---- listing.c
+
+void listing_ask(fleet *fleet, inquiry *inquiry);
+void listing_pulse(fleet *fleet);
+
+#endif

@@ -1,0 +1,161 @@
+// Rooms that arrive from other nodes, are lost to them, or are handed over.
+#include <math.h>
+
+#include "server/fleet/local.h"
+#include "server/log.h"
+
+enum {
+    /// Few enough that the other nodes take their players in without missing a tick.
+    GIVEN_PER_PULSE = 32,
+    GIVEN_BYTES = 1 << 20,
+    IDLE_DRAIN_PULSES_MAX = 5000 / REDIS_PULSE_MS,
+};
+
+/// The least time that players get to find a room that has moved.
+static const double HOLD_MIN_S = 10;
+
+// ---- Arriving -----------------------------------------------------------------------------------
+
+static room *restore(fleet *fleet, const redisReply *stored, refusal *refusal) {
+    hub *hub = fleet->service->hub;
+    // The hub would make space by ending a sleeping room, which may have only just arrived itself.
+    if (hub_get_stats(hub)->rooms >= (size_t)fleet->limits.rooms) {
+        refuse(refusal, ERROR_SERVER_BUSY, NULL, "this node has its limit of rooms");
+        return NULL;
+    }
+    const room_checkpoint checkpoint = {
+        .scene = reply_text(stored, 2),
+        .scene_size = reply_item(stored, 2)->len,
+        .state = reply_text(stored, 3),
+        .state_size = reply_item(stored, 3)->len,
+        .snapshot = reply_text(stored, 4),
+        .snapshot_size = reply_item(stored, 4)->len,
+    };
+    room *room =
+        hub_restore_room(hub, &checkpoint, fmax(fleet->limits.hold_s, HOLD_MIN_S), refusal);
+    if (!room || lease_of(fleet, room)) return room;
+    room_close(room, ROOM_INTERRUPTED, NULL);
+    refuse(refusal, ERROR_SERVER_BUSY, NULL, "out of memory");
+    return NULL;
+}
+
+static void decline(fleet *fleet, const char *name, uint64_t epoch, const refusal *refusal) {
+    log_event(LOG_WARN, "room_declined", LOG_TEXT("room", name),
+              LOG_TEXT("place", *refusal->why.place ? refusal->why.place : NULL),
+              LOG_TEXT("cause", refusal->why.cause));
+    ledger_begin(fleet, "decline");
+    ledger_text(fleet, name);
+    ledger_number(fleet, epoch);
+    ledger_send(fleet, NULL, NULL);
+}
+
+static uint64_t epoch_of(const fleet *fleet, const room *room) {
+    const lease *lease = lease_of(fleet, room);
+    return lease ? lease->epoch : 0;
+}
+
+void room_arrive(fleet *fleet, const redisReply *checkpoint) {
+    if (fleet->drain != DRAIN_NONE) return;
+    const char *name = reply_text(checkpoint, 0);
+    const uint64_t epoch = reply_number(checkpoint, 1);
+    room *room = hub_find_room(fleet->service->hub, name);
+    if (room && epoch_of(fleet, room) >= epoch) return;
+    if (room) room_close(room, ROOM_INTERRUPTED, fleet->redirect.data);
+
+    refusal refusal;
+    room = restore(fleet, checkpoint, &refusal);
+    if (!room) {
+        decline(fleet, name, epoch, &refusal);
+        return;
+    }
+    if (reply_number(checkpoint, 5)) room->seamless_ns = uv_hrtime() + NS_PER_S;
+    lease_grant(lease_of(fleet, room), epoch, true);
+    fleet->stats.rooms_arrived++;
+    log_event(LOG_INFO, "room_arrived", LOG_TEXT("room", name), LOG_NUMBER("epoch", epoch));
+}
+
+// ---- Departing ----------------------------------------------------------------------------------
+
+static void depart(fleet *fleet, const redisReply *loss) {
+    const char *name = reply_text(loss, 0), *redirect = reply_text(loss, 2);
+    room *room = hub_find_room(fleet->service->hub, name);
+    if (!room || epoch_of(fleet, room) > reply_number(loss, 1)) return;
+    if (reply_item(loss, 2)->type == REDIS_REPLY_NIL) {
+        room_shut_down(room, "the room was closed");
+        return;
+    }
+    if (room->is_leaving) {
+        fleet->stats.rooms_handed_over++;
+        log_event(LOG_INFO, *redirect ? "room_handed_over" : "room_parked", LOG_TEXT("room", name));
+    } else {
+        fleet->stats.rooms_lost++;
+        log_event(LOG_WARN, "room_lost", LOG_TEXT("room", name));
+    }
+    room_close(room, ROOM_INTERRUPTED, *redirect ? redirect : NULL);
+}
+
+void rooms_depart(fleet *fleet, const redisReply *losses) {
+    for (size_t i = 0; i < losses->elements; i++) depart(fleet, losses->element[i]);
+}
+
+// ---- Draining -----------------------------------------------------------------------------------
+
+/// With no reply the rooms play on, and registering again shows which of them have gone.
+static void on_given(void *owner, void *unused, const redisReply *losses) {
+    (void)unused;
+    fleet *fleet = owner;
+    fleet->is_giving = false;
+    if (losses) {
+        rooms_depart(fleet, losses);
+        fleet->idle_drain_pulses = 0;
+        return;
+    }
+    for (room *room = NULL; (room = hub_next_room(fleet->service->hub, room));) {
+        if (room->is_leaving) room_set_leaving(room, false);
+    }
+}
+
+/// Only the rooms of this batch stand still, and only for one round trip.
+static void give_batch(fleet *fleet) {
+    ledger_begin(fleet, "give");
+    room *next = hub_next_room(fleet->service->hub, NULL);
+    for (int i = 0; next && i < GIVEN_PER_PULSE && fleet->arguments.bytes.length < GIVEN_BYTES;
+         i++) {
+        room *room = next;
+        next = hub_next_room(fleet->service->hub, room);
+        lease *lease = lease_of(fleet, room);
+        if (!lease) {
+            room_close(room, ROOM_INTERRUPTED, NULL);
+            continue;
+        }
+        room_set_leaving(room, true);
+        lease->state_changed = true;
+        lease_write(lease, true);
+    }
+    fleet->is_giving = true;
+    ledger_send(fleet, on_given, NULL);
+}
+
+static void on_left(void *owner, void *unused, const redisReply *reply) {
+    (void)unused, (void)reply;
+    ((fleet *)owner)->drain = DRAIN_OVER;
+}
+
+bool drain_pulse(fleet *fleet) {
+    const size_t rooms = hub_get_stats(fleet->service->hub)->rooms;
+    // With no rooms left, the node still sends on those who come.
+    if (rooms == 0 && clock_ms() < fleet->drain_end_ms) return false;
+    if (++fleet->idle_drain_pulses > IDLE_DRAIN_PULSES_MAX) {
+        log_event(LOG_ERROR, "drain_failed", LOG_NUMBER("rooms", rooms));
+        fleet->drain = DRAIN_OVER;
+    }
+    if (fleet->drain != DRAIN_GIVING || fleet->is_giving) return fleet->drain == DRAIN_OVER;
+    if (rooms == 0) {
+        fleet->drain = DRAIN_LEAVING;
+        ledger_begin(fleet, "leave");
+        ledger_send(fleet, on_left, NULL);
+    } else if (fleet->standing == STANDING_MEMBER) {
+        give_batch(fleet);
+    }
+    return false;
+}

@@ -1,0 +1,58 @@
+// A connection to Redis that runs one script, never blocks, and mends itself.
+#ifndef CAROM_REDIS_H
+#define CAROM_REDIS_H
+
+#include <hiredis/hiredis.h>
+#include <uv.h>
+
+#include "protocol/buffer.h"
+#include "server/fleet/endpoints.h"
+
+enum { REDIS_PULSE_MS = 25, REDIS_ARGUMENTS_MAX = 520 };
+
+typedef struct redis_link {
+    // The owner sets these.
+    uv_loop_t *loop;
+    redis_url url;
+    const char *script;
+    void *owner;
+    void (*unknown)(void *owner); ///< The link has come up, or the script has returned nil.
+    void (*down)(void *owner, const char *cause); ///< Also after each failed attempt to connect.
+
+    enum { REDIS_IDLE, REDIS_CONNECTING, REDIS_UP, REDIS_STOPPED } phase;
+    struct redisAsyncContext *context;
+    uv_getaddrinfo_t lookup;
+    bool is_looking_up;
+    struct addrinfo *addresses, *next_address;
+    char script_hash[41];
+    size_t unanswered_bytes;
+    int pulses; ///< Since the last sign of life, or until the next attempt.
+} redis_link;
+
+/// The arguments of one run of the script, end to end. All zeros is an empty list.
+typedef struct redis_arguments {
+    buffer bytes;
+    size_t starts[REDIS_ARGUMENTS_MAX];
+    size_t count;
+} redis_arguments;
+
+/// Begins another argument, and returns the buffer to append it to.
+buffer *redis_argument(redis_arguments *arguments);
+
+/// `reply` is NULL if the script returned nil, or if the link has gone down, in which case the
+/// script may or may not have run.
+typedef void redis_answer(void *owner, void *subject, const redisReply *reply);
+
+/// Runs the script. Runs happen, and are answered, in order. Returns false if the link is not up;
+/// otherwise `answer`, unless NULL, is called later. It never calls back before it returns.
+bool redis_run(redis_link *link, const redis_arguments *arguments, redis_answer *answer,
+               void *subject);
+
+/// Call it every REDIS_PULSE_MS. It makes the first attempt to connect too. Silence is counted in
+/// pulses, so that a process that was stalled does not blame Redis.
+void redis_pulse(redis_link *link);
+
+/// Answers whatever is waiting with NULL. The link must last until the loop has ended.
+void redis_stop(redis_link *link);
+
+#endif

@@ -1,0 +1,11 @@
+# What a fleet costs, and how long its rooms take to move. docs/fleet.md has the figures.
+
+BENCHES += bench-fleet
+
+bench-fleet: all need-python3 need-redis-server need-haproxy
+	$(Q)PYTHONPATH=tests/system $(PYTHON) tests/bench/fleet.py
+
+$(filter test-system/fleet% test-browser/fleet,$(SYSTEM_SUITES) $(BROWSER_SUITES)): \
+	need-redis-server need-haproxy
+
+.PHONY: bench-fleet
