@@ -1,4 +1,5 @@
 // The scene editor, used with a mouse, keys and fingers.
+/* global editor, carom */
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { after, before, test } from "node:test";
@@ -65,8 +66,6 @@ async function type(page, label, text) {
   await page.keyboard.press("Enter");
 }
 
-/* global editor, carom */
-
 test("a table is drawn, played on, saved and opened again", async (t) => {
   const page = await openEditor(t);
   await page.click("#new");
@@ -88,7 +87,7 @@ test("a table is drawn, played on, saved and opened again", async (t) => {
   await page.keyboard.press("m");
   await page.keyboard.press("Shift+M");
   await page.click("#tab-rules");
-  await type(page, "Points", "1");
+  await type(page, "Points", "9");
   await type(page, "Countdown", "0");
   await page.getByLabel("Overtime", { exact: true }).uncheck();
   assert.equal(await verdict(page), "Ready to play.");
@@ -112,15 +111,16 @@ test("a table is drawn, played on, saved and opened again", async (t) => {
   );
   assert.deepEqual(
     [scene.balls.length, scene.balls[0].radius, scene.match.points, scene.match.overtime],
-    [1, 20, 1, false],
+    [1, 20, 9, false],
   );
 
   const [game] = await Promise.all([page.waitForEvent("popup"), page.click("#play")]);
   await inGame(game);
   assert.deepEqual(await game.evaluate(() => carom.client.scene.walls), scene.walls);
   await game.waitForFunction(() => carom.client.state.match.phase === "playing");
-  const ball = await onScreen(game, { x: 490, y: 300 });
+  const ball = await onScreen(game, { x: 460, y: 300 });
   await game.mouse.move(ball.x, ball.y);
+  await game.waitForFunction(() => carom.client.state.bats[0].x > 450);
   await game.waitForFunction(() => carom.client.state.balls[0].x !== 500);
   const guest = await inGame(
     await openPage(browser, await page.getByLabel("Link to the room").inputValue(), { t }),

@@ -86,7 +86,8 @@ export class Stage extends EventTarget {
   fit() {
     this.#renderer.resize();
     const side = Math.min(40, this.view.width / 24);
-    this.view.fit(sizeOf(this.#model.scene), { top: 48, right: side, bottom: 56, left: side });
+    const bottom = Math.min(56, this.view.height / 12);
+    this.view.fit(sizeOf(this.#model.scene), { top: 50, right: side, bottom, left: side });
     this.#fitted = true;
     this.redraw();
   }
