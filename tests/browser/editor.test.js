@@ -152,10 +152,20 @@ test("open then save loses nothing", async (t) => {
   texts.push(
     '\uFEFF// Mine\r\n{"size": [8e2, 600.0], /* soon */ "later": 12345678901234567890,}\r\n',
   );
+  // Chromium drops downloads past ten a second, so these are read on their way out.
+  await page.evaluate(() => {
+    HTMLAnchorElement.prototype.click = function () {
+      globalThis.bytes = fetch(this.href).then((response) => response.arrayBuffer());
+    };
+  });
   for (const [index, text] of texts.entries()) {
     await openFile(page, `${index}.json`, text);
     await page.evaluate(() => ["table", "rules"].forEach((tab) => editor.inspector.open(tab)));
-    assert.equal(await saved(page), text);
+    await page.keyboard.press("Control+s");
+    const bytes = await page.evaluate(async () =>
+      [...new Uint8Array(await globalThis.bytes)].join(),
+    );
+    assert.equal(Buffer.from(bytes.split(",")).toString(), text);
   }
 });
 
@@ -241,11 +251,13 @@ test("fingers draw, drag and pinch", async (t) => {
       await session.send("Input.dispatchTouchEvent", { type, touchPoints });
     }
   };
-  await swipe([[500, 300]], [[500, 200]], [[500, 100]]);
+  // The taps come first, since Chromium takes one just after a fast swipe as meant to stop it.
   await page.tap("#tool-wall");
   await swipe([[300, 500]]);
   await swipe([[700, 500]]);
   await page.tap("#finish");
+  await page.tap("#tool-select");
+  await swipe([[500, 300]], [[500, 200]], [[500, 100]]);
   const scale = await page.evaluate(() => editor.stage.view.scale);
   await swipe(
     [

@@ -12,7 +12,7 @@ const GRID_LEAST = 12;
  * The first of 1, 2, 5, 10, 20 and so on, at any power of ten, that is at least `least`.
  * @param {number} least
  */
-export function roundStep(least) {
+function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));
   return tidy(power * ([1, 2, 5].find((times) => times * power >= least) ?? 10));
 }

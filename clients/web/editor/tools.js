@@ -12,7 +12,6 @@ import {
   thingsOf,
   tidy,
 } from "./shapes.js";
-import { roundStep } from "./snap.js";
 
 /** @import { Point } from "../types.js" */
 /** @import { ListName, Loose, Piece } from "./types.js" */
@@ -29,7 +28,7 @@ import { roundStep } from "./snap.js";
  */
 
 /** @type {(scene: Loose, share: number) => number} A round length, in proportion to the table. */
-const lengthFor = (scene, share) => roundStep(Math.min(...sizeOf(scene)) * share);
+const lengthFor = (scene, share) => Number((Math.min(...sizeOf(scene)) * share).toPrecision(1));
 
 /** @type {(points: Point[]) => Loose} */
 const line = ([from, to, through]) => ({
@@ -105,10 +104,9 @@ function bat(points, scene) {
       area: sides.half,
       max_speed: max_speed ?? tidy(2.4 * Math.max(...sizeOf(scene))),
     };
+  /** @type {Loose} */
   const made = { ...body, ...(sides && { team: sides.own }), ...(like ?? limits), ...body };
-  const [left, top, right, bottom] = isNumbers(made.area, 4)
-    ? /** @type {number[]} */ (made.area)
-    : [];
+  const [left, top, right, bottom] = isNumbers(made.area, 4) ? made.area : [];
   const room = Math.min(body.x - left, right - body.x, body.y - top, bottom - body.y);
   return room < body.radius ? withValue(made, ["area"], undefined) : made;
 }
