@@ -2,6 +2,7 @@
 #include "server/http/handlers.h"
 
 #include "core/carom.h"
+#include "server/fleet/fleet.h"
 #include "server/record/recorder.h"
 
 #include <inttypes.h>
@@ -91,6 +92,21 @@ static void put_recordings(buffer *out, const recorder_stats *stats) {
                 "Rooms that came back at start-up.");
 }
 
+static void put_fleet(buffer *out, fleet_stats stats) {
+    put_gauge(out, "carom_fleet_member", stats.is_member,
+              "1 while Redis answers and knows of all of this node's rooms.");
+    put_counter(out, "carom_redis_failures_total", stats.redis_failures, "Failures of Redis.");
+    put_counter(out, "carom_redirects_total", stats.redirects, "Clients sent to another node.");
+    put_counter(out, "carom_checkpoints_total", stats.checkpoints, "Checkpoints of rooms.");
+    put_counter(out, "carom_checkpoint_bytes_total", stats.checkpoint_bytes, "Their size.");
+    put_counter(out, "carom_arrived_rooms_total", stats.rooms_arrived,
+                "Rooms taken over from another node.");
+    put_counter(out, "carom_handed_over_rooms_total", stats.rooms_handed_over,
+                "Rooms handed over to another node.");
+    put_counter(out, "carom_lost_rooms_total", stats.rooms_lost,
+                "Rooms stopped here, since another node had come to own them.");
+}
+
 static double seconds(uv_timeval_t time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
@@ -116,6 +132,7 @@ void get_metrics(http_request *request) {
     put_hub(&body, hub_get_stats(service->hub));
     put_network(&body, &service->stats);
     if (service->recorder) put_recordings(&body, recorder_get_stats(service->recorder));
+    if (service->fleet) put_fleet(&body, fleet_get_stats(service->fleet));
     put_process(&body);
     http_respond_buffer(request, 200, "text/plain; version=0.0.4; charset=utf-8", &body);
 }
