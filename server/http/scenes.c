@@ -4,7 +4,6 @@
 
 #include "protocol/scene.h"
 #include "protocol/stadium.h"
-#include "server/rooms/local.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,11 +99,7 @@ static void finish_job(http_request *request, void *data) {
 
 static void start_job(http_request *request, http_step *work) {
     if (!http_check_key(request)) return;
-    const hub_limits *most = &http_service(request)->hub->config.limits;
-    carom_scene_limits limits = carom_scene_limits_defaults();
-    limits.things = (size_t)most->custom_bodies;
-    limits.bodies = (size_t)most->bodies;
-    limits.tick_rate = most->tick_rate;
+    const carom_scene_limits limits = hub_scene_limits(http_service(request)->hub);
     if (limits.things == 0) {
         http_refuse(request, 403, ERROR_OVER_LIMIT, "this server takes no scene objects");
         return;
