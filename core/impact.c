@@ -4,6 +4,9 @@
 /// A bat that has struck one ball this often in a step is crushing it, and stops.
 enum { STRIKES_MAX = 8 };
 
+/// A ball that has met bats this often in a step is boxed in, and stops too.
+enum { BOXED_IN_STRIKES = 24 };
+
 /// A moving ball of infinite mass cannot stop, so it passes through a ball that it is crushing:
 /// one that has had this many impacts in the step.
 enum { CRUSHED_TURNS = 24 };
@@ -225,7 +228,7 @@ static bool bat_yields(const step *s, uint32_t slot, uint32_t bat_slot, carom_ve
 static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
     disc *d = &s->discs.items[slot];
     d->flags |= DISC_COLLIDING;
-    if (is_spent(s, slot)) {
+    if (is_spent(s, slot) || d->strikes == BOXED_IN_STRIKES) {
         carom_freeze(s, slot);
         carom_freeze(s, bat_slot);
         return;
@@ -240,7 +243,7 @@ static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
     turn(s, slot);
     const double gain = rebound(s, &hit);
     d->touched_by |= 1U << bat_id_of(s, bat_slot) % 32;
-    d->strikes += d->strikes < STRIKES_MAX;
+    d->strikes += 1;
     if (gain > 0.0) d->flags |= DISC_HANDLED;
     if (s->report_hits) report(s, &hit, gain, CAROM_BAT, (carom_id)bat_id_of(s, bat_slot));
 

@@ -15,8 +15,8 @@ static const double LEAK_SHARE = 1.0 / (1.0 + SPRING_A);
 
 /// Substeps are doubled, which makes the springs four times as stiff, while a ball would fall more
 /// than FALL_DEPTH of its radius in one, and the work allows.
-enum { SUBSTEPS_LEAST = 8, SUBSTEPS_MOST = 64, SPRING_SUBSTEPS_MAX = 200000 };
-static const double FALL_DEPTH = 1.5e-4;
+enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SPRING_SUBSTEPS_MAX = 200000 };
+static const double FALL_DEPTH = 1e-4;
 
 enum { COLOURS = 16 };
 
