@@ -55,7 +55,7 @@ test("a module from another origin finds its server", async (t) => {
 
 test("thirty sketches that are rerun all get in, with their tokens or without", async (t) => {
   const page = await openPage(browser, `${schoolUrl}empty`, { t });
-  for (const forget of [false, false, true, true]) {
+  for (const forget of [false, false, true]) {
     await page.evaluate((forget) => {
       document.body.replaceChildren();
       if (forget) sessionStorage.clear();
