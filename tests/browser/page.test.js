@@ -141,7 +141,7 @@ test("classic has a red bat, and a ball that is green while handled", async (t) 
 test("the lab plots energy and momentum, and gets the hits, without giving up the seat", async (t) => {
   const page = await inGame(await openPage(browser, `${server.url}?room=lab&scene=sandbox`, { t }));
   const player = await page.evaluate(() => globalThis.carom.client.welcome.player);
-  await page.getByRole("button", { name: "Lab" }).click();
+  await page.keyboard.press("l"); // A click would move the bat, which might strike the ball.
   // The ball of mass 1 moves at (720, 180), and nothing takes its energy.
   await page.locator("#lab-energy", { hasText: "Total275.4K" }).waitFor();
   await page.locator("#lab-momentum", { hasText: "Size742.2" }).waitFor();
