@@ -209,8 +209,10 @@ local function claim(room, epoch)
 end
 
 local function list(room, summary, shelf, free_seats)
-  unlist(room)
-  call('HSET', room.key, 'shelf', shelf)
+  if room.shelf ~= shelf then
+    unlist(room)
+    call('HSET', room.key, 'shelf', shelf)
+  end
   call('HSET', shelf == '' and 'carom:unlisted' or 'carom:listed', room.name, summary)
   if shelf ~= '' then call('ZADD', 'carom:shelf:' .. shelf, free_seats, room.name) end
   room.shelf, room.exists = shelf, true
@@ -224,9 +226,10 @@ local function store(after)
     local name, epoch, scene, state, game, summary, shelf, free_seats = unpack(ARGV, i, i + 7)
     local room = find(name)
     epoch = tonumber(epoch)
+    local is_relisting = room.owner == me and room.epoch == epoch and state == '' and game == ''
     if not room.exists and scene == '' and not have_lost(room, epoch) then
       return nil
-    elseif claim(room, epoch) then
+    elseif is_relisting or claim(room, epoch) then
       if scene ~= '' then call('HSET', room.key, 'scene', scene) end
       if state ~= '' then call('HSET', room.key, 'state', state) end
       if game ~= '' then call('HSET', room.key, 'game', game) end

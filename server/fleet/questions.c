@@ -120,6 +120,7 @@ static void ask(void *context, inquiry *inquiry) {
 void questions_pulse(fleet *fleet) {
     const uint64_t now_ms = clock_ms();
     for (errand *errand; (errand = TAILQ_FIRST(&fleet->postponed));) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that TAILQ_REMOVE moves the head.
         if (errand->retry_ms > now_ms && fleet->standing != STANDING_OFFLINE) break;
         TAILQ_REMOVE(&fleet->postponed, errand, in_postponed);
         pursue(fleet, errand);

@@ -133,6 +133,7 @@ static outcome handle_at_cost(client *client, const request *request, refusal *r
 static bool take_message(client *client, const char *text, size_t length) {
     hub *hub = client->hub;
     const member *member = client->member;
+    if (member && member->room->is_leaving) return false;
     const bool sets_the_pace = member && member->bat >= 0 && room_is_lockstep(member->room);
     if (!sets_the_pace && !afford(client, length)) return true;
 

@@ -168,7 +168,6 @@ static bool must_follow_inputs(const member *member) {
 
 outcome handle_request(client *client, const request *request, refusal *refusal) {
     member *member = client->member;
-    if (member && member->room->is_leaving) return OUTCOME_LATER;
     if (!check_standing(client, request->type, refusal)) return OUTCOME_REFUSED;
     if (request->type == REQUEST_BAT) return steer(member, &request->bat, refusal);
     if (must_follow_inputs(member)) return OUTCOME_LATER;

@@ -12,7 +12,7 @@ from fleet_support import FleetTest, last_tick, rooms_of
 from support import CAROM, LOOPBACK, wait_for
 
 SCENE = "air-hockey"
-PLAYED_ROOMS = 200
+PLAYED_ROOMS = 150
 MANY_ROOMS = 2000
 SECONDS = 4
 
@@ -39,27 +39,32 @@ class Bench(FleetTest):
         lines = self.redis.call("INFO").decode().split()
         return int(next(line for line in lines if line.startswith(f"{name}:")).split(":")[1])
 
-    def play(self, port, nodes, *processes):
+    def play(self, ports, nodes, processes):
         """Returns the microseconds of CPU that each player takes in a second, of each process."""
-        load = subprocess.Popen(
+        loads = [subprocess.Popen(
             [CAROM, "load", "--connect", f"ws://{LOOPBACK}:{port}/ws", "--scene", SCENE, "--rooms",
              str(PLAYED_ROOMS), "--warmup", "0", "--seconds", str(SECONDS + 1.5), "--json"],
-            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        wait_for(lambda: sum(map(rooms_of, nodes)) == PLAYED_ROOMS)
+            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for port in ports]
+        wait_for(lambda: sum(map(rooms_of, nodes)) == PLAYED_ROOMS * len(ports))
         time.sleep(1)
         shares = rates(*(lambda process=process: cpu_seconds(process) for process in processes))
-        result = json.loads(load.communicate()[0])
-        assert result["errors"] == result["drops"] == 0, result
+        for load in loads:
+            result = json.loads(load.communicate()[0])
+            assert result["errors"] == result["drops"] == 0, result
         return [1e6 * share / (2 * PLAYED_ROOMS) for share in shares]
 
     def node_cost(self):
-        for title, start in (("A server alone", self.serve), ("A node", self.node)):
-            node = start("--log-level", "warn")
-            report(f"{title}, for each player", self.play(node.port, [node], node.process)[0], "µs/s")
+        """The two run side by side, so that the machine's mood is the same for both."""
+        servers = self.serve("--log-level", "warn"), self.node("--log-level", "warn")
+        costs = self.play([server.port for server in servers], servers,
+                          [server.process for server in servers])
+        report("A server alone, for each player", costs[0], "µs/s")
+        report("A node, for each player", costs[1], "µs/s")
 
     def front_cost(self):
         front = self.start_front(connections=1000)
-        report("HAProxy, for each player", self.play(front, self.nodes, self.haproxy)[0], "µs/s")
+        (cost,) = self.play([front], self.nodes, [self.haproxy])
+        report("HAProxy, for each player", cost, "µs/s")
 
     def fill(self, node):
         """Bots play in each room, watched by one client that asks for few states."""
@@ -82,10 +87,10 @@ class Bench(FleetTest):
         parted = time.monotonic()
         back = self.rejoin(new, player)
         back.until("state")
-        report(f"{how.name}: a player is without states for", time.monotonic() - parted, "s")
+        report(f"{how.name}: a player has no states for", 1e3 * (time.monotonic() - parted), "ms")
         report(f"{how.name}: their room goes back by", tick - back.state["tick"], "ticks")
         wait_for(lambda: rooms_of(new) == MANY_ROOMS)
-        report(f"{how.name}: all {MANY_ROOMS} rooms have moved after", time.monotonic() - start, "s")
+        report(f"{how.name}: all {MANY_ROOMS} rooms have moved in", time.monotonic() - start, "s")
         old.process.wait()
 
     def many_rooms(self, how):
@@ -96,6 +101,7 @@ class Bench(FleetTest):
         if how == signal.SIGKILL:
             cpu = cpu_seconds(self.redis.process) - cpu
             report("Redis, to make a room and join it", 1e6 * cpu / MANY_ROOMS, "µs")
+            time.sleep(4)  # Every match leaves its countdown at once, as in no real fleet.
             cpu, traffic = rates(lambda: cpu_seconds(self.redis.process),
                                  lambda: self.info("total_net_input_bytes"))
             report("Redis, for each running room", 1e6 * cpu / MANY_ROOMS, "µs/s")

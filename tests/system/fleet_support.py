@@ -1,4 +1,4 @@
-"""A real Redis, a real HAProxy and nodes for them, all on loopback, and clients that follow rooms."""
+"""A real Redis, a real HAProxy and nodes, all on loopback, and clients that follow rooms."""
 
 import contextlib
 import os
