@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "protocol/state.h"
+
 static void begin(buffer *out, const char *type, const char *id) {
     buffer_printf(out, "{\"type\":\"%s\"", type);
     if (*id) buffer_printf(out, ",\"id\":%s", id);
@@ -168,7 +170,6 @@ void answer_players(buffer *out, const roster *roster) {
 }
 
 void answer_room_summary(buffer *out, const room_summary *summary) {
-    static const char *const phases[] = {"waiting", "countdown", "playing", "over"};
     buffer_puts(out, "{\"room\":");
     json_append_string(out, summary->room);
     put_text(out, "scene", *summary->scene_name ? summary->scene_name : NULL);
@@ -177,7 +178,7 @@ void answer_room_summary(buffer *out, const room_summary *summary) {
     put_number(out, "players", (double)summary->players);
     put_number(out, "bats", (double)summary->bats);
     put_number(out, "spectators", (double)summary->spectators);
-    put_text(out, "phase", phases[summary->phase]);
+    put_text(out, "phase", state_phase_names[summary->phase]);
     put_flag(out, "unlisted", summary->unlisted);
     put_flag(out, "asleep", summary->asleep);
     end(out);

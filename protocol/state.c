@@ -12,6 +12,14 @@ enum { NORMAL_PLACES = 5, CLOCK_PLACES = 3 };
 // After a burst of events, a stream gives back the memory past this many bytes.
 enum { EVENTS_KEPT_BYTES = 1 << 16 };
 
+const char *const state_phase_names[] = {
+    [CAROM_PHASE_WAITING] = "waiting",
+    [CAROM_PHASE_COUNTDOWN] = "countdown",
+    [CAROM_PHASE_PLAYING] = "playing",
+    [CAROM_PHASE_OVER] = "over",
+    NULL,
+};
+
 struct state_stream {
     const carom_scene *scene;
     state_format format;
@@ -233,14 +241,8 @@ static void put_score(const state_stream *stream, const carom_match *match, buff
 }
 
 static void put_match(const state_stream *stream, const carom_match *match, buffer *out) {
-    static const char *const phases[] = {
-        [CAROM_PHASE_WAITING] = "waiting",
-        [CAROM_PHASE_COUNTDOWN] = "countdown",
-        [CAROM_PHASE_PLAYING] = "playing",
-        [CAROM_PHASE_OVER] = "over",
-    };
     decimal_put_text(out, ",\"match\":{\"phase\":\"");
-    decimal_put_text(out, phases[match->phase]);
+    decimal_put_text(out, state_phase_names[match->phase]);
     put_number(out, "\",\"clock\":", stream->clock, match->clock_s);
     if (match->phase == CAROM_PHASE_COUNTDOWN) {
         put_number(out, ",\"countdown\":", stream->clock, match->countdown_s);

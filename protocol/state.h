@@ -13,6 +13,9 @@ typedef enum state_format {
 
 #define STATE_NO_ACK (-1)
 
+/// What messages call each carom_phase. It ends with NULL.
+extern const char *const state_phase_names[];
+
 /// One state carries at most this many hits, and as many other events. It counts the rest in
 /// `events_dropped`.
 enum { STATE_EVENTS_MAX = 4096 };

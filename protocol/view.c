@@ -6,6 +6,7 @@
 
 #include "protocol/fields.h"
 #include "protocol/scene.h"
+#include "protocol/state.h"
 #include "protocol/tree.h"
 
 /// A ball or a bat, as a state gives it.
@@ -119,9 +120,8 @@ static int find_team(const carom_scene *scene, const cJSON *name) {
 }
 
 static bool read_match(view *game, const cJSON *state, field_reader *reader) {
-    static const char *const phases[] = {"waiting", "countdown", "playing", "over", NULL};
     static const field phase = {"phase", FIELD_CHOICE, FIELD_AT(carom_view, phase),
-                                .choices = phases};
+                                .choices = state_phase_names};
     static const field points = {"score", FIELD_INT, .size = sizeof(int32_t)};
 
     const cJSON *match = member(state, "match"), *score = member(state, "score");
