@@ -184,15 +184,18 @@ static bool assign_from_environment(const char *command, const flag *row) {
 
 // ---- The command line ---------------------------------------------------------------------------
 
+static _Noreturn void refuse_unknown(const char *command, const char *word) {
+    // What follows "=" may be a secret that was meant for a flag with a similar name.
+    options_refuse(command, "unknown flag %.*s", (int)strcspn(word, "="), word);
+}
+
 static _Noreturn void refuse_flag(const command_line *line, char **argv) {
     if (optopt >= FIRST_FLAG_CODE) {
         const flag *row = &line->flags[optopt - FIRST_FLAG_CODE];
         options_refuse(argv[0], "--%s %s value", row->name, row->on ? "takes no" : "needs a");
     }
     if (optopt) options_refuse(argv[0], "unknown flag -%c", optopt);
-    // What follows "=" may be a secret that was meant for a flag with a similar name.
-    const char *word = argv[optind - 1];
-    options_refuse(argv[0], "unknown flag %.*s", (int)strcspn(word, "="), word);
+    refuse_unknown(argv[0], argv[optind - 1]);
 }
 
 static void read_flags(const command_line *line, int argc, char **argv, bool given[FLAGS_MAX]) {
@@ -213,6 +216,9 @@ static void read_flags(const command_line *line, int argc, char **argv, bool giv
         const flag *row = &line->flags[code - FIRST_FLAG_CODE];
         char source[PHRASE_SIZE];
         snprintf(source, sizeof source, "--%s", row->name);
+        // getopt_long takes abbreviations, which a flag that is added later would break.
+        const char *word = argv[optind - (!row->on && optarg == argv[optind - 1] ? 2 : 1)];
+        if (strncmp(word, source, strlen(source)) != 0) refuse_unknown(argv[0], word);
         assign(argv[0], row, source, row->on ? "true" : optarg);
         given[code - FIRST_FLAG_CODE] = true;
     }
