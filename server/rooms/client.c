@@ -114,12 +114,16 @@ static bool afford(client *client, size_t length) {
     return false;
 }
 
+static bool may_be_costly(const request *request) {
+    return request->type == REQUEST_JOIN || request->type == REQUEST_ROOMS;
+}
+
 /// Handles a request, and charges for the work if there may be much.
 static outcome handle_at_cost(client *client, const request *request, refusal *refusal) {
     hub *hub = client->hub;
     const uint64_t start_ns = hub->now_ns;
     const outcome outcome = handle_request(client, request, refusal);
-    if (request->type == REQUEST_JOIN || request->type == REQUEST_ROOMS) {
+    if (may_be_costly(request)) {
         hub_read_clock(hub);
         // A stall of the whole process is not the client's doing, so one charge has a ceiling.
         charge(client, earlier(WORK_PRICE * (hub->now_ns - start_ns), BURST_NS / 8));
@@ -141,7 +145,7 @@ static bool take_message(client *client, const char *text, size_t length) {
     refusal refusal;
     outcome outcome = OUTCOME_REFUSED;
     if (request_read(&request, text, length, hub->config.limits.nesting, &refusal)) {
-        const bool is_rationed = sets_the_pace && request.type == REQUEST_JOIN;
+        const bool is_rationed = sets_the_pace && may_be_costly(&request);
         outcome = is_rationed && !afford(client, length)
                       ? OUTCOME_DONE
                       : handle_at_cost(client, &request, &refusal);

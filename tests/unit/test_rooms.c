@@ -231,6 +231,14 @@ static void lockstep_waits_for_a_reader_and_stops_reading(void **state) {
     assert_int_equal(fake_count(ada, "state"), 8001);
 }
 
+static void lockstep_does_not_lift_the_limit_on_listing_rooms(void **state) {
+    (void)state;
+    fake_send(ada, "{'type':'join','scene':'classic','clock':'lockstep'}");
+    for (int i = 0; i < 6000; i++) fake_send(ada, "{'type':'rooms'}");
+    assert_in_range(fake_count(ada, "rooms"), 4000, 5000);
+    assert_string_equal(text_in(fake_last(ada, "error"), "code"), "rate_limited");
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
     const struct CMUnitTest tests[] = {
@@ -248,6 +256,7 @@ int main(void) {
         TEST(a_fast_mouse_is_normal_and_a_flood_is_not),
         TEST(lockstep_leaves_real_time_alone),
         TEST(lockstep_waits_for_a_reader_and_stops_reading),
+        TEST(lockstep_does_not_lift_the_limit_on_listing_rooms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
