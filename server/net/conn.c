@@ -111,7 +111,12 @@ static void link_close(client_link *link) {
     conn_close(c, c->input_ended ? END_CLIENT : END_SERVER);
 }
 
-static const link_ops conn_link_ops = {link_send, link_pause, link_close};
+static bool link_is_far_behind(const client_link *link) {
+    const conn *c = (const conn *)link;
+    return backlog_size(&c->backlog) > (size_t)c->service->limits.backlog_bytes / 8 * 7;
+}
+
+static const link_ops conn_link_ops = {link_send, link_pause, link_close, link_is_far_behind};
 
 // ---- Messages -----------------------------------------------------------------------------------
 

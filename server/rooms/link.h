@@ -18,6 +18,9 @@ typedef struct link_ops {
 
     /// Closes the link once its backlog is written, or has had its chance.
     void (*close)(client_link *link);
+
+    /// Whether a congested link's backlog is so long that much more would close it.
+    bool (*is_far_behind)(const client_link *link);
 } link_ops;
 
 struct client_link {

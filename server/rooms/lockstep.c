@@ -73,12 +73,18 @@ bool lockstep_has_any_input(const room *room) {
     return false;
 }
 
+/// Some backlog is no reason to wait: a program with two sockets may read one before the other.
+static bool is_far_behind(const member *player) {
+    const client_link *link = player->client->link;
+    return link->congested && link->ops->is_far_behind(link);
+}
+
 /// The first bat that the room is waiting on, or -1. Behind in reading counts, if `readers` is set.
 static carom_id first_awaited(const room *room, bool readers) {
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         const seat *seat = &room->seats[bat];
         if (seat->bot) continue;
-        if (!seat->has_input || (readers && seat->member->client->link->congested)) return bat;
+        if (!seat->has_input || (readers && is_far_behind(seat->member))) return bat;
     }
     return -1;
 }

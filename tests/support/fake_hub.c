@@ -65,8 +65,12 @@ static void on_close(client_link *link) {
     ((fake_link *)link)->closed = true;
 }
 
+static bool is_far_behind(const client_link *link) {
+    return link->congested;
+}
+
 void fake_connect(fake_hub *fake, fake_link *link) {
-    static const link_ops ops = {.send = on_send, .pause = on_pause, .close = on_close};
+    static const link_ops ops = {on_send, on_pause, on_close, is_far_behind};
     *link = (fake_link){.link.ops = &ops, .received = cJSON_CreateArray()};
     link->client = hub_connect(fake->hub, &link->link);
 }
