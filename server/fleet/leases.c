@@ -128,7 +128,7 @@ static lease *first_due(const fleet *fleet) {
 static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
     redis_arguments *arguments = &fleet->arguments;
     size_t count = 0, games = 0, unregistered = 0;
-    ledger_begin(fleet, "play");
+    ledger_begin_games(fleet);
     for (lease *lease; (lease = first_due(fleet)) && count < BATCH_ROOMS &&
                        unregistered < BATCH_REGISTRATIONS &&
                        arguments->bytes.length < BATCH_BYTES;) {
@@ -162,6 +162,8 @@ static void save_the_rest(fleet *fleet, lease *const *batch, size_t count) {
 }
 
 void leases_save_due(fleet *fleet) {
+    // Once a lease has run out, nobody may be left to clear away what is written under it.
+    if (fleet->standing == STANDING_MEMBER && !membership_is_current(fleet)) return;
     const uint64_t end_ns = uv_hrtime() + SAVING_NS;
     while (can_save(fleet) && first_due(fleet) && uv_hrtime() < end_ns) {
         lease *batch[BATCH_ROOMS];

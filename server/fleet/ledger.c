@@ -5,9 +5,23 @@
 
 static const size_t UNANSWERED_BYTES_MAX = 4 << 20;
 
-void ledger_begin(fleet *fleet, const char *operation) {
+static void begin_command(fleet *fleet, const char *command) {
     buffer_clear(&fleet->arguments.bytes);
     fleet->arguments.count = 0;
+    ledger_text(fleet, command);
+}
+
+// Games are nearly all of the traffic, and Lua would cost several times as much as storing them.
+// They need no check of ownership, since a node's own hash counts only for rooms that are its own.
+void ledger_begin_games(fleet *fleet) {
+    begin_command(fleet, "HSET");
+    buffer_printf(redis_argument(&fleet->arguments), "carom:games:%s", fleet->id);
+}
+
+void ledger_begin(fleet *fleet, const char *operation) {
+    begin_command(fleet, "EVALSHA");
+    ledger_text(fleet, fleet->link.script_hash);
+    ledger_text(fleet, "0");
     ledger_text(fleet, operation);
     ledger_text(fleet, fleet->id);
 }

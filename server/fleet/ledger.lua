@@ -10,7 +10,7 @@
 --   carom:owned:ID          set   its rooms
 --   carom:inbox:ID          set   those of them that it has yet to start
 --   carom:unconfirmed:ID    set   those that it has yet to register again
---   carom:games:ID          hash  room -> its game, if that is later than the room's own
+--   carom:games:ID          hash  room -> its latest game, which the node writes without this script
 --   carom:lost:ID           hash  room -> the epoch that was taken from it
 --   carom:news:ID           set   those losses that it has yet to hear of
 --   carom:room:NAME         hash  owner, epoch, scene, state, game, shelf, handed, declined:ID
@@ -379,12 +379,6 @@ end
 
 function operations.save()
   return store()
-end
-
--- Nearly all of the traffic: names and games, in turn. It needs no check of ownership, since a
--- node's own hash counts only for rooms that are its own.
-function operations.play()
-  return call('HSET', 'carom:games:' .. me, unpack(ARGV, 3))
 end
 
 function operations.give()

@@ -79,6 +79,10 @@ static inline uint64_t clock_ms(void) {
 
 /// Begins a call of one of the operations in ledger.lua.
 void ledger_begin(fleet *fleet, const char *operation);
+
+/// Begins a call whose arguments are rooms' names and games, in turn.
+void ledger_begin_games(fleet *fleet);
+
 void ledger_text(fleet *fleet, const char *text);
 void ledger_number(fleet *fleet, uint64_t number);
 

@@ -220,7 +220,7 @@ void redis_stop(redis_link *link) {
     if (context) redisAsyncFree(context);
 }
 
-// ---- Running the script -------------------------------------------------------------------------
+// ---- Running commands ---------------------------------------------------------------------------
 
 typedef struct run {
     redis_answer *answer;
@@ -249,16 +249,15 @@ static void on_answer(redisAsyncContext *context, void *reply, void *data) {
 }
 
 static bool queue(redis_link *link, const redis_arguments *arguments, run *pending) {
-    enum { HEAD = 3 };
-    const char *texts[HEAD + REDIS_ARGUMENTS_MAX] = {"EVALSHA", link->script_hash, "0"};
-    size_t sizes[HEAD + REDIS_ARGUMENTS_MAX] = {strlen(texts[0]), strlen(texts[1]), 1};
+    const char *texts[REDIS_ARGUMENTS_MAX];
+    size_t sizes[REDIS_ARGUMENTS_MAX];
     for (size_t i = 0; i < arguments->count; i++) {
         const size_t end = i + 1 < arguments->count ? arguments->starts[i + 1] : pending->bytes;
-        texts[HEAD + i] = arguments->bytes.data + arguments->starts[i];
-        sizes[HEAD + i] = end - arguments->starts[i];
+        texts[i] = arguments->bytes.data + arguments->starts[i];
+        sizes[i] = end - arguments->starts[i];
     }
-    return redisAsyncCommandArgv(link->context, on_answer, pending, (int)(HEAD + arguments->count),
-                                 texts, sizes) == REDIS_OK;
+    return redisAsyncCommandArgv(link->context, on_answer, pending, (int)arguments->count, texts,
+                                 sizes) == REDIS_OK;
 }
 
 bool redis_run(redis_link *link, const redis_arguments *arguments, redis_answer *answer,

@@ -1,4 +1,4 @@
-// A connection to Redis that runs one script, never blocks, and mends itself.
+// A connection to Redis that keeps one script loaded, never blocks, and mends itself.
 #ifndef CAROM_REDIS_H
 #define CAROM_REDIS_H
 
@@ -16,7 +16,7 @@ typedef struct redis_link {
     redis_url url;
     const char *script;
     void *owner;
-    void (*unknown)(void *owner); ///< The link has come up, or the script has returned nil.
+    void (*unknown)(void *owner);                 ///< The link has come up, or a reply was nil.
     void (*down)(void *owner, const char *cause); ///< Also after each failed attempt to connect.
 
     enum { REDIS_IDLE, REDIS_CONNECTING, REDIS_UP, REDIS_STOPPED } phase;
@@ -29,7 +29,7 @@ typedef struct redis_link {
     int pulses; ///< Since the last sign of life, or until the next attempt.
 } redis_link;
 
-/// The arguments of one run of the script, end to end. All zeros is an empty list.
+/// The words of one command, end to end. All zeros is an empty list.
 typedef struct redis_arguments {
     buffer bytes;
     size_t starts[REDIS_ARGUMENTS_MAX];
@@ -39,12 +39,12 @@ typedef struct redis_arguments {
 /// Begins another argument, and returns the buffer to append it to.
 buffer *redis_argument(redis_arguments *arguments);
 
-/// `reply` is NULL if the script returned nil, or if the link has gone down, in which case the
-/// script may or may not have run.
+/// `reply` is NULL if it was nil, or if the link has gone down, in which case the command may or
+/// may not have run.
 typedef void redis_answer(void *owner, void *subject, const redisReply *reply);
 
-/// Runs the script. Runs happen, and are answered, in order. Returns false if the link is not up;
-/// otherwise `answer`, unless NULL, is called later. It never calls back before it returns.
+/// Sends a command. Commands are run, and are answered, in order. Returns false if the link is not
+/// up; otherwise `answer`, unless NULL, is called later. It never calls back before it returns.
 bool redis_run(redis_link *link, const redis_arguments *arguments, redis_answer *answer,
                void *subject);
 

@@ -66,6 +66,11 @@ class Bench(FleetTest):
         (cost,) = self.play([front], self.nodes, [self.haproxy])
         report("HAProxy, for each player", cost, "µs/s")
 
+    def idle_cost(self):
+        self.node()
+        (share,) = rates(lambda: cpu_seconds(self.redis.process))
+        report("Redis, with one idle node", 1e3 * share, "ms/s")
+
     def fill(self, node):
         """Bots play in each room, watched by one client that asks for few states."""
         # Low descriptors are kept free for select(), with which a server's start is awaited.
@@ -123,7 +128,7 @@ def fresh():
 def main():
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 4 * MANY_ROOMS), most))
-    for measure in (Bench.node_cost, Bench.front_cost):
+    for measure in (Bench.node_cost, Bench.front_cost, Bench.idle_cost):
         with fresh() as bench:
             measure(bench)
     for how in (signal.SIGKILL, signal.SIGTERM):
