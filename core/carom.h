@@ -93,7 +93,7 @@ carom_intersection carom_intersect(carom_vec2 a, carom_vec2 b, carom_vec2 c, car
 // Start each from its defaults function, then adjust it.
 
 /// No coordinate, length, speed, mass or force may be larger than this in magnitude.
-#define CAROM_MAGNITUDE_MAX 1e30
+#define CAROM_MAGNITUDE_MAX 1e32
 
 /// No size, radius or mass may be smaller than this.
 #define CAROM_MAGNITUDE_MIN 1e-30

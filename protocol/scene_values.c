@@ -53,7 +53,7 @@ static void write_mass(field_writer *writer, const void *member) {
 const field_custom scene_mass = {
     read_mass, write_mass,
     "\"default\": 1, \"anyOf\": [{\"type\": \"number\", \"exclusiveMinimum\": 0, "
-    "\"maximum\": 1e+30}, {\"const\": \"infinite\"}]"};
+    "\"maximum\": 1e+32}, {\"const\": \"infinite\"}]"};
 
 static bool read_team(field_reader *reader, const cJSON *value, void *member) {
     carom_scene *scene = ((scene_context *)reader->context)->growing;

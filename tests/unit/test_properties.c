@@ -195,7 +195,7 @@ static void the_grid_finds_all_that_brute_force_finds(void **state) {
 }
 
 static double absurd(dice *d) {
-    static const double values[] = {1e-30, 1e-12, 0.3, 1, 7, 1e12, 1e30};
+    static const double values[] = {1e-30, 1e-12, 0.3, 1, 7, 1e12, 1e32};
     return values[dice_bits(d) % 7];
 }
 

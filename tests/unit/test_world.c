@@ -31,7 +31,7 @@ static void numbers_out_of_range_change_nothing(void **state) {
     carom_ball_def bad[7];
     for (int i = 0; i < 7; i++) bad[i] = ball_def(1, 1, 0, 0, 1);
     bad[0].position.x = NAN;
-    bad[1].velocity.y = 1e31;
+    bad[1].velocity.y = 1e33;
     bad[2].radius = 0;
     bad[3].mass = 0;
     bad[4].damping = 1.5;

@@ -12,7 +12,7 @@ export const LISTS = ["bats", "balls", "goals", "walls", "bricks", "pockets", "m
 const USUAL_SIZE = [1000, 600];
 
 /** @param {unknown} value */
-export const isNumber = (value) => typeof value === "number" && Math.abs(value) <= 1e30;
+export const isNumber = (value) => typeof value === "number" && Math.abs(value) <= 1e32;
 
 /**
  * @param {unknown} value
