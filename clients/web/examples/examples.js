@@ -30,14 +30,21 @@ byId("watch", HTMLAnchorElement).href = urlOf("", {
   scene: "playground",
   watch: "1",
 });
-const root = (await publicRoot()) ?? ROOT.href;
-setText(byId("script-tag"), `<script src="${urlOf("carom.js", {}, root)}"></script>`);
-byId("needs-https").hidden = root.startsWith("https:");
-for (const name of ["sketch", "hot-potato"]) {
-  const source = await (await fetch(urlOf(`examples/${name}.js`))).text();
-  const withKey =
-    key && name === "sketch"
-      ? source.replace(" });", () => `, key: ${JSON.stringify(key)} });`)
-      : source;
-  setText(byId(name), withKey);
+
+async function showSources() {
+  const root = (await publicRoot()) ?? ROOT.href;
+  setText(byId("script-tag"), `<script src="${urlOf("carom.js", {}, root)}"></script>`);
+  byId("needs-https").hidden = root.startsWith("https:");
+  for (const name of ["sketch", "hot-potato"]) {
+    const source = await (await fetch(urlOf(`examples/${name}.js`))).text();
+    const withKey =
+      key && name === "sketch"
+        ? source.replace(" });", () => `, key: ${JSON.stringify(key)} });`)
+        : source;
+    setText(byId(name), withKey);
+  }
 }
+
+showSources().catch((error) =>
+  setText(byId("sketch"), `The examples did not load: ${error.message}`),
+);

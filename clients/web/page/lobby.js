@@ -21,8 +21,10 @@ function paintPicture(canvas, name) {
     async (entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
       sight.disconnect();
+      const scene = await getJson(`api/scenes/${encodeURIComponent(name)}`).catch(() => null);
+      if (!scene) return; // The card works without its picture.
       const renderer = new Renderer(canvas);
-      renderer.setScene(await getJson(`api/scenes/${encodeURIComponent(name)}`));
+      renderer.setScene(scene);
       new ResizeObserver(() => {
         renderer.fit(14);
         renderer.draw();
