@@ -40,11 +40,6 @@ static bool ball_has(const step *s, uint32_t slot, unsigned flags) {
     return slot != NO_SLOT && !disc_is(s, slot, DISC_BAT) && ball_of(s, slot)->flags & flags;
 }
 
-static double smaller_radius(const step *s, const contact *c) {
-    return c->b == NO_SLOT ? s->paths.radius[c->a]
-                           : lesser(s->paths.radius[c->a], s->paths.radius[c->b]);
-}
-
 static double last_impulse(const finder *f, const contact *c) {
     const step *s = f->s;
     if (ball_has(s, c->a, BALL_PLACED) || ball_has(s, c->b, BALL_PLACED)) return 0.0;

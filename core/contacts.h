@@ -32,6 +32,7 @@ typedef struct sprung_body {
 typedef struct spring {
     carom_vec2 normal;
     double gap, impulse, mass;
+    double firming; ///< One over the depth at which it is at its stiffest, or 0.
     uint32_t a, b;
     uint32_t contact;
 } spring;

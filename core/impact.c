@@ -21,11 +21,12 @@ static const double RATTLING_DEPTH = 1e-6;
 enum { GLIDE_TURNS = 128 };
 static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
 
-// The springs have given a resting ball its forces for the whole step. If it keeps that speed
+// A ball that rests or has landed has had its forces for the whole step. If it keeps that speed
 // without falling, it gains energy.
 static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
     const carom_vec2 velocity = true_velocity_at(s, slot, s->now);
-    if (!is_resting_ball(s, slot)) return velocity;
+    const kick *k = &s->kicks.items[slot];
+    if (!disc_is(s, slot, DISC_KICKED) || !vec_equal(k->early, k->late)) return velocity;
     const carom_vec2 acceleration = ball_acceleration(s->world, s->discs.items[slot].body);
     const double size = carom_length(acceleration);
     const carom_vec2 down = direction_of(acceleration, size);
@@ -89,7 +90,9 @@ static double path_parting_speed(const step *s, const bounce *hit) {
 static void land_one(step *s, uint32_t slot, carom_vec2 normal, double path, double end) {
     add_drift(s, slot, carom_scale(normal, path));
     kick *k = kick_of(s, slot);
-    k->late = add_scaled(k->late, normal, end);
+    // Later impacts must see the velocity that it will end with, or they could feed on the
+    // difference.
+    k->early = k->late = add_scaled(k->late, normal, end);
 }
 
 // A bounce too weak to last the step against a force leaves the paths still closing. The bodies
@@ -165,6 +168,18 @@ static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
     if (s->report_hits) report(s, &hit, gain, CAROM_BALL, ball_of(s, b)->id);
 }
 
+/// Turns a ball's path, and keeps its true speed as it was.
+static void redirect(step *s, uint32_t slot, carom_vec2 velocity) {
+    const double speed = carom_length(true_velocity_at(s, slot, s->now));
+    set_velocity(s, slot, velocity);
+    if (!disc_is(s, slot, DISC_KICKED)) return;
+    const carom_vec2 turned = true_velocity_at(s, slot, s->now);
+    const double length = carom_length(turned);
+    const carom_vec2 correction = carom_scale(direction_of(turned, length), speed - length);
+    kick *k = kick_of(s, slot);
+    *k = (kick){carom_add(k->early, correction), carom_add(k->late, correction)};
+}
+
 // Inside an arc, bounces at ever finer angles would never end. A ball that comes in nearly along
 // the arc is turned instead, and keeps its speed. Returns false if it comes in too steeply for
 // that.
@@ -179,7 +194,7 @@ static bool glide(step *s, const bounce *hit, const wall *w) {
     const carom_vec2 tangent = turn_left(hit->normal);
     const double along =
         copysign(sqrt(speed * speed - parting * parting), carom_dot(velocity, tangent));
-    set_velocity(s, hit->a, add_scaled(carom_scale(tangent, along), hit->normal, parting));
+    redirect(s, hit->a, add_scaled(carom_scale(tangent, along), hit->normal, parting));
     return true;
 }
 

@@ -13,6 +13,11 @@ static const double PUSH_SHARE = SPRING_ANGLE / (2.0 * DAMPING_RATIO + SPRING_AN
 static const double MASS_SHARE = SPRING_A / (1.0 + SPRING_A);
 static const double LEAK_SHARE = 1.0 / (1.0 + SPRING_A);
 
+/// The arches of a pile bear many times the weight above them, so a spring stiffens as it nears
+/// this depth, up to 1 / SOFTNESS_MIN times. A much heavier ball would ring on such springs, so
+/// masses must be within FIRM_MASS_RATIO.
+static const double FIRM_DEPTH = 0.04, SOFTNESS_MIN = 0.2, FIRM_MASS_RATIO = 16.0;
+
 /// Substeps are doubled, which makes the springs four times as stiff, while a ball would fall more
 /// than FALL_DEPTH of its radius in one, and the work allows.
 enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SPRING_SUBSTEPS_MAX = 200000 };
@@ -68,6 +73,16 @@ static void load_bodies(const solver *v) {
     v->bodies[s->discs.count] = (sprung_body){.inverse_mass = 0.0};
 }
 
+static bool masses_are_alike(const solver *v) {
+    double least = INFINITY, most = 0.0;
+    for (uint32_t slot = 0; slot < v->s->discs.count; slot++) {
+        const double inverse_mass = v->bodies[slot].inverse_mass;
+        if (inverse_mass > 0.0) least = lesser(least, inverse_mass);
+        most = greater(most, inverse_mass);
+    }
+    return most <= FIRM_MASS_RATIO * least;
+}
+
 /// Gives a contact the first colour that neither of its balls has yet, or the last colour.
 static uint8_t choose_colour(const solver *v, uint32_t a, uint32_t b) {
     sprung_body *first = &v->bodies[a], *second = &v->bodies[b];
@@ -90,13 +105,16 @@ static void load_springs(const solver *v) {
     }
     for (int colour = 1; colour < COLOURS; colour++) next[colour] += next[colour - 1];
 
+    const bool firm = masses_are_alike(v);
     set->curved.count = 0;
     for (uint32_t i = 0; i < set->resting.count; i++) {
         const contact *c = &set->resting.items[i];
         if (!is_awake(v->s, c)) continue;
         const uint32_t b = c->b == NO_SLOT ? ground : c->b, at = next[c->colour]++;
         const double mass = 1.0 / (v->bodies[c->a].inverse_mass + v->bodies[b].inverse_mass);
-        v->springs[at] = (spring){c->normal, c->gap, c->impulse / v->substeps, mass, c->a, b, i};
+        const double firming = firm ? 1.0 / (FIRM_DEPTH * smaller_radius(v->s, c)) : 0.0;
+        v->springs[at] =
+            (spring){c->normal, c->gap, c->impulse / v->substeps, mass, firming, c->a, b, i};
         if (c->part == PART_CONCAVE || c->part == PART_CONVEX)
             set->curved.items[set->curved.count++] = at;
     }
@@ -133,8 +151,10 @@ static void solve(const solver *v, bool push) {
         const double gap = c->gap + carom_dot(carom_sub(a->shift, b->shift), c->normal);
         const double parting = carom_dot(carom_sub(a->velocity, b->velocity), c->normal);
         const int sunk = gap < 0.0;
-        const double spring_impulse = lesser(
-            -c->mass * rates[sunk] * gap - leaks[sunk] * c->impulse, c->mass * push_speed_max);
+        const double borne =
+            leaks[sunk] * greater(1.0 + gap * c->firming, SOFTNESS_MIN) * c->impulse;
+        const double spring_impulse =
+            lesser(-c->mass * rates[sunk] * gap - borne, c->mass * push_speed_max);
         const double wanted = c->impulse + mass_shares[sunk] * (spring_impulse - c->mass * parting);
         const double impulse = 0.5 * (wanted + fabs(wanted)); // A spring never pulls.
         apply(a, b, c->normal, impulse - c->impulse);

@@ -190,6 +190,11 @@ static inline void add_drift(step *s, uint32_t slot, carom_vec2 drift) {
     set_velocity(s, slot, carom_add(velocity_of(s, slot), drift));
 }
 
+static inline double smaller_radius(const step *s, const contact *c) {
+    return c->b == NO_SLOT ? s->paths.radius[c->a]
+                           : lesser(s->paths.radius[c->a], s->paths.radius[c->b]);
+}
+
 /// The inward normal of a side of the border, or of a bat's range, by its id.
 static inline carom_vec2 border_normal(carom_id side) {
     static const carom_vec2 normals[] = {{0.0, 1.0}, {-1.0, 0.0}, {0.0, -1.0}, {1.0, 0.0}};

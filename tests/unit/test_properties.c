@@ -121,11 +121,11 @@ static void elastic_worlds_keep_their_energy_and_never_overlap(void **state) {
 
 static void check_energy_falls(trial *t) {
     // The springs of resting contacts store a little, which this allows for: the energy of lifting
-    // every ball out of the depth to which it may sink.
+    // every ball out of the depth to which it may sink, and of that of one below it.
     double allowance = 1e-12 * carom_world_totals(t->world).kinetic_energy;
     for (size_t i = 0; i < carom_world_ball_count(t->world); i++) {
         const carom_ball ball = ball_at(t->world, i);
-        allowance += CORE_DEPTH * ball.radius * carom_length(carom_world_gravity(t->world)) /
+        allowance += 2 * CORE_DEPTH * ball.radius * carom_length(carom_world_gravity(t->world)) /
                      ball.inverse_mass;
     }
     double lowest = total_energy(t->world);
