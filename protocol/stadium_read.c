@@ -1,167 +1,25 @@
-// Reads a stadium as forgivingly as HaxBall does, and more so: a value that makes no sense is
-// counted and replaced, never refused.
+// Reads the parts of a stadium, by HaxBall's rules and with its defaults.
 #include <cjson/cJSON.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "protocol/fields.h"
-#include "protocol/stadium_model.h"
+#include "protocol/stadium_values.h"
 
 // HaxBall itself stops at 255 of each. The limits bound the work of a layout.
 enum { WALLS_MAX = 4096, OTHERS_MAX = 1024 };
 
-#define BOUNCE_MAX 100.0
 #define SPEED_MAX 1000.0 // A tick.
 #define GRAVITY_MAX 100.0
 #define INVERSE_MASS_MAX 1e6
-#define DAMPING_MIN 0.5 // A tick, which leaves 1e-18 after a second.
 #define CAMERA_MAX 1e5
-
-const char *const stadium_flag_names[FLAG_COUNT] = {"default", "ball", "red",   "blue",  "redKO",
-                                                    "blueKO",  "kick", "score", "c0",    "c1",
-                                                    "c2",      "c3",   "bat",   "struck"};
-
-/// An object of the file, and the trait that fills its gaps. Either may be NULL.
-typedef struct element {
-    stadium *place;
-    const cJSON *own, *trait;
-} element;
-
-// ---- Values -------------------------------------------------------------------------------------
-
-/// The first item of a list, or NULL for anything else.
-static const cJSON *first_item(const cJSON *list) {
-    return list && cJSON_IsArray(list) ? list->child : NULL;
-}
-
-/// As in JavaScript, the last of two equal keys counts. null is the same as absent.
-static const cJSON *member(const cJSON *object, const char *key) {
-    const cJSON *found = NULL;
-    if (!object || !cJSON_IsObject(object)) return NULL;
-    for (const cJSON *item = object->child; item; item = item->next) {
-        if (strcmp(item->string, key) == 0) found = item;
-    }
-    return cJSON_IsNull(found) ? NULL : found;
-}
-
-static const cJSON *get(element from, const char *key) {
-    const cJSON *own = member(from.own, key);
-    return own ? own : member(from.trait, key);
-}
-
-static const char *get_text(element from, const char *key) {
-    const char *text = cJSON_GetStringValue(get(from, key));
-    return text ? text : "";
-}
-
-static double to_number(stadium *place, const cJSON *value, double otherwise) {
-    if (!value || cJSON_IsNull(value)) return otherwise;
-    if (cJSON_IsNumber(value)) return value->valuedouble;
-    if (cJSON_IsBool(value)) return cJSON_IsTrue(value);
-    if (cJSON_IsString(value)) {
-        char *end;
-        const double number = strtod(value->valuestring, &end);
-        if (end > value->valuestring && !end[strspn(end, " ")] && !isnan(number)) return number;
-    }
-    place->notes[NOTE_UNREADABLE]++;
-    return otherwise;
-}
-
-static double get_number(element from, const char *key, double otherwise) {
-    return to_number(from.place, get(from, key), otherwise);
-}
-
-static double clamp_noting(stadium *place, double value, double least, double most) {
-    if (value < least || value > most) place->notes[NOTE_MAGNITUDE]++;
-    return fmax(least, fmin(value, most));
-}
-
-static double get_length(element from, const char *key, double otherwise) {
-    return clamp_noting(from.place, get_number(from, key, otherwise), -STADIUM_REACH,
-                        STADIUM_REACH);
-}
-
-static carom_vec2 to_vector(stadium *place, const cJSON *value, double most) {
-    if (value && !cJSON_IsArray(value)) place->notes[NOTE_UNREADABLE]++;
-    if (!cJSON_IsArray(value)) return carom_vec(0, 0);
-    const double x = to_number(place, cJSON_GetArrayItem(value, 0), 0);
-    const double y = to_number(place, cJSON_GetArrayItem(value, 1), 0);
-    return carom_vec(clamp_noting(place, x, -most, most), clamp_noting(place, y, -most, most));
-}
-
-static carom_vec2 get_vector(element from, const char *key, double most) {
-    return to_vector(from.place, get(from, key), most);
-}
-
-static double get_bounce(element from, double otherwise) {
-    const double bounce = get_number(from, "bCoef", otherwise);
-    if (bounce < 0) from.place->notes[NOTE_NEGATIVE_BOUNCE]++;
-    return bounce <= 0 ? 0 : clamp_noting(from.place, bounce, 0, BOUNCE_MAX);
-}
-
-static double get_damping(element from, double otherwise) {
-    const double damping = get_number(from, "damping", otherwise);
-    if (damping > 1) from.place->notes[NOTE_DAMPING]++;
-    return damping > 1 ? 1 : clamp_noting(from.place, damping, DAMPING_MIN, 1);
-}
-
-static uint32_t to_flag(const cJSON *value) {
-    const char *name = cJSON_GetStringValue(value);
-    if (!name) return 0;
-    if (strcmp(name, "all") == 0) return FLAG_ALL;
-    if (strcmp(name, "wall") == 0) return FLAG_WALL;
-    for (int bit = 1; bit < HAXBALL_FLAG_COUNT; bit++) {
-        if (strcmp(name, stadium_flag_names[bit]) == 0) return UINT32_C(1) << bit;
-    }
-    return 0;
-}
-
-static uint32_t get_flags(element from, const char *key, uint32_t otherwise) {
-    const cJSON *value = get(from, key);
-    if (cJSON_IsString(value)) return to_flag(value);
-    if (value && !cJSON_IsArray(value)) from.place->notes[NOTE_UNREADABLE]++;
-    if (!cJSON_IsArray(value)) return otherwise;
-    uint32_t flags = 0;
-    for (const cJSON *item = first_item(value); item; item = item->next) flags |= to_flag(item);
-    return flags;
-}
-
-static carom_layers get_layers(element from, carom_layers usual) {
-    return (carom_layers){get_flags(from, "cGroup", usual.group),
-                          get_flags(from, "cMask", usual.mask)};
-}
-
-/// Leaves `color` as it is unless the element has one that can be read.
-static void get_color(element from, carom_color color) {
-    const cJSON *value = get(from, "color");
-    const char *text = get_text(from, "color");
-    text += text[0] == '#';
-    unsigned long rgb = 0;
-    if (strcasecmp(text, "transparent") == 0 || strcmp(text, "-1") == 0) {
-        snprintf(color, sizeof(carom_color), "%s", STADIUM_CLEAR);
-        return;
-    }
-    if (cJSON_IsArray(value)) {
-        for (int i = 0; i < 3; i++) {
-            const double level = to_number(from.place, cJSON_GetArrayItem(value, i), 0);
-            rgb = rgb << 8 | (unsigned long)fmax(0, fmin(level, 255));
-        }
-    } else if (strspn(text, "0123456789abcdefABCDEF") > 0) {
-        rgb = strtoul(text, NULL, 16);
-    } else {
-        from.place->notes[NOTE_UNREADABLE] += value && !(cJSON_IsString(value) && !text[0]);
-        return;
-    }
-    snprintf(color, sizeof(carom_color), "#%06lx", rgb & 0xffffff);
-}
 
 // ---- Barriers -----------------------------------------------------------------------------------
 
 static barrier read_barrier(element from) {
-    return (barrier){.bounce = get_bounce(from, 1),
-                     .layers = get_layers(from, (carom_layers){FLAG_WALL, FLAG_ALL})};
+    return (barrier){.bounce = hbs_bounce(from, 1),
+                     .layers = hbs_layers(from, (carom_layers){FLAG_WALL, FLAG_ALL})};
 }
 
 static void add_barrier(stadium *place, barrier wall) {
@@ -171,13 +29,13 @@ static void add_barrier(stadium *place, barrier wall) {
 /// A vertex that is not an object keeps its index, but nothing may use it.
 static void read_vertex(element from) {
     barrier vertex = read_barrier(from);
-    vertex.from = vertex.to = carom_vec(get_length(from, "x", 0), get_length(from, "y", 0));
+    vertex.from = vertex.to = carom_vec(hbs_length(from, "x", 0), hbs_length(from, "y", 0));
     vertex.dropped = !cJSON_IsObject(from.own);
     add_barrier(from.place, vertex);
 }
 
 static bool get_vertex(element from, const char *key, size_t *index) {
-    const double number = get_number(from, key, -1);
+    const double number = hbs_number(from, key, -1);
     if (!(number >= 0 && number < (double)from.place->barrier_count)) return false;
     *index = (size_t)number;
     const barrier *vertex = &from.place->barriers[*index];
@@ -199,11 +57,11 @@ static void bend(barrier *segment, double cotangent) {
 }
 
 static void read_curve(element from, barrier *segment) {
-    double bias = get_number(from, "bias", 0);
-    const double curve = get_number(from, "curve", 0);
-    const double cotangent = get_number(from, "curveF", NAN);
+    double bias = hbs_number(from, "bias", 0);
+    const double curve = hbs_number(from, "curve", 0);
+    const double cotangent = hbs_number(from, "curveF", NAN);
     if (!isnan(cotangent)) {
-        if (cotangent < 1e3) bend(segment, clamp_noting(from.place, cotangent, -1e3, 1e3));
+        if (cotangent < 1e3) bend(segment, hbs_clamp(from.place, cotangent, -1e3, 1e3));
     } else if (fabs(curve) > 9.99 && fabs(curve) < 340) {
         if (curve < 0) {
             const carom_vec2 start = segment->from;
@@ -228,16 +86,16 @@ static void read_segment(element from) {
     // A segment with no length neither shows nor collides.
     if (carom_length(carom_sub(segment.to, segment.from)) < 1e-4) return;
     read_curve(from, &segment);
-    get_color(from, segment.color);
-    const char *word = get_text(from, "vis");
-    const bool shown = word[0] ? strcmp(word, "false") != 0 : get_number(from, "vis", 1) != 0;
+    hbs_color(from, segment.color);
+    const char *word = hbs_text(from, "vis");
+    const bool shown = word[0] ? strcmp(word, "false") != 0 : hbs_number(from, "vis", 1) != 0;
     segment.visible = shown && strcmp(segment.color, STADIUM_CLEAR) != 0;
     add_barrier(from.place, segment);
 }
 
 static void read_plane(element from) {
     barrier plane = read_barrier(from);
-    const carom_vec2 normal = get_vector(from, "normal", 1e150);
+    const carom_vec2 normal = hbs_vector(from, "normal", 1e150);
     const double length = carom_length(normal);
     if (length < 1e-150) {
         from.place->notes[NOTE_BAD_PLANE]++;
@@ -245,7 +103,7 @@ static void read_plane(element from) {
     }
     plane.kind = BARRIER_PLANE;
     plane.normal = carom_vec(normal.x / length, normal.y / length);
-    plane.distance = get_length(from, "dist", 0);
+    plane.distance = hbs_length(from, "dist", 0);
     add_barrier(from.place, plane);
 }
 
@@ -261,19 +119,19 @@ disc stadium_default_ball(void) {
 
 static disc *add_disc(element from, uint32_t usual_group) {
     disc body = stadium_default_ball();
-    body.position = get_vector(from, "pos", STADIUM_REACH);
-    body.speed = get_vector(from, "speed", SPEED_MAX);
-    body.gravity = get_vector(from, "gravity", GRAVITY_MAX);
-    body.radius = get_length(from, "radius", body.radius);
-    body.bounce = get_bounce(from, body.bounce);
-    body.damping = get_damping(from, body.damping);
-    body.layers = get_layers(from, (carom_layers){usual_group, FLAG_ALL});
-    get_color(from, body.color);
+    body.position = hbs_vector(from, "pos", STADIUM_REACH);
+    body.speed = hbs_vector(from, "speed", SPEED_MAX);
+    body.gravity = hbs_vector(from, "gravity", GRAVITY_MAX);
+    body.radius = hbs_length(from, "radius", body.radius);
+    body.bounce = hbs_bounce(from, body.bounce);
+    body.damping = hbs_damping(from, body.damping);
+    body.layers = hbs_layers(from, (carom_layers){usual_group, FLAG_ALL});
+    hbs_color(from, body.color);
 
-    const double inverse_mass = get_number(from, "invMass", body.inverse_mass);
+    const double inverse_mass = hbs_number(from, "invMass", body.inverse_mass);
     const bool too_heavy = inverse_mass != 0 && inverse_mass < 1 / INVERSE_MASS_MAX;
     from.place->notes[NOTE_MAGNITUDE] += too_heavy;
-    body.inverse_mass = too_heavy ? 0 : clamp_noting(from.place, inverse_mass, 0, INVERSE_MASS_MAX);
+    body.inverse_mass = too_heavy ? 0 : hbs_clamp(from.place, inverse_mass, 0, INVERSE_MASS_MAX);
 
     from.place->discs[from.place->disc_count] = body;
     return &from.place->discs[from.place->disc_count++];
@@ -284,37 +142,37 @@ static void read_disc(element from) {
 }
 
 static void read_ball(element file) {
-    if (strcmp(get_text(file, "ballPhysics"), "disc0") == 0) return;
-    const element physics = {file.place, get(file, "ballPhysics"), NULL};
+    if (strcmp(hbs_text(file, "ballPhysics"), "disc0") == 0) return;
+    const element physics = {file.place, hbs_get(file, "ballPhysics"), NULL};
     add_disc(physics, FLAG_BALL)->layers.group |= FLAG_KICK | FLAG_SCORE;
 }
 
 static carom_vec2 read_spawn(element file, int team) {
-    const cJSON *points = get(file, team == TEAM_RED ? "redSpawnPoints" : "blueSpawnPoints");
-    if (cJSON_IsArray(first_item(points))) {
+    const cJSON *points = hbs_get(file, team == TEAM_RED ? "redSpawnPoints" : "blueSpawnPoints");
+    if (cJSON_IsArray(hbs_first_item(points))) {
         file.place->notes[NOTE_SPAWN] += (size_t)cJSON_GetArraySize(points) - 1;
-        return to_vector(file.place, first_item(points), STADIUM_REACH);
+        return hbs_to_vector(file.place, hbs_first_item(points), STADIUM_REACH);
     }
-    return carom_vec(get_length(file, "spawnDistance", 200) * (team == TEAM_RED ? -1 : 1), 0);
+    return carom_vec(hbs_length(file, "spawnDistance", 200) * (team == TEAM_RED ? -1 : 1), 0);
 }
 
 static void read_players(element file) {
     stadium *place = file.place;
-    const element physics = {place, get(file, "playerPhysics"), NULL};
+    const element physics = {place, hbs_get(file, "playerPhysics"), NULL};
     disc player = {
-        .radius = get_length(physics, "radius", 15),
+        .radius = hbs_length(physics, "radius", 15),
         .inverse_mass = 1,
-        .bounce = get_bounce(physics, 0.5),
-        .layers = {get_flags(physics, "cGroup", 0), FLAG_BALL | FLAG_RED | FLAG_BLUE | FLAG_WALL},
+        .bounce = hbs_bounce(physics, 0.5),
+        .layers = {hbs_flags(physics, "cGroup", 0), FLAG_BALL | FLAG_RED | FLAG_BLUE | FLAG_WALL},
     };
     if (player.radius <= 0) {
         place->notes[NOTE_RADIUS]++;
         player.radius = 15;
     }
-    place->notes[NOTE_PLAYER_GRAVITY] += carom_length(get_vector(physics, "gravity", 1e150)) > 0;
-    const double drag = fmax(1 - get_damping(physics, 0.96), 1e-6);
-    place->run_speed = fabs(get_length(physics, "acceleration", 0.1)) / drag;
-    place->kick_strength = fabs(get_length(physics, "kickStrength", 5));
+    place->notes[NOTE_PLAYER_GRAVITY] += carom_length(hbs_vector(physics, "gravity", 1e150)) > 0;
+    const double drag = fmax(1 - hbs_damping(physics, 0.96), 1e-6);
+    place->run_speed = fabs(hbs_length(physics, "acceleration", 0.1)) / drag;
+    place->kick_strength = fabs(hbs_length(physics, "kickStrength", 5));
 
     for (int team = 0; team < TEAM_COUNT; team++) {
         place->players[team] = player;
@@ -324,9 +182,9 @@ static void read_players(element file) {
 }
 
 static void read_goal(element from) {
-    const char *team = get_text(from, "team");
-    const stadium_goal goal = {.from = get_vector(from, "p0", STADIUM_REACH),
-                               .to = get_vector(from, "p1", STADIUM_REACH),
+    const char *team = hbs_text(from, "team");
+    const stadium_goal goal = {.from = hbs_vector(from, "p0", STADIUM_REACH),
+                               .to = hbs_vector(from, "p1", STADIUM_REACH),
                                .owner = strcasecmp(team, "red") == 0 ? TEAM_RED : TEAM_BLUE};
     const bool owned = goal.owner == TEAM_RED || strcasecmp(team, "blue") == 0;
     if (owned && carom_length(carom_sub(goal.to, goal.from)) > 1e-4) {
@@ -339,14 +197,14 @@ static void read_goal(element from) {
 // ---- The file -----------------------------------------------------------------------------------
 
 static double get_extent(element from, const char *key) {
-    const double extent = fabs(get_number(from, key, 0));
+    const double extent = fabs(hbs_number(from, key, 0));
     from.place->notes[NOTE_MAGNITUDE] += extent > CAMERA_MAX;
     return extent > CAMERA_MAX || extent < 1 ? 0 : extent;
 }
 
 static void read_backdrop(element file) {
-    const element from = {file.place, get(file, "bg"), NULL};
-    const char *type = get_text(from, "type");
+    const element from = {file.place, hbs_get(file, "bg"), NULL};
+    const char *type = hbs_text(from, "type");
     backdrop *out = &file.place->backdrop;
     out->kind = strcmp(type, "grass") == 0    ? BACKDROP_GRASS
                 : strcmp(type, "hockey") == 0 ? BACKDROP_HOCKEY
@@ -355,21 +213,21 @@ static void read_backdrop(element file) {
     out->circle_radius = get_extent(from, "kickOffRadius");
     out->corner_radius = get_extent(from, "cornerRadius");
     out->goal_line = get_extent(from, "goalLine");
-    get_color(from, out->color);
+    hbs_color(from, out->color);
 }
 
 static size_t length_of(element file, const char *key) {
-    const cJSON *list = get(file, key);
+    const cJSON *list = hbs_get(file, key);
     return cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 0;
 }
 
 static void read_list(element file, const char *key, void (*read)(element)) {
-    const cJSON *list = get(file, key), *traits = get(file, "traits");
+    const cJSON *list = hbs_get(file, key), *traits = hbs_get(file, "traits");
     if (list && !cJSON_IsArray(list)) file.place->notes[NOTE_UNREADABLE]++;
-    for (const cJSON *item = first_item(list); item; item = item->next) {
-        const char *trait = cJSON_GetStringValue(member(item, "trait"));
+    for (const cJSON *item = hbs_first_item(list); item; item = item->next) {
+        const char *trait = cJSON_GetStringValue(hbs_member(item, "trait"));
         file.place->notes[NOTE_UNREADABLE] += !cJSON_IsObject(item) && !cJSON_IsNull(item);
-        read((element){file.place, item, trait ? member(traits, trait) : NULL});
+        read((element){file.place, item, trait ? hbs_member(traits, trait) : NULL});
     }
 }
 
@@ -398,7 +256,7 @@ bool stadium_read(const cJSON *root, stadium *out, json_error *error) {
     const size_t goals = length_of(file, "goals");
     if (!check_size(&reader, "vertexes", vertexes, WALLS_MAX) ||
         !check_size(&reader, "segments", segments, WALLS_MAX) ||
-        !check_size(&reader, "traits", weight_of(get(file, "traits")), WALLS_MAX) ||
+        !check_size(&reader, "traits", weight_of(hbs_get(file, "traits")), WALLS_MAX) ||
         !check_size(&reader, "planes", planes, OTHERS_MAX) ||
         !check_size(&reader, "discs", discs, OTHERS_MAX) ||
         !check_size(&reader, "goals", goals, OTHERS_MAX)) {
@@ -411,7 +269,7 @@ bool stadium_read(const cJSON *root, stadium *out, json_error *error) {
         return fields_fail(&reader, NULL, "out of memory");
     }
 
-    json_excerpt(out->name, sizeof out->name, get_text(file, "name"));
+    json_excerpt(out->name, sizeof out->name, hbs_text(file, "name"));
     out->camera = carom_vec(get_extent(file, "width"), get_extent(file, "height"));
     out->notes[NOTE_JOINT] = length_of(file, "joints");
     read_backdrop(file);
