@@ -17,6 +17,7 @@
     X(DAMPING, "damping above 1", "clamped to 1") \
     X(RADIUS, "radius of 0 or less", "dropped, or given the usual size if a ball or a player") \
     X(MAGNITUDE, "absurd magnitudes", "clamped") \
+    X(GIANT, "giant immovable discs", "made into straight walls") \
     X(UNREADABLE, "values of the wrong type", "ignored") \
     X(BAD_SEGMENT, "segments whose vertexes do not exist", "dropped") \
     X(BAD_PLANE, "planes with no normal", "dropped") \

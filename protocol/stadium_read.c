@@ -14,6 +14,7 @@ enum { WALLS_MAX = 4096, OTHERS_MAX = 1024 };
 #define GRAVITY_MAX 100.0
 #define INVERSE_MASS_MAX 1e6
 #define CAMERA_MAX 1e5
+#define FLAT_RADIUS 1e5 // Such a rim strays from a line by 5 in 1,000 to either side.
 
 // ---- Barriers -----------------------------------------------------------------------------------
 
@@ -137,8 +138,34 @@ static disc *add_disc(element from, uint32_t usual_group) {
     return &from.place->discs[from.place->disc_count++];
 }
 
+/// Authors make floors from giant discs. As a ball, one would cover the screen, and clamping its
+/// centre would shift its rim. Returns false if the disc is not one of those.
+static bool read_floor(element from) {
+    // Whatever is odd about an ordinary disc is counted when it is read as one.
+    stadium uncounted = {0};
+    const element peek = {&uncounted, from.own, from.trait};
+    const carom_vec2 centre = hbs_vector(peek, "pos", 1e150);
+    const double radius = hbs_number(peek, "radius", 0), distance = carom_length(centre);
+    if (radius < FLAT_RADIUS || distance < radius / 2 || hbs_number(peek, "invMass", 1) != 0 ||
+        carom_length(hbs_vector(peek, "speed", SPEED_MAX)) > 0) {
+        return false;
+    }
+    barrier rim = {.kind = BARRIER_PLANE,
+                   .normal = carom_vec(-centre.x / distance, -centre.y / distance),
+                   .distance =
+                       hbs_clamp(from.place, radius - distance, -STADIUM_REACH, STADIUM_REACH),
+                   .bounce = hbs_bounce(from, stadium_default_ball().bounce),
+                   .layers = hbs_layers(from, (carom_layers){FLAG_ALL, FLAG_ALL}),
+                   .color = "#ffffff"};
+    hbs_color(from, rim.color);
+    rim.visible = strcmp(rim.color, STADIUM_CLEAR) != 0;
+    add_barrier(from.place, rim);
+    from.place->notes[NOTE_GIANT]++;
+    return true;
+}
+
 static void read_disc(element from) {
-    if (cJSON_IsObject(from.own)) add_disc(from, FLAG_ALL);
+    if (cJSON_IsObject(from.own) && !read_floor(from)) add_disc(from, FLAG_ALL);
 }
 
 static void read_ball(element file) {
@@ -262,7 +289,7 @@ bool stadium_read(const cJSON *root, stadium *out, json_error *error) {
         !check_size(&reader, "goals", goals, OTHERS_MAX)) {
         return false;
     }
-    out->barriers = calloc(vertexes + segments + planes + 1, sizeof *out->barriers);
+    out->barriers = calloc(vertexes + segments + planes + discs + 1, sizeof *out->barriers);
     out->discs = calloc(discs + 2, sizeof *out->discs);
     out->goals = calloc(goals + 1, sizeof *out->goals);
     if (!out->barriers || !out->discs || !out->goals) {

@@ -193,6 +193,16 @@ static void the_frame_holds_a_pitch_larger_than_the_view(void **state) {
     assert_int_equal(scene.wall_count, 4);
 }
 
+static void a_giant_disc_is_a_floor(void **state) {
+    (void)state;
+    import("discs:[{radius:1e7,invMass:0,pos:[0,10000130],color:'945525'}]");
+    assert_string_equal(warnings.data, "giant immovable discs: 1 made into straight walls\n");
+    assert_true(scene.ball_count == 1 && scene.wall_count == 1 && scene.walls[0].visible);
+    expect_point(scene.walls[0].body.from, 0, 330);
+    expect_point(scene.walls[0].body.to, 800, 330);
+    assert_true(scene.walls[0].body.restitution == 0.5);
+}
+
 static void unreadable_files_say_where(void **state) {
     (void)state;
     json_error error;
@@ -337,6 +347,7 @@ int main(void) {
         cmocka_unit_test(the_start_is_made_legal),
         cmocka_unit_test(there_is_always_a_ball_to_strike),
         cmocka_unit_test(the_frame_holds_a_pitch_larger_than_the_view),
+        cmocka_unit_test(a_giant_disc_is_a_floor),
         cmocka_unit_test(unreadable_files_say_where),
         cmocka_unit_test(any_stadium_gives_a_scene),
         cmocka_unit_test(bots_score_and_the_ball_stays_on_the_pitch),
