@@ -141,7 +141,9 @@ static void add_ball(builder out, const disc *from) {
     carom_scene_ball ball = carom_scene_ball_defaults();
     ball.id = (carom_id)out.scene->ball_count;
     ball.scores = from == out.place->ball || (from->layers.group & FLAG_SCORE);
-    set_color(ball.color, from->color);
+    // HaxBall outlines a transparent disc. Here it would be a game with no ball to be seen.
+    const bool hidden = from == out.place->ball && strcmp(from->color, STADIUM_CLEAR) == 0;
+    if (!hidden) set_color(ball.color, from->color);
     carom_ball_def *body = &ball.body;
     body->position = locate(out, from->position);
     body->velocity = tidy_vector(from->speed, TICK_RATE);

@@ -169,8 +169,12 @@ static void read_disc(element from) {
 }
 
 static void read_ball(element file) {
-    if (strcmp(hbs_text(file, "ballPhysics"), "disc0") == 0) return;
     const element physics = {file.place, hbs_get(file, "ballPhysics"), NULL};
+    // Some files have ["disc0"], which in JavaScript equals "disc0".
+    const cJSON *first = hbs_first_item(physics.own);
+    const char *word = cJSON_GetStringValue(first ? first : physics.own);
+    if (word && strcmp(word, "disc0") == 0) return;
+    file.place->notes[NOTE_UNREADABLE] += physics.own && !cJSON_IsObject(physics.own);
     add_disc(physics, FLAG_BALL)->layers.group |= FLAG_KICK | FLAG_SCORE;
 }
 

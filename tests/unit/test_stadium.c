@@ -203,6 +203,17 @@ static void a_giant_disc_is_a_floor(void **state) {
     assert_true(scene.walls[0].body.restitution == 0.5);
 }
 
+static void the_ball_is_the_one_meant_and_can_be_seen(void **state) {
+    (void)state;
+    import("ballPhysics:['disc0'],discs:[{pos:[-50,0],color:'transparent'}]");
+    assert_int_equal(scene.ball_count, 1);
+    expect_point(scene.balls[0].body.position, 350, 200);
+    assert_string_equal(scene.balls[0].color, "");
+
+    import("ballPhysics:'disc1'");
+    expect_warning("wrong type: 1 ");
+}
+
 static void unreadable_files_say_where(void **state) {
     (void)state;
     json_error error;
@@ -348,6 +359,7 @@ int main(void) {
         cmocka_unit_test(there_is_always_a_ball_to_strike),
         cmocka_unit_test(the_frame_holds_a_pitch_larger_than_the_view),
         cmocka_unit_test(a_giant_disc_is_a_floor),
+        cmocka_unit_test(the_ball_is_the_one_meant_and_can_be_seen),
         cmocka_unit_test(unreadable_files_say_where),
         cmocka_unit_test(any_stadium_gives_a_scene),
         cmocka_unit_test(bots_score_and_the_ball_stays_on_the_pitch),
