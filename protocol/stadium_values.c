@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { WORD_SIZE = 64 };
+
 #define BOUNCE_MAX 100.0
 #define DAMPING_MIN 0.5 // A tick, which leaves 1e-18 after a second.
 
@@ -36,15 +38,21 @@ const char *hbs_text(element from, const char *key) {
     return text ? text : "";
 }
 
+/// A string short enough to be a number or a colour, or else "". A trait's values are read again
+/// for each element that has it, so a long one must not be scanned.
+static const char *to_word(const cJSON *value) {
+    const char *text = cJSON_GetStringValue(value);
+    return text && strnlen(text, WORD_SIZE) < WORD_SIZE ? text : "";
+}
+
 static double to_number(stadium *place, const cJSON *value, double otherwise) {
     if (!value || cJSON_IsNull(value)) return otherwise;
     if (cJSON_IsNumber(value)) return value->valuedouble;
     if (cJSON_IsBool(value)) return cJSON_IsTrue(value);
-    if (cJSON_IsString(value)) {
-        char *end;
-        const double number = strtod(value->valuestring, &end);
-        if (end > value->valuestring && !end[strspn(end, " ")] && !isnan(number)) return number;
-    }
+    const char *word = to_word(value);
+    char *end;
+    const double number = strtod(word, &end);
+    if (end > word && !end[strspn(end, " ")] && !isnan(number)) return number;
     place->notes[NOTE_UNREADABLE]++;
     return otherwise;
 }
@@ -114,7 +122,7 @@ carom_layers hbs_layers(element from, carom_layers usual) {
 
 void hbs_color(element from, carom_color color) {
     const cJSON *value = hbs_get(from, "color");
-    const char *text = hbs_text(from, "color");
+    const char *text = to_word(value);
     text += text[0] == '#';
     unsigned long rgb = 0;
     if (strcasecmp(text, "transparent") == 0 || strcmp(text, "-1") == 0) {
@@ -129,7 +137,8 @@ void hbs_color(element from, carom_color color) {
     } else if (strspn(text, "0123456789abcdefABCDEF") > 0) {
         rgb = strtoul(text, NULL, 16);
     } else {
-        from.place->notes[NOTE_UNREADABLE] += value && !(cJSON_IsString(value) && !text[0]);
+        from.place->notes[NOTE_UNREADABLE] +=
+            value && !(cJSON_IsString(value) && !value->valuestring[0]);
         return;
     }
     snprintf(color, sizeof(carom_color), "#%06lx", rgb & 0xffffff);

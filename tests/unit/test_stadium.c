@@ -214,6 +214,16 @@ static void the_ball_is_the_one_meant_and_can_be_seen(void **state) {
     expect_warning("wrong type: 1 ");
 }
 
+static void a_long_string_is_no_number_and_no_colour(void **state) {
+    (void)state;
+    buffer members = {0};
+    buffer_printf(&members, "ballPhysics:{radius:'%0100d',color:'%0100d'}", 7, 7);
+    import(members.data);
+    buffer_release(&members);
+    expect_warning("wrong type: 2 ");
+    assert_true(scene.balls[0].body.radius == 10);
+}
+
 static void unreadable_files_say_where(void **state) {
     (void)state;
     json_error error;
@@ -360,6 +370,7 @@ int main(void) {
         cmocka_unit_test(the_frame_holds_a_pitch_larger_than_the_view),
         cmocka_unit_test(a_giant_disc_is_a_floor),
         cmocka_unit_test(the_ball_is_the_one_meant_and_can_be_seen),
+        cmocka_unit_test(a_long_string_is_no_number_and_no_colour),
         cmocka_unit_test(unreadable_files_say_where),
         cmocka_unit_test(any_stadium_gives_a_scene),
         cmocka_unit_test(bots_score_and_the_ball_stays_on_the_pitch),
