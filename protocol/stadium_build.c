@@ -202,13 +202,26 @@ static bool is_solid(const carom_scene *scene, const barrier *wall) {
     return stops_more(scene, wall->layers, (carom_layers){0, 0});
 }
 
-static bool bars_kick_off(const stadium *place, const barrier *wall) {
+static bool bars_kick_off(const stadium *place, carom_layers layers) {
     for (int team = 0; team < TEAM_COUNT; team++) {
         const carom_layers playing = place->players[team].layers;
         const carom_layers waiting = {playing.group, FLAG_RED_KO | FLAG_BLUE_KO};
-        if (differ_on(wall->layers, waiting, playing)) return true;
+        if (differ_on(layers, waiting, playing)) return true;
     }
     return false;
+}
+
+/// Vertexes are left out, since they are only the ends of a barrier's segments.
+static void count_kick_off_barriers(stadium *place) {
+    for (size_t i = 0; i < place->barrier_count; i++) {
+        const barrier *wall = &place->barriers[i];
+        place->notes[NOTE_KICK_OFF] +=
+            wall->kind != BARRIER_POINT && bars_kick_off(place, wall->layers);
+    }
+    for (const disc *body = place->discs; body < place->discs + place->disc_count; body++) {
+        const bool fixed = body->inverse_mass == 0 && !body->dropped;
+        place->notes[NOTE_KICK_OFF] += fixed && bars_kick_off(place, body->layers);
+    }
 }
 
 /// Our walls have round ends, so most vertexes of solid segments have nothing left to do.
@@ -243,7 +256,6 @@ static void add_wall(builder out, const barrier *from) {
 static void add_barrier(builder out, barrier wall) {
     stadium *place = out.place;
     const bool solid = is_solid(out.scene, &wall);
-    place->notes[NOTE_KICK_OFF] += wall.kind != BARRIER_POINT && bars_kick_off(place, &wall);
     if (!solid && !wall.visible) return;
     if (!barrier_clip(&wall, place->frame)) {
         // A plane out there is no loss: the border stands in for it.
@@ -302,6 +314,7 @@ bool stadium_build(stadium *place, carom_scene *scene) {
     add_discs(out);
     add_goals(out);
     paint_backdrop(out);
+    count_kick_off_barriers(place);
     drop_covered_vertexes(out);
     for (size_t i = 0; i < place->barrier_count; i++) {
         if (!place->barriers[i].dropped) add_barrier(out, place->barriers[i]);

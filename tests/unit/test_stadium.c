@@ -150,6 +150,9 @@ static void each_loss_is_counted_once(void **state) {
     expect_warning("planes with no normal: 1 ");
     expect_warning("goals with no team or no length: 1 ");
     expect_warning("outside the view: 2 ");
+
+    import("discs:[{radius:75,invMass:0,cGroup:['redKO'],cMask:['blue']}]");
+    assert_string_equal(warnings.data, "kick-off barriers: 1 dropped\n");
 }
 
 static void the_start_is_made_legal(void **state) {
