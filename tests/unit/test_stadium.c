@@ -5,6 +5,7 @@
 
 #include <cmocka.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -227,6 +228,34 @@ static void a_long_string_is_no_number_and_no_colour(void **state) {
     assert_true(scene.balls[0].body.radius == 10);
 }
 
+static void a_bias_stops_the_ball_from_one_side(void **state) {
+    (void)state;
+    // The wall runs from left to right below the ball, so a positive bias pushes up.
+    static const struct {
+        const char *segment;
+        bool stops;
+    } cases[] = {{"bias:5", true},           {"bias:-5", false},
+                 {"bias:5,curve:60", true},  {"bias:-5,curve:60", false},
+                 {"bias:5,curve:-60", true}, {"bias:-5,curve:-60", false}};
+    carom_scratch *scratch = carom_scratch_create();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char members[200];
+        snprintf(members, sizeof members,
+                 "ballPhysics:{speed:[0,5]},vertexes:[{x:-50,y:50},{x:50,y:50}],"
+                 "segments:[{v0:0,v1:1,%s}]",
+                 cases[i].segment);
+        import(members);
+        carom_game *game;
+        carom_report report;
+        assert_int_equal(carom_game_create(&scene, &game), CAROM_OK);
+        for (int tick = 0; tick < 20; tick++) carom_game_step(game, scratch, false, &report);
+        const bool stopped = carom_world_ball_at(carom_game_world(game), 0).velocity.y < 0;
+        if (stopped != cases[i].stops) fail_msg("%s", cases[i].segment);
+        carom_game_destroy(game);
+    }
+    carom_scratch_destroy(scratch);
+}
+
 static void unreadable_files_say_where(void **state) {
     (void)state;
     json_error error;
@@ -374,6 +403,7 @@ int main(void) {
         cmocka_unit_test(a_giant_disc_is_a_floor),
         cmocka_unit_test(the_ball_is_the_one_meant_and_can_be_seen),
         cmocka_unit_test(a_long_string_is_no_number_and_no_colour),
+        cmocka_unit_test(a_bias_stops_the_ball_from_one_side),
         cmocka_unit_test(unreadable_files_say_where),
         cmocka_unit_test(any_stadium_gives_a_scene),
         cmocka_unit_test(bots_score_and_the_ball_stays_on_the_pitch),
