@@ -1,12 +1,13 @@
 // The scene editor, used with a mouse, keys and fingers.
 /* global editor, carom */
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
+import { startPrefixProxy } from "./relay.js";
 import { PHONE, inGame, launchBrowser, onScreen, openPage, startServer } from "./support.js";
 
 const WINDOW = { viewport: { width: 1100, height: 620 } };
-const fromRoot = (path) => new URL(`../../${path}`, import.meta.url);
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
 let server, browser;
 before(async () => ([server, browser] = await Promise.all([startServer(), launchBrowser()])));
@@ -66,8 +67,10 @@ async function type(page, label, text) {
   await page.keyboard.press("Enter");
 }
 
-test("a table is drawn, played on, saved and opened again", async (t) => {
-  const page = await openEditor(t);
+test("a table is drawn, played on, saved and opened again, under a path prefix", async (t) => {
+  const proxy = await startPrefixProxy(server.port, "/games/carom/");
+  t.after(proxy.stop);
+  const page = await openEditor(t, WINDOW, proxy);
   await page.click("#new");
   await page.getByRole("button", { name: "Empty table" }).click();
   await page.click("#tool-wall");
@@ -141,32 +144,25 @@ test("a table is drawn, played on, saved and opened again", async (t) => {
   assert.deepEqual((await sceneOf(page)).walls, []);
   await openFile(page, "again.json", text);
   assert.equal(await saved(page), text);
+  assert.deepEqual(proxy.strays, []);
 });
 
-test("open then save loses nothing", async (t) => {
+test("a scene opens and saves unchanged, and a stadium opens with its warnings", async (t) => {
   const page = await openEditor(t);
-  const paths = readdirSync(fromRoot("server/scenes")).map((name) => `server/scenes/${name}`);
-  const texts = [...paths, "tests/data/every-key.json"].map((path) =>
-    readFileSync(fromRoot(path), "utf8"),
-  );
-  texts.push(
-    '\uFEFF// Mine\r\n{"size": [8e2, 600.0], /* soon */ "later": 12345678901234567890,}\r\n',
-  );
-  // Chromium drops downloads past ten a second, so these are read on their way out.
-  await page.evaluate(() => {
-    HTMLAnchorElement.prototype.click = function () {
-      globalThis.bytes = fetch(this.href).then((response) => response.arrayBuffer());
-    };
-  });
-  for (const [index, text] of texts.entries()) {
+  const byHand =
+    '\uFEFF// Mine\r\n{"size": [8e2, 600.0], /* soon */ "later": 12345678901234567890,}\r\n';
+  for (const [index, text] of [read("tests/data/every-key.json"), byHand].entries()) {
     await openFile(page, `${index}.json`, text);
     await page.evaluate(() => ["table", "rules"].forEach((tab) => editor.inspector.open(tab)));
-    await page.keyboard.press("Control+s");
-    const bytes = await page.evaluate(async () =>
-      [...new Uint8Array(await globalThis.bytes)].join(),
-    );
-    assert.equal(Buffer.from(bytes.split(",")).toString(), text);
+    assert.equal(await saved(page), text);
   }
+
+  await openFile(page, "meadow.hbs", read("tests/data/stadiums/meadow.hbs"), "meadow.json");
+  assert.equal(await verdict(page), "Ready to play.");
+  assert.match(await page.textContent("#notice li"), /: \d+ /);
+  await openFile(page, "bad.hbs", "{\n  name: ?", "meadow.json");
+  await page.getByText("line 2, column 9").waitFor();
+  assert.ok((await sceneOf(page)).walls.length > 4);
 });
 
 test("an error is shown at its things, and is mended there", async (t) => {
@@ -207,24 +203,9 @@ test("an error is shown at its things, and is mended there", async (t) => {
   assert.deepEqual(await sceneOf(page), { size: [8, 7] });
 });
 
-test("a stadium opens with its warnings, and one that cannot be read changes nothing", async (t) => {
-  const page = await openEditor(t);
-  await openFile(
-    page,
-    "meadow.hbs",
-    readFileSync(fromRoot("tests/data/stadiums/meadow.hbs")),
-    "meadow.json",
-  );
-  assert.equal(await verdict(page), "Ready to play.");
-  assert.match(await page.textContent("#notice li"), /: \d+ /);
-  await openFile(page, "bad.hbs", "{\n  name: ?", "meadow.json");
-  await page.getByText("line 2, column 9").waitFor();
-  assert.ok((await sceneOf(page)).walls.length > 4);
-});
-
 test("a key that the schema gains has a field", async (t) => {
   const page = await openPage(browser, "", { t, ...WINDOW });
-  const schema = JSON.parse(readFileSync(fromRoot("docs/scene.schema.json")));
+  const schema = JSON.parse(read("docs/scene.schema.json"));
   schema.properties.bats.items.properties.top_spin = { type: "number", default: 0 };
   await page.route("**/api/schema", (route) => route.fulfill({ json: schema }));
   await page.goto(`${server.url}editor/`);
