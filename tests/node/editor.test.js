@@ -269,9 +269,11 @@ test("handles keep a chain joined, and bend and straighten a wall", () => {
     walls: [
       { from: [0, 0], to: [100, 0] },
       { from: [100, 0], to: [100, 100] },
+      { from: [100, 0], to: [100, 0] },
     ],
   };
   const [, end, middle] = handlesOf(scene, [wall(0)], 1);
+  assert.deepEqual(end.drag({ x: 90, y: 5 }, false).walls[2], { from: [90, 5], to: [90, 5] });
   assert.deepEqual(end.drag({ x: 90, y: 5 }, false).walls[1].from, [90, 5]);
   assert.deepEqual(end.drag({ x: 90, y: 5 }, true).walls[1].from, [100, 0]);
   const bent = middle.drag({ x: 50, y: 20 });

@@ -192,5 +192,11 @@ export function moveJoint(scene, from, to) {
   const joined = thingsOf(scene).filter(
     ({ list, item }) => list === "walls" && (meets(item.from) || meets(item.to)),
   );
-  return changeAll(scene, joined, (wall) => ({ ...wall, [meets(wall.to) ? "to" : "from"]: to }));
+  // A wall of no length, such as a stadium's vertex, has both ends there and stays a point.
+  const moved = (/** @type {number[]} */ end) => (meets(end) ? to : end);
+  return changeAll(scene, joined, (wall) => ({
+    ...wall,
+    from: moved(wall.from),
+    to: moved(wall.to),
+  }));
 }
