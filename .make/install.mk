@@ -13,7 +13,7 @@ VERSION := $(shell sed -n 's/^.define CAROM_VERSION "\(.*\)"/\1/p' core/carom.h)
 ABI := 0
 
 LIBRARIES := carom carom-scene
-HEADERS := $(wildcard core/carom.h core/carom_game.h protocol/carom_scene.h)
+HEADERS := core/carom.h protocol/carom_scene.h
 MANUALS := $(wildcard docs/carom.1)
 SCENE_LIBS := -lcjson -lutf8proc
 LIB := $(BUILD)/lib

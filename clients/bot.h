@@ -3,7 +3,7 @@
 #define CAROM_BOT_CLIENT_H
 
 #include "clients/requests.h"
-#include "core/carom_game.h"
+#include "core/carom.h"
 
 typedef struct bot_settings {
     address server; ///< Resolved.

@@ -2,7 +2,7 @@
 #ifndef CAROM_SCENE_H
 #define CAROM_SCENE_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -3,7 +3,7 @@
 #ifndef CAROM_CSV_H
 #define CAROM_CSV_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 #include "protocol/buffer.h"
 
 /// Each appends one line, with no line ending. The columns are the scene's balls and bats. A ball

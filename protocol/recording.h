@@ -3,7 +3,7 @@
 #ifndef CAROM_RECORDING_H
 #define CAROM_RECORDING_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 #include "protocol/buffer.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef CAROM_SCENE_TABLES_H
 #define CAROM_SCENE_TABLES_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 #include "protocol/fields.h"
 
 /// One bit stays unnamed, so that no list of names is the same mask as "everything".

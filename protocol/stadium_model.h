@@ -3,7 +3,7 @@
 #ifndef CAROM_STADIUM_MODEL_H
 #define CAROM_STADIUM_MODEL_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 #include "protocol/json.h"
 
 // clang-format off

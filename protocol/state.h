@@ -2,7 +2,7 @@
 #ifndef CAROM_STATE_H
 #define CAROM_STATE_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 #include "protocol/buffer.h"
 
 typedef enum state_format {

@@ -2,7 +2,7 @@
 #ifndef CAROM_VIEW_H
 #define CAROM_VIEW_H
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 #include "protocol/json.h"
 
 /// Starts as zeros.

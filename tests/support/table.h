@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "core/carom_game.h"
+#include "core/carom.h"
 
 enum { TABLE_BOTS_MAX = 4, TABLE_EVENT_TYPES = CAROM_GAME_OVER + 1 };
 
