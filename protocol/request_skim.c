@@ -64,19 +64,30 @@ static bool take_number(cursor *in, double *number) {
     return true;
 }
 
+/// Leaves `value` as it is unless the member comes next. Returns false if it is out of range.
+static inline bool take_optional(cursor *in, const char *key, uint64_t least, uint64_t most,
+                                 int64_t *value) {
+    cursor ahead = *in;
+    if (!take_spaced(&ahead, ",") || !take_spaced(&ahead, key)) return true;
+    uint64_t whole;
+    if (take_whole(&ahead, &whole) == 0 || whole < least || whole > most) return false;
+    *value = (int64_t)whole;
+    *in = ahead;
+    return true;
+}
+
 bool request_skim_bat(const char *text, size_t length, bat_request *bat) {
     cursor in = {text, text + length};
-    *bat = (bat_request){.seq = -1, .bat = -1, .ticks = 1};
-    if (!take_spaced(&in, "{\"type\":") || !take_spaced(&in, "\"bat\",") ||
-        !take_spaced(&in, "\"x\":") || !take_number(&in, &bat->target.x) ||
-        !take_spaced(&in, ",") || !take_spaced(&in, "\"y\":") ||
-        !take_number(&in, &bat->target.y)) {
-        return false;
-    }
-    if (take_spaced(&in, ",")) {
-        uint64_t seq;
-        if (!take_spaced(&in, "\"seq\":") || take_whole(&in, &seq) == 0) return false;
-        bat->seq = (int64_t)seq;
-    }
-    return take(&in, "}") && in.at == in.end;
+    carom_vec2 target;
+    int64_t seq = -1, id = -1, ticks = 1;
+    const bool taken = take_spaced(&in, "{\"type\":") && take_spaced(&in, "\"bat\",") &&
+                       take_spaced(&in, "\"x\":") && take_number(&in, &target.x) &&
+                       take_spaced(&in, ",") && take_spaced(&in, "\"y\":") &&
+                       take_number(&in, &target.y) &&
+                       take_optional(&in, "\"seq\":", 0, INT64_MAX, &seq) &&
+                       take_optional(&in, "\"bat\":", 0, INT32_MAX, &id) &&
+                       take_optional(&in, "\"ticks\":", 1, REQUEST_TICKS_MAX, &ticks) &&
+                       take(&in, "}") && in.at == in.end;
+    if (taken) *bat = (bat_request){target, seq, (carom_id)id, (int)ticks};
+    return taken;
 }

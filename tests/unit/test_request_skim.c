@@ -54,7 +54,9 @@ static void no_damaged_message_is_misread(void **state) {
     (void)state;
     const char *const samples[] = {
         "{\"type\":\"bat\",\"x\":-0,\"y\":10.05}",
-        "{\"type\":\"bat\",\"x\":1.2345678901234567,\"y\":0.5,\"seq\":10}"};
+        "{\"type\":\"bat\",\"x\":1.2345678901234567,\"y\":0.5,\"seq\":10}",
+        "{\"type\":\"bat\",\"x\":1,\"y\":2,\"bat\":2147483647,\"ticks\":600}",
+        "{\"type\": \"bat\", \"x\": 1, \"y\": 2, \"seq\": 0, \"bat\": 0, \"ticks\": 1}"};
     for (size_t i = 0; i < sizeof samples / sizeof *samples; i++) {
         const size_t length = strlen(samples[i]);
         assert_true(agrees(samples[i], length));
