@@ -8,6 +8,9 @@
 /// neither races ahead of its players nor keeps the sockets waiting.
 static const uint64_t CATCH_UP_TICKS = 5;
 
+/// How long a lockstep room may go on stepping before other rooms get a turn.
+static const uint64_t BURST_NS = 100000;
+
 static double period_ns(const room *room) {
     return (double)NS_PER_S / room->scene->world.tick_rate;
 }
@@ -105,6 +108,17 @@ static void keep_time(room *room) {
     room->beat += dropped + 1;
 }
 
+/// Rooms that took turns tick by tick through their held inputs would all answer at the very end,
+/// and a trainer with many of them would sit idle until then.
+static void step_in_a_burst(room *room) {
+    const hub *hub = room->hub;
+    const uint64_t end_ns = hub->now_ns + BURST_NS;
+    do {
+        room_step(room);
+    } while (hub->now_ns < end_ns && hub->now_ns < room->news_ns && may_step(room) &&
+             lockstep_is_ready(room));
+}
+
 void room_run(room *room) {
     const uint64_t now_ns = room->hub->now_ns;
     if (expiry_ns(room) <= now_ns) {
@@ -115,9 +129,13 @@ void room_run(room *room) {
     if (room_next_match_ns(room) <= now_ns) room_start_next_match(room);
     if (room->news_ns <= now_ns) room_publish_news(room);
     if (next_step_ns(room) <= now_ns) {
-        if (!room_is_lockstep(room)) keep_time(room);
         room->waiting_ns = HUB_NEVER;
-        room_step(room);
+        if (room_is_lockstep(room)) {
+            step_in_a_burst(room);
+        } else {
+            keep_time(room);
+            room_step(room);
+        }
     } else if (time_out_ns(room) <= now_ns) {
         lockstep_time_out(room);
     }

@@ -206,7 +206,7 @@ static void a_fast_mouse_is_normal_and_a_flood_is_not(void **state) {
 
 static void lockstep_leaves_real_time_alone(void **state) {
     (void)state;
-    fake.read_cost_ns = 20000; // So that 6,000 steps take some tenths of a second.
+    fake.read_cost_ns = 40000; // So that 6,000 steps take some tenths of a second.
     join(ada, "a", "duel");
     fake_send(bo, "{'type':'join','scene':'classic','clock':'lockstep'}");
     for (int i = 0; i < 10; i++) fake_send(bo, "{'type':'bat','x':0,'y':0,'ticks':600}");
