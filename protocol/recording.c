@@ -257,21 +257,23 @@ static void pass_ball(codec *c, carom_scene_ball *ball) {
     pass_text(c, ball->color, sizeof ball->color);
 }
 
+enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64 };
+
+static const uint8_t fields_of[] = {
+    [CAROM_INPUT_TARGET] = ID | POINT,
+    [CAROM_INPUT_PRESENT] = ID | ON,
+    [CAROM_INPUT_RESTART] = 0,
+    [CAROM_INPUT_RESET] = SEED,
+    [CAROM_INPUT_ADD_BALL] = BALL,
+    [CAROM_INPUT_PLACE_BALL] = ID | POINT | VELOCITY,
+    [CAROM_INPUT_REMOVE_BALL] = ID,
+    [CAROM_INPUT_SWITCH_WALL] = ID | ON,
+    [CAROM_INPUT_GRAVITY] = POINT,
+    [CAROM_INPUT_SCORE] = ID | SCORE,
+    [CAROM_INPUT_END] = ID,
+};
+
 static void pass_input(codec *c, carom_input *input, carom_scene_ball *ball) {
-    enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64 };
-    static const uint8_t fields_of[] = {
-        [CAROM_INPUT_TARGET] = ID | POINT,
-        [CAROM_INPUT_PRESENT] = ID | ON,
-        [CAROM_INPUT_RESTART] = 0,
-        [CAROM_INPUT_RESET] = SEED,
-        [CAROM_INPUT_ADD_BALL] = BALL,
-        [CAROM_INPUT_PLACE_BALL] = ID | POINT | VELOCITY,
-        [CAROM_INPUT_REMOVE_BALL] = ID,
-        [CAROM_INPUT_SWITCH_WALL] = ID | ON,
-        [CAROM_INPUT_GRAVITY] = POINT,
-        [CAROM_INPUT_SCORE] = ID | SCORE,
-        [CAROM_INPUT_END] = ID,
-    };
     const uint64_t type = pass_uint(c, input->type);
     c->is_wrong |= type >= sizeof fields_of;
     if (c->is_wrong) return;
@@ -301,6 +303,11 @@ bool record_read_input(span body, carom_input *input, carom_scene_ball *ball) {
     codec c = {.in = body};
     pass_input(&c, input, ball);
     return is_sound(&c);
+}
+
+bool record_is_too_new(record unread) {
+    if (unread.type != RECORD_INPUT) return unread.type > RECORD_END;
+    return pass_uint(&(codec){.in = unread.body}, 0) >= sizeof fields_of;
 }
 
 // ---- Outcomes -----------------------------------------------------------------------------------

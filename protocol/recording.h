@@ -85,6 +85,9 @@ void record_put_input(buffer *out, const carom_input *input);
 /// An input that adds a ball will point to `ball`.
 bool record_read_input(span body, carom_input *input, carom_scene_ball *ball);
 
+/// Whether a record that could not be read is of a type, or a kind of input, from a later release.
+bool record_is_too_new(record unread);
+
 /// The events of the next tick, and the match after it, less its clocks.
 void record_put_outcome(buffer *out, const carom_game *game, const carom_report *report);
 

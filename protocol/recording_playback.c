@@ -85,7 +85,7 @@ static void survey(playback *p, span file) {
     record next;
     while (!p->has_end && (p->stop = record_take(&rest, &next)) == RECORD_READ) {
         if (!survey_record(p, next)) {
-            p->stop = next.type > RECORD_END ? RECORD_TOO_NEW : RECORD_DAMAGED;
+            p->stop = record_is_too_new(next) ? RECORD_TOO_NEW : RECORD_DAMAGED;
             break;
         }
         p->sound_size = file.size - rest.size;

@@ -65,11 +65,11 @@ static bool check_limits(field_reader *reader, const cJSON *scene, const carom_s
 }
 
 /// Reads the values, under the limits. On failure there is nothing to release.
-static bool read_values(const cJSON *value, const carom_scene_limits *limits, carom_scene *scene,
-                        json_error *error) {
+static bool read_values(const cJSON *value, const carom_scene_limits *limits, bool strict,
+                        carom_scene *scene, json_error *error) {
     const carom_scene_limits defaults = carom_scene_limits_defaults();
     scene_context context = {.scene = scene, .growing = scene};
-    field_reader reader = {.error = error, .strict = true, .context = &context};
+    field_reader reader = {.error = error, .strict = strict, .context = &context};
     *scene = carom_scene_defaults();
     if (!cJSON_IsObject(value)) return fields_fail(&reader, NULL, "a scene must be a JSON object");
     if (check_format(&reader, value) && check_limits(&reader, value, limits ? limits : &defaults) &&
@@ -89,11 +89,11 @@ static bool keep_if_it_starts(carom_scene *scene, json_error *error) {
 
 bool scene_from_json(const cJSON *value, const carom_scene_limits *limits, carom_scene *scene,
                      json_error *error) {
-    return read_values(value, limits, scene, error) && keep_if_it_starts(scene, error);
+    return read_values(value, limits, true, scene, error) && keep_if_it_starts(scene, error);
 }
 
 bool scene_from_running_game(const cJSON *value, carom_scene *scene, json_error *error) {
-    return read_values(value, NULL, scene, error);
+    return read_values(value, NULL, false, scene, error);
 }
 
 bool scene_ball_from_json(const cJSON *value, const carom_scene *scene, carom_scene_ball *ball,
@@ -121,7 +121,7 @@ bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limit
     *scene = carom_scene_defaults();
     if (size > bytes_allowed(limits)) return scene_refuse_size(error, bytes_allowed(limits));
     cJSON *root = json_parse_lazily(bytes, size, JSON_LENIENT, SCENE_DEPTH_MAX, error);
-    const bool read = root && read_values(root, limits, scene, error);
+    const bool read = root && read_values(root, limits, true, scene, error);
     cJSON_Delete(root); // Before a world is built, so that the two never take memory at once.
     return read && keep_if_it_starts(scene, error);
 }

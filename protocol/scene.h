@@ -14,7 +14,8 @@ bool scene_from_json(const struct cJSON *value, const carom_scene_limits *limits
                      carom_scene *scene, json_error *error);
 
 /// Reads the scene of a game in progress, as in `welcome`, where a host may have added a ball on
-/// top of another. Its values are checked, but not where things start.
+/// top of another. Its values are checked, but not where things start. A later release may have
+/// written it, so unknown keys are ignored.
 bool scene_from_running_game(const struct cJSON *value, carom_scene *scene, json_error *error);
 
 /// Reads one ball to add to a game on `scene`, whose layers it may name. Places start with "ball".

@@ -1,12 +1,14 @@
-"""What the tests of recordings share, with a reader that is written from docs/recordings.md alone.
+"""What the tests of recordings share, with a reader that is written from the documents alone.
 
-Run it to make the kept recordings of the present format anew:
+Run it to make the kept recordings of a format that has not been released yet. Those of a released
+format stand for the files that users have, and are never made anew.
 
     python3 tests/system/recordings.py
 """
 
 import json
 import math
+import struct
 import tempfile
 from pathlib import Path
 
@@ -29,11 +31,13 @@ RALLY = {
               {"from": [40, 100], "to": [40, 300], "team": "right"}],
 }
 
+# Between them, these have every part of a snapshot and most of what a scene can say.
+WITH_RULES = ("air-hockey", "breakout", "pool")
 
-def checksum(data):
-    value = 0x811C9DC5
+
+def checksum(data, value=0x811C9DC5, prime=0x01000193, bits=32):
     for byte in data:
-        value = (value ^ byte) * 0x01000193 & 0xFFFFFFFF
+        value = (value ^ byte) * prime % 2**bits
     return value
 
 
@@ -74,14 +78,42 @@ def write_records(records):
     return data
 
 
-def from_other_physics(data):
-    """Marks a recording of RALLY as of revision 0, and makes its walls bounce otherwise."""
+def find_world(snapshot, scene):
+    """Where the world's snapshot starts within a game's."""
+    _, balls, bats, _, _, pockets, bricks, teams, removed = struct.unpack_from("<B8I", snapshot)
+    at = 33 + 4 * removed
+    (added,) = struct.unpack_from("<I", snapshot, at)
+    at += 4 + 106 * added + 36 + 4 * teams + bats + 4 * bricks
+    tracks_balls = "match" in scene or pockets or bricks
+    return at + (9 * (balls - removed + added) if tracks_balls else 0) + 8
+
+
+def with_other_memory(world):
+    """A world's snapshot as a solver of revision 0 might have left it."""
+    magic, balls, bats, walls = struct.unpack_from("<4s29x3I", world)
+    assert magic == b"CRMW"
+    at = 45
+    for _ in range(balls):
+        at += 37 + (64 if world[at + 4] & 16 else 0)
+    world = world[:at + 57 * bats + (walls + 7) // 8] + bytes(4) + b"what another solver knew"
+    return world + checksum(world, 0xCBF29CE484222325, 0x100000001B3, 64).to_bytes(8, "little")
+
+
+def from_other_physics(data, **walls):
+    """Makes a recording one of revision 0, and gives its walls these members."""
     records = read_records(data)
     head, scene = records[0][1], json.loads(records[1][1])
     records[0][1] = head[:1] + write_uint(0) + head[read_uint(head, 1)[1]:]
-    for wall in scene["walls"]:
-        wall["restitution"] = 0.3
+    for wall in scene.get("walls", []):
+        wall.update(walls)
     records[1][1] = json.dumps(scene).encode()
+    for record in (record for record in records if record[0] == KEYFRAME):
+        body = record[1]
+        lead = read_uint(body, read_uint(body, 0)[1])[1] + 8
+        snapshot = body[read_uint(body, lead)[1]:]
+        split = find_world(snapshot, scene)
+        snapshot = snapshot[:split] + with_other_memory(snapshot[split:])
+        record[1] = body[:lead] + write_uint(len(snapshot)) + snapshot
     return write_records(records)
 
 
@@ -106,7 +138,7 @@ def replay(path, *flags):
 
 def lasting(states):
     """What must stay the same under any solver: the score at each tick, and the events."""
-    scores = [[state["tick"], state["score"]] for state in states]
+    scores = [[state["tick"], state.get("score")] for state in states]
     return {
         "ticks": [states[0]["tick"], states[-1]["tick"]],
         "scores": [now for was, now in zip([[0, None]] + scores, scores) if was[1] != now[1]],
@@ -157,17 +189,40 @@ def play_every_input(server):
     return client, states
 
 
-def remake():
+def play_by_the_rules(server, scene):
+    """Chases the first ball for ten seconds, and returns the client."""
+    client = server.lines()
+    client.join(scene=scene, clock="lockstep", bots="hard")
+    client.send("reset", seed=1)
+    state = client.until("state", where=lambda state: "events" in state)
+    for _ in range(40):
+        ball = (state.get("balls") or state["bats"])[0]
+        client.send("bat", x=ball["x"], y=ball["y"], ticks=15)
+        state = client.until("state")
+    return client
+
+
+def record(play):
+    """Returns the file of a finished room, and what must last of it."""
     with tempfile.TemporaryDirectory() as data:
         server = Server("--data", data, "--room-timeout", 0, scenes={"rally": RALLY})
-        client, _ = play_every_input(server)
+        client = play(server)
         command(client, "leave")
         client.ping()
         server.close()
         (path,) = files_in(data)
-        (KEPT / "format-1.carom").write_bytes(path.read_bytes())
-        (KEPT / "other-physics.carom").write_bytes(from_other_physics(path.read_bytes()))
-        (KEPT / "expected.json").write_text(json.dumps(lasting(replay(path))) + "\n")
+        return path.read_bytes(), lasting(replay(path))
+
+
+def remake():
+    data, expected = record(lambda server: play_every_input(server)[0])
+    (KEPT / "format-1.carom").write_bytes(data)
+    (KEPT / "other-physics.carom").write_bytes(from_other_physics(data, restitution=0.3))
+    (KEPT / "expected.json").write_text(json.dumps(expected) + "\n")
+    for scene in WITH_RULES:
+        data, expected = record(lambda server: play_by_the_rules(server, scene))
+        (KEPT / f"{scene}-1.carom").write_bytes(from_other_physics(data))
+        (KEPT / f"{scene}-1.json").write_text(json.dumps(expected) + "\n")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,9 @@ import json
 import resource
 import unittest
 
-from recordings import (END, KEPT, KEYFRAME, RALLY, TICK, advance, command, files_in, is_finished,
-                        lasting, play_every_input, read_records, replay, states_of, write_records)
+from recordings import (END, INPUT, KEPT, KEYFRAME, RALLY, TICK, WITH_RULES, advance, command,
+                        files_in, is_finished, lasting, play_every_input, read_records, replay,
+                        states_of, write_records)
 from support import DUEL, ServerTest, carom, gas, wait_for
 
 SCENES = {"rally": RALLY, "duel": DUEL,
@@ -118,6 +119,29 @@ class Replay(RecordingTest):
         self.assertGreater(sum(event["type"] == "goal" for event in expected["events"]), 2)
         for name in ("format-1", "other-physics"):
             self.assertEqual(lasting(replay(KEPT / f"{name}.carom")), expected, name)
+
+    def test_the_kept_matches_with_rules_still_open(self):
+        for scene in WITH_RULES:
+            expected = json.loads((KEPT / f"{scene}-1.json").read_text())
+            self.assertTrue(expected["events"], scene)
+            self.assertEqual(lasting(replay(KEPT / f"{scene}-1.carom")), expected, scene)
+
+    def test_scene_keys_from_a_later_release_are_ignored(self):
+        def add_keys(data):
+            records = read_records(data)
+            scene = json.loads(records[1][1])
+            scene["music"] = scene["balls"][0]["texture"] = "new"
+            records[1][1] = json.dumps(scene).encode()
+            return write_records(records)
+        result = self.altered(add_keys)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_an_input_from_a_later_release_is_not_taken_for_damage(self):
+        def add_an_input(data):
+            return write_records(read_records(data) + [[INPUT, b"\x63"]])
+        result = self.altered(add_an_input)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("after tick 200, needs a newer Carom", result.stderr)
 
     def test_under_other_physics_it_says_so_and_follows_the_keyframes(self):
         result = carom("replay", KEPT / "other-physics.carom")
