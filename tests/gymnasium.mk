@@ -14,7 +14,7 @@ $(BUILD)/gymnasium/bin/python:
 	$(call say,conda,gymnasium) micromamba create --quiet --yes --prefix $(abspath $(BUILD)/gymnasium) \
 		--override-channels --channel conda-forge 'gymnasium>=1.1' mypy pip setuptools >/dev/null
 
-test-gymnasium: all $(GYM_READY)
+test-gymnasium: all need-redis-server $(GYM_READY)
 	$(SUITE) $(GYM_RUN) -m unittest discover -v -s tests/gymnasium
 
 lint-gymnasium: $(GYM_READY)

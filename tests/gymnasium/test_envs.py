@@ -13,7 +13,7 @@ import numpy as np
 from gymnasium.utils.env_checker import check_env
 
 from carom import CaromError, Server
-from carom.envs import CaromEnv, CaromParallelEnv, CaromVectorEnv
+from carom.envs import CaromEnv, CaromParallelEnv, CaromVectorEnv, Side
 
 PACKAGE = Path(__file__).resolve().parents[2] / "clients" / "python"
 
@@ -97,6 +97,23 @@ class EnvironmentTest(unittest.TestCase):
                 actions = vector.action_space.sample()
                 for got, want in zip(vector.step(actions)[:4], singles.step(actions)):
                     np.testing.assert_array_equal(got, want)
+
+    def test_observations_from_text_are_those_of_the_parsed_state(self):
+        for scene in ("air-hockey", "doubles", "pool"):
+            env = self.make(CaromEnv, scene=scene, opponent="hard", episode="match")
+            env.reset(seed=1)
+            side = Side(env._match.client.scene, 0)
+            for _ in range(200):
+                seen, *_ = env.step(env.action_space.sample())
+                np.testing.assert_array_equal(seen, side.observe(env.state))
+
+    def test_a_mask_resets_only_some_rooms(self):
+        vector = self.make(CaromVectorEnv, 2)
+        start, _ = vector.reset(seed=1)
+        moved, *_ = vector.step(np.ones((2, 2)))
+        seen, _ = vector.reset(seed=1, options={"reset_mask": np.array([False, True])})
+        np.testing.assert_array_equal(seen, [moved[0], start[1]])
+        self.assertFalse(np.array_equal(moved[0], start[0]))
 
     def test_bad_input_is_named_and_loses_nothing(self):
         with self.assertRaisesRegex(CaromError, "no_such_scene"):

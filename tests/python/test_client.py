@@ -38,6 +38,15 @@ class ClientTest(unittest.TestCase):
         self.assertEqual(client.request("ping")["type"], "pong")
         self.assertEqual([client.state()["tick"] for _ in range(4)], [0, 1, 2, 3])
 
+    def test_goes_on_after_a_timeout_in_the_middle_of_a_message(self):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            with Client(*listener.getsockname(), timeout=0.05) as client:
+                with listener.accept()[0] as peer:
+                    peer.sendall(b'{"type":"po')
+                    self.assertRaises(TimeoutError, client.receive)
+                    peer.sendall(b'ng"}\n')
+                    self.assertEqual(client.receive(), {"type": "pong"})
+
     def test_follows_a_changed_scene(self):
         client = self.connect()
         client.join(scene="sandbox")

@@ -13,6 +13,7 @@ Message = dict[str, Any]
 _REDIRECTS_MAX = 40
 _RETRY_S = 0.25
 _KEPT_MAX = 10_000
+_READ_BYTES = 1 << 16
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -57,7 +58,6 @@ class Client:
 
     def close(self) -> None:
         """Drops the connection. The server holds the seat for a while, unless you `leave` first."""
-        self._lines.close()
         self._socket.close()
 
     def send(self, kind: str, /, **fields: Any) -> None:
@@ -114,17 +114,35 @@ class Client:
         while True:
             yield self.state()
 
+    def _uneventful_state(self) -> bytes | None:
+        """For the environments: the next message, unparsed, if it is a state with no events."""
+        lines = self._lines
+        if self._kept:
+            return None
+        if not lines:
+            self._fill()
+        is_one = lines[0].startswith(b'{"type":"state"') and b'"events"' not in lines[0]
+        return lines.popleft() if is_one else None
+
     def _connect(self, host: str, port: int) -> None:
         self._socket = socket.create_connection((host, port), self._timeout)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._lines = self._socket.makefile("rb")
+        self._lines: deque[bytes] = deque()
+        self._partial = b""
+
+    def _fill(self) -> None:
+        """Waits for a whole line. A socket's own file is slower, and is spoiled by a timeout."""
+        while not self._lines:
+            data = self._socket.recv(_READ_BYTES)
+            if not data:
+                raise ConnectionError("the server closed the connection")
+            self._lines += (self._partial + data).split(b"\n")
+            self._partial = self._lines.pop()
 
     def _read(self) -> Message:
         while True:
-            line = self._lines.readline()
-            if not line.endswith(b"\n"):
-                raise ConnectionError("the server closed the connection")
-            message: Message = _decode(line.decode())[0]
+            self._fill()
+            message: Message = _decode(self._lines.popleft().decode())[0]
             if message["type"] == "state":
                 return message
             if message["type"] == "redirect":

@@ -1,11 +1,13 @@
 """One lockstep room and its episodes, which all three environments are built on.
 
-Sending and receiving are separate steps, so that many rooms can be played at once.
+Sending and receiving are separate steps, so that many rooms can be played at once. Most states
+are wanted only for their positions, so they are kept as text until something asks for more.
 """
 
 from __future__ import annotations
 
 import contextlib
+import json
 from dataclasses import dataclass
 from typing import Any, Callable, Literal
 
@@ -32,6 +34,11 @@ def score_gained(before: Message, after: Message, side: Side) -> float:
     for team, points in after.get("score", {}).items():
         gained += (points - before["score"][team]) * (1 if side.team in (team, None) else -1)
     return float(gained)
+
+
+def _parsed(state: Message | bytes) -> Message:
+    parsed: Message = json.loads(state) if isinstance(state, bytes) else state
+    return parsed
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,8 @@ class Match:
             self.client.close()
             raise
         self.sides = [Side(self.client.scene, bat) for bat in self.client.welcome["bats"]]
-        self.before = self.state = self.client.state()
+        self.latest: Message | bytes = self.client.state()
+        self._before = self.latest
         self.terminated = self.truncated = False
         self._welcome = self.client.welcome
         self._sent = ""
@@ -79,6 +87,11 @@ class Match:
         seconds = 30 if options.episode == "point" else 600
         steps = seconds * self.client.scene["tick_rate"] / options.ticks_per_step
         self._max_steps = options.max_steps or steps
+
+    @property
+    def state(self) -> Message:
+        self.latest = _parsed(self.latest)
+        return self.latest
 
     def _join(self, bots: str | None) -> None:
         terms: Message = {
@@ -104,7 +117,7 @@ class Match:
         state: Message = {}
         while not any(event["type"] == "reset" for event in state.get("events", ())):
             state = self._next_state(resetting=True)
-        self.before = self.state = state
+        self._before = self.latest = state
         self.terminated = self.truncated = False
         self._steps = 0
 
@@ -116,15 +129,19 @@ class Match:
         )
 
     def receive_step(self) -> None:
-        self.before, self.state = self.state, self._next_state(resetting=False)
+        text = self.client._uneventful_state()
+        self._before, self.latest = self.latest, text or self._next_state(resetting=False)
         self._steps += 1
-        if "events" in self.state:
+        if not text and "events" in self.state:
             ends = ("over", "goal", "life") if self.options.episode == "point" else ("over",)
             self.terminated = any(event["type"] in ends for event in self.state["events"])
         self.truncated = not self.terminated and self._steps >= self._max_steps
 
     def reward(self, side: Side) -> float:
-        return self.options.reward(self.before, self.state, side)
+        reward = self.options.reward
+        if reward is score_gained and isinstance(self.latest, bytes):
+            return 0.0
+        return reward(_parsed(self._before), self.state, side)
 
     def _send(self, lines: str) -> None:
         self._sent = lines
@@ -155,10 +172,13 @@ class SoloMatch(Match):
         self._policy = opponent if callable(opponent) else None
 
     def send_action(self, action: Any, random: np.random.Generator) -> None:
+        if not self._rivals:
+            self._send(self.side.message(action, self.options.ticks_per_step))
+            return
         actions = [action]
         for rival in self._rivals:
             if self._policy:
-                actions.append(self._policy(rival.observe(self.state)))
+                actions.append(self._policy(rival.observe(self.latest)))
             else:
                 actions.append((2 * random.random() - 1, 2 * random.random() - 1))
         self.send_step(actions)

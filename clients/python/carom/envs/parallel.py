@@ -75,4 +75,4 @@ class CaromParallelEnv(ParallelEnv):  # type: ignore[misc]
         self._cleanup.close()
 
     def _observe(self) -> dict[str, Array]:
-        return {agent: side.observe(self._match.state) for agent, side in self._sides.items()}
+        return {agent: side.observe(self._match.latest) for agent, side in self._sides.items()}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import math
+import re
 from operator import itemgetter
 from typing import Any
 
@@ -15,6 +17,7 @@ from ..client import Message
 Array = NDArray[np.float32]
 
 _motion = itemgetter("x", "y", "vx", "vy")
+_motions = re.compile(rb'"id":\d+,"x":([^,]+),"y":([^,]+),"vx":([^,]+),"vy":([^,}]+)').findall
 
 
 def _mirror(team: list[Message], width: float, height: float) -> tuple[int, int]:
@@ -38,6 +41,7 @@ class Side:
         self.mirror = flip_x, flip_y = _mirror([bats[i] for i in mates or [bat]], width, height)
         self._bats = sorted(range(len(bats)), key=lambda i: (i != bat, i not in mates))
         self._balls = [ball["id"] for ball in balls]
+        self._order = [len(balls) + i for i in self._bats] + list(range(len(balls)))
 
         fastest = max(body.get("max_speed", 3 * max(width, height)) for body in bats + balls)
         bodies = len(bats) + len(balls)
@@ -58,8 +62,17 @@ class Side:
         self.observation_space = Box(-1, 1, (4 * bodies,), np.float32)
         self.action_space = Box(-1, 1, (2,), np.float32)
 
-    def gather(self, state: Message, numbers: list[float]) -> None:
+    def gather(self, state: Message | bytes, numbers: list[float]) -> None:
         """Appends the state's numbers in the order of an observation, still in scene units."""
+        if not isinstance(state, bytes):
+            self._gather_parsed(state, numbers)
+        elif len(motions := _motions(state)) == len(self._order):
+            for body in self._order:  # The text has the balls, and then the bats.
+                numbers += map(float, motions[body])
+        else:
+            self._gather_parsed(json.loads(state), numbers)
+
+    def _gather_parsed(self, state: Message, numbers: list[float]) -> None:
         bats, balls = state["bats"], state.get("balls", ())
         for bat in self._bats:
             numbers += _motion(bats[bat])
@@ -73,13 +86,12 @@ class Side:
 
     def scale(self, numbers: list[float]) -> Array:
         """Makes a row of observations from each state's worth of gathered numbers."""
-        rows = (
-            np.array(numbers, np.float64).reshape(-1, len(self._scale)) - self._offset
-        ) * self._scale
+        flat = np.fromiter(numbers, np.float64, len(numbers))
+        rows = (flat.reshape(-1, len(self._scale)) - self._offset) * self._scale
         observations: Array = np.minimum(np.maximum(rows, -1), 1).astype(np.float32)
         return observations
 
-    def observe(self, state: Message) -> Array:
+    def observe(self, state: Message | bytes) -> Array:
         numbers: list[float] = []
         self.gather(state, numbers)
         return self.scale(numbers).reshape(-1)
@@ -90,4 +102,4 @@ class Side:
         y = self._middle[1] + self._reach[1] * float(action[1])
         if not math.isfinite(x + y):
             raise ValueError(f"an action must be two finite numbers, not {action!r}")
-        return '{"type":"bat","bat":%d,"x":%.9g,"y":%.9g,"ticks":%d}\n' % (self.bat, x, y, ticks)
+        return '{"type":"bat","x":%.9g,"y":%.9g,"bat":%d,"ticks":%d}\n' % (x, y, self.bat, ticks)

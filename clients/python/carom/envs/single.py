@@ -50,7 +50,7 @@ class CaromEnv(gymnasium.Env[Array, Array]):
         match = self._match
         match.send_action(action, self.np_random)
         match.receive_step()
-        observation = match.side.observe(match.state)
+        observation = match.side.observe(match.latest)
         return observation, match.reward(match.side), match.terminated, match.truncated, {}
 
     def close(self) -> None:

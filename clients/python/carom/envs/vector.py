@@ -50,18 +50,26 @@ class CaromVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
     def reset(
         self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Room i plays as a CaromEnv with the seed `seed + i`, or `seed[i]`."""
+        """Room i plays as a CaromEnv with the seed `seed + i`, or `seed[i]`.
+
+        As in Gymnasium's own vector environments, the option `reset_mask` says which to reset.
+        """
+        rooms = list(range(self.num_envs))
+        if options and "reset_mask" in options:
+            rooms = np.array(rooms)[np.asarray(options["reset_mask"], bool)].tolist()
         if seed is not None:
             seeds = seed if isinstance(seed, list) else [seed + i for i in range(self.num_envs)]
             if len(seeds) != self.num_envs:
                 raise ValueError(f"got {len(seeds)} seeds for {self.num_envs} rooms")
-            self._randoms = [np.random.default_rng(each) for each in seeds]
-        for match, random in zip(self._matches, self._randoms):
-            match.send_reset(random)
+            for room in rooms:
+                self._randoms[room] = np.random.default_rng(seeds[room])
+        for room in rooms:
+            self._matches[room].send_reset(self._randoms[room])
+        for room in rooms:
+            self._matches[room].receive_reset()
         numbers: list[float] = []
         for match in self._matches:
-            match.receive_reset()
-            self._side.gather(match.state, numbers)
+            self._side.gather(match.latest, numbers)
         return self._side.scale(numbers), {}
 
     def step(
@@ -87,7 +95,7 @@ class CaromVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
             else:
                 match.receive_step()
                 rewards.append(match.reward(match.side))
-            self._side.gather(match.state, numbers)
+            self._side.gather(match.latest, numbers)
         terminated = np.array([match.terminated for match in matches])
         truncated = np.array([match.truncated for match in matches])
         return self._side.scale(numbers), np.array(rewards), terminated, truncated, {}
