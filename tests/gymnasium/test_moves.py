@@ -9,13 +9,15 @@ from carom.envs import CaromVectorEnv
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "system"))
 from fleet_support import FleetTest, is_member, rooms_of  # noqa: E402
-from support import LOOPBACK, PATIENCE, wait_for  # noqa: E402
+from support import DUEL, LOOPBACK, PATIENCE, wait_for  # noqa: E402
 
 
 class Moves(FleetTest):
     def test_episodes_go_on_as_if_nothing_had_happened(self):
         home = self.node()
-        options = {"num_envs": 8, "opponent": "random", "ticks_per_step": 30, "max_steps": 7}
+        # Steps are long, so that rooms move in the middle of one.
+        options = {"num_envs": 8, "scene": DUEL, "opponent": "random", "ticks_per_step": 600,
+                   "max_steps": 7}
         moved = CaromVectorEnv(server=(LOOPBACK, home.port), **options)
         self.addCleanup(moved.close)
         still = CaromVectorEnv(**options)

@@ -28,9 +28,7 @@ BOTS = ("easy", "medium", "hard")
 
 def score_gained(before: Message, after: Message, side: Side) -> float:
     """The default reward: points won, less points conceded and lives lost."""
-    if "events" not in after:
-        return 0.0
-    gained = -sum(event["type"] == "life" for event in after["events"])
+    gained = -sum(event["type"] == "life" for event in after.get("events", ()))
     for team, points in after.get("score", {}).items():
         gained += (points - before["score"][team]) * (1 if side.team in (team, None) else -1)
     return float(gained)
@@ -79,7 +77,7 @@ class Match:
             raise
         self.sides = [Side(self.client.scene, bat) for bat in self.client.welcome["bats"]]
         self.latest: Message | bytes = self.client.state()
-        self._before = self.latest
+        self._before: Message | bytes = self.latest
         self.terminated = self.truncated = False
         self._welcome = self.client.welcome
         self._sent = ""
@@ -149,11 +147,14 @@ class Match:
 
     def _next_state(self, resetting: bool) -> Message:
         state = self.client.state()
-        # When a fleet moves the room, what the old node had not yet answered is lost.
+        # When a fleet moves the room, what the old node had not yet played is lost.
         while self.client.welcome is not self._welcome:
             self._welcome = self.client.welcome
-            if resetting or state["tick"] == self.state["tick"]:
-                self.client.send_text(self._sent)
+            ticks = self.options.ticks_per_step
+            left = self.state["tick"] + ticks - state["tick"]
+            if resetting or left > 0:
+                rest = self._sent.replace(f'"ticks":{ticks}', f'"ticks":{min(left, ticks)}')
+                self.client.send_text(rest)
                 state = self.client.state()
         return state
 
