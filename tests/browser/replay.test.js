@@ -36,7 +36,7 @@ test("a recording is found from the lobby, played, sought, shared and downloaded
   const server = await archive(t)();
   const page = await openPage(browser, server.url, { t });
   await page.getByRole("link", { name: "Recordings" }).click();
-  assert.match(await page.locator("#recordings li").textContent(), /Rally Zoë.*0:07/);
+  assert.match(await page.locator("#recordings li").textContent(), /Rally Zoë0:07/);
   await page.getByRole("link", { name: "Watch" }).click();
   await until(async () => (await tickOn(page)) > 5);
 
@@ -80,8 +80,10 @@ test("the list asks for the key, keeps names as text, and explains a missing fil
   await page.getByLabel("Access key").fill("sesame");
   await page.getByRole("button", { name: "Open" }).click();
   await page.locator("#recordings li", { hasText: /<img src=x>.*<i>a<\/i>/ }).waitFor();
-  await page.goto(`${server.url}replay/?id=${ID.replace("0123", "ffff")}`);
-  await page.getByText("There is no such recording").waitFor();
+  for (const id of [ID.replace("0123", "ffff"), "../rooms"]) {
+    await page.goto(`${server.url}replay/?id=${id}`);
+    await page.getByText("There is no such recording").waitFor();
+  }
 });
 
 test("a lobby without --data has no link to recordings", async (t) => {

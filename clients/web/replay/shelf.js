@@ -19,7 +19,7 @@ function row({ id, finished, summary }) {
       "span",
       { className: "grow" },
       element("b", {}, title),
-      ` ${players.join(", ")}`,
+      ` ${[...new Set(players)].join(", ")}`,
       element("small", { className: "muted" }, `${length} · ${DATE.format(started_ms)} · ${room}`),
     ),
     !finished && element("span", { className: "tag", title: "The room is still open" }, "open"),
@@ -35,7 +35,11 @@ function row({ id, finished, summary }) {
  */
 export function showRefusal(error, ifMissing) {
   /** @type {Record<number, string>} */
-  const texts = { 404: ifMissing, 422: "This recording is damaged, or needs a newer Carom." };
+  const texts = {
+    400: ifMissing,
+    404: ifMissing,
+    422: "This recording is damaged, or needs a newer Carom.",
+  };
   const text = texts[Object(error).status] ?? "The server is not answering.";
   setText(byId("shelf-note"), needsKey(error) ? "This server needs its access key." : text);
   byId("shelf").hidden = false;
