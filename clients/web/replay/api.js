@@ -26,11 +26,14 @@ import { setting } from "../page/settings.js";
  * @property {{ tick: number, team: string }[]} goals
  */
 
+/** Behind a fleet's front, each node has its own recordings, so every request and link names it. */
+export const node = new URLSearchParams(location.search).get("node") ?? "";
+
 /** @param {string} id */
 const pathOf = (id) => `api/recordings/${encodeURIComponent(id)}`;
 
 /** @type {(path: string, query?: Record<string, string>) => Promise<any>} */
-const ask = (path, query) => getJson(path, { ...query, key: setting("key") });
+const ask = (path, query) => getJson(path, { ...query, node, key: setting("key") });
 
 /** @type {(before: string) => Promise<{ recordings: Entry[], more: boolean }>} */
 export const list = (before) => ask("api/recordings", { before });
@@ -43,7 +46,7 @@ export const clip = (id, from, to, every) =>
   ask(`${pathOf(id)}/states`, { from: `${from}`, to: `${to}`, every: `${every}` });
 
 /** @param {string} id */
-export const fileUrl = (id) => urlOf(`${pathOf(id)}.carom`, { key: setting("key") });
+export const fileUrl = (id) => urlOf(`${pathOf(id)}.carom`, { node, key: setting("key") });
 
 /** @param {unknown} error */
 export const needsKey = (error) => [401, 403].includes(Object(error).status);

@@ -1,6 +1,7 @@
 // `replay/` lists the recordings, and `replay/?id=ID&tick=T` plays one.
+import { urlOf } from "../page/links.js";
 import { saveSetting } from "../page/settings.js";
-import { describe } from "./api.js";
+import { describe, node } from "./api.js";
 import { Player } from "./player.js";
 import { openShelf, showRefusal } from "./shelf.js";
 
@@ -12,6 +13,10 @@ if (key) {
   saveSetting("key", key);
   address.searchParams.delete("key");
   history.replaceState(null, "", address);
+}
+
+for (const link of document.querySelectorAll('a[href="./"]')) {
+  link.setAttribute("href", urlOf("replay/", { node }));
 }
 
 if (id) {

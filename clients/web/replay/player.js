@@ -4,7 +4,7 @@ import { ROOT, publicRoot, urlOf } from "../page/links.js";
 import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
 import { Renderer } from "../table/renderer.js";
-import { describe, durationText, fileUrl } from "./api.js";
+import { describe, durationText, fileUrl, node } from "./api.js";
 import { Reel } from "./reel.js";
 
 /** @import { Player as Person } from "../types.js" */
@@ -73,7 +73,7 @@ export class Player {
     Object.assign(byId("download"), { href: fileUrl(this.#id), download: `${this.#id}.carom` });
     for (const part of /** @type {const} */ (["previous", "next"])) {
       const id = description[part];
-      Object.assign(byId(part), { hidden: !id, href: urlOf("replay/", { id }) });
+      Object.assign(byId(part), { hidden: !id, href: urlOf("replay/", { id, node }) });
     }
   }
 
@@ -131,7 +131,7 @@ export class Player {
   }
 
   async #share() {
-    const moment = { id: this.#id, tick: `${Math.round(this.#tick)}` };
+    const moment = { id: this.#id, tick: `${Math.round(this.#tick)}`, node };
     history.replaceState(null, "", urlOf("replay/", moment));
     const root = await publicRoot().catch(() => null);
     const link = urlOf("replay/", { ...moment, key: setting("key") }, root ?? ROOT);

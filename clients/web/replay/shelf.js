@@ -2,7 +2,7 @@
 import { byId, element, setText } from "../page/dom.js";
 import { urlOf } from "../page/links.js";
 import { saveSetting } from "../page/settings.js";
-import { durationText, list, needsKey } from "./api.js";
+import { durationText, list, needsKey, node } from "./api.js";
 
 /** @import { Entry } from "./api.js" */
 
@@ -24,7 +24,7 @@ function row({ id, finished, summary }) {
     ),
     !finished && element("span", { className: "tag", title: "The room is still open" }, "open"),
     element("b", { className: "score" }, Object.values(score).join(" – ")),
-    element("a", { className: "button", href: urlOf("replay/", { id }) }, "Watch"),
+    element("a", { className: "button", href: urlOf("replay/", { id, node }) }, "Watch"),
   );
 }
 
