@@ -1,7 +1,7 @@
 // Checkpoints: keeping Redis's copy of each room close behind the room itself.
 //
-// Who is in a room is sent the moment that it changes. The game is sent a while after it has, many
-// rooms to a call, so a room that stands still costs nothing.
+// Who is in a room, and the score, are sent the moment that they change. Otherwise the game is sent
+// a while after it has, many rooms to a call, so a room that stands still costs nothing.
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +10,7 @@
 
 enum {
     CHECKPOINT_MS = 600, ///< Leaves the rest of a second for a slow loop and a slow Redis.
+    SCORES_AT_ONCE = 4,  ///< After that many in quick succession, one for each CHECKPOINT_MS.
     ARGUMENTS_PER_ROOM = 8,
     BATCH_ROOMS = 256,
     BATCH_REGISTRATIONS = 8,
@@ -124,6 +125,16 @@ static lease *first_due(const fleet *fleet) {
     return lease && lease->due_ms <= uv_now(fleet->service->loop) ? lease : NULL;
 }
 
+static void add_game(lease *lease) {
+    fleet *fleet = lease->fleet;
+    const size_t start = fleet->arguments.bytes.length;
+    ledger_text(fleet, lease->room->settings.name);
+    write_game(lease->room, redis_argument(&fleet->arguments));
+    lease->game_changed = false;
+    fleet->stats.checkpoints++;
+    fleet->stats.checkpoint_bytes += fleet->arguments.bytes.length - start;
+}
+
 /// Takes rooms that are due off the queue, and sends the games of those that are registered.
 static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
     redis_arguments *arguments = &fleet->arguments;
@@ -137,15 +148,10 @@ static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
         batch[count++] = lease;
         unregistered += !lease->is_registered;
         if (!lease->is_registered || !lease->game_changed) continue;
-        ledger_text(fleet, lease->room->settings.name);
-        write_game(lease->room, redis_argument(arguments));
-        lease->game_changed = false;
+        add_game(lease);
         games++;
     }
-    if (games == 0) return count;
-    fleet->stats.checkpoints += games;
-    fleet->stats.checkpoint_bytes += arguments->bytes.length;
-    ledger_send(fleet, NULL, NULL);
+    if (games > 0) ledger_send(fleet, NULL, NULL);
     return count;
 }
 
@@ -217,14 +223,40 @@ static void note_game_changed(lease *lease) {
     TAILQ_INSERT_TAIL(&lease->fleet->unsaved, lease, in_queue);
 }
 
+/// A point that players have seen must outlive the node, so Redis is sent it ahead of them. The
+/// ration keeps a scene that scores in every tick from costing more than twice what others do.
+static void save_score(lease *lease) {
+    fleet *fleet = lease->fleet;
+    if (lease->epoch == 0 || !lease->is_registered) return;
+    if (!membership_is_current(fleet) || ledger_is_congested(fleet)) return;
+    const uint64_t now_ms = clock_ms();
+    if (lease->ration_ms < now_ms) lease->ration_ms = now_ms;
+    if (lease->ration_ms - now_ms > (uint64_t)(SCORES_AT_ONCE - 1) * CHECKPOINT_MS) return;
+    lease->ration_ms += CHECKPOINT_MS;
+    ledger_begin_games(fleet);
+    add_game(lease);
+    ledger_send(fleet, NULL, NULL);
+}
+
+static bool may_have_scored(const carom_report *report) {
+    for (size_t i = 0; i < report->event_count; i++) {
+        const carom_game_event_type type = report->events[i].type;
+        if (type != CAROM_GAME_SERVE && type != CAROM_GAME_FREED) return true;
+    }
+    return false;
+}
+
 static void on_applied(void *observed, const carom_input *input) {
-    (void)input;
     note_game_changed(observed);
+    const carom_input_type type = input->type;
+    if (type == CAROM_INPUT_SCORE || type == CAROM_INPUT_RESTART || type == CAROM_INPUT_END) {
+        save_score(observed);
+    }
 }
 
 static void on_stepped(void *observed, const carom_report *report) {
-    (void)report;
     note_game_changed(observed);
+    if (may_have_scored(report)) save_score(observed);
 }
 
 /// If Redis cannot be told now, it finds the room missing when this node next registers.

@@ -5,20 +5,26 @@ import unittest
 from fleet_support import ADMIN, FleetTest, Relay, frozen, is_member, last_tick, rooms_of
 from support import DUEL, wait_for
 
+NEAR_GOAL = {**DUEL, "goals": [{"from": [402, 0], "to": [402, 600], "team": "left"}]}
+
 
 class Failures(FleetTest):
     def test_rooms_outlive_a_kill(self):
         disk = self.folder()
         old = self.node("--data", disk)
         player = self.join(old, room="a")
-        self.command(player, "set_score", team="right", score=2)
         unasked = self.join(old, room="unasked", scene=DUEL, clock="lockstep")
+        scorer = self.join(old, room="goal", scene=NEAR_GOAL, clock="lockstep", bats=2)
         closed = self.join(old, room="closed")
         self.command(closed, "close", room="closed", admin=ADMIN)
         new = self.node()
         player.until("state", where=lambda state: state["tick"] == 90)
         newcomer = old.lines()
         newcomer.welcome = newcomer.join(room="a")
+        self.command(player, "set_score", team="right", score=2)
+        for bat in (0, 1):
+            scorer.send("bat", bat=bat, x=400, y=100)
+        self.assertEqual(scorer.until("state")["score"], {"left": 1})
         old.kill()
         tick, _ = last_tick(player)
 
@@ -29,7 +35,8 @@ class Failures(FleetTest):
         self.assertGreaterEqual(back.state["tick"], tick - 60)
         self.assertEqual((back.welcome["bat"], back.state["score"]["right"]), (0, 2))
         self.assertEqual(self.rejoin(new, newcomer).welcome["bat"], 1)
-        wait_for(lambda: rooms_of(new) + rooms_of(heir) == 2, "the room that nobody asks for")
+        self.assertEqual(self.rejoin(new, scorer).state["score"], {"left": 1})
+        wait_for(lambda: rooms_of(new) + rooms_of(heir) == 3, "the room that nobody asks for")
         self.assertEqual(self.rejoin(new, unasked).welcome["clock"], "lockstep")
         self.assertIsNone(self.redis.field("closed", "epoch"))
 
