@@ -55,6 +55,8 @@ struct fleet {
     bool was_member, is_beating, is_beat_wanted, beat_ends_registering;
     uint64_t beat_ms;      ///< When the last heartbeat was sent.
     uint64_t lease_end_ms; ///< Until then, no room can have been taken over.
+    uint64_t awake_ms;     ///< When the hub last ran.
+    uint64_t doubt_end_ms; ///< After a freeze, rooms wait for word from Redis until then.
 
     TAILQ_HEAD(, lease) unsaved; ///< The first is due first.
     size_t unregistered;
@@ -110,6 +112,11 @@ void membership_pulse(fleet *fleet);
 
 /// Whether Redis has lately confirmed that the rooms here are this node's.
 bool membership_is_current(const fleet *fleet);
+
+/// Whether the node has just woken from a freeze, and has yet to learn which rooms it still has.
+/// It is for the directory, whose context is the fleet.
+bool membership_is_in_doubt(void *context);
+
 bool fleet_has_space(const fleet *fleet);
 
 // ---- leases.c

@@ -133,5 +133,11 @@ static void made(void *context, room *room, uint64_t grant) {
 }
 
 room_directory questions_directory(fleet *fleet) {
-    return (room_directory){.context = fleet, .ask = ask, .vouches_for = vouches_for, .made = made};
+    return (room_directory){
+        .context = fleet,
+        .ask = ask,
+        .vouches_for = vouches_for,
+        .is_in_doubt = membership_is_in_doubt,
+        .made = made,
+    };
 }

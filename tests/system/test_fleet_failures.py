@@ -2,7 +2,8 @@
 
 import unittest
 
-from fleet_support import ADMIN, FleetTest, Relay, frozen, is_member, last_tick, rooms_of
+from fleet_support import (ADMIN, FleetTest, Relay, frozen, is_member, last_tick, rooms_of,
+                           tick_so_far)
 from support import DUEL, wait_for
 
 NEAR_GOAL = {**DUEL, "goals": [{"from": [402, 0], "to": [402, 600], "team": "left"}]}
@@ -41,7 +42,8 @@ class Failures(FleetTest):
         self.assertIsNone(self.redis.field("closed", "epoch"))
 
     def test_a_frozen_node_gives_way(self):
-        old = self.node()
+        relay = Relay(self, self.redis)
+        old = self.node(url=relay.url)
         player, doomed = self.join(old, room="a"), self.join(old, room="ended")
         latecomer = old.lines()
         new = self.node()
@@ -53,8 +55,12 @@ class Failures(FleetTest):
             self.command(back, "close", room="ended", admin=ADMIN)
             epoch = self.redis.field("a", "epoch")
             latecomer.send("join", room="a")
+            tick = tick_so_far(player)
+            relay.delay = 0.02
         self.assertEqual(latecomer.until("welcome", "redirect").get("port"), new.port)
-        self.assertEqual(player.until_closed()[-1]["port"], new.port)
+        last, farewell = last_tick(player)
+        self.assertEqual(farewell["port"], new.port)
+        self.assertGreaterEqual(last, tick)
         self.assertEqual(doomed.until_closed()[-1]["code"], "kicked")
         wait_for(lambda: is_member(old))
         self.assertEqual((rooms_of(old), rooms_of(new)), (0, 1))

@@ -61,6 +61,14 @@ class Outages(FleetTest):
         home.stop()
         self.assertEqual(self.rejoin(other, player).welcome["bat"], 0)
 
+    def test_a_node_that_wakes_to_a_stalled_redis_plays_on(self):
+        node = self.node()
+        player = self.join(node, room="a")
+        with frozen(self.redis):
+            with frozen(node):
+                time.sleep(3.1)
+            self.assert_plays_on(player)
+
     def test_an_old_dump_brings_back_no_finished_room(self):
         node = self.node()
         player, doomed = self.join(node, room="a"), self.join(node, room="ended")
