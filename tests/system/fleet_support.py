@@ -7,6 +7,8 @@ import socket
 import subprocess
 import threading
 import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 from support import (DUEL, LOOPBACK, PATIENCE, ROOT, LineClient, ServerTest, WebSocketClient,
@@ -18,6 +20,20 @@ ADMIN = "sesame"
 GOALS = [{"from": [1, 1], "to": [2, 1], "team": "left"},
          {"from": [3, 1], "to": [4, 1], "team": "right"}]
 SCENES = {"duel": {**DUEL, "goals": GOALS}}
+
+
+class SideBySide(unittest.TestSuite):
+    """Each test has a fleet of its own, and spends most of its time waiting on leases."""
+
+    def run(self, result, debug=False):
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda test: test(result), self))
+        return result
+
+
+def side_by_side(loader, classes, pattern):
+    """A module's `load_tests`."""
+    return SideBySide(test for tests in classes for test in tests)
 
 
 class Redis:

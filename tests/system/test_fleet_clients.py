@@ -6,7 +6,7 @@ import subprocess
 import sys
 import unittest
 
-from fleet_support import FleetTest, rooms_of
+from fleet_support import FleetTest, rooms_of, side_by_side
 from support import CAROM, LOOPBACK, PATIENCE, ROOT, carom, wait_for
 
 sys.path.insert(0, str(ROOT / "clients/python"))
@@ -76,6 +76,8 @@ class Clients(FleetTest):
             self.assertEqual(watcher.welcome["player"], player)
             self.assertLess(watcher.state()["tick"], watcher.state()["tick"])
 
+
+load_tests = side_by_side
 
 if __name__ == "__main__":
     unittest.main()

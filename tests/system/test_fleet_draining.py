@@ -4,7 +4,7 @@ import json
 import signal
 import unittest
 
-from fleet_support import FleetTest, frozen, last_tick, rooms_of
+from fleet_support import FleetTest, frozen, last_tick, rooms_of, side_by_side
 from support import DUEL, ROOT, carom, wait_for
 
 GAME = json.loads((ROOT / "tests/protocol/scenes/game.json").read_text())
@@ -115,6 +115,8 @@ class Draining(FleetTest):
     def first_tick(self, recording):
         return json.loads(carom("replay", recording).stdout.partition("\n")[0])["tick"]
 
+
+load_tests = side_by_side
 
 if __name__ == "__main__":
     unittest.main()

@@ -3,7 +3,7 @@
 import unittest
 
 from fleet_support import (ADMIN, FleetTest, Relay, frozen, is_member, last_tick, rooms_of,
-                           tick_so_far)
+                           side_by_side, tick_so_far)
 from support import DUEL, wait_for
 
 NEAR_GOAL = {**DUEL, "goals": [{"from": [402, 0], "to": [402, 600], "team": "left"}]}
@@ -84,6 +84,8 @@ class Failures(FleetTest):
         self.assertEqual(self.rejoin(old, player).state["score"]["left"], 0)
         self.assertEqual((rooms_of(old), rooms_of(new)), (0, 1))
 
+
+load_tests = side_by_side
 
 if __name__ == "__main__":
     unittest.main()

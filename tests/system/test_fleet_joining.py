@@ -4,7 +4,7 @@ import json
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from fleet_support import ADMIN, FleetTest, Redis, is_member, rooms_of
+from fleet_support import ADMIN, FleetTest, Redis, is_member, rooms_of, side_by_side
 from support import DUEL, carom, free_port, wait_for
 
 
@@ -137,6 +137,8 @@ class Settings(FleetTest):
             self.assertIn(cause, done.stderr)
             self.assertNotIn("hunter2", done.stderr)
 
+
+load_tests = side_by_side
 
 if __name__ == "__main__":
     unittest.main()

@@ -3,7 +3,7 @@
 import time
 import unittest
 
-from fleet_support import ADMIN, FleetTest, Relay, frozen, is_member, rooms_of
+from fleet_support import ADMIN, FleetTest, Relay, frozen, is_member, rooms_of, side_by_side
 from support import wait_for
 
 
@@ -92,6 +92,8 @@ class Outages(FleetTest):
         self.assert_plays_on(player, 30)
         waiting.until("state", where=lambda state: state["bats"][0].get("ack") == 1)
 
+
+load_tests = side_by_side
 
 if __name__ == "__main__":
     unittest.main()
