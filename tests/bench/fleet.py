@@ -62,7 +62,7 @@ class Bench(FleetTest):
         report("A node, for each player", costs[1], "µs/s")
 
     def front_cost(self):
-        front = self.start_front(connections=1000)
+        front = self.start_front()
         (cost,) = self.play([front], self.nodes, [self.haproxy])
         report("HAProxy, for each player", cost, "µs/s")
 

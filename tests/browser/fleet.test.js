@@ -41,7 +41,6 @@ async function startFleet(t) {
   const [a, b, c] = nodes.map((node) => `127.0.0.1:${node.port}`);
   await startListener(t, front, ["haproxy", "-db", "-f", CONFIG], {
     CAROM_FRONT: `127.0.0.1:${front}`,
-    CAROM_FRONT_CONNECTIONS: 400,
     CAROM_NODE_A: a,
     CAROM_NODE_B: b,
     CAROM_NODE_C: c,

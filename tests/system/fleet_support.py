@@ -205,11 +205,10 @@ class FleetTest(ServerTest):
         client.send(kind, **fields)
         client.until("done")
 
-    def start_front(self, connections=400):
+    def start_front(self):
         """Three nodes behind the configuration that ships. Returns the front's port."""
         self.front = free_port()
-        environment = {**os.environ, "CAROM_FRONT": f"{LOOPBACK}:{self.front}",
-                       "CAROM_FRONT_CONNECTIONS": str(connections)}
+        environment = {**os.environ, "CAROM_FRONT": f"{LOOPBACK}:{self.front}"}
         for name in "abc":
             environment[f"CAROM_NODE_{name.upper()}"] = f"{LOOPBACK}:{self.named_node(name).port}"
         self.haproxy = self.spawn("haproxy", "-db", "-q", "-f", ROOT / "server/deploy/haproxy.cfg",
