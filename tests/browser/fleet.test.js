@@ -2,12 +2,26 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
-import { test } from "node:test";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { inGame, launchBrowser, openPage, startServer, until } from "./support.js";
 
 const CONFIG = fileURLToPath(new URL("../../server/deploy/haproxy.cfg", import.meta.url));
+const KEPT = new URL("../data/recordings/format-1.carom", import.meta.url);
+
+let browser, disks;
+before(async () => {
+  disks = mkdtempSync(join(tmpdir(), "carom-"));
+  browser = await launchBrowser();
+});
+after(async () => {
+  await browser.close();
+  rmSync(disks, { recursive: true });
+});
 
 async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
@@ -31,12 +45,14 @@ async function startListener(t, port, [program, ...args], env) {
   });
 }
 
-async function startFleet(t) {
+async function startFleet(t, flagsOf = () => []) {
   const [redis, front] = await Promise.all([freePort(), freePort()]);
   const url = `http://127.0.0.1:${front}/`;
   await startListener(t, redis, ["redis-server", "--bind", "127.0.0.1", "--port", redis, "--save", ""]);
   const flags = ["--redis", `redis://127.0.0.1:${redis}`, "--public-url", url];
-  const nodes = await Promise.all([..."abc"].map((name) => startServer(...flags, "--node", name)));
+  const nodes = await Promise.all(
+    [..."abc"].map((name) => startServer(...flags, "--node", name, ...flagsOf(name))),
+  );
   t.after(() => Promise.all(nodes.map((node) => node.stop("SIGKILL"))));
   const [a, b, c] = nodes.map((node) => `127.0.0.1:${node.port}`);
   await startListener(t, front, ["haproxy", "-db", "-f", CONFIG], {
@@ -52,12 +68,11 @@ const seatOf = (page) =>
   page.evaluate(() => ["player", "bat", "token"].map((key) => globalThis.carom.client.welcome[key]));
 
 test("two pages keep their seats through a drain and a kill", async (t) => {
-  const [{ url, nodes }, browser] = await Promise.all([startFleet(t), launchBrowser()]);
-  t.after(() => browser.close());
+  const { url, nodes } = await startFleet(t);
   const sockets = [];
   const pages = [];
   for (const name of ["Ada", "Bo"]) {
-    const page = await openPage(browser, url, { name });
+    const page = await openPage(browser, url, { t, name });
     page.on("websocket", (socket) => sockets.push(socket.url()));
     await page.goto(`${url}?room=a&scene=playground`);
     await inGame(page);
@@ -87,5 +102,27 @@ test("two pages keep their seats through a drain and a kill", async (t) => {
 
   assert.ok(sockets.some((socket) => socket.includes("?node=")));
   assert.deepEqual(new Set(sockets.map((socket) => new URL(socket).host)), new Set([new URL(url).host]));
-  assert.deepEqual(pages.flatMap((page) => page.errors), []);
+});
+
+test("the page of recordings, and its links, keep to one node", async (t) => {
+  const idOn = (node) => `20260101-120000-000-${node.repeat(24)}`;
+  const { url } = await startFleet(t, (node) => {
+    mkdirSync(join(disks, node, "recordings"), { recursive: true });
+    copyFileSync(KEPT, join(disks, node, "recordings", `${idOn(node)}.carom`));
+    return ["--data", join(disks, node)];
+  });
+  const page = await openPage(browser, url, { t });
+  const asked = [];
+  page.on("request", (request) => request.url().includes("/api/recordings") && asked.push(request.url()));
+  await page.getByRole("link", { name: "Recordings" }).click();
+  await page.getByRole("link", { name: "Watch" }).click();
+  await page.getByRole("button", { name: "Copy a link" }).click();
+  const link = await until(() => page.locator("#link").inputValue());
+  const { id, node } = Object.fromEntries(new URL(link).searchParams);
+  assert.equal(id, idOn(node));
+
+  await page.goto(link);
+  await page.locator("#table[data-tick]").waitFor();
+  asked.push(await page.getByRole("link", { name: "Download" }).getAttribute("href"));
+  assert.deepEqual(new Set(asked.map((each) => new URL(each).searchParams.get("node"))), new Set([node]));
 });
