@@ -1,11 +1,13 @@
 """Steps a second of the Python environments, beside bare round trips to the same server."""
 
 import time
+from functools import partial
+from statistics import median
 
 from carom import Client, Server
 from carom.envs import CaromEnv, CaromVectorEnv
 
-SECONDS = 3
+ROUNDS, SECONDS = 5, 0.6
 
 
 def rate(step, count=1):
@@ -37,16 +39,25 @@ def vector(rooms=128, **options):
     return steps
 
 
-def main():
+def pings():
     with Server() as server, Client(*server.address) as client:
         client.join(scene="classic", clock="lockstep")  # Which lifts the rate limit.
-        pings = rate(lambda: client.request("ping"))
-    print(f"{'ping and pong':48}{pings:8,.0f} a second")
+        return rate(lambda: client.request("ping"))
+
+
+def main():
+    cases = {"ping and pong": pings}
     for name, measure in (("one environment", single), ("128 rooms", vector)):
-        for opponent, ticks in (("easy", 1), ("easy", 4), ("random", 4), ("hard", 4)):
-            steps = measure(opponent=opponent, ticks_per_step=ticks)
+        for opponent, ticks in (("easy", 4), ("easy", 1), ("random", 4), ("hard", 4)):
             label = f"{name}, {opponent} opponent, {ticks} ticks"
-            print(f"{label:48}{steps:8,.0f} a second  {steps / pings:.2f} of that", flush=True)
+            cases[label] = partial(measure, opponent=opponent, ticks_per_step=ticks)
+    # The cases take turns, so that a slow spell of the machine falls on all of them.
+    rounds = [{label: measure() for label, measure in cases.items()} for _ in range(ROUNDS)]
+    for label in cases:
+        rates = [each[label] for each in rounds]
+        ratio = median(each[label] / each["ping and pong"] for each in rounds)
+        print(f"{label:44}{median(rates):8,.0f} a second ({min(rates):,.0f} to {max(rates):,.0f})"
+              f"  {ratio:.2f} of a ping's rate")
 
 
 if __name__ == "__main__":
