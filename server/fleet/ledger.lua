@@ -218,11 +218,11 @@ local function list(room, summary, shelf, free_seats)
   room.shelf, room.exists = shelf, true
 end
 
--- Stores each room in the arguments, and calls `after` on it. Parts that have not changed are
--- empty. Returns the losses, or nil if the caller must register again.
-local function store(after)
+-- Stores each room in the arguments from the `first` on, and calls `after` on it. Parts that have
+-- not changed are empty. Returns the losses, or nil if the caller must register again.
+local function store(first, after)
   local losses = {}
-  for i = 3, #ARGV, 8 do
+  for i = first, #ARGV, 8 do
     local name, epoch, scene, state, game, summary, shelf, free_seats = unpack(ARGV, i, i + 7)
     local room = find(name)
     epoch = tonumber(epoch)
@@ -361,7 +361,7 @@ function operations.hello(redirect, is_returning)
   return 1
 end
 
--- Returns {losses, arrivals, whether to beat again soon}.
+-- Returns {losses, arrivals, whether to beat again soon, the time of day}.
 function operations.beat(phase, rooms, awake, capacity, strain)
   if lease_left(me) <= 0 then return nil end
   if phase == 'joining' and now < settled then settled = math.max(settled, now + STRIDE_MS) end
@@ -370,20 +370,22 @@ function operations.beat(phase, rooms, awake, capacity, strain)
   call('HSET', 'carom:node:' .. me, 'phase', phase, 'rooms', rooms + expected,
        'awake', awake + expected, 'capacity', capacity, 'strain', strain)
   if phase ~= 'joining' then forget_unconfirmed() end
-  if phase ~= 'ready' then return {news(), {}, 0} end
+  if phase ~= 'ready' then return {news(), {}, 0, wall} end
   local is_burying = bury()
   unpark()
   local arrived = arrivals()
-  return {news(), arrived, (is_burying or #arrived > 0) and 1 or 0}
+  return {news(), arrived, (is_burying or #arrived > 0) and 1 or 0, wall}
 end
 
 function operations.save()
-  return store()
+  return store(3)
 end
 
-function operations.give()
+-- Past the deadline the caller has given up waiting, and its rooms have played on from here.
+function operations.give(deadline)
+  if wall > tonumber(deadline) then return nil end
   call('HSET', 'carom:node:' .. me, 'phase', 'leaving')
-  return store(function(room)
+  return store(4, function(room)
     call('HSET', room.key, 'handed', wall)
     move(room)
   end)

@@ -53,10 +53,12 @@ struct fleet {
 
     standing standing;
     bool was_member, is_beating, is_beat_wanted, beat_ends_registering;
-    uint64_t beat_ms;      ///< When the last heartbeat was sent.
-    uint64_t lease_end_ms; ///< Until then, no room can have been taken over.
-    uint64_t awake_ms;     ///< When the hub last ran.
-    uint64_t doubt_end_ms; ///< After a freeze, rooms wait for word from Redis until then.
+    uint64_t beat_ms;        ///< When the last heartbeat was sent.
+    uint64_t lease_end_ms;   ///< Until then, no room can have been taken over.
+    uint64_t redis_ahead_ms; ///< Added to clock_ms, it gives at most Redis's time of day.
+    uint64_t regrouped_ms;   ///< After an outage, the other nodes should be back by then.
+    uint64_t awake_ms;       ///< When the hub last ran.
+    uint64_t doubt_end_ms;   ///< After a freeze, rooms wait for word from Redis until then.
 
     TAILQ_HEAD(, lease) unsaved; ///< The first is due first.
     size_t unregistered;

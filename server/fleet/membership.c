@@ -11,7 +11,7 @@
 enum {
     BEAT_MS = 250,
     FREEZE_MS = LEASE_MS / 2, ///< The pulse turns the loop far more often than this.
-    DOUBT_MS = 1500,          ///< As long as Redis may be silent before it counts as down.
+    REGROUP_MS = 500,         ///< Time for another node to connect again and register.
 };
 
 /// Nodes with less of it get rooms first.
@@ -43,7 +43,7 @@ bool membership_is_in_doubt(void *context) {
     fleet *fleet = context;
     const uint64_t now_ms = clock_ms();
     if (fleet->was_member && now_ms - fleet->awake_ms > FREEZE_MS) {
-        fleet->doubt_end_ms = now_ms + DOUBT_MS;
+        fleet->doubt_end_ms = now_ms + REDIS_SILENCE_MS;
     }
     fleet->awake_ms = now_ms;
     return now_ms < fleet->doubt_end_ms && fleet->drain != DRAIN_OVER &&
@@ -60,6 +60,7 @@ static void end_attempt(fleet *fleet) {
 
 static void become_member(fleet *fleet) {
     fleet->standing = STANDING_MEMBER;
+    if (fleet->was_member) fleet->regrouped_ms = clock_ms() + REGROUP_MS;
     fleet->was_member = true;
     fleet->complaint[0] = '\0';
     log_event(LOG_INFO, "fleet_joined", LOG_TEXT("node", fleet->id),
@@ -73,6 +74,7 @@ static void on_beat(void *owner, void *unused, const redisReply *reply) {
     fleet->is_beating = false;
     if (!reply || fleet->standing == STANDING_GREETING) return;
     fleet->lease_end_ms = fleet->beat_ms + LEASE_MS;
+    fleet->redis_ahead_ms = reply_number(reply, 3) - clock_ms();
     if (fleet->beat_ends_registering) become_member(fleet);
     rooms_depart(fleet, reply_item(reply, 0));
     const redisReply *arrivals = reply_item(reply, 1);

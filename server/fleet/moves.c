@@ -115,9 +115,16 @@ static void on_given(void *owner, void *unused, const redisReply *losses) {
     }
 }
 
+/// Just after an answer, the deadline is far enough off for a slow Redis to meet it.
+static bool can_give(const fleet *fleet) {
+    return fleet->standing == STANDING_MEMBER && clock_ms() >= fleet->regrouped_ms &&
+           redis_patience_ms(&fleet->link) >= REDIS_SILENCE_MS - 4 * REDIS_PULSE_MS;
+}
+
 /// Only the rooms of this batch stand still, and only for one round trip.
 static void give_batch(fleet *fleet) {
     ledger_begin(fleet, "give");
+    ledger_number(fleet, clock_ms() + fleet->redis_ahead_ms + redis_patience_ms(&fleet->link));
     room *next = hub_next_room(fleet->service->hub, NULL);
     for (int i = 0; next && i < GIVEN_PER_PULSE && fleet->arguments.bytes.length < GIVEN_BYTES;
          i++) {
@@ -154,7 +161,7 @@ bool drain_pulse(fleet *fleet) {
         fleet->drain = DRAIN_LEAVING;
         ledger_begin(fleet, "leave");
         ledger_send(fleet, on_left, NULL);
-    } else if (fleet->standing == STANDING_MEMBER) {
+    } else if (can_give(fleet)) {
         give_batch(fleet);
     }
     return false;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    SILENT_PULSES_MAX = 1500 / REDIS_PULSE_MS,
+    SILENT_PULSES_MAX = REDIS_SILENCE_MS / REDIS_PULSE_MS,
     RETRY_PULSES = 200 / REDIS_PULSE_MS,
 };
 
@@ -209,6 +209,11 @@ void redis_pulse(redis_link *link) {
     } else if (link->phase == REDIS_CONNECTING || link->unanswered_bytes > 0) {
         if (++link->pulses > SILENT_PULSES_MAX) hang_up(link, "no answer for 1.5 s");
     }
+}
+
+uint64_t redis_patience_ms(const redis_link *link) {
+    const int pulses = SILENT_PULSES_MAX - link->pulses;
+    return link->phase == REDIS_UP && pulses > 0 ? (uint64_t)(pulses - 1) * REDIS_PULSE_MS : 0;
 }
 
 void redis_stop(redis_link *link) {

@@ -8,7 +8,11 @@
 #include "protocol/buffer.h"
 #include "server/fleet/endpoints.h"
 
-enum { REDIS_PULSE_MS = 25, REDIS_ARGUMENTS_MAX = 520 };
+enum {
+    REDIS_PULSE_MS = 25,
+    REDIS_SILENCE_MS = 1500, ///< After this long with no answer, Redis counts as down.
+    REDIS_ARGUMENTS_MAX = 520,
+};
 
 typedef struct redis_link {
     // The owner sets these.
@@ -51,6 +55,9 @@ bool redis_run(redis_link *link, const redis_arguments *arguments, redis_answer 
 /// Call it every REDIS_PULSE_MS. It makes the first attempt to connect too. Silence is counted in
 /// pulses, so that a process that was stalled does not blame Redis.
 void redis_pulse(redis_link *link);
+
+/// For how much longer the link is sure to wait for an answer.
+uint64_t redis_patience_ms(const redis_link *link);
 
 /// Answers whatever is waiting with NULL. The link must last until the loop has ended.
 void redis_stop(redis_link *link);

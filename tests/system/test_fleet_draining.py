@@ -67,9 +67,10 @@ class Draining(FleetTest):
             wait_for(lambda: "redis_failed" in old.log())
             ticks = old.metrics()["carom_ticks_total"]
             wait_for(lambda: old.metrics()["carom_ticks_total"] > ticks, "play to go on")
-        self.assertEqual(last_tick(player)[1]["port"], new.port)
-        self.assertEqual(old.process.wait(), 0)
-        self.assertEqual(self.rejoin(new, player).welcome["bat"], 0)
+        tick, farewell = last_tick(player)
+        self.assertEqual((farewell["port"], old.process.wait()), (new.port, 0))
+        back = self.rejoin(new, player)
+        self.assertEqual((back.welcome["bat"], back.state["tick"]), (0, tick))
 
     def test_a_drain_gives_up_on_a_missing_redis(self):
         node = self.node()
