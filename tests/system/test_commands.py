@@ -26,14 +26,14 @@ class Usage(ServerTest):
         names = re.findall(r"^  (\w+) ", carom("--help").stdout, re.M)
         self.assertLessEqual({"serve", "run", "check", "script", "bot", "load"}, set(names))
         manuals = [
-            (ROOT / "docs/commands.md").read_text(),
+            (ROOT / "docs/commands.md").read_text() + (ROOT / "docs/operating.md").read_text(),
             (ROOT / "docs/carom.1").read_text().replace("\\-", "-"),
         ]
         for name in names:
             done = carom(name, "--help")
             self.assertEqual(done.returncode, 0)
             self.assertLessEqual(max(map(len, done.stdout.splitlines())), 80, name)
-            flags = re.findall(r"^  (--[\w-]+)", done.stdout, re.M) if name != "serve" else []
+            flags = re.findall(r"^  (--[\w-]+)", done.stdout, re.M)
             for word in [name, *flags]:
                 self.assertTrue(all(word in manual for manual in manuals), f"{name} {word}")
 
