@@ -176,6 +176,13 @@ void state_stream_note_reset(state_stream *stream, uint64_t tick) {
     decimal_put_text(&stream->events, "}");
 }
 
+void state_stream_skip(state_stream *stream) {
+    if (stream->events.capacity > EVENTS_KEPT_BYTES) buffer_release(&stream->events);
+    buffer_clear(&stream->events);
+    stream->hit_count = stream->other_count = 0;
+    stream->events_dropped = 0;
+}
+
 static void take_events(state_stream *stream, buffer *out) {
     buffer *events = &stream->events;
     out->failed |= events->failed;
@@ -186,11 +193,7 @@ static void take_events(state_stream *stream, buffer *out) {
     }
     if (stream->events_dropped > 0)
         put_integer(out, ",\"events_dropped\":", stream->events_dropped);
-
-    if (events->capacity > EVENTS_KEPT_BYTES) buffer_release(events);
-    buffer_clear(events);
-    stream->hit_count = stream->other_count = 0;
-    stream->events_dropped = 0;
+    state_stream_skip(stream);
 }
 
 // ---- States -------------------------------------------------------------------------------------

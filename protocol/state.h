@@ -43,6 +43,9 @@ void state_stream_note_reset(state_stream *stream, uint64_t tick);
 void state_stream_next(state_stream *stream, const carom_game *game, const int64_t *acks,
                        buffer *out);
 
+/// Passes over a state that nobody would read, and so forgets its events.
+void state_stream_skip(state_stream *stream);
+
 /// Appends a state of the game as it is now, with no events, for a reader who is new or has skipped
 /// some. They can follow the stream from there, and its other readers are not disturbed.
 void state_stream_catch_up(state_stream *stream, const carom_game *game, const int64_t *acks,

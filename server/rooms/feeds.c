@@ -3,8 +3,12 @@
 
 #include "server/rooms/local.h"
 
-/// The most ticks between two states, whatever rate is asked for.
+/// The most ticks between two states that can be asked for.
 static const double EVERY_MAX = 600;
+
+/// Each feed costs its own writing and memory. Once a room has this many, new rates are rounded
+/// down to a few that can be shared.
+static const int FEEDS_AT_ANY_RATE = 8;
 
 struct feed {
     LIST_ENTRY(feed) in_room;
@@ -25,13 +29,30 @@ static uint64_t every_for(const room *room, const join_request *join) {
     return (uint64_t)fmax(1, fmin(ceil(room->scene->world.tick_rate / join->rate), EVERY_MAX));
 }
 
-feed *feed_for(room *room, const join_request *join) {
-    const state_format format = format_for(room, join);
-    const uint64_t every = every_for(room, join);
+static feed *find_feed(const room *room, state_format format, bool hits, uint64_t every) {
     feed *feed = NULL;
     LIST_FOREACH(feed, &room->feeds, in_room) {
-        if (feed->format == format && feed->hits == join->hits && feed->every == every) return feed;
+        if (feed->format == format && feed->hits == hits && feed->every == every) break;
     }
+    return feed;
+}
+
+static uint64_t shared_every(const room *room, uint64_t every) {
+    int count = 0;
+    const feed *feed = NULL;
+    LIST_FOREACH(feed, &room->feeds, in_room) count++;
+    if (count < FEEDS_AT_ANY_RATE) return every;
+    uint64_t power = 1;
+    while (power < every) power *= 2;
+    return power;
+}
+
+feed *feed_for(room *room, const join_request *join) {
+    const state_format format = format_for(room, join);
+    uint64_t every = every_for(room, join);
+    if (!find_feed(room, format, join->hits, every)) every = shared_every(room, every);
+    feed *feed = find_feed(room, format, join->hits, every);
+    if (feed) return feed;
     feed = malloc(sizeof *feed);
     state_stream *stream = feed ? state_stream_create(room->scene, format, join->hits) : NULL;
     if (!stream) {
@@ -123,9 +144,11 @@ static inline __attribute__((always_inline)) void prefetch_after(const member *c
 }
 
 static void publish(room *room, feed *feed) {
+    // Each is written once at most, and only if somebody can take it.
     buffer *state = &room->hub->state;
     buffer_clear(state);
-    state_stream_next(feed->stream, room->game, room->acks, state);
+    bool is_written = false;
+    const buffer *whole = NULL;
 
     member *member = NULL;
     TAILQ_FOREACH(member, &feed->readers, in_feed) {
@@ -136,13 +159,14 @@ static void publish(room *room, feed *feed) {
             room->hub->stats.skipped_states++;
             continue;
         }
+        if (!is_written) state_stream_next(feed->stream, room->game, room->acks, state);
+        is_written = true;
         member_brief(member);
-        if (member->skipped_a_state && feed->format == STATE_CHANGES) {
-            member_catch_up(member);
-        } else {
-            send_state(member, state);
-        }
+        const bool has_lost_track = member->skipped_a_state && feed->format == STATE_CHANGES;
+        if (has_lost_track && !whole) whole = write_catch_up(room, feed);
+        send_state(member, has_lost_track ? whole : state);
     }
+    if (!is_written) state_stream_skip(feed->stream);
 }
 
 void feeds_publish(room *room, bool all) {
