@@ -88,7 +88,7 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
 
         {"tick-slots", "N", "The moments in each tick period at which rooms start their ticks.",
          COUNT(counts->tick_slots, 1, 64)},
-        {"gather-ms", "MS", "How long a busy server may leave input unread; 0 never does.",
+        {"gather-ms", "MS", "How long a busy server may leave a player unread; 0 never does.",
          AMOUNT(s->gather_ms, 0, 100)},
         {0},
     };
@@ -160,7 +160,7 @@ serve_settings serve_settings_parse(int argc, char **argv) {
     serve_settings s = {
         .host = "127.0.0.1",
         .port = 7070,
-        .gather_ms = 5,
+        .gather_ms = 25,
         .fleet.drain_s = 1,
         .limits = service_defaults().limits,
         .recording = recorder_defaults(),

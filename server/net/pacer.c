@@ -7,19 +7,28 @@ enum {
     NS_PER_MS = 1000000,
     SOCKETS_TURN_NS = 2 * NS_PER_MS, ///< How long sockets may keep a due tick waiting.
     WINDOW_NS = 250 * NS_PER_MS,
-    BUSY_INPUTS_PER_S = 2000,
+    BUSY_MESSAGES_PER_S = 2000,
 };
 
+static uint64_t earlier(uint64_t a_ns, uint64_t b_ns) {
+    return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static uint64_t later(uint64_t a_ns, uint64_t b_ns) {
+    return a_ns > b_ns ? a_ns : b_ns;
+}
+
 static void advance(tick_pacer *pacer) {
+    const uint64_t start_ns = uv_hrtime();
     pacer->due_ns = hub_advance(pacer->service->hub);
-    pacer->advanced_ns = uv_hrtime();
+    const uint64_t end_ns = uv_hrtime();
+    // After a long tick the sockets get as long, or a room that is always due would starve them.
+    pacer->yield_ns = later(pacer->due_ns, end_ns + (end_ns - start_ns));
 }
 
 void pacer_yield(tick_pacer *pacer) {
     const uint64_t now_ns = uv_hrtime();
-    const uint64_t since_ns =
-        pacer->due_ns > pacer->advanced_ns ? pacer->due_ns : pacer->advanced_ns;
-    if (now_ns > since_ns && now_ns - since_ns > SOCKETS_TURN_NS) advance(pacer);
+    if (now_ns > pacer->yield_ns && now_ns - pacer->yield_ns > SOCKETS_TURN_NS) advance(pacer);
 }
 
 static uint64_t thread_cpu_ns(void) {
@@ -31,7 +40,7 @@ static uint64_t thread_cpu_ns(void) {
 static void begin_window(tick_pacer *pacer, uint64_t now_ns, uint64_t cpu_ns) {
     pacer->window_ns = now_ns;
     pacer->window_cpu_ns = cpu_ns;
-    pacer->window_inputs = pacer->service->stats.inputs;
+    pacer->window_messages = hub_get_stats(pacer->service->hub)->messages;
     pacer->window_ticking_ns = hub_get_stats(pacer->service->hub)->realtime_ns;
 }
 
@@ -49,16 +58,13 @@ static void measure_load(tick_pacer *pacer, uint64_t now_ns) {
     const double used_ns = fmin((double)(cpu_ns - pacer->window_cpu_ns), 2.0 * (double)ticking_ns);
     stats->load = used_ns / span_ns;
     hub_set_load(pacer->service->hub, stats->load);
-    pacer->busy = 1e9 * (stats->inputs - pacer->window_inputs) / span_ns > BUSY_INPUTS_PER_S;
-    begin_window(pacer, now_ns, cpu_ns);
-}
 
-/// Waking for each input costs more than handling it, and no input counts before its tick. So a
-/// busy server sleeps through their arrival, and reads them all just before that tick.
-static void gather_input(const tick_pacer *pacer, uint64_t now_ns) {
-    const uint64_t until_tick_ns = pacer->due_ns - now_ns;
-    const uint64_t nap_ns = until_tick_ns < pacer->gather_ns ? until_tick_ns : pacer->gather_ns;
-    nanosleep(&(struct timespec){.tv_nsec = (long)nap_ns}, NULL);
+    // A quiet server can afford to answer at once. On a busy one, a tick must come well within the
+    // time that input may stay unread, or each late one would have its players watched again.
+    const uint64_t messages = hub_get_stats(pacer->service->hub)->messages - pacer->window_messages;
+    const bool busy = 1e9 * (double)messages / span_ns > BUSY_MESSAGES_PER_S;
+    hub_set_gathering(pacer->service->hub, busy ? pacer->gather_ns * 4 / 5 : 0);
+    begin_window(pacer, now_ns, cpu_ns);
 }
 
 static void on_alarm(uv_timer_t *alarm) {
@@ -83,16 +89,14 @@ static void on_turn(uv_prepare_t *turn) {
     sockets_settle(pacer->sockets);
     if (uv_is_closing((uv_handle_t *)turn)) return;
     advance(pacer);
-    uint64_t now_ns = pacer->advanced_ns;
+    const uint64_t now_ns = uv_hrtime();
     measure_load(pacer, now_ns);
 
+    // Players whose tick is merely overdue are about to be read anyway.
+    const uint64_t watch_ns =
+        sockets_watch_again(pacer->sockets, earlier(now_ns, pacer->due_ns), pacer->gather_ns);
     const uint64_t due_ns = sockets_unsettled(pacer->sockets) ? now_ns : pacer->due_ns;
-    if (pacer->busy && pacer->gather_ns > 0 && due_ns > now_ns &&
-        !hub_has_lockstep(pacer->service->hub)) {
-        gather_input(pacer, now_ns);
-        now_ns = uv_hrtime();
-    }
-    set_alarm(pacer, due_ns, now_ns);
+    set_alarm(pacer, earlier(due_ns, watch_ns), now_ns);
 }
 
 void pacer_start(tick_pacer *pacer, net_service *service, socket_set *sockets, double gather_ms) {

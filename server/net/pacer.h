@@ -11,12 +11,11 @@ typedef struct tick_pacer {
     uv_prepare_t turn;
     uv_timer_t alarm;
     uint64_t gather_ns;
-    uint64_t due_ns;      ///< When the hub wants to run next.
-    uint64_t advanced_ns; ///< When it last did.
-    bool busy;            ///< Inputs come so often that gathering them pays.
+    uint64_t due_ns;   ///< When the hub wants to run next.
+    uint64_t yield_ns; ///< From when socket events count as keeping it waiting.
 
     /// The clock and the counters, as they were when the present measurement of load began.
-    uint64_t window_ns, window_cpu_ns, window_inputs, window_ticking_ns;
+    uint64_t window_ns, window_cpu_ns, window_messages, window_ticking_ns;
 } tick_pacer;
 
 /// A busy server leaves input unread for up to `gather_ms`, but never past the next tick.

@@ -49,7 +49,6 @@ typedef struct net_stats {
     uint64_t accepted, ended[END_COUNT];
     uint64_t bytes_in, bytes_out;
     uint64_t buffered_bytes; ///< Held now, against `buffer_bytes`.
-    uint64_t inputs;         ///< Reads that needed no answer, such as those of `bat` messages.
     uint64_t responses[6];   ///< By the first digit of the HTTP status.
     double load;             ///< The share of one core that the hub was last told of.
 } net_stats;

@@ -15,6 +15,9 @@ static const uint64_t WORK_PRICE = 10;
 /// A message is charged once more for each time that it is this long.
 static const size_t BYTES_PER_CHARGE = 1024;
 
+/// Reading a message that is longer than this is costly, whatever it says.
+static const size_t LONG_BYTES = 16 << 10;
+
 client *hub_connect(hub *hub, client_link *link) {
     client *client = calloc(1, sizeof *client);
     if (!client) return NULL;
@@ -92,8 +95,7 @@ void hub_drained(client *client) {
 // ---- Rationing
 
 static void charge(client *client, uint64_t cost_ns) {
-    const uint64_t now_ns = client->hub->now_ns;
-    client->charged_ns = (client->charged_ns > now_ns ? client->charged_ns : now_ns) + cost_ns;
+    client->charged_ns = later(client->charged_ns, client->hub->now_ns) + cost_ns;
 }
 
 /// Charges for a message, or else refuses it.
@@ -118,17 +120,18 @@ static bool may_be_costly(const request *request) {
     return request->type == REQUEST_JOIN || request->type == REQUEST_ROOMS;
 }
 
-/// Handles a request, and charges for the work if there may be much.
-static outcome handle_at_cost(client *client, const request *request, refusal *refusal) {
-    hub *hub = client->hub;
-    const uint64_t start_ns = hub->now_ns;
-    const outcome outcome = handle_request(client, request, refusal);
-    if (may_be_costly(request)) {
-        hub_read_clock(hub);
-        // A stall of the whole process is not the client's doing, so one charge has a ceiling.
-        charge(client, earlier(WORK_PRICE * (hub->now_ns - start_ns), BURST_NS / 8));
-    }
-    return outcome;
+/// Notes the time that a message has taken since `start_ns`, and charges for it if `is_costly`.
+static void count_work(client *client, uint64_t start_ns, bool is_costly) {
+    hub_read_clock(client->hub);
+    const uint64_t work_ns = client->hub->now_ns - start_ns;
+    client->busy_ns = later(client->busy_ns, start_ns) + 2 * work_ns;
+    // A stall of the whole process is not the client's doing, so one charge has a ceiling.
+    if (is_costly) charge(client, earlier(WORK_PRICE * work_ns, BURST_NS / 8));
+}
+
+/// One read can hold hundreds of commands that take milliseconds each. Ticks go between them.
+static bool has_had_its_turn(const client *client) {
+    return client->busy_ns > client->hub->now_ns + SLICE_NS;
 }
 
 // ---- Receiving
@@ -137,21 +140,28 @@ static outcome handle_at_cost(client *client, const request *request, refusal *r
 static bool take_message(client *client, const char *text, size_t length) {
     hub *hub = client->hub;
     const member *member = client->member;
-    if (member && member->room->is_leaving) return false;
+    if (has_had_its_turn(client) || (member && member->room->is_leaving)) return false;
     const bool sets_the_pace = member && member->bat >= 0 && room_is_lockstep(member->room);
-    if (!sets_the_pace && !afford(client, length)) return true;
+    const bool is_long = length > LONG_BYTES;
+    const bool is_rationed = !sets_the_pace || is_long;
+    if (is_rationed && !afford(client, length)) return true;
 
+    const uint64_t start_ns = hub->now_ns;
     request request;
     refusal refusal;
+    const bool is_valid =
+        request_read(&request, text, length, hub->config.limits.nesting, &refusal);
+    const bool is_costly = is_long || (is_valid && may_be_costly(&request));
+    const bool is_trivial = is_valid && request.type == REQUEST_BAT && length < BYTES_PER_CHARGE;
     outcome outcome = OUTCOME_REFUSED;
-    if (request_read(&request, text, length, hub->config.limits.nesting, &refusal)) {
-        const bool is_rationed = sets_the_pace && may_be_costly(&request);
-        outcome = is_rationed && !afford(client, length)
-                      ? OUTCOME_DONE
-                      : handle_at_cost(client, &request, &refusal);
+    if (is_costly && !is_rationed && !afford(client, length)) {
+        outcome = OUTCOME_DONE;
+    } else if (is_valid) {
+        outcome = handle_request(client, &request, &refusal);
     }
     if (outcome == OUTCOME_REFUSED) client_refuse(client, request.id, &refusal);
     request_release(&request);
+    if (!is_trivial) count_work(client, start_ns, is_costly);
     return outcome != OUTCOME_LATER;
 }
 
@@ -166,6 +176,7 @@ void hub_receive(client *client, const char *text, size_t length) {
     buffer_append(&client->backlog, &length, sizeof length);
     buffer_append(&client->backlog, text, length);
     if (client->backlog.failed) client_close(client);
+    if (has_had_its_turn(client)) client_wake(client);
 }
 
 static void close_if_answered(client *client) {
@@ -184,17 +195,22 @@ void hub_finish(client *client) {
 void client_wake(client *client) {
     if (client->is_resumable || (client->backlog.length == 0 && !client->finished)) return;
     client->is_resumable = true;
+    client->woken_ns = client->hub->now_ns;
     TAILQ_INSERT_TAIL(&client->hub->resumable, client, in_resumable);
 }
 
 /// Handles the messages of the backlog until one must wait again.
 static void work_off_backlog(client *client) {
     const buffer *backlog = &client->backlog;
+    client->busy_ns = 0;
     while (client->backlog_offset < backlog->length && !client->closing) {
         const char *next = backlog->data + client->backlog_offset;
         size_t length = 0;
         memcpy(&length, next, sizeof length);
-        if (!take_message(client, next + sizeof length, length)) return;
+        if (!take_message(client, next + sizeof length, length)) {
+            if (has_had_its_turn(client)) client_wake(client);
+            return;
+        }
         client->backlog_offset += sizeof length + length;
     }
     buffer_release(&client->backlog);
@@ -204,7 +220,6 @@ static void work_off_backlog(client *client) {
 
 void hub_resume_client(hub *hub) {
     client *client = TAILQ_FIRST(&hub->resumable);
-    if (!client) return;
     TAILQ_REMOVE(&hub->resumable, client, in_resumable);
     client->is_resumable = false;
     if (client->backlog.length > 0) work_off_backlog(client);

@@ -11,6 +11,17 @@ static const uint64_t CATCH_UP_TICKS = 5;
 /// How long a lockstep room may go on stepping before other rooms get a turn.
 static const uint64_t BURST_NS = 100000;
 
+/// A room that a client has shaped is charged this many times its work, and rests once it owes more
+/// than CREDIT_NS. So it gets a quarter of the loop, and runs slowly if that is not enough.
+static const uint64_t WORK_PRICE = 4;
+static const uint64_t CREDIT_NS = 2 * NS_PER_S;
+
+/// Players elsewhere notice a run that is longer than this, so its price rises with its length.
+static const uint64_t LONG_RUN_NS = 10000000;
+
+/// What a run may take for each client free of charge, so that an audience does not slow a room.
+static const uint64_t READER_NS = 20000;
+
 static double period_ns(const room *room) {
     return (double)NS_PER_S / room->scene->world.tick_rate;
 }
@@ -89,7 +100,7 @@ void room_plan(room *room) {
     due_ns = earlier(due_ns, earlier(room->next_hold_ns, room_next_match_ns(room)));
     due_ns = earlier(due_ns, earlier(time_out_ns(room), expiry_ns(room)));
     if (room->resume_ns > room->hub->now_ns) due_ns = earlier(due_ns, room->resume_ns);
-    schedule_move(&room->hub->schedule, room->schedule_index, due_ns);
+    schedule_move(&room->hub->schedule, room->schedule_index, later(due_ns, room->rest_ns));
 }
 
 void room_wake(room *room) {
@@ -119,16 +130,59 @@ static void step_in_a_burst(room *room) {
              lockstep_is_ready(room));
 }
 
+/// Has one more player's input delivered, or returns false if none is left. A message can change
+/// anything, and even close the room, so the caller must start afresh after each.
+static bool gather_next_player(room *room) {
+    const hub *hub = room->hub;
+    if (room->beat == 0 || period_ns(room) > (double)hub->gather_period_ns) return false;
+    while (room->gathered < room_bat_count(room)) {
+        const member *player = room->seats[room->gathered++].member;
+        if (!player || !player->client) continue;
+        client_link *link = player->client->link;
+        link->ops->gather(link, hub->now_ns);
+        return true;
+    }
+    return false;
+}
+
+/// Whether its cost is a client's doing, and not that of the operator who offered the scene.
+static bool is_shaped_by_client(const room *room) {
+    return room->own_scene ||
+           carom_world_ball_count(carom_game_world(room->game)) > room->scene->ball_count;
+}
+
+static void pay_for_run(room *room, uint64_t start_ns, bool wrote_scene) {
+    const uint64_t now_ns = room->hub->now_ns;
+    const uint64_t allowed_ns = room->connected_count * READER_NS;
+    const uint64_t work_ns = later(now_ns - start_ns, allowed_ns) - allowed_ns;
+    // However late a costly room is, those that it has kept waiting catch up first.
+    if (work_ns > SLICE_NS) room->rest_ns = now_ns;
+
+    // Short lockstep steps only take the time that is left over.
+    if (room_is_lockstep(room) && work_ns < LONG_RUN_NS) return;
+    if (!wrote_scene && !is_shaped_by_client(room)) return;
+    // One stall of the whole process is forgiven.
+    const uint64_t cost_ns = earlier(WORK_PRICE * work_ns * (1 + work_ns / LONG_RUN_NS), CREDIT_NS);
+    room->charged_ns = later(room->charged_ns, start_ns) + cost_ns;
+    if (room->charged_ns > now_ns + CREDIT_NS) room->rest_ns = room->charged_ns - CREDIT_NS;
+}
+
 void room_run(room *room) {
+    if (gather_next_player(room)) return;
+    room->gathered = 0;
     const uint64_t now_ns = room->hub->now_ns;
     if (expiry_ns(room) <= now_ns) {
         room_close(room, ROOM_FINISHED, NULL);
         return;
     }
+    const uint64_t scene_version = room->scene_text.version;
     if (room->next_hold_ns <= now_ns) room_expire_holds(room);
     if (room_next_match_ns(room) <= now_ns) room_start_next_match(room);
-    if (room->news_ns <= now_ns) room_publish_news(room);
-    if (next_step_ns(room) <= now_ns) {
+    if (room->news_ns <= now_ns) {
+        room_publish_news(room);
+        hub_read_clock(room->hub);
+    }
+    if (next_step_ns(room) <= room->hub->now_ns) {
         room->waiting_ns = HUB_NEVER;
         if (room_is_lockstep(room)) {
             step_in_a_burst(room);
@@ -139,5 +193,6 @@ void room_run(room *room) {
     } else if (time_out_ns(room) <= now_ns) {
         lockstep_time_out(room);
     }
+    pay_for_run(room, now_ns, room->scene_text.version != scene_version);
     room_plan(room);
 }

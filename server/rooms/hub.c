@@ -5,9 +5,6 @@
 
 #include "server/rooms/local.h"
 
-/// How long hub_advance works before it lets the sockets have a turn.
-static const uint64_t SLICE_NS = 1000000;
-
 /// The most bodies and walls that sleeping rooms keep between them, so that nobody can fill the
 /// memory by leaving large rooms behind.
 static const size_t SLEEPING_WEIGHT_MAX = 250000;
@@ -178,9 +175,13 @@ bool hub_make_space(hub *hub, refusal *refusal) {
 
 // ---- Running
 
-static uint64_t next_due_ns(const hub *hub) {
-    if (!TAILQ_EMPTY(&hub->resumable)) return hub->now_ns;
+static uint64_t rooms_due_ns(const hub *hub) {
     return hub->schedule.count > 0 ? hub->schedule.heap[0].due_ns : HUB_NEVER;
+}
+
+static uint64_t next_due_ns(const hub *hub) {
+    const client *waiting = TAILQ_FIRST(&hub->resumable);
+    return earlier(rooms_due_ns(hub), waiting ? waiting->woken_ns : HUB_NEVER);
 }
 
 // Whatever has been due longest goes first. A lockstep room is never due before the present, so
@@ -189,10 +190,11 @@ uint64_t hub_advance(hub *hub) {
     hub_read_clock(hub);
     const uint64_t end_ns = hub->now_ns + SLICE_NS;
     while (next_due_ns(hub) <= hub->now_ns && hub->now_ns < end_ns) {
-        if (hub->schedule.count > 0 && hub->schedule.heap[0].due_ns <= hub->now_ns) {
+        if (rooms_due_ns(hub) == next_due_ns(hub)) {
             room_run(hub->schedule.heap[0].item);
+        } else {
+            hub_resume_client(hub);
         }
-        hub_resume_client(hub);
         hub_read_clock(hub);
     }
     return next_due_ns(hub);
@@ -206,8 +208,8 @@ void hub_count_tick(hub *hub, uint64_t duration_ns) {
     hub->stats.tick_time_ns += duration_ns;
 }
 
-bool hub_has_lockstep(const hub *hub) {
-    return hub->lockstep_clients > 0;
+void hub_set_gathering(hub *hub, uint64_t period_ns) {
+    hub->gather_period_ns = period_ns;
 }
 
 void hub_set_load(hub *hub, double cpu_share) {

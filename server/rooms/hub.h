@@ -74,8 +74,9 @@ void hub_drained(client *client);
 /// Frees the client. Call it once for each, whoever closed the link.
 void hub_disconnect(client *client);
 
-/// Whether a client is waiting on each answer, so that gathering input would slow it down.
-bool hub_has_lockstep(const hub *hub);
+/// Has rooms whose ticks are at most `period_ns` apart gather their players' input before each.
+/// With 0, as at first, none does.
+void hub_set_gathering(hub *hub, uint64_t period_ns);
 
 /// Runs the ticks and time-outs that are due, but returns after a millisecond or so, so that
 /// sockets get their turn. Returns when to call it next, which may be now or HUB_NEVER. Call it

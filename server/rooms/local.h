@@ -5,6 +5,9 @@
 #include "server/rooms/room.h"
 #include "server/rooms/schedule.h"
 
+/// How long the hub, a client or a room works before the others have a turn.
+static const uint64_t SLICE_NS = 1000000;
+
 TAILQ_HEAD(room_list, room);
 LIST_HEAD(room_bucket, room);
 
@@ -13,7 +16,7 @@ struct hub {
     hub_stats stats;
     uint64_t now_ns; ///< As of the call that is being served.
     double cpu_share;
-    size_t lockstep_clients;
+    uint64_t gather_period_ns;
 
     struct room_list awake, asleep; ///< The one that has slept longest is first.
     size_t sleeping_weight;
@@ -42,6 +45,8 @@ struct client {
     size_t backlog_offset;
     TAILQ_ENTRY(client) in_resumable;
     bool is_resumable;
+    uint64_t woken_ns; ///< When it became so.
+    uint64_t busy_ns;  ///< When others will have had as much time as its requests took.
 
     bool finished;       ///< It will send no more.
     bool closing;        ///< Nothing more is read from it or sent to it.
@@ -55,6 +60,10 @@ static inline uint64_t ns_from_s(double seconds) {
 
 static inline uint64_t earlier(uint64_t a_ns, uint64_t b_ns) {
     return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static inline uint64_t later(uint64_t a_ns, uint64_t b_ns) {
+    return a_ns > b_ns ? a_ns : b_ns;
 }
 
 static inline bool room_is_lockstep(const room *room) {
@@ -110,6 +119,8 @@ void client_close(client *client);
 
 /// What its backlog was waiting for may have happened.
 void client_wake(client *client);
+
+/// Gives the first of the resumable clients its turn.
 void hub_resume_client(hub *hub);
 
 // ---- requests.c, join.c, host.c
@@ -141,7 +152,7 @@ void room_step(room *room);
 
 pause_reason room_pause_reason(const room *room);
 
-/// Does whatever is due, which may close the room.
+/// Does what is due, or the first part of it, which may close the room.
 void room_run(room *room);
 
 /// Works out when the room next needs to run. Call it after anything that may have changed that.

@@ -43,7 +43,6 @@ void member_attach(member *member, client *client, feed *feed) {
     member->client = client;
     client->member = member;
     room->connected_count++;
-    room->hub->lockstep_clients += room_is_lockstep(room);
     feed_subscribe(feed, member);
 }
 
@@ -55,7 +54,6 @@ void member_detach(member *member) {
         room->acks[bat] = STATE_NO_ACK;
     }
     feed_unsubscribe(member);
-    room->hub->lockstep_clients -= room_is_lockstep(room);
     room->connected_count--;
     member->client->member = NULL;
     member->client = NULL;

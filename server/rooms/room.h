@@ -86,6 +86,9 @@ struct room {
     uint64_t waiting_ns;   ///< Since when lockstep inputs have waited, or HUB_NEVER.
     double beat_offset;    ///< Of its ticks within the tick period, as a share of it.
     uint64_t beat;         ///< Its next tick, in periods on the hub's clock; 0 while stopped.
+    uint64_t charged_ns;   ///< When the time that it has taken will have been paid for.
+    uint64_t rest_ns;      ///< It does nothing before then.
+    carom_id gathered;     ///< The bats below this have had their input gathered for that tick.
 
     LIST_HEAD(, feed) feeds;
     uint64_t roster_changes;  ///< Counts every change to the roster.

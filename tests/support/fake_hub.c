@@ -69,8 +69,13 @@ static bool is_far_behind(const client_link *link) {
     return link->congested;
 }
 
+static void on_gather(client_link *link, uint64_t now_ns) {
+    (void)now_ns;
+    ((fake_link *)link)->gathers++;
+}
+
 void fake_connect(fake_hub *fake, fake_link *link) {
-    static const link_ops ops = {on_send, on_pause, on_close, is_far_behind};
+    static const link_ops ops = {on_send, on_pause, on_close, is_far_behind, on_gather};
     *link = (fake_link){.link.ops = &ops, .received = cJSON_CreateArray()};
     link->client = hub_connect(fake->hub, &link->link);
 }

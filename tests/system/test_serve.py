@@ -254,6 +254,34 @@ class SlowReaders(ServerTest):
         self.assertIn(b"lines_lost=", os.read(server.process.stderr.fileno(), 1 << 20))
 
 
+class Gathering(ServerTest):
+    def test_a_busy_server_hears_players_whose_ticks_stop(self):
+        server = self.serve(scenes={"duel": DUEL})
+        mouse, player = server.lines(), server.websocket()
+        mouse.join(room="mouse", scene="duel", clock="lockstep")
+        player.join(room="a", scene="duel")
+
+        def play():
+            """Keeps the server busy for some of its measuring windows."""
+            for seq in range(40):
+                mouse.socket.sendall(b'{"type":"ping"}\n' * 200)
+                player.send("bat", x=100, y=100, seq=seq)
+                player.until("state", where=lambda state: state["bats"][0].get("ack") == seq)
+
+        play()
+        player.send("pause")
+        player.until("done")
+        player.send("resume")
+        player.until("done")
+        play()
+        player.send("leave")
+        player.until("done")
+        player.join(room="b", scene="duel")
+        play()
+        player.close()
+        wait_for(lambda: server.metrics()["carom_clients"] == 1)
+
+
 class TimeOuts(ServerTest):
     def test_only_the_dead_and_the_unfinished_are_dropped(self):
         server = self.serve("--peer-timeout", 1, "--handshake-timeout", 0.2)

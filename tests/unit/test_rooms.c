@@ -235,6 +235,7 @@ static void lockstep_does_not_lift_the_limit_on_listing_rooms(void **state) {
     (void)state;
     fake_send(ada, "{'type':'join','scene':'classic','clock':'lockstep'}");
     for (int i = 0; i < 6000; i++) fake_send(ada, "{'type':'rooms'}");
+    fake_hub_wait(&fake, 0);
     assert_in_range(fake_count(ada, "rooms"), 4000, 5000);
     assert_string_equal(text_in(fake_last(ada, "error"), "code"), "rate_limited");
 }

@@ -271,7 +271,7 @@ static void simulate(void) {
     }
     fake_hub_wait(&fake, 7);
     CHECK(hub_get_stats(fake.hub)->ticks > 1000);
-    CHECK(hub_get_stats(fake.hub)->rooms == 0 && !hub_has_lockstep(fake.hub));
+    CHECK(hub_get_stats(fake.hub)->rooms == 0);
     CHECK(hub_advance(fake.hub) == HUB_NEVER);
     fake_hub_stop(&fake);
     fake_hub_stop(&spare);
