@@ -191,6 +191,7 @@ uint64_t hub_advance(hub *hub) {
     const uint64_t end_ns = hub->now_ns + SLICE_NS;
     while (next_due_ns(hub) <= hub->now_ns && hub->now_ns < end_ns) {
         if (rooms_due_ns(hub) == next_due_ns(hub)) {
+            hub_prefetch_rooms(hub);
             room_run(hub->schedule.heap[0].item);
         } else {
             hub_resume_client(hub);

@@ -24,6 +24,7 @@ struct hub {
     size_t bucket_mask;
     uint64_t name_seed;
     schedule schedule;
+    uint64_t prefetched_ns; ///< The moment whose rooms were last fetched.
     unsigned rooms_opened;
 
     TAILQ_HEAD(, client) resumable;
@@ -97,6 +98,11 @@ void hub_set_asleep(hub *hub, room *room, bool asleep);
 
 /// Appends a JSON array of the listed rooms, or of all.
 void hub_write_rooms(const hub *hub, bool all, buffer *out);
+
+// ---- prefetch.c
+
+/// Starts loading the rooms that are next into the cache. The schedule must not be empty.
+void hub_prefetch_rooms(hub *hub);
 
 // ---- secrets.c
 
