@@ -40,6 +40,10 @@ static bool ball_has(const step *s, uint32_t slot, unsigned flags) {
     return slot != NO_SLOT && !disc_is(s, slot, DISC_BAT) && ball_of(s, slot)->flags & flags;
 }
 
+static bool is_jammed(const step *s, const contact *c) {
+    return ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED);
+}
+
 static double last_impulse(const finder *f, const contact *c) {
     const step *s = f->s;
     if (ball_has(s, c->a, BALL_PLACED) || ball_has(s, c->b, BALL_PLACED)) return 0.0;
@@ -73,8 +77,13 @@ static bool rests(const step *s, const contact *c) {
     if (c->elastic) return false;
     // Inelastic impacts in a crowd would go on without end, and come to what the springs do at
     // once.
-    const bool jammed = ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED);
-    return jammed ? c->gap < JAMMED_DEPTH * small : slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
+    if (is_jammed(s, c)) return c->gap < JAMMED_DEPTH * small;
+    return slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
+}
+
+static bool is_pressed(const step *s, const contact *c) {
+    return c->b == NO_SLOT || c->impulse > 0.0 || c->gap < -GRAZE_DEPTH * smaller_radius(s, c) ||
+           !vec_equal(half_kick_of(s, c->a), half_kick_of(s, c->b)) || is_jammed(s, c);
 }
 
 static bool is_listed(const finder *f, const contact *c) {
@@ -91,6 +100,7 @@ static void consider(finder *f, contact c) {
     c.impulse = last_impulse(f, &c);
     if (rests(s, &c)) {
         if (set->resting.count >= f->contacts_max || (c.b != NO_SLOT && is_listed(f, &c))) return;
+        c.pressed = is_pressed(s, &c);
         s->out_of_memory |= !ARRAY_PUSH(set->resting, c);
         s->discs.items[c.a].flags |= DISC_RESTING;
         if (c.b != NO_SLOT) s->discs.items[c.b].flags |= DISC_RESTING;
@@ -255,11 +265,20 @@ bool carom_contacts_find(step *s) {
     return !s->out_of_memory;
 }
 
+// An elastic contact passes a blow on at once. Its spring would soak up some of the energy.
+static bool holds(const step *s, const contact *c) {
+    if (!c->elastic) return true;
+    carom_vec2 relative = velocity_of(s, c->a);
+    if (c->b != NO_SLOT) relative = carom_sub(relative, velocity_of(s, c->b));
+    const double slow = 2.0 * RESTING_TICKS * s->contacts.half_kick_max;
+    return c->impulse > 0.0 && -carom_dot(relative, c->normal) <= slow;
+}
+
 bool carom_contacts_hold(const step *s, uint32_t slot, carom_kind kind, int32_t other) {
     const uint32_t *range = &s->contacts.firsts.items[s->discs.items[slot].body];
     for (uint32_t i = range[0]; i < range[1]; i++) {
         const contact *c = &s->contacts.resting.items[i];
-        if (c->other == other && c->kind == kind) return c->impulse > 0.0 || !c->elastic;
+        if (c->other == other && c->kind == kind) return holds(s, c);
     }
     return false;
 }

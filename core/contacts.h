@@ -18,6 +18,7 @@ typedef struct contact {
     uint8_t part; ///< Of a wall.
     uint8_t colour;
     bool elastic;
+    bool pressed; ///< False between two balls that merely fall side by side.
 } contact;
 
 /// A disc, or at the last index all the walls, as the springs see it.
@@ -76,7 +77,8 @@ bool carom_springs_solve(step *s);
 
 // ---- sleep.c ----
 
-/// Stops each group of resting balls that has been calm for long enough.
+/// Stops each group of resting balls that has been calm for long enough, and lets go of each that
+/// is falling freely.
 bool carom_sleep_settle(step *s);
 
 /// Stores the loads and the balls' calm in the world, and says whether the step changed nothing.

@@ -55,15 +55,28 @@ static carom_vec2 damp(const carom_world *world, const ball *b, const ball_trait
                      fabs(velocity.y) < least ? 0.0 : velocity.y);
 }
 
+// The springs gave a resting ball the speed that it would have at the end of the path they planned.
+// If walls have turned it uphill from there, the climb must come out of that speed.
+static carom_vec2 pay_for_climb(const step *s, uint32_t slot, carom_vec2 velocity) {
+    const disc *d = &s->discs.items[slot];
+    const unsigned others = DISC_ASLEEP | DISC_FROZEN | DISC_BUMPED;
+    if (d->turns == 0 || (d->flags & (DISC_RESTING | others)) != DISC_RESTING) return velocity;
+    const carom_vec2 planned =
+        carom_add(ball_of(s, slot)->position, s->contacts.bodies.items[slot].shift);
+    const carom_vec2 detour = carom_sub(position_at(s, slot, s->world->dt), planned);
+    const double work = carom_dot(ball_acceleration(s->world, d->body), detour);
+    return limit_length(velocity, sqrt(greater(length_squared(velocity) + 2.0 * work, 0.0)));
+}
+
 static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
     const carom_world *world = s->world;
     const disc *d = &s->discs.items[slot];
     ball *b = &world->balls.items[index];
     carom_vec2 velocity = velocity_of(s, slot);
-    b->position = end_position(s, slot);
     b->flags &= BALL_PLAIN;
     if (d->flags) {
-        if (d->flags & DISC_KICKED) velocity = carom_add(velocity, s->kicks.items[slot].late);
+        if (d->flags & DISC_KICKED)
+            velocity = pay_for_climb(s, slot, carom_add(velocity, s->kicks.items[slot].late));
         if ((d->flags & (DISC_SPECIAL | DISC_FIXED)) == DISC_SPECIAL) {
             velocity = damp(world, b, &world->traits.items[index], velocity);
         }
@@ -71,6 +84,7 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
         if (d->flags & DISC_HANDLED) b->flags |= BALL_HANDLED;
         if (d->flags & DISC_FROZEN) b->flags |= BALL_JAMMED;
     }
+    b->position = end_position(s, slot);
     b->velocity = vec_into_range(velocity);
     if (d->touched_by | b->touch_ticks)
         remember_bats(b, &world->traits.items[index], d->touched_by);
@@ -96,19 +110,47 @@ static void finish_bat(step *s, bat *b, uint32_t slot) {
     b->position = end;
 }
 
+/// Changes the velocity of a ball whose step is finished.
+static void nudge(carom_world *world, uint32_t index, carom_vec2 change) {
+    ball *b = &world->balls.items[index];
+    b->velocity = limit_length(vec_into_range(carom_add(b->velocity, change)),
+                               world->traits.items[index].max_speed);
+}
+
+static bool is_attracted(const step *s, uint32_t index) {
+    const uint32_t slot = s->slots.items[index];
+    return slot != NO_SLOT && !disc_is(s, slot, DISC_FIXED);
+}
+
 /// The paths had both half kicks from the attraction at their start. The second belongs at the end.
 static void correct_attraction(step *s) {
     carom_world *world = s->world;
     carom_attraction_pull(&s->attraction, world, s->attraction.pulls.items);
     for (uint32_t i = 0; i < world->balls.count; i++) {
-        const carom_vec2 change = carom_sub(s->attraction.pulls.items[i], world->pulls.items[i]);
-        const uint32_t slot = s->slots.items[i];
+        const carom_vec2 change = carom_scale(
+            carom_sub(s->attraction.pulls.items[i], world->pulls.items[i]), 0.5 * world->dt);
         world->pulls.items[i] = s->attraction.pulls.items[i];
-        if (slot == NO_SLOT || disc_is(s, slot, DISC_FROZEN | DISC_FIXED)) continue;
-        ball *b = &world->balls.items[i];
-        const carom_vec2 velocity =
-            vec_into_range(add_scaled(b->velocity, change, 0.5 * world->dt));
-        b->velocity = limit_length(velocity, world->traits.items[i].max_speed);
+        if (!is_attracted(s, i)) continue;
+        if (disc_is(s, s->slots.items[i], DISC_FROZEN)) {
+            s->withheld = add_scaled(s->withheld, change, world->traits.items[i].mass);
+        } else {
+            nudge(world, i, change);
+        }
+    }
+}
+
+// A frozen ball goes on pulling the others, but is not pulled itself, since speed without a fall
+// would be energy from nowhere. All the balls share what it missed, which keeps their momentum and
+// changes no velocity of one against another.
+static void restore_momentum(step *s) {
+    carom_world *world = s->world;
+    if (vec_is_zero(s->withheld) || !vec_is_zero(world->def.gravity)) return;
+    double mass = 0.0;
+    for (uint32_t i = 0; i < world->balls.count; i++) {
+        if (is_attracted(s, i)) mass += world->traits.items[i].mass;
+    }
+    for (uint32_t i = 0; i < world->balls.count; i++) {
+        if (is_attracted(s, i)) nudge(world, i, carom_scale(s->withheld, 1.0 / mass));
     }
 }
 
@@ -122,5 +164,7 @@ void carom_paths_finish(step *s) {
     for (uint32_t i = 0; i < world->bats.count; i++) {
         finish_bat(s, &world->bats.items[i], s->slots.items[world->balls.count + i]);
     }
-    if (world->def.attraction != 0.0) correct_attraction(s);
+    if (world->def.attraction == 0.0) return;
+    correct_attraction(s);
+    restore_momentum(s);
 }

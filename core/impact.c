@@ -37,11 +37,13 @@ static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
 void carom_freeze(step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_FROZEN)) return;
     const carom_vec2 velocity = velocity_to_keep(s, slot);
+    const carom_vec2 missed = carom_sub(true_velocity_at(s, slot, s->world->dt), velocity);
     turn(s, slot);
     set_velocity(s, slot, carom_vec(0.0, 0.0));
     s->discs.items[slot].flags |= DISC_FROZEN;
     if (disc_is(s, slot, DISC_BAT)) return;
     *kick_of(s, slot) = (kick){velocity, velocity};
+    s->withheld = add_scaled(s->withheld, missed, traits_of(s, slot)->mass);
     s->unsettled = true;
 }
 

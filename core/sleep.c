@@ -26,6 +26,20 @@ static void join_islands(step *s, const contact *c) {
     if (!vec_is_zero(velocity_of(s, mover))) s->discs.items[moved].flags |= DISC_STIRRED;
 }
 
+// Balls that fall freely together must meet as they would without gravity, and not come to rest.
+static void release_falling_islands(step *s) {
+    const contact_set *set = &s->contacts;
+    for (const contact *c = set->resting.items; c < set->resting.items + set->resting.count; c++) {
+        const uint32_t slot = is_movable(s, c->a) ? c->a : c->b;
+        if (c->pressed) s->discs.items[island_of(set->islands.items, slot)].flags |= DISC_PRESSED;
+    }
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        if (is_resting_ball(s, slot) &&
+            !disc_is(s, island_of(set->islands.items, slot), DISC_PRESSED))
+            s->discs.items[slot].flags &= ~DISC_RESTING;
+    }
+}
+
 bool carom_sleep_settle(step *s) {
     contact_set *set = &s->contacts;
     if (s->world->def.attraction != 0.0) return true; // Any ball's motion changes every force.
@@ -33,6 +47,7 @@ bool carom_sleep_settle(step *s) {
     uint32_t *islands = set->islands.items;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) islands[slot] = slot;
     for (uint32_t i = 0; i < set->resting.count; i++) join_islands(s, &set->resting.items[i]);
+    release_falling_islands(s);
 
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
         if (!is_resting_ball(s, slot)) continue;

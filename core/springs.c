@@ -19,8 +19,10 @@ static const double LEAK_SHARE = 1.0 / (1.0 + SPRING_A);
 static const double FIRM_DEPTH = 0.04, SOFTNESS_MIN = 0.2, FIRM_MASS_RATIO = 16.0;
 
 /// Substeps are doubled, which makes the springs four times as stiff, while a ball would fall more
-/// than FALL_DEPTH of its radius in one, and the work allows.
-enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SPRING_SUBSTEPS_MAX = 200000 };
+/// than FALL_DEPTH of its radius in one, and the work allows. A spring is only as stiff as its
+/// lighter ball, so the fall counts for more where masses differ beyond FIRM_MASS_RATIO.
+enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SUBSTEPS_MOST_MIXED = 192 };
+enum { SPRING_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1e-4;
 
 enum { COLOURS = 16 };
@@ -39,10 +41,21 @@ static bool is_sprung(const step *s, uint32_t slot) {
 }
 
 static bool is_awake(const step *s, const contact *c) {
-    return !disc_is(s, c->a, DISC_ASLEEP) && (c->b == NO_SLOT || !disc_is(s, c->b, DISC_ASLEEP));
+    return is_sprung(s, c->a) && (c->b == NO_SLOT || is_sprung(s, c->b));
 }
 
-static uint32_t count_substeps(const step *s, uint32_t springs) {
+/// Of the heaviest ball on springs to the lightest.
+static double mass_ratio(const step *s) {
+    double least = INFINITY, most = 0.0;
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        if (!is_sprung(s, slot) || !is_movable(s, slot)) continue;
+        least = lesser(least, inverse_mass_of(s, slot));
+        most = greater(most, inverse_mass_of(s, slot));
+    }
+    return most / least;
+}
+
+static uint32_t count_substeps(const step *s, uint32_t springs, double ratio) {
     double fall_squared = 0.0;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
         if (!is_sprung(s, slot) || !disc_is(s, slot, DISC_KICKED)) continue;
@@ -50,9 +63,10 @@ static uint32_t count_substeps(const step *s, uint32_t springs) {
             length_squared(s->kicks.items[slot].late) / square(s->paths.radius[slot]);
         fall_squared = greater(fall_squared, each);
     }
-    const double fall = sqrt(fall_squared) * s->world->dt;
+    const double fall = sqrt(fall_squared) * s->world->dt * greater(ratio / FIRM_MASS_RATIO, 1.0);
+    const uint32_t most = ratio > FIRM_MASS_RATIO ? SUBSTEPS_MOST_MIXED : SUBSTEPS_MOST;
     uint32_t substeps = SUBSTEPS_LEAST;
-    while (fall > FALL_DEPTH * substeps * substeps && substeps < SUBSTEPS_MOST &&
+    while (fall > FALL_DEPTH * substeps * substeps && substeps < most &&
            springs <= SPRING_SUBSTEPS_MAX / (2 * substeps)) {
         substeps *= 2;
     }
@@ -73,16 +87,6 @@ static void load_bodies(const solver *v) {
     v->bodies[s->discs.count] = (sprung_body){.inverse_mass = 0.0};
 }
 
-static bool masses_are_alike(const solver *v) {
-    double least = INFINITY, most = 0.0;
-    for (uint32_t slot = 0; slot < v->s->discs.count; slot++) {
-        const double inverse_mass = v->bodies[slot].inverse_mass;
-        if (inverse_mass > 0.0) least = lesser(least, inverse_mass);
-        most = greater(most, inverse_mass);
-    }
-    return most <= FIRM_MASS_RATIO * least;
-}
-
 /// Gives a contact the first colour that neither of its balls has yet, or the last colour.
 static uint8_t choose_colour(const solver *v, uint32_t a, uint32_t b) {
     sprung_body *first = &v->bodies[a], *second = &v->bodies[b];
@@ -94,7 +98,7 @@ static uint8_t choose_colour(const solver *v, uint32_t a, uint32_t b) {
 
 // Springs of one colour share no ball. Solving them colour by colour lets the processor work on
 // several at once, where each would otherwise wait for the last.
-static void load_springs(const solver *v) {
+static void load_springs(const solver *v, bool firm) {
     contact_set *set = &v->s->contacts;
     const uint32_t ground = v->s->discs.count;
     uint32_t next[COLOURS + 1] = {0};
@@ -105,7 +109,6 @@ static void load_springs(const solver *v) {
     }
     for (int colour = 1; colour < COLOURS; colour++) next[colour] += next[colour - 1];
 
-    const bool firm = masses_are_alike(v);
     set->curved.count = 0;
     for (uint32_t i = 0; i < set->resting.count; i++) {
         const contact *c = &set->resting.items[i];
@@ -138,9 +141,11 @@ static void accelerate(const solver *v, double share) {
 
 // Bodies that are still apart may close the gap in this substep, but no more. Those that overlap
 // are pushed apart by what the spring asks beyond the load that it already bears. That speed is
-// capped, or a deep overlap would throw them.
+// capped, or a deep overlap would throw them, and the cap shrinks as the substeps multiply.
 static void solve(const solver *v, bool push) {
-    const double rate = 1.0 / v->h, push_speed_max = push ? v->s->contacts.half_kick_max : 0.0;
+    const double rate = 1.0 / v->h,
+                 push_speed_max =
+                     push ? v->s->contacts.half_kick_max * SUBSTEPS_LEAST / v->substeps : 0.0;
     const double leak = push ? LEAK_SHARE / MASS_SHARE : 0.0;
     // Choosing by index needs no branch, and one here could not be predicted.
     const double mass_shares[] = {1.0, push ? MASS_SHARE : 1.0}, leaks[] = {0.0, leak},
@@ -221,11 +226,12 @@ bool carom_springs_solve(step *s) {
         !ARRAY_RESERVE(set->curved, set->resting.capacity)) {
         return false;
     }
-    const uint32_t substeps = count_substeps(s, count);
+    const double ratio = mass_ratio(s);
+    const uint32_t substeps = count_substeps(s, count, ratio);
     const solver v = {s,     set->bodies.items, set->springs.items,
                       count, substeps,          s->world->dt / substeps};
     load_bodies(&v);
-    load_springs(&v);
+    load_springs(&v, ratio <= FIRM_MASS_RATIO);
     // Half a kick at each end, as in the step as a whole, keeps a ball on a slope on its parabola.
     for (uint32_t i = 0; i < substeps; i++) {
         accelerate(&v, i == 0 ? 0.5 : 1.0);

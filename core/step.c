@@ -89,6 +89,7 @@ static bool step_continuously(step *s) {
     if (stays_asleep(world)) return true;
     s->now = 0.0;
     s->unsettled = false;
+    s->withheld = carom_vec(0.0, 0.0);
     if (!find_pulls(s) || !carom_paths_start(s) || !rest(s)) return false;
     carom_sweep(s);
     if (world->sensors.count > 0) carom_paths_trace(s);

@@ -26,6 +26,7 @@ enum disc_flags {
     DISC_STIRRED = 1 << 10,  ///< It has lost a support, or rests on something that is moving.
     DISC_WAKEFUL = 1 << 11,  ///< It stands for an island that cannot sleep.
     DISC_BUMPED = 1 << 12,   ///< It has met another disc.
+    DISC_PRESSED = 1 << 13,  ///< It stands for an island that something presses together.
 };
 
 typedef struct disc {
@@ -64,6 +65,8 @@ struct carom_scratch {
     bool sought_overlaps; ///< Whether the step began with a reason to expect them.
     bool sought_contacts;
     bool unsettled; ///< What the world's flag will be after this step.
+
+    carom_vec2 withheld; ///< The momentum that forces would have given to balls that froze.
 
     size_t disc_room; ///< What the arrays by slot and by body have room for.
     ARRAY_OF(disc) discs;

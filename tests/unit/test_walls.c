@@ -56,7 +56,7 @@ static void a_ball_swings_in_a_bowl(void **state) {
         const double energy = total_energy(world), swing = 47.5 + energy;
         for (int tick = 0; tick < 1800; tick++) {
             step_once(world);
-            assert_between((total_energy(world) - energy) / swing, -0.03, 1e-3);
+            assert_between((total_energy(world) - energy) / swing, -1e-4, 1e-4);
         }
         print_message("bowl: %.2g of the swing lost in 30 s\n",
                       (energy - total_energy(world)) / swing);
@@ -216,7 +216,7 @@ static void a_heavy_ball_rests_on_light_ones(void **state) {
     heavy.mass = 1000;
     put_dull_ball(world, heavy);
     step_times(world, 1200);
-    assert_between(worst_ball_overlap(world), 0, 0.1 + 1e-6);
+    assert_between(worst_ball_overlap(world), 0, 0.01);
     assert_between(ball_at(world, 50).position.y, 24.5, 27.2);
     for (int i = 0; i <= 50; i++) assert_between(speed_at(world, i), 0, 0.2);
     carom_world_destroy(world);
