@@ -232,7 +232,7 @@ static bool join_here(client *client, room *room, const join_request *join, cons
 
 static question question_for(const join_request *join) {
     question question = {.kind = join->has_token ? ASK_TO_RETURN : ASK_TO_JOIN};
-    if (*join->room || join->has_token) {
+    if (*join->room) {
         memcpy(question.room, join->room, NAME_SIZE);
     } else if (wants_privacy(join)) {
         question.kind = ASK_TO_MAKE;
@@ -283,8 +283,10 @@ outcome handle_join(client *client, const request *request, refusal *refusal) {
                        : hub_check_key(hub, join->key, refusal))) {
         return OUTCOME_REFUSED;
     }
-    room *room = *join->room || join->has_token ? hub_find_room(hub, join->room)
-                                                : find_quick_room(client, join);
+    if (join->has_token && !*join->room) {
+        return refuse(refusal, ERROR_BAD_TOKEN, "token", "needs the \"room\" that it is for");
+    }
+    room *room = *join->room ? hub_find_room(hub, join->room) : find_quick_room(client, join);
     const room_directory *directory = hub->config.directory;
     if (directory && !(room && directory->vouches_for(directory->context, room))) {
         return join_by_directory(client, join, refusal);

@@ -20,7 +20,14 @@ outcome lockstep_push(room *room, seat *seat, const bat_request *input, refusal 
     if (!seat->ahead) seat->ahead = calloc(1, sizeof *seat->ahead);
     input_queue *queue = seat->ahead;
     if (!queue) return refuse(refusal, ERROR_SERVER_BUSY, NULL, "the server is out of memory");
-    if (queue->count == QUEUE_SIZE) return OUTCOME_LATER;
+    if (queue->count == QUEUE_SIZE) {
+        // If the host were no longer read, nobody could end the pause.
+        const bool is_stuck =
+            room->paused_by_host && room->steps_left == 0 && seat->member == room->host;
+        if (!is_stuck) return OUTCOME_LATER;
+        return refuse(refusal, ERROR_OVER_LIMIT, NULL,
+                      "the room is paused, and at most %d inputs can wait", QUEUE_SIZE + 1);
+    }
     queue->inputs[(queue->first + queue->count++) % QUEUE_SIZE] = *input;
     return OUTCOME_DONE;
 }

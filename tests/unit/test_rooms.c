@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -240,6 +241,24 @@ static void lockstep_does_not_lift_the_limit_on_listing_rooms(void **state) {
     assert_string_equal(text_in(fake_last(ada, "error"), "code"), "rate_limited");
 }
 
+static void a_host_who_overfills_a_paused_room_can_resume_it(void **state) {
+    (void)state;
+    fake_send(ada, "{'type':'join','scene':'classic','clock':'lockstep'}");
+    fake_send(ada, "{'type':'pause'}");
+    for (int i = 0; i < 300; i++) fake_send(ada, "{'type':'bat','x':0,'y':0}");
+    assert_string_equal(text_in(fake_last(ada, "error"), "code"), "over_limit");
+    fake_send(ada, "{'type':'resume'}");
+    fake_hub_wait(&fake, 1);
+    assert_int_equal(last_tick(ada), 300 - fake_count(ada, "error"));
+}
+
+static void a_token_without_a_room_is_told_so(void **state) {
+    (void)state;
+    fake_send(ada, "{'type':'join','token':'00'}");
+    assert_string_equal(text_in(fake_last(ada, "error"), "code"), "bad_token");
+    assert_non_null(strstr(text_in(fake_last(ada, "error"), "message"), "\"room\""));
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
     const struct CMUnitTest tests[] = {
@@ -258,6 +277,8 @@ int main(void) {
         TEST(lockstep_leaves_real_time_alone),
         TEST(lockstep_waits_for_a_reader_and_stops_reading),
         TEST(lockstep_does_not_lift_the_limit_on_listing_rooms),
+        TEST(a_host_who_overfills_a_paused_room_can_resume_it),
+        TEST(a_token_without_a_room_is_told_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
