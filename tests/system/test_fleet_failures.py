@@ -60,7 +60,7 @@ class Failures(FleetTest):
         self.assertEqual(latecomer.until("welcome", "redirect").get("port"), new.port)
         last, farewell = last_tick(player)
         self.assertEqual(farewell["port"], new.port)
-        self.assertGreaterEqual(last, tick)
+        self.assertLessEqual(last, tick + 1, "more than the tick that it was frozen in")
         self.assertEqual(doomed.until_closed()[-1]["code"], "kicked")
         wait_for(lambda: is_member(old))
         self.assertEqual((rooms_of(old), rooms_of(new)), (0, 1))
