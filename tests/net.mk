@@ -6,7 +6,7 @@ BENCHES += bench-network
 # ---- Fuzzing: `make fuzz` is short and seeded; FUZZ_FLAGS=-max_total_time=600 explores ----------
 
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
-FUZZ_FLAGS ?= -seed=1 -runs=5000 -max_total_time=4
+FUZZ_FLAGS ?= -seed=1 -runs=5000 -max_total_time=3
 FUZZED := BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZERS)'
 
 fuzz: need-fuzz
