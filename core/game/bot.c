@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 static const bot_skill SKILLS[] = {
-    // reaction_s, speed, power, misjudge, settle_s, wobble, banks
-    [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.40, 0.90, 0.16, false},
-    [CAROM_BOT_MEDIUM] = {0.25, 0.35, 0.80, 1.40, 0.60, 0.07, true},
-    [CAROM_BOT_HARD] = {0.16, 0.70, 1.00, 0.70, 0.55, 0.02, true},
+    // reaction_s, speed, power, misjudge, on_rail, settle_s, wobble, banks
+    [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.40, 3.0, 0.90, 0.16, false},
+    [CAROM_BOT_MEDIUM] = {0.25, 0.35, 0.80, 1.40, 1.0, 0.60, 0.07, true},
+    [CAROM_BOT_HARD] = {0.16, 0.70, 1.00, 0.70, 1.0, 0.55, 0.02, true},
 };
 
 /// A bat with no `max_speed` is moved no faster than this many table lengths a second.
@@ -72,6 +72,10 @@ carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_stre
         fmin(made->bat->max_speed, made->skill.speed * HAND_SPEED * made->table_length);
     // A slow bat is handicap enough, so a weak bot loses less of its speed.
     made->top_speed = fmin(made->top_speed, sqrt(made->skill.speed) * made->bat->max_speed);
+    // On a rail it has the whole table's length to judge a ball in, and would hardly ever miss.
+    if (made->range.left == made->range.right || made->range.top == made->range.bottom) {
+        made->skill.misjudge *= made->skill.on_rail;
+    }
     made->own_goal = nearest_goal_against(made);
     carom_aim_find_cushions(made);
     const carom_status status = made->bats ? carom_sight_create(made) : CAROM_NO_MEMORY;

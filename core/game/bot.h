@@ -13,6 +13,7 @@ typedef struct bot_skill {
     double speed;      ///< The share of the bat's top speed that it uses.
     double power;      ///< The share of the hardest possible shot that it tries for.
     double misjudge;   ///< Its error about where a ball is: see `misjudge` in bot_sight.c.
+    double on_rail;    ///< What multiplies that error if the bat can move along only one axis.
     double settle_s;   ///< The time constant with which that error fades, as it watches the ball.
     double wobble;     ///< Its error in aiming, in radians.
     bool banks;        ///< Whether it plays off cushions.

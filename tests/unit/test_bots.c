@@ -169,6 +169,51 @@ static void a_bot_wins_from_a_late_and_rounded_view(void **state) {
     table_close(t);
 }
 
+/// Where a beginner on the left wants the bat, for a ball seen `late_s` ago. They foresee no
+/// bounce, and leave home only for a ball that is in their half and behind them or slow.
+static carom_vec2 beginner_aim(const table *t, carom_ball seen, double late_s) {
+    const carom_vec2 ball = carom_add(seen.position, carom_scale(seen.velocity, late_s));
+    const carom_vec2 home = t->scene.bats[0].body.position, bat = table_bat(t, 0).position;
+    const bool is_theirs = ball.x < 0.5 * t->scene.world.size.x && fabs(seen.velocity.x) < 300.0;
+    if (!is_theirs) return carom_vec(home.x, ball.y);
+    return bat.x < ball.x - 20.0 ? ball : carom_vec(ball.x - 90.0, ball.y);
+}
+
+/// The beginner is a quarter of a second late, and has a slow hand that wanders.
+static int beginner_wins(const char *name, carom_strength strength, int matches) {
+    enum { LATE = 15 };
+    const double hand_step = 12.0;
+    table *t = table_open_built_in(name);
+    int wins = 0;
+    for (int match = 0; match < matches; match++) {
+        table_apply(t, RESET, .seed = match);
+        table_seat_bot(t, 1, strength, match);
+        carom_ball seen[LATE] = {0};
+        for (int tick = 0; tick < MATCH_TICKS_MAX && table_match(t).phase != CAROM_PHASE_OVER;
+             tick++) {
+            const carom_vec2 bat = table_bat(t, 0).position;
+            carom_vec2 way = carom_sub(beginner_aim(t, seen[tick % LATE], LATE / 60.0), bat);
+            way.y += 45.0 * sin(0.05 * tick + match);
+            way = carom_scale(way, fmin(1.0, hand_step / carom_length(way)));
+            seen[tick % LATE] = table_ball(t, 0);
+            table_apply(t, TARGET, .point = carom_add(bat, way));
+            table_step(t, 1);
+        }
+        wins += table_match(t).winner == 0;
+    }
+    table_close(t);
+    return wins;
+}
+
+static void a_beginner_beats_the_easy_bot_and_not_the_hard_one(void **state) {
+    (void)state;
+    const char *const names[] = {"pong", "air-hockey"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        assert_in_range(beginner_wins(names[i], CAROM_BOT_EASY, 20), 12, 20);
+        assert_int_equal(beginner_wins(names[i], CAROM_BOT_HARD, 2), 0);
+    }
+}
+
 static void a_bot_finds_a_ball_in_every_other_scene(void **state) {
     (void)state;
     const char *const names[] = {"classic", "sandbox", "playground", "gas",
@@ -208,6 +253,7 @@ int main(void) {
         cmocka_unit_test(wild_play_loses_no_ball),
         cmocka_unit_test(a_hard_bot_clears_the_wall),
         cmocka_unit_test(a_bot_wins_from_a_late_and_rounded_view),
+        cmocka_unit_test(a_beginner_beats_the_easy_bot_and_not_the_hard_one),
         cmocka_unit_test(a_bot_finds_a_ball_in_every_other_scene),
         cmocka_unit_test(a_bot_needs_a_bat_and_a_strength),
     };
