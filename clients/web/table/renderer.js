@@ -5,14 +5,15 @@
 //   renderer.fit(16);                       // Or resize(), and set renderer.view yourself.
 //   renderer.draw(state);                   // Without a state, the scene as it starts.
 import { TAU } from "./arcs.js";
-import { paletteOf } from "./colors.js";
+import { channels, paletteOf } from "./colors.js";
 import { Crowd } from "./crowd.js";
-import { SPRITE_REACH, Sprites, paintBall, paintBat } from "./sprites.js";
+import { SPRITE_REACH, Sprites, paintBall, paintBat, paintFlat } from "./sprites.js";
 import { FONT, paintTable } from "./table.js";
 import { View } from "./view.js";
 
 /** @import { Ball, Bat, Point, Scene, State } from "../types.js" */
 /** @import { Discs } from "./crowd.js" */
+/** @import { Painter } from "./sprites.js" */
 /** @import { Margins } from "./view.js" */
 
 /**
@@ -22,7 +23,7 @@ import { View } from "./view.js";
  * @property {() => void} [under] Draws between the table and the bodies.
  */
 
-/** @typedef {{ radius: number, color: string, sprite?: HTMLCanvasElement }} Look */
+/** @typedef {{ radius: number, color: string, painter: Painter, sprite?: HTMLCanvasElement }} Look */
 
 const CROWD = 500; // Above this many balls, the small ones are plain discs.
 const PLAIN_PIXELS = 10; // Shading is hardly seen on a ball of a smaller radius.
@@ -41,6 +42,19 @@ export function startOf({ balls = [], bats = [] }) {
   };
 }
 
+/**
+ * A ball that is see-through or has the table's colour is there to tint or to mask, so it is flat.
+ * @param {number} radius
+ * @param {string} color
+ * @param {string} background
+ * @returns {Look}
+ */
+function ballLook(radius, color, background) {
+  const own = channels(color);
+  const flat = own[3] < 255 || String(own) === String(channels(background));
+  return { radius, color, painter: flat ? paintFlat : paintBall };
+}
+
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
@@ -54,8 +68,7 @@ export class Renderer {
   #tableKey = "";
   #crowd = new Crowd();
   #spriteScale = 0;
-  #ballSprites = new Sprites(paintBall);
-  #batSprites = new Sprites(paintBat);
+  #sprites = new Sprites();
   /** @type {Map<number, Look>} */ #balls = new Map();
   /** @type {Look[]} */ #bats = [];
 
@@ -76,10 +89,14 @@ export class Renderer {
     this.#balls = new Map(
       scene.balls?.map(({ id, radius, color }, index) => [
         id ?? index,
-        { radius, color: color || palette.balls },
+        ballLook(radius, color || palette.balls, palette.background),
       ]),
     );
-    this.#bats = (scene.bats ?? []).map(({ radius }, id) => ({ radius, color: palette.bats[id] }));
+    this.#bats = (scene.bats ?? []).map(({ radius }, id) => ({
+      radius,
+      color: palette.bats[id],
+      painter: paintBat,
+    }));
     this.#tableKey = "";
   }
 
@@ -122,7 +139,7 @@ export class Renderer {
     this.#dropStaleSprites();
     context.resetTransform();
     this.#drawBalls(state.balls);
-    for (const bat of bats) this.#stamp(bat, this.#bats[bat.id], this.#batSprites);
+    for (const bat of bats) this.#stamp(bat, this.#bats[bat.id]);
     view.useScreen(context);
     for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
   }
@@ -152,7 +169,7 @@ export class Renderer {
     for (const ball of balls) {
       const look = this.#balls.get(ball.id);
       if (!look || look.radius >= plainBelow) {
-        this.#stamp(ball, look, this.#ballSprites);
+        this.#stamp(ball, look);
         continue;
       }
       const { x, y } = view.toScreen(ball);
@@ -174,23 +191,21 @@ export class Renderer {
     const scale = this.view.scale * this.view.density;
     if (scale === this.#spriteScale) return;
     this.#spriteScale = scale;
-    this.#ballSprites = new Sprites(paintBall);
-    this.#batSprites = new Sprites(paintBat);
+    this.#sprites = new Sprites();
     for (const look of [...this.#balls.values(), ...this.#bats]) look.sprite = undefined;
   }
 
   /**
    * @param {Point} body
    * @param {Look | undefined} look
-   * @param {Sprites} sprites
    */
-  #stamp(body, look, sprites) {
+  #stamp(body, look) {
     if (!look) return;
     const { density } = this.view;
     const { x, y } = this.view.toScreen(body);
     const radius = this.#radiusOf(look);
     const reach = SPRITE_REACH * radius;
-    look.sprite ??= sprites.get(look.color, radius);
+    look.sprite ??= this.#sprites.get(look.painter, look.color, radius);
     this.context.drawImage(
       look.sprite,
       x * density - reach,

@@ -44,8 +44,13 @@ function shadow(context) {
 
 /** @type {Painter} */
 export function paintBall(context, color) {
-  if (color.length < 9 || color.endsWith("ff")) shadow(context);
+  shadow(context);
   dome(context, 1, color, 0.5);
+}
+
+/** @type {Painter} */
+export function paintFlat(context, color) {
+  disc(context, 1, color);
 }
 
 /** @type {Painter} */
@@ -56,31 +61,26 @@ export function paintBat(context, color) {
   dome(context, 0.46, color, 0.55);
 }
 
-/** The sprites of one kind of body. */
+/** The sprites that have been painted so far. */
 export class Sprites {
   /** @type {Map<string, HTMLCanvasElement>} */
   #cache = new Map();
-  #painter;
-
-  /** @param {Painter} painter Paints a body of radius 1 at the origin. */
-  constructor(painter) {
-    this.#painter = painter;
-  }
 
   /**
+   * @param {Painter} painter Paints a body of radius 1 at the origin.
    * @param {string} color
    * @param {number} radius In device pixels. The sprite is at least this sharp.
    */
-  get(color, radius) {
+  get(painter, color, radius) {
     const side = Math.ceil(2 * SPRITE_REACH * Math.min(RADIUS_MAX, Math.max(1, radius)));
-    const key = `${color} ${side}`;
+    const key = `${painter.name} ${color} ${side}`;
     let sprite = this.#cache.get(key);
     if (!sprite) {
       sprite = Object.assign(document.createElement("canvas"), { width: side, height: side });
       const context = /** @type {CanvasRenderingContext2D} */ (sprite.getContext("2d"));
       const scale = side / (2 * SPRITE_REACH);
       context.setTransform(scale, 0, 0, scale, side / 2, side / 2);
-      this.#painter(context, color);
+      painter(context, color);
       this.#cache.set(key, sprite);
     }
     return sprite;
