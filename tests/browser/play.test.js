@@ -117,7 +117,8 @@ test("a match survives a reload, is played to its end, and has a rematch", async
 });
 
 test("a phone turns the table to its player, and the bat rides above the finger", async (t) => {
-  await nodeClient(t, server.url).join({ room: "phone", scene: "quick" });
+  const host = nodeClient(t, server.url);
+  await host.join({ room: "phone", scene: "quick" });
   const page = await enter(t, "room=phone", PHONE);
   const [ours, theirs] = await Promise.all([600, 0].map((x) => onScreen(page, { x, y: 150 })));
   assert.ok(ours.y - theirs.y > 500 && ours.y < PHONE.viewport.height);
@@ -138,6 +139,13 @@ test("a phone turns the table to its player, and the bat rides above the finger"
 
   await touch("touchMove", await onScreen(page, { x: 370, y: 150 }));
   await until(async () => (await stateOf(page)).balls[0].x < 280);
+
+  await host.request("pause");
+  await page.getByText("Paused").waitFor();
+  host.send({ type: "data", data: { say: "Look here" } });
+  const hint = await page.getByText("Look here").boundingBox();
+  const notice = await page.locator("#notice").boundingBox();
+  assert.ok(hint.y >= notice.y + notice.height, "an announcement covers the notice");
 });
 
 test("the keyboard steers, and the host pauses, steps and removes a player", async (t) => {
