@@ -12,11 +12,12 @@ import {
   until,
 } from "./support.js";
 
+const ADMIN = "the teacher's token";
 let server, browser;
 before(
   async () =>
     ([server, browser] = await Promise.all([
-      startServer("--scenes", TEST_SCENES),
+      startServer("--scenes", TEST_SCENES, "--admin-token", ADMIN),
       launchBrowser(),
     ])),
 );
@@ -49,6 +50,36 @@ test("names stay text, in the lobby and in the game", async (t) => {
     await page.locator(part, { hasText: markup }).waitFor();
   }
   assert.equal(await page.locator("#planted").count(), 0);
+
+  // A right-to-left override must not turn the rest of the sentence.
+  await other.join({ room: markup, name: "\u2069\u202eAda" });
+  await page.locator("#notice h2", { hasText: "\u2068Ada\u2069 wins" }).waitFor();
+});
+
+test("the admin token makes a host, and stays out of the address and of invites", async (t) => {
+  const maker = nodeClient(t, server.url);
+  await maker.join({ room: "taken", scene: "sandbox" });
+  const page = await inGame(await openPage(browser, `${server.url}?room=taken&admin=no`, { t }));
+  await page.getByText("not this server's admin token").waitFor();
+  assert.ok(!page.url().includes("admin"));
+  assert.ok(await page.locator("#pause").isHidden());
+  const player = await page.evaluate(() => globalThis.carom.client.welcome.player);
+
+  await page.getByRole("button", { name: "Room" }).click();
+  await page.getByText("I run this server").click();
+  await page.getByRole("textbox", { name: "Admin token" }).fill(ADMIN);
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Pause" }).click();
+  await until(() => maker.players.paused === "host");
+  await page.reload();
+  await page.locator("#notice").getByRole("button", { name: "Resume" }).click();
+  await until(() => !maker.players.paused);
+  assert.equal(await page.evaluate(() => globalThis.carom.client.welcome.player), player);
+
+  await page.getByRole("button", { name: "Invite" }).click();
+  const link = await page.getByRole("link", { name: "second player" }).getAttribute("href");
+  assert.equal(link, `${server.url}?room=taken&scene=sandbox`);
+  assert.ok(!(await page.evaluate(() => JSON.stringify(localStorage))).includes(ADMIN));
 });
 
 test("every page works under a proxy's path prefix, and asks for nothing elsewhere", async (t) => {
@@ -68,6 +99,7 @@ test("every page works under a proxy's path prefix, and asks for nothing elsewhe
   await inGame(page);
 
   assert.ok(page.url().startsWith(proxy.url));
+  assert.equal(await page.evaluate(() => globalThis.carom.client.players.bots), "easy");
   assert.deepEqual(proxy.strays, []);
   assert.deepEqual(
     asked.filter(([url, status]) => !url.startsWith(proxy.url) || status >= 400),
@@ -202,4 +234,22 @@ test("a crowd is drawn in its colours, on a small canvas and on a large dense on
     );
     assert.deepEqual(colors, ["0,0,255,255", "255,0,0,255"]);
   }
+});
+
+test("a ball that is see-through or has the table's colour is not shaded", async (t) => {
+  const page = await openPage(browser, `${server.url}examples/`, { t });
+  const shades = await page.evaluate(async (root) => {
+    const { Renderer } = await import(`${root}table/renderer.js`);
+    const renderer = new Renderer(document.body.appendChild(document.createElement("canvas")));
+    Object.assign(renderer.canvas.style, { width: "100px", height: "100px" });
+    return ["#456", "#ff000080", "#f00"].map((color) => {
+      const balls = [{ x: 50, y: 50, radius: 25, color }];
+      renderer.setScene({ size: [100, 100], colors: { background: "#445566" }, balls });
+      renderer.fit();
+      renderer.draw();
+      const { data } = renderer.context.getImageData(35, 35, 30, 30);
+      return new Set(new Uint32Array(data.buffer)).size;
+    });
+  }, server.url);
+  assert.deepEqual(shades.map((count) => count > 1), [false, false, true]);
 });

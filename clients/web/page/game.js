@@ -6,9 +6,9 @@ import { Lab, streamForLab } from "./lab.js";
 import { ROOT, handedOver, urlOf } from "./links.js";
 import { LiveTable } from "./live.js";
 import { noticeFor, showNotice } from "./notices.js";
-import { RoomDialog } from "./room.js";
+import { RoomDialog, isHost } from "./room.js";
 import { nameOf, showScore, teamLabel } from "./scoreboard.js";
-import { saveSetting, setting } from "./settings.js";
+import { chosenBots, saveSetting, setting } from "./settings.js";
 import { Sounds } from "./sounds.js";
 import { FINGER_CLEARANCE, Steering, isGameKey } from "./steering.js";
 
@@ -92,6 +92,7 @@ class Game {
     return !byId("lab-panel").hidden;
   }
 
+  /** @returns {Promise<unknown>} */
   #join() {
     const query = this.#query;
     const room = query.get("room") || undefined;
@@ -104,13 +105,21 @@ class Game {
       unlisted: query.has("unlisted"),
       bots: query.get("bots") || undefined,
       key: setting("key") || undefined,
+      admin: setting("admin") || undefined,
       ...(this.#labIsOpen && this.client.scene && streamForLab(this.client.scene)),
     };
-    return this.client
-      .join(fields)
-      .catch(
-        (error) => this.client.welcome && error.code !== "superseded" && this.#say(error.message),
-      );
+    return this.client.join(fields).catch((error) => this.#onRefusal(error));
+  }
+
+  /** @param {Error & { code: string, place?: string }} error */
+  async #onRefusal({ code, place, message }) {
+    if (code === "bad_token" && place === "admin") {
+      saveSetting("admin", "");
+      await this.#join();
+      this.#say("That is not this server's admin token");
+    } else if (this.client.welcome && code !== "superseded") {
+      this.#say(message);
+    }
   }
 
   /** @param {boolean} watch */
@@ -194,7 +203,7 @@ class Game {
       case "Rematch":
         return this.client.send({ type: "rematch" });
       case "Add a bot":
-        return this.#command("bots", { bots: "medium" });
+        return this.#command("bots", { bots: chosenBots() === "none" ? "easy" : chosenBots() });
       case "Enter":
         saveSetting("key", typed.trim());
         return this.client.status === "closed" ? location.reload() : this.#join();
@@ -212,7 +221,6 @@ class Game {
   #onWelcome({ room, scene, scene_name: sceneName, bat }) {
     const query = this.#query;
     query.set("room", room);
-    query.delete("key"); // It is remembered, and should not show on a projector.
     if (sceneName) query.set("scene", sceneName);
     history.replaceState(null, "", urlOf("", Object.fromEntries(query)));
     const title = scene.title || sceneName || "Custom table";
@@ -227,9 +235,9 @@ class Game {
   }
 
   #onPlayers() {
-    const { players, welcome, scene } = this.client;
+    const { players, scene } = this.client;
     const paused = players?.paused === "host";
-    byId("pause").hidden = !players || players.host !== welcome?.player;
+    byId("pause").hidden = !isHost(this.client);
     setIcon("pause", paused ? "play" : "pause", paused ? "Resume" : "Pause");
     this.#room.update(this.table.renderer.palette);
     // Where each bat is a team of its own, the scoreboard already says whose it is.
@@ -256,7 +264,7 @@ class Game {
     this.#sounds.announce(event);
     if (event.type === "goal" && event.team && scene)
       this.#say(`Goal for ${teamLabel(event.team, scene, players?.players ?? [])}`);
-    if (event.type === "freed") this.#say("The ball was out of reach, and is back in play");
+    if (event.type === "freed") this.#say("The ball was stuck, and is back in play");
   }
 
   /** @param {number} frameMs */

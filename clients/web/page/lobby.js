@@ -2,7 +2,7 @@
 import { Renderer } from "../table/renderer.js";
 import { byId, counted, element, refill, setText } from "./dom.js";
 import { getJson, newRoomName, urlOf } from "./links.js";
-import { saveSetting, setting } from "./settings.js";
+import { chosenBots, saveSetting, setting } from "./settings.js";
 
 /** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean }} SceneEntry */
 /** @typedef {{ room: string, scene: string, title?: string, clock: string, players: number, bats: number, spectators: number }} RoomEntry */
@@ -40,7 +40,7 @@ function sceneCard({ name, title, description, bats, match }) {
   const query = () => ({
     scene: name,
     watch: bats ? "" : "1",
-    bots: match && bats > 1 ? setting("bots") : "",
+    bots: match && bats > 1 ? chosenBots() : "",
   });
   /** @type {(properties: object, child: Node | string) => HTMLElement} */
   const playLink = (properties, child) => {
@@ -136,7 +136,7 @@ export function openLobby() {
   byId("lobby").hidden = false;
   for (const name of /** @type {const} */ (["name", "bots", "key"])) {
     const field = /** @type {HTMLInputElement} */ (byId(`lobby-${name}`));
-    field.value = setting(name);
+    field.value = name === "bots" ? chosenBots() : setting(name);
     field.oninput = () => saveSetting(name, field.value.trim());
   }
   showScenes().catch((error) => {

@@ -1,5 +1,6 @@
 // What the page has to say over the table: why play has stopped, and what can be done about it.
 import { element, refill } from "./dom.js";
+import { isHost } from "./room.js";
 import { nameOf, teamLabel } from "./scoreboard.js";
 
 /** @import { Client } from "../carom.mjs" */
@@ -37,8 +38,9 @@ function result({ scene, state, players, bat, welcome }) {
   let title = scores.length > 1 ? "A draw" : "Game over";
   if (winner && scene) {
     const label = teamLabel(winner, scene, everyone);
+    const winners = everyone.filter((player) => scene.bats?.[player.bat ?? -1]?.team === winner);
     const ours = bat !== null && scene.bats?.[bat]?.team === winner;
-    title = ours ? "You win!" : `${label} ${label.includes(" & ") ? "win" : "wins"}`;
+    title = ours ? "You win!" : `${label} ${winners.length === 2 ? "win" : "wins"}`;
   }
   const asked = everyone.filter(({ rematch }) => rematch);
   const weAsked = asked.some(({ id }) => id === welcome?.player);
@@ -68,7 +70,7 @@ export function noticeFor(client) {
   if (status === "reconnecting")
     return { title: "Reconnecting…", text: "The connection to the server has dropped." };
   if (!state || !players) return { title: "Connecting…", small: true };
-  const hosting = players.host === welcome?.player;
+  const hosting = isHost(client);
   if (state.match?.phase === "over") return result(client);
   if (players.paused === "host")
     return { title: "Paused", small: true, actions: hosting ? ["Resume", "Step"] : [] };
@@ -104,7 +106,7 @@ export function showNotice(box, notice, act) {
       autocomplete: "off",
     });
     const buttons = actions.map((action, index) =>
-      element("button", { className: index ? "" : "primary", value: action }, action),
+      element("button", { className: index ? "" : "primary" }, action),
     );
     const form = element(
       "form",
@@ -114,15 +116,7 @@ export function showNotice(box, notice, act) {
     );
     form.onsubmit = (event) => {
       event.preventDefault();
-      act(
-        actions[
-          Math.max(
-            0,
-            buttons.findIndex((button) => button === event.submitter),
-          )
-        ],
-        key.value,
-      );
+      act(actions.find((_, index) => buttons[index] === event.submitter) ?? actions[0], key.value);
     };
     box.classList.toggle("small", small);
     return [element("h2", {}, title), element("p", { className: "muted" }, text), form];

@@ -10,9 +10,16 @@ import { saveSetting, setting } from "./settings.js";
 /**
  * @typedef {object} Controls
  * @property {(type: string, fields?: object) => void} command Sends a host command.
- * @property {() => void} rejoin Joins again, with the present name.
+ * @property {() => void} rejoin Joins again, with the present name and admin token.
  * @property {(watch: boolean) => void} setWatching
  */
+
+/**
+ * Whether the server takes our commands. An admin token is kept only while the server accepts it.
+ * @param {Client} client
+ */
+export const isHost = ({ players, welcome }) =>
+  Boolean(players && (players.host === welcome?.player || setting("admin")));
 
 /**
  * A ball like the scene's first, thrown in from the middle.
@@ -47,6 +54,7 @@ export class RoomDialog {
     const { command, rejoin, setWatching } = controls;
     const dialog = byId("room-dialog", HTMLDialogElement);
     const name = byId("game-name", HTMLInputElement);
+    const adminToken = byId("admin-token", HTMLInputElement);
     const bots = byId("host-bots", HTMLSelectElement);
     const gravity = byId("host-gravity", HTMLInputElement);
     /** @type {Pair | undefined} The scene's own gravity, while it is switched off. */
@@ -56,6 +64,13 @@ export class RoomDialog {
     name.value = setting("name");
     name.onchange = () => {
       saveSetting("name", name.value.trim());
+      rejoin();
+    };
+    byId("admin-form").onsubmit = (event) => {
+      event.preventDefault();
+      saveSetting("admin", adminToken.value.trim());
+      adminToken.value = "";
+      dialog.close();
       rejoin();
     };
     byId("switch-role").onclick = () => setWatching(this.#wantsToPlay());
@@ -87,19 +102,20 @@ export class RoomDialog {
   update(palette) {
     const { players, welcome, scene } = this.#client;
     if (!players || !welcome || !scene) return;
-    const hosting = players.host === welcome.player;
+    const hosting = isHost(this.#client);
     const people = players.players.filter(({ bot }) => !bot);
     const unnamed = players.spectators - people.filter(({ bat }) => bat === null).length;
     setText(byId("room-name"), `Room ${welcome.room}`);
     setText(byId("description"), scene.description ?? "");
     setText(byId("people-count"), String(people.length + Math.max(0, unnamed)));
     setText(byId("switch-role"), this.#wantsToPlay() ? "Just watch" : "Play");
-    refill(byId("players"), [players, welcome.player], () => [
+    refill(byId("players"), [players, welcome.player, hosting], () => [
       ...players.players.map((player) => this.#row(player, palette, hosting)),
       ...(unnamed > 0
         ? [element("li", { className: "muted" }, `and ${counted(unnamed, "other")}`)]
         : []),
     ]);
+    byId("admin").hidden = hosting;
     byId("host-controls").hidden = !hosting;
     byId("host-end").hidden = !scene.match;
     byId("host-physics").hidden = scene.solver === "discrete";

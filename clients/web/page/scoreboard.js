@@ -4,8 +4,15 @@ import { element, refill } from "./dom.js";
 /** @import { Player, Scene, State } from "../types.js" */
 /** @import { Palette } from "../table/colors.js" */
 
-/** @param {Player} player */
-export const nameOf = ({ name, id }) => name || `Guest ${id}`;
+/**
+ * A name as it can stand in a sentence. One that is not all ASCII is put between Unicode's
+ * isolates, less its own marks of direction, so that it cannot turn the words around it.
+ * @param {Player} player
+ */
+export function nameOf({ name, id }) {
+  if (/^\p{ASCII}*$/u.test(name)) return name || `Guest ${id}`;
+  return `\u2068${name.replace(/\p{Bidi_Control}/gu, "")}\u2069`;
+}
 
 /**
  * A team goes by the names of its players, if they are few.

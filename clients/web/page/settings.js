@@ -1,14 +1,20 @@
 // What this browser remembers between visits.
 
-/** @typedef {"name" | "bots" | "key" | "muted"} Setting */
+/** @typedef {"name" | "bots" | "key" | "admin" | "muted"} Setting */
 
 /** @type {Map<Setting, string>} Stands in where the user has blocked storage. */
 const session = new Map();
 
+/**
+ * The admin token goes with its tab, so that it is not left behind on a classroom's computer.
+ * @param {Setting} name
+ */
+const storageOf = (name) => (name === "admin" ? sessionStorage : localStorage);
+
 /** @param {Setting} name */
 export function setting(name) {
   try {
-    return localStorage.getItem(`carom.${name}`) ?? "";
+    return storageOf(name).getItem(`carom.${name}`) ?? "";
   } catch {
     return session.get(name) ?? "";
   }
@@ -20,8 +26,11 @@ export function setting(name) {
  */
 export function saveSetting(name, value) {
   try {
-    localStorage.setItem(`carom.${name}`, value);
+    storageOf(name).setItem(`carom.${name}`, value);
   } catch {
     session.set(name, value);
   }
 }
+
+/** The strength of bots to ask for. A first-time visitor gets one that they can beat. */
+export const chosenBots = () => setting("bots") || "easy";
