@@ -17,7 +17,7 @@ before(async () => {
     "/p5.js": read("../node_modules/p5/lib/p5.min.js"),
     "/sketch.js": read("../../clients/web/examples/sketch.js"),
     "/": `<body style="margin:0"><script src="p5.js"></script>${library}<script src="sketch.js"></script>`,
-    "/student": `${library}<script>game = Carom.join({ room: "thirty", scene: "playground", name: location.hash })</script>`,
+    "/student": `${library}<script>game = Carom.join({ room: "thirty", scene: "playground", name: location.hash, rate: 2 })</script>`,
     "/module": `<script type="module">import { join } from "${server.url}carom.mjs"; globalThis.game = join()</script>`,
     "/empty": "",
   };
@@ -59,19 +59,21 @@ test("thirty sketches that are rerun all get in, with their tokens or without", 
     await page.evaluate((forget) => {
       document.body.replaceChildren();
       if (forget) sessionStorage.clear();
-      for (let n = 0; n < 30; n++)
-        document.body.append(
-          Object.assign(document.createElement("iframe"), { src: `student#${n}`, hidden: true }),
-        );
     }, forget);
-    const bats = await until(() =>
-      page.evaluate(() => {
-        const games = Array.from(window, (frame) => frame.game);
-        return (
-          games.every((game) => game?.error || game?.state) &&
-          games.map((game) => game.error?.code ?? game.bat)
-        );
-      }),
+    // Chromium holds back a page's WebSockets for seconds if many are opening at once.
+    for (let first = 0; first < 30; first += 6) {
+      await page.evaluate((first) => {
+        for (let n = first; n < first + 6; n++)
+          document.body.append(
+            Object.assign(document.createElement("iframe"), { src: `student#${n}`, hidden: true }),
+          );
+      }, first);
+      await page.waitForFunction(() =>
+        Array.from(window).every(({ game }) => game?.error || game?.state),
+      );
+    }
+    const bats = await page.evaluate(() =>
+      Array.from(window, ({ game }) => game.error?.code ?? game.bat),
     );
     assert.equal(new Set(bats.filter(Number.isInteger)).size, 30, String(bats));
   }
