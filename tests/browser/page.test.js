@@ -95,6 +95,9 @@ test("every page works under a proxy's path prefix, and asks for nothing elsewhe
   await page.getByRole("link", { name: "Write a client" }).click();
   await page.getByText(`${proxy.url}carom.js`).waitFor();
   await page.goBack();
+  const botless = page.locator("[data-scene=quick]");
+  await botless.scrollIntoViewIfNeeded();
+  await botless.locator("a.button:not([href*=bots])").waitFor();
   await page.locator("[data-scene=pong]").getByRole("button", { name: "Private room" }).click();
   await inGame(page);
 

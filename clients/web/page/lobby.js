@@ -4,6 +4,8 @@ import { byId, counted, element, refill, setText } from "./dom.js";
 import { getJson, newRoomName, urlOf } from "./links.js";
 import { chosenBots, saveSetting, setting } from "./settings.js";
 
+/** @import { Scene } from "../types.js" */
+
 /** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean }} SceneEntry */
 /** @typedef {{ room: string, scene: string, title?: string, clock: string, players: number, bats: number, spectators: number }} RoomEntry */
 
@@ -15,14 +17,16 @@ const FEATURED = ["air-hockey", "pong", "doubles", "pool", "breakout", "playgrou
  * Draws a scene once its canvas has scrolled into sight, and again whenever that changes size.
  * @param {HTMLCanvasElement} canvas
  * @param {string} name
+ * @param {(scene: Scene) => void} onLoad
  */
-function paintPicture(canvas, name) {
+function paintPicture(canvas, name, onLoad) {
   const sight = new IntersectionObserver(
     async (entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
       sight.disconnect();
       const scene = await getJson(`api/scenes/${encodeURIComponent(name)}`).catch(() => null);
       if (!scene) return; // The card works without its picture.
+      onLoad(scene);
       const renderer = new Renderer(canvas);
       renderer.setScene(scene);
       new ResizeObserver(() => {
@@ -37,19 +41,25 @@ function paintPicture(canvas, name) {
 
 /** @param {SceneEntry} scene */
 function sceneCard({ name, title, description, bats, match }) {
+  let wantsBots = true; // A game that does not ask for bots gets them only by the visitor's choice.
+  const bots = () => (wantsBots ? chosenBots() : setting("bots"));
   const query = () => ({
     scene: name,
     watch: bats ? "" : "1",
-    bots: match && bats > 1 ? chosenBots() : "",
+    bots: match && bats > 1 ? bots() : "",
   });
-  /** @type {(properties: object, child: Node | string) => HTMLElement} */
-  const playLink = (properties, child) => {
-    const link = element("a", { ...properties, href: urlOf("", query()) }, child);
-    byId("lobby-bots").addEventListener("change", () => (link.href = urlOf("", query())));
-    return link;
-  };
   const picture = element("canvas");
-  paintPicture(picture, name);
+  const links = [
+    element("a", { tabIndex: -1, ariaHidden: "true" }, picture),
+    element("a", { className: "button primary" }, bats ? "Play" : "Watch"),
+  ];
+  const pointLinks = () => links.forEach((link) => (link.href = urlOf("", query())));
+  pointLinks();
+  byId("lobby-bots").addEventListener("change", pointLinks);
+  paintPicture(picture, name, (scene) => {
+    wantsBots = Boolean(scene.match?.bots);
+    pointLinks();
+  });
   const privately = element("button", {
     textContent: "Private room",
     onclick: () => location.assign(urlOf("", { room: newRoomName(), ...query(), unlisted: "1" })),
@@ -57,7 +67,7 @@ function sceneCard({ name, title, description, bats, match }) {
   const card = element(
     "li",
     { className: "card" },
-    playLink({ tabIndex: -1, ariaHidden: "true" }, picture),
+    links[0],
     element(
       "div",
       { className: "row" },
@@ -65,12 +75,7 @@ function sceneCard({ name, title, description, bats, match }) {
       bats > 0 && element("span", { className: "tag" }, counted(bats, "player")),
     ),
     element("p", { className: "muted" }, description),
-    element(
-      "div",
-      { className: "row" },
-      playLink({ className: "button primary" }, bats ? "Play" : "Watch"),
-      privately,
-    ),
+    element("div", { className: "row" }, links[1], privately),
   );
   card.dataset.scene = name;
   return card;
