@@ -4,6 +4,7 @@ import { connect } from "../../clients/web/carom.mjs";
 import { seededRandom, startRelay } from "./relay.js";
 import { inGame, launchBrowser, openPage, startServer } from "./support.js";
 
+const SEED = Number(process.env.SEED ?? 1); // Of the shots and of the jitter.
 const SHOTS = 70;
 const TICKS_A_SHOT = 60;
 const SHARE_REQUIRED = 0.9;
@@ -31,8 +32,8 @@ function shot(random) {
 }
 
 /**
- * Runs in the page. It sees only the drawn frame and moves only the pointer: it jabs once at the
- * puck as that passes, allowing for the time that its own bat needs, and for no delay.
+ * Runs in the page. It sees only where the puck is drawn, judges its velocity from that, and moves
+ * only the pointer. It jabs once as the puck passes, allowing for its bat's travel but no delay.
  */
 function play({ home, scene }) {
   const { table } = globalThis.carom;
@@ -51,9 +52,15 @@ function play({ home, scene }) {
   };
   const [bat] = scene.bats;
   let armed = false;
-  requestAnimationFrame(function look() {
+  const seen = [];
+  requestAnimationFrame(function look(ms) {
     requestAnimationFrame(look);
-    const [{ x, y, vx, vy }] = table.frame.balls;
+    const [{ x, y }] = table.frame.balls;
+    seen.push({ x, y, ms });
+    while (seen[1]?.ms <= ms - 60) seen.shift();
+    const watched = (ms - seen[0].ms) / 1000;
+    if (!watched) return;
+    const [vx, vy] = [(x - seen[0].x) / watched, (y - seen[0].y) / watched];
     const seconds = (home.y - y - bat.radius - scene.balls[0].radius) / (bat.max_speed + vy);
     if (vx > 0 && x < 600 && y < 330) armed = true; // A shot is on its way.
     if (!armed || x + vx * seconds < home.x) return;
@@ -64,7 +71,7 @@ function play({ home, scene }) {
 }
 
 async function measure(browser, server, { name, delayed, predict }, room) {
-  const jitter = seededRandom(1);
+  const jitter = seededRandom(2 * SEED - 1);
   const relay = await startRelay(server.port, () => (delayed ? 50 + 60 * jitter() : 0));
   const host = connect({ server: server.url, WebSocket });
   await host.join({ room, scene: SCENE, role: "spectator", hits: true });
@@ -80,7 +87,7 @@ async function measure(browser, server, { name, delayed, predict }, room) {
     });
   await ticks(120);
 
-  const random = seededRandom(2);
+  const random = seededRandom(2 * SEED);
   let [hits, struck] = [0, false];
   host.on("event", (event) => (struck ||= event.with === "bat"));
   for (let count = 0; count < SHOTS; count++) {
