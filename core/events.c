@@ -58,6 +58,7 @@ static bool enters_pocket(const sensor *pocket, carom_vec2 from, carom_vec2 to, 
 void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, double start,
                         double end) {
     const carom_world *world = s->world;
+    if (vec_equal(from, to)) return;
     tree_search search = tree_search_box(&world->sensor_tree, box_between(from, to));
     for (int32_t i = 0; tree_next(&search, &i);) {
         const sensor *each = &world->sensors.items[i];
@@ -77,6 +78,17 @@ void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, do
             .point = add_scaled(from, carom_sub(to, from), share),
         };
         carom_events_add(s, &event);
+    }
+}
+
+void carom_events_reckon(step *s, uint64_t budget) {
+    const carom_world *world = s->world;
+    if ((uint64_t)world->sensors.count * s->discs.count * WORK_PER_TEST < budget) return;
+    for (uint32_t slot = 0; slot < s->discs.count && s->work < budget; slot++) {
+        if (vec_is_zero(velocity_of(s, slot))) continue;
+        const carom_box path = box_between(origin_of(s, slot), position_at(s, slot, world->dt));
+        tree_search search = tree_search_box(&world->sensor_tree, path);
+        for (int32_t i = 0; tree_next(&search, &i);) s->work += WORK_PER_TEST;
     }
 }
 

@@ -242,6 +242,10 @@ void carom_events_add(step *s, const carom_event *event);
 void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, double start,
                         double end);
 
+/// Counts, up to `budget`, the work of tracing the paths as they stand, if it could come to that.
+/// Tracing cannot be cut short once the balls have moved, or goals would be lost.
+void carom_events_reckon(step *s, uint64_t budget);
+
 /// Puts the events in order of time.
 void carom_events_sort(step *s);
 

@@ -267,6 +267,7 @@ void carom_sweep(step *s) {
     s->clearing = clearing_of(s->world);
 
     s->work = 0;
+    if (s->world->sensors.count > 0) carom_events_reckon(s, FIRST_LOOK_FACTOR * budget);
     bool looked = true;
     for (uint32_t i = 0; looked && i < s->grid.used_count; i++) {
         looked = predict_level(s, &s->grid.levels[s->grid.used[i]], FIRST_LOOK_FACTOR * budget);

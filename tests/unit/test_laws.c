@@ -319,6 +319,20 @@ static void a_break_scatters_a_tight_rack(void **state) {
     carom_world_destroy(world);
 }
 
+static void too_many_goals_to_trace_stop_the_balls(void **state) {
+    (void)state;
+    dice d = {1};
+    carom_world *world = gas_world(&d, 1000);
+    const double side = gas_side(1000);
+    for (int i = 0; i < 5000; i++)
+        MUST(carom_world_add_goal(world, carom_vec(-side - i, side), carom_vec(side, -side), NULL));
+    const carom_ball before = ball_at(world, 0);
+    step_once(world);
+    assert_close(carom_length(carom_sub(ball_at(world, 0).position, before.position)), 0, 0);
+    assert_close(carom_length(carom_sub(ball_at(world, 0).velocity, before.velocity)), 0, 0);
+    carom_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(forces_add_up_to_a_parabola),
@@ -336,6 +350,7 @@ int main(void) {
         cmocka_unit_test(coincident_balls_attract_finitely),
         cmocka_unit_test(many_balls_attract_within_the_stated_error),
         cmocka_unit_test(each_crossing_of_a_goal_counts_once),
+        cmocka_unit_test(too_many_goals_to_trace_stop_the_balls),
         cmocka_unit_test(events_come_in_order_of_time),
         cmocka_unit_test(a_break_scatters_a_tight_rack),
     };
