@@ -57,15 +57,19 @@ static carom_vec2 damp(const carom_world *world, const ball *b, const ball_trait
 
 // The springs gave a resting ball the speed that it would have at the end of the path they planned.
 // If walls have turned it uphill from there, the climb must come out of that speed.
-static carom_vec2 pay_for_climb(const step *s, uint32_t slot, carom_vec2 velocity) {
+static void pay_for_climb(step *s, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
-    const unsigned others = DISC_ASLEEP | DISC_FROZEN | DISC_BUMPED;
-    if (d->turns == 0 || (d->flags & (DISC_RESTING | others)) != DISC_RESTING) return velocity;
+    const unsigned needed = DISC_RESTING | DISC_KICKED;
+    const unsigned barred = DISC_ASLEEP | DISC_FROZEN | DISC_BUMPED;
+    if (d->turns == 0 || (d->flags & (needed | barred)) != needed) return;
     const carom_vec2 planned =
         carom_add(ball_of(s, slot)->position, s->contacts.bodies.items[slot].shift);
     const carom_vec2 detour = carom_sub(position_at(s, slot, s->world->dt), planned);
     const double work = carom_dot(ball_acceleration(s->world, d->body), detour);
-    return limit_length(velocity, sqrt(greater(length_squared(velocity) + 2.0 * work, 0.0)));
+    carom_vec2 *late = &s->kicks.items[slot].late;
+    const carom_vec2 velocity = carom_add(velocity_of(s, slot), *late);
+    const double speed = sqrt(greater(length_squared(velocity) + 2.0 * work, 0.0));
+    *late = carom_add(*late, carom_sub(limit_length(velocity, speed), velocity));
 }
 
 static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
@@ -73,10 +77,10 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
     ball *b = &world->balls.items[index];
     carom_vec2 velocity = velocity_of(s, slot);
+    b->position = end_position(s, slot);
     b->flags &= BALL_PLAIN;
     if (d->flags) {
-        if (d->flags & DISC_KICKED)
-            velocity = pay_for_climb(s, slot, carom_add(velocity, s->kicks.items[slot].late));
+        if (d->flags & DISC_KICKED) velocity = carom_add(velocity, s->kicks.items[slot].late);
         if ((d->flags & (DISC_SPECIAL | DISC_FIXED)) == DISC_SPECIAL) {
             velocity = damp(world, b, &world->traits.items[index], velocity);
         }
@@ -84,7 +88,6 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
         if (d->flags & DISC_HANDLED) b->flags |= BALL_HANDLED;
         if (d->flags & DISC_FROZEN) b->flags |= BALL_JAMMED;
     }
-    b->position = end_position(s, slot);
     b->velocity = vec_into_range(velocity);
     if (d->touched_by | b->touch_ticks)
         remember_bats(b, &world->traits.items[index], d->touched_by);
@@ -156,6 +159,8 @@ static void restore_momentum(step *s) {
 
 void carom_paths_finish(step *s) {
     carom_world *world = s->world;
+    for (uint32_t slot = 0; s->contacts.resting.count > 0 && slot < s->discs.count; slot++)
+        pay_for_climb(s, slot);
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
         if (disc_is(s, slot, DISC_BAT)) continue;
         if (s->discs.count >= CACHED_DISCS) fetch_ball_ahead(s, slot);
