@@ -232,7 +232,10 @@ operands options_parse(const command_line *line, int argc, char **argv) {
     const operands rest = {argv + optind, argc - optind};
     if (rest.count < line->operands_min) options_refuse(command, "%s is missing", line->operand);
     if (rest.count > line->operands_max) {
-        options_refuse(command, "unexpected argument '%s'", rest.items[line->operands_max]);
+        // It may be a URL with a password, whose flag was forgotten.
+        const char *word = rest.items[line->operands_max], *host = strrchr(word, '@');
+        options_refuse(command, "unexpected argument '%s%s'", host ? "..." : "",
+                       host ? host : word);
     }
     for (size_t i = 0; i < count_flags(line); i++) {
         const flag *row = &line->flags[i];

@@ -45,6 +45,7 @@ class Usage(ServerTest):
             ("run classic", "--ticks is required"),
             ("run classic --ticks", "--ticks needs a value"),
             ("run classic sandbox --ticks 1", "unexpected argument 'sandbox'"),
+            ("serve redis://:secret@host", "unexpected argument '...@host'"),
             ("run classic --ticks 1.5", "--ticks: expected a whole number from 0"),
             ("run classic --ticks 1 --every 0", "--every: expected a whole number from 1"),
             ("run classic --ticks 1 --hits=1", "--hits takes no value"),
