@@ -53,7 +53,7 @@ test("names stay text, in the lobby and in the game", async (t) => {
 
   // A right-to-left override must not turn the rest of the sentence.
   await other.join({ room: markup, name: "\u2069\u202eAda" });
-  await page.locator("#notice h2", { hasText: "\u2068Ada\u2069 wins" }).waitFor();
+  await page.locator("#notice h2", { hasText: /^Ada wins$/ }).waitFor();
 });
 
 test("the admin token makes a host, and stays out of the address and of invites", async (t) => {

@@ -5,14 +5,10 @@ import { element, refill } from "./dom.js";
 /** @import { Palette } from "../table/colors.js" */
 
 /**
- * A name as it can stand in a sentence. One that is not all ASCII is put between Unicode's
- * isolates, less its own marks of direction, so that it cannot turn the words around it.
+ * A name loses its marks of direction, which would turn the words around it too.
  * @param {Player} player
  */
-export function nameOf({ name, id }) {
-  if (/^\p{ASCII}*$/u.test(name)) return name || `Guest ${id}`;
-  return `\u2068${name.replace(/\p{Bidi_Control}/gu, "")}\u2069`;
-}
+export const nameOf = ({ name, id }) => name.replace(/\p{Bidi_Control}/gu, "") || `Guest ${id}`;
 
 /**
  * A team goes by the names of its players, if they are few.
