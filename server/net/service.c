@@ -12,7 +12,7 @@ net_service service_defaults(void) {
     const net_limits limits = {
         .connections = 10000,
         .per_address = 5000,
-        .message_bytes = 1 << 20,
+        .message_bytes = 1 << 18, // Fits a full scene object, and parses in about a tick.
         .backlog_bytes = 1 << 20,
         .buffer_bytes = 256 << 20,
         .handshake_s = 10,

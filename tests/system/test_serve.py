@@ -126,7 +126,7 @@ class Limits(ServerTest):
         text = json.dumps({"type": "join", "clock": "lockstep", "scene": {
             **gas(1500), "bats": [{"x": 770, "y": 770, "radius": 3}]}})
         for client in (server.lines(), server.websocket()):
-            client.send_text(text.encode().ljust(700_000))
+            client.send_text(text.encode().ljust(260_000))
             self.assertEqual(len(client.until("welcome")["scene"]["balls"]), 1500)
             client.ping()
         self.assertLess(server.metrics()["carom_buffered_bytes"], 1000)
