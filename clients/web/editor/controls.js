@@ -83,7 +83,11 @@ function numbers(schema, set, blank) {
   const parts = start.map((_, at) => {
     /** @param {unknown} value */
     const give = (value) =>
-      set((old) => (hasKind(old, schema) ? old : start).with(at, value ?? start[at]));
+      set((old) => {
+        const numbers = [...(hasKind(old, schema) ? old : start)];
+        numbers[at] = value ?? start[at];
+        return numbers;
+      });
     return typed(readNumber, give, asText(usual?.[at]));
   });
   return {

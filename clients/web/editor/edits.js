@@ -28,7 +28,8 @@ export function withValue(parent, [key, ...rest], value) {
   if (Object.is(child, old)) return parent;
   if (typeof key === "number") {
     const items = child === undefined ? [] : [child];
-    return (Array.isArray(parent) ? parent : []).toSpliced(key, 1, ...items);
+    const list = Array.isArray(parent) ? parent : [];
+    return [...list.slice(0, key), ...items, ...list.slice(key + 1)];
   }
   const copy = { ...(isObject(parent) ? parent : {}), [key]: child };
   if (child === undefined) delete copy[key];

@@ -51,7 +51,10 @@ function imageOf(item, axis, span, swaps) {
   const image = mapPoints(item, (point) => ({ ...point, [axis]: plus(span, -point[axis]) }));
   const [speed, along] = [`v${axis}`, axis === "x" ? 0 : 1];
   if (isNumber(item[speed])) image[speed] = 0 - item[speed];
-  if (isNumbers(item.force, 2)) image.force = item.force.with(along, 0 - item.force[along]);
+  if (isNumbers(item.force, 2)) {
+    image.force = [...item.force];
+    image.force[along] = 0 - item.force[along];
+  }
   if (OTHER_SIDE.has(item.side)) image.side = OTHER_SIDE.get(item.side);
 
   /** @param {unknown} value A name, or a colour that may have an alpha after the team's own. */

@@ -73,7 +73,7 @@ function sidesAt(scene, point) {
   const middle = (axis === "x" ? width : height) / 2;
   const [first, second] = teams.map((team) => homeOf(scene, team)?.[axis] ?? middle);
   const near = point[axis] <= middle;
-  const [own, other] = near === first <= second ? teams : teams.toReversed();
+  const [own, other] = near === first <= second ? teams : [...teams].reverse();
   const half =
     axis === "x"
       ? [near ? 0 : middle, 0, near ? middle : width, height]
