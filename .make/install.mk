@@ -60,7 +60,7 @@ $(LIB)/carom.o: $(call pic,core/%) $(LIB)/names $(BUILD)/objects
 $(LIB)/protocol.a: $(call pic,protocol/%) $(BUILD)/objects
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(LIB)/carom-scene.o: $(call pic,protocol/scene%) $(LIB)/protocol.a $(LIB)/names
+$(LIB)/carom-scene.o: $(call pic,protocol/scene/%) $(LIB)/protocol.a $(LIB)/names
 	$(Q)$(seal)
 
 $(STATIC_LIBRARIES): $(LIB)/lib%.a: $(LIB)/%.o

@@ -1,9 +1,9 @@
 #include "clients/bot.h"
 
 #include "clients/waiter.h"
-#include "protocol/errors.h"
-#include "protocol/reply.h"
-#include "protocol/view.h"
+#include "protocol/wire/errors.h"
+#include "protocol/wire/message_reader.h"
+#include "protocol/wire/view.h"
 
 #define CHECK_PERIOD_S 0.25 // Also the pause before each attempt to reconnect.
 #define PING_AFTER_S 2.0    // A paused room sends nothing, which must not pass for a dead server.

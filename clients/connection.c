@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "protocol/reply.h"
+#include "protocol/wire/message_reader.h"
 
 // Nodes may briefly disagree about who owns a room, but not for this long.
 enum { REDIRECTS_MAX = 16 };

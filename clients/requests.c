@@ -1,6 +1,6 @@
 #include "clients/requests.h"
 
-#include "protocol/json.h"
+#include "protocol/json/json.h"
 
 static void put_text(buffer *out, const char *key, const char *text) {
     if (!text) return;

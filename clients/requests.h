@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "clients/connection.h"
-#include "protocol/decimal.h"
+#include "protocol/json/decimal.h"
 
 /// The members of a `join`. NULL and false leave one out.
 typedef struct join_terms {

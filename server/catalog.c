@@ -8,8 +8,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "protocol/scene.h"
-#include "protocol/stadium.h"
+#include "protocol/haxball/stadium.h"
+#include "protocol/scene/scene.h"
 #include "server/assets.h"
 #include "server/log.h"
 

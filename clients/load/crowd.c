@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "protocol/reply.h"
+#include "protocol/wire/message_reader.h"
 
 // A state is late if it comes this many ticks after the one before it.
 #define LATE_TICKS 1.5

@@ -6,7 +6,7 @@
 
 #include "clients/load/crowd.h"
 #include "clients/waiter.h"
-#include "protocol/json.h"
+#include "protocol/json/json.h"
 
 #define HOUSEKEEPING_S 0.25
 #define JOIN_PATIENCE_S 10.0

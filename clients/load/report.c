@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "clients/load/load.h"
-#include "protocol/decimal.h"
+#include "protocol/json/decimal.h"
 
 // Past this share of a core, delays in this process show up in the figures.
 #define CPU_SHARE_WARNING 0.9

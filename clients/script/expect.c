@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "clients/script/trial.h"
-#include "protocol/pattern.h"
-#include "protocol/tree.h"
+#include "protocol/json/tree.h"
+#include "protocol/patterns/pattern.h"
 
 typedef enum verdict { VERDICT_PENDING, VERDICT_PASSED, VERDICT_FAILED } verdict;
 

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/fields.h"
-#include "protocol/pattern.h"
-#include "protocol/scene.h"
-#include "protocol/tree.h"
+#include "protocol/json/fields.h"
+#include "protocol/json/tree.h"
+#include "protocol/patterns/pattern.h"
+#include "protocol/scene/scene.h"
 
 enum { SOURCE_SIZE_MAX = 1 << 24, REPEATS_MAX = 1000000, SECONDS_MAX = 86400 };
 

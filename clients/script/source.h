@@ -2,7 +2,7 @@
 #ifndef CAROM_SCRIPT_SOURCE_H
 #define CAROM_SCRIPT_SOURCE_H
 
-#include "protocol/json.h"
+#include "protocol/json/json.h"
 
 enum { CLIENT_NAME_SIZE = 48 };
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/tree.h"
+#include "protocol/json/tree.h"
 
 #define DEFAULT_TOLERANCE 1e-6
 

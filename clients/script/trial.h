@@ -4,7 +4,7 @@
 
 #include "clients/script/actor.h"
 #include "clients/waiter.h"
-#include "protocol/variables.h"
+#include "protocol/patterns/variables.h"
 
 typedef struct failure {
     int line;

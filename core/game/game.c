@@ -1,5 +1,5 @@
 // The life of a game: building its world from a scene, keeping its lists, and stepping it.
-#include "game.h"
+#include "core/game/game.h"
 
 #include <stdlib.h>
 #include <string.h>

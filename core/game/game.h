@@ -2,7 +2,7 @@
 #ifndef CAROM_GAME_GAME_H
 #define CAROM_GAME_GAME_H
 
-#include "../carom.h"
+#include "core/carom.h"
 
 enum {
     WALLS_PER_BRICK = 4,

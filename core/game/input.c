@@ -1,5 +1,5 @@
 // Inputs: every way to change a game between two steps.
-#include "game.h"
+#include "core/game/game.h"
 
 #include <stdlib.h>
 

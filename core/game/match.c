@@ -1,5 +1,5 @@
 // The phases of a match: waiting for players, counting down, playing, and the end.
-#include "game.h"
+#include "core/game/game.h"
 
 #include <string.h>
 

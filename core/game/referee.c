@@ -1,5 +1,5 @@
 // Keeping play alive: no ball may stay out of the field, out of reach, or crawling.
-#include "game.h"
+#include "core/game/game.h"
 
 /// How far the ball is from the nearest place where the bat could touch it; below 0 within reach.
 static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *body) {

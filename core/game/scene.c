@@ -1,5 +1,5 @@
 // Scenes as data: their defaults, their checks, and facts that follow from them.
-#include "game.h"
+#include "core/game/game.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // What the world's events are worth: goals, pockets, bricks and lives.
-#include "game.h"
+#include "core/game/game.h"
 
 static void add_points(carom_game *game, int team, int points) {
     if (team == CAROM_NO_TEAM) return;

@@ -1,5 +1,5 @@
 // Putting balls in play: where they wait, and how they leave.
-#include "game.h"
+#include "core/game/game.h"
 
 static const carom_vec2 STILL = {0.0, 0.0};
 

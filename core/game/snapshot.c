@@ -21,7 +21,7 @@
 //   If the scene has rules, pockets or bricks, for each ball: i8 team; u32 stranded, idle ticks
 //   u64      a digest of the values above
 //   The rest is the snapshot of the world.
-#include "game.h"
+#include "core/game/game.h"
 
 #include <stdlib.h>
 #include <string.h>

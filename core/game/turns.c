@@ -1,5 +1,5 @@
 // Taking turns: a team strikes once, the balls roll to a stop, and it goes again if it scored.
-#include "game.h"
+#include "core/game/game.h"
 
 /// Balls with no damping would never stop, so a shot is cut short after this long.
 static const double SHOT_MAX_S = 20.0;

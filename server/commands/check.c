@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "protocol/scene.h"
+#include "protocol/scene/scene.h"
 #include "server/catalog.h"
 #include "server/commands/commands.h"
 #include "server/options.h"

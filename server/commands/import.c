@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/scene.h"
-#include "protocol/stadium.h"
+#include "protocol/haxball/stadium.h"
+#include "protocol/scene/scene.h"
 #include "server/commands/commands.h"
 #include "server/options.h"
 

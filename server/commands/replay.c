@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/recording_playback.h"
-#include "protocol/scene.h"
+#include "protocol/recording/playback.h"
+#include "protocol/scene/scene.h"
 #include "server/commands/commands.h"
 #include "server/options.h"
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "protocol/csv.h"
-#include "protocol/state.h"
-#include "protocol/targets.h"
+#include "protocol/csv/csv.h"
+#include "protocol/wire/input_file.h"
+#include "protocol/wire/state.h"
 #include "server/catalog.h"
 #include "server/commands/commands.h"
 #include "server/options.h"

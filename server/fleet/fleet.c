@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json.h"
+#include "protocol/json/json.h"
 #include "server/assets.h"
 #include "server/fleet/local.h"
 

@@ -2,7 +2,7 @@
 #include "server/http/handlers.h"
 
 #include "core/carom.h"
-#include "protocol/json.h"
+#include "protocol/json/json.h"
 #include "server/catalog.h"
 #include "server/fleet/fleet.h"
 

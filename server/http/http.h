@@ -7,7 +7,7 @@
 #define CAROM_HTTP_H
 
 #include "protocol/buffer.h"
-#include "protocol/errors.h"
+#include "protocol/wire/errors.h"
 #include "server/net/service.h"
 
 typedef struct http_request http_request;

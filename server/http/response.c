@@ -1,6 +1,6 @@
 #include "server/http/exchange.h"
 
-#include "protocol/json.h"
+#include "protocol/json/json.h"
 
 #include <inttypes.h>
 #include <string.h>

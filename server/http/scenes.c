@@ -2,8 +2,8 @@
 // scene editor is built on these routes.
 #include "server/http/handlers.h"
 
-#include "protocol/scene.h"
-#include "protocol/stadium.h"
+#include "protocol/haxball/stadium.h"
+#include "protocol/scene/scene.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 
 #include <limits.h>
 
-#include "protocol/recording_playback.h"
-#include "protocol/recording_writer.h"
+#include "protocol/recording/playback.h"
+#include "protocol/recording/writer.h"
 #include "server/record/recorder.h"
 #include "server/rooms/room.h"
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "protocol/scene.h"
+#include "protocol/scene/scene.h"
 #include "server/log.h"
 #include "server/record/local.h"
 

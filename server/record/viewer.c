@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "protocol/recording_clip.h"
-#include "protocol/scene.h"
+#include "protocol/recording/clip.h"
+#include "protocol/scene/scene.h"
 #include "server/http/files.h"
 #include "server/record/local.h"
 #include "server/record/routes.h"

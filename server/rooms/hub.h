@@ -5,7 +5,7 @@
 
 #include "protocol/buffer.h"
 #include "protocol/carom_scene.h"
-#include "protocol/errors.h"
+#include "protocol/wire/errors.h"
 #include "server/rooms/link.h"
 
 #include <stdint.h>

@@ -3,9 +3,9 @@
 #ifndef CAROM_ROOM_H
 #define CAROM_ROOM_H
 
-#include "protocol/answer.h"
-#include "protocol/room_state.h"
-#include "protocol/state.h"
+#include "protocol/recording/room_state.h"
+#include "protocol/wire/message_writer.h"
+#include "protocol/wire/state.h"
 #include "server/rooms/hub.h"
 
 #include <sys/queue.h>

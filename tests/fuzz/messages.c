@@ -1,7 +1,7 @@
 // Messages, through a real hub. Each line of the input is one message, from the first of three
 // clients unless it starts with another's digit. A line "." passes a tick, and "~" a second.
-#include "protocol/json.h"
-#include "protocol/reply.h"
+#include "protocol/json/json.h"
+#include "protocol/wire/message_reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/fake_net.h"
 

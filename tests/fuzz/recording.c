@@ -2,8 +2,8 @@
 // recording, whose records are then framed anew. The input is also tried as a file's tail.
 #include "tests/fuzz/fuzz.h"
 
-#include "protocol/recording_clip.h"
-#include "protocol/scene.h"
+#include "protocol/recording/clip.h"
+#include "protocol/scene/scene.h"
 
 enum { EDIT_SIZE = 6 };
 

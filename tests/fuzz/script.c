@@ -1,7 +1,7 @@
 // The files of `carom script`: they are read, and their patterns are filled in and matched.
 #include "clients/script/source.h"
-#include "protocol/pattern.h"
-#include "protocol/tree.h"
+#include "protocol/json/tree.h"
+#include "protocol/patterns/pattern.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <unistd.h>

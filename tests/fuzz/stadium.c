@@ -1,5 +1,5 @@
 // HaxBall stadiums.
-#include "protocol/stadium.h"
+#include "protocol/haxball/stadium.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

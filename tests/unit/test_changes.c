@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "protocol/carom_scene.h"
-#include "protocol/state.h"
+#include "protocol/wire/state.h"
 
 enum { IDS_MAX = 1024, READERS = 4 };
 enum { ID, X, Y, VX, VY, FLAGS, AX, AY, AGE, PATH_SIZE };

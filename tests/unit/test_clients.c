@@ -11,7 +11,7 @@
 #include "clients/address.h"
 #include "clients/framer.h"
 #include "clients/load/histogram.h"
-#include "protocol/reply.h"
+#include "protocol/wire/message_reader.h"
 
 static void assert_address(const char *url, bool websocket, const char *host, int port,
                            const char *path) {

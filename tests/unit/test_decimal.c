@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "protocol/decimal.h"
+#include "protocol/json/decimal.h"
 
 static void assert_written(int places, double value, const char *text) {
     buffer out = {0};

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "protocol/fields.h"
+#include "protocol/json/fields.h"
 
 // What messages ask of the tables. test_scene.c covers the strict reader and the writer.
 typedef struct note {

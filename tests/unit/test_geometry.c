@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/numeric.h"
+#include "core/base/numeric.h"
 #include "tests/support/physics.h"
 
 enum { COLUMNS_MAX = 11 };

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json.h"
-#include "protocol/scene.h"
+#include "protocol/json/json.h"
+#include "protocol/scene/scene.h"
 
 // A scene's title and attraction show what a string and a number were read as.
 static carom_scene parse_scene(const char *text, json_dialect dialect) {

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#include "protocol/pattern.h"
-#include "protocol/tree.h"
+#include "protocol/json/tree.h"
+#include "protocol/patterns/pattern.h"
 
 static const char message[] = "{type:'state',tick:9,name:'$odd one',bat:null,"
                               "balls:[{id:0,x:412.5},{id:3,x:7,held:true}],score:{a:1,b:2}}";

@@ -2,7 +2,7 @@
 // and CAROM_FIRST_SEED says where to start. A failure prints its seed.
 #include <stdlib.h>
 
-#include "core/step.h"
+#include "core/solver/step.h"
 #include "tests/support/physics.h"
 
 enum {

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "protocol/recording_playback.h"
-#include "protocol/scene.h"
+#include "protocol/recording/playback.h"
+#include "protocol/scene/scene.h"
 #include "server/log.h"
 #include "server/record/recorder.h"
 #include "tests/support/fake_hub.h"

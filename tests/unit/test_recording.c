@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/recording_clip.h"
-#include "protocol/recording_writer.h"
-#include "protocol/scene.h"
+#include "protocol/recording/clip.h"
+#include "protocol/recording/writer.h"
+#include "protocol/scene/scene.h"
 
 #include <cmocka.h>
 

@@ -1,5 +1,5 @@
 // The short cut for `bat` messages must never disagree with the full parser.
-#include "protocol/request_skim.h"
+#include "protocol/wire/fast_path.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

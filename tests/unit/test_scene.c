@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/scene.h"
+#include "protocol/scene/scene.h"
 
 #define EVERY_KEY "tests/data/every-key.json"
 #define BALL "{'x':5,'y':5,'radius':1"

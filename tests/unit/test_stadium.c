@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/scene.h"
-#include "protocol/stadium.h"
+#include "protocol/haxball/stadium.h"
+#include "protocol/scene/scene.h"
 
 #define MEADOW "tests/data/stadiums/meadow.hbs"
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "protocol/carom_scene.h"
-#include "protocol/state.h"
+#include "protocol/wire/state.h"
 
 typedef struct fixture {
     carom_scene scene;

@@ -1,0 +1,52 @@
+// A tree of bounding boxes over things that do not move: walls, goals and pockets.
+#ifndef CAROM_GEOMETRY_TREE_H
+#define CAROM_GEOMETRY_TREE_H
+
+#include "core/base/array.h"
+#include "core/base/numeric.h"
+
+enum { TREE_BRANCH = -1 };
+
+/// Nodes are stored depth first, so a search needs no stack: it goes on to the next node, or skips.
+typedef struct tree_node {
+    carom_box box;
+    uint32_t skip; ///< The first node that is not below this one.
+    int32_t item;  ///< TREE_BRANCH unless it is a leaf.
+} tree_node;
+
+typedef struct box_tree {
+    ARRAY_OF(tree_node) nodes;
+    uint32_t item_count;
+    carom_box
+        clearing; ///< A large box with no item inside. On most tables it is most of the table.
+} box_tree;
+
+/// Builds the tree anew over `count` items of `stride` bytes, each of which starts with its box.
+bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t count);
+
+typedef struct tree_search {
+    const box_tree *tree;
+    carom_box box;
+    uint32_t next;
+} tree_search;
+
+static inline tree_search tree_search_box(const box_tree *tree, carom_box box) {
+    return (tree_search){tree, box, box_is_inside(&box, &tree->clearing) ? tree->nodes.count : 0};
+}
+
+/// Finds the next item whose box meets the search's, or returns false.
+static inline bool tree_next(tree_search *search, int32_t *item) {
+    while (search->next < search->tree->nodes.count) {
+        const tree_node *node = &search->tree->nodes.items[search->next];
+        if (!boxes_meet(&node->box, &search->box)) {
+            search->next = node->skip;
+            continue;
+        }
+        search->next += 1;
+        *item = node->item;
+        if (node->item != TREE_BRANCH) return true;
+    }
+    return false;
+}
+
+#endif

@@ -1,0 +1,30 @@
+// Attraction between every two balls in play that have finite mass.
+#ifndef CAROM_SOLVER_ATTRACTION_H
+#define CAROM_SOLVER_ATTRACTION_H
+
+#include "core/world/world.h"
+
+typedef struct attractor {
+    carom_vec2 position, pull;
+    double mass, radius;
+    uint32_t ball;
+} attractor;
+
+typedef struct cluster cluster;
+
+/// Working memory.
+typedef struct attraction_tree {
+    ARRAY_OF(attractor) attractors;
+    ARRAY_OF(cluster) clusters;
+    ARRAY_OF(carom_vec2) pulls; ///< Room for one set of results.
+    double potential;
+} attraction_tree;
+
+bool carom_attraction_reserve(attraction_tree *tree, const carom_world *world);
+void carom_attraction_release(attraction_tree *tree);
+
+/// Stores each ball's acceleration by index, and returns the potential energy. The tree must have
+/// been reserved for this world.
+double carom_attraction_pull(attraction_tree *tree, const carom_world *world, carom_vec2 *pulls);
+
+#endif

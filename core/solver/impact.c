@@ -1,0 +1,303 @@
+// What happens when a ball meets something. sliding.c does the same for bats.
+#include "core/solver/impact.h"
+
+/// A bat that has struck one ball this often in a step is crushing it, and stops.
+enum { STRIKES_MAX = 8 };
+
+/// A ball that has met bats this often in a step is boxed in, and stops too.
+enum { BOXED_IN_STRIKES = 24 };
+
+/// A moving ball of infinite mass cannot stop, so it passes through a ball that it is crushing:
+/// one that has had this many impacts in the step.
+enum { CRUSHED_TURNS = 24 };
+
+/// A ball rattles if, after this many impacts on walls, it gets less than this share of its radius
+/// between two.
+enum { RATTLING_TURNS = 24 };
+static const double RATTLING_DEPTH = 1e-6;
+
+/// A ball glides around the inside of an arc on chords, which meet it at an angle (in radians)
+/// chosen to spend a fraction of the ball's impacts, and of no more than GLIDE_TURNS.
+enum { GLIDE_TURNS = 128 };
+static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
+
+// A ball that rests or has landed has had its forces for the whole step. If it keeps that speed
+// without falling, it gains energy.
+static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
+    const carom_vec2 velocity = true_velocity_at(s, slot, s->now);
+    const kick *k = &s->kicks.items[slot];
+    if (!disc_is(s, slot, DISC_KICKED) || !vec_equal(k->early, k->late)) return velocity;
+    const carom_vec2 acceleration = ball_acceleration(s->world, s->discs.items[slot].body);
+    const double size = carom_length(acceleration);
+    const carom_vec2 down = direction_of(acceleration, size);
+    return add_scaled(velocity, down,
+                      -clamp(carom_dot(velocity, down), 0.0, size * (s->world->dt - s->now)));
+}
+
+void carom_freeze(step *s, uint32_t slot) {
+    if (disc_is(s, slot, DISC_FROZEN)) return;
+    const carom_vec2 velocity = velocity_to_keep(s, slot);
+    const carom_vec2 missed = carom_sub(true_velocity_at(s, slot, s->world->dt), velocity);
+    turn(s, slot);
+    set_velocity(s, slot, carom_vec(0.0, 0.0));
+    s->discs.items[slot].flags |= DISC_FROZEN;
+    if (disc_is(s, slot, DISC_BAT)) return;
+    *kick_of(s, slot) = (kick){velocity, velocity};
+    s->withheld = add_scaled(s->withheld, missed, traits_of(s, slot)->mass);
+    s->unsettled = true;
+}
+
+// ---- Balls --------------------------------------------------------------------------------------
+
+static bool has_speed_limit(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_SPECIAL) && traits_of(s, slot)->max_speed < INFINITY;
+}
+
+double carom_pair_restitution(const step *s, uint32_t a, uint32_t b) {
+    const double other =
+        disc_is(s, b, DISC_BAT) ? bat_of(s, b)->restitution : ball_of(s, b)->restitution;
+    const double product = ball_of(s, a)->restitution * other;
+    if (product <= 1.0) return product;
+    const bool bounded = (!is_movable(s, a) || has_speed_limit(s, a)) &&
+                         (!is_movable(s, b) || has_speed_limit(s, b));
+    return bounded ? product : 1.0;
+}
+
+double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id) {
+    const double other = wall_id < 0 ? 1.0 : s->world->walls.items[wall_id].restitution;
+    const double product = ball_of(s, a)->restitution * other;
+    return has_speed_limit(s, a) ? product : lesser(product, 1.0);
+}
+
+/// The two sides of a bounce. `a` is a movable ball, and `b` is NO_SLOT for a wall.
+typedef struct bounce {
+    uint32_t a, b;
+    carom_vec2 normal; ///< From `b` toward `a`.
+    double restitution;
+    double share_a, share_b; ///< Of a change in their relative velocity: their inverse masses'.
+} bounce;
+
+static inline double parting_speed(const step *s, const bounce *hit, double time) {
+    carom_vec2 relative = true_velocity_at(s, hit->a, time);
+    if (hit->b != NO_SLOT) relative = carom_sub(relative, true_velocity_at(s, hit->b, time));
+    return carom_dot(relative, hit->normal);
+}
+
+static double path_parting_speed(const step *s, const bounce *hit) {
+    carom_vec2 relative = velocity_of(s, hit->a);
+    if (hit->b != NO_SLOT) relative = carom_sub(relative, velocity_of(s, hit->b));
+    return carom_dot(relative, hit->normal);
+}
+
+static void land_one(step *s, uint32_t slot, carom_vec2 normal, double path, double end) {
+    add_drift(s, slot, carom_scale(normal, path));
+    kick *k = kick_of(s, slot);
+    // Later impacts must see the velocity that it will end with, or they could feed on the
+    // difference.
+    k->early = k->late = add_scaled(k->late, normal, end);
+}
+
+// A bounce too weak to last the step against a force leaves the paths still closing. The bodies
+// then stay in touch, and end the step at rest against each other.
+static void land(step *s, const bounce *hit) {
+    const double path = -path_parting_speed(s, hit);
+    if (path <= 0.0) return;
+    const double end = greater(-parting_speed(s, hit, s->world->dt), 0.0);
+    land_one(s, hit->a, hit->normal, path * hit->share_a, end * hit->share_a);
+    if (hit->share_b > 0.0)
+        land_one(s, hit->b, hit->normal, -path * hit->share_b, -end * hit->share_b);
+    s->unsettled = true;
+}
+
+static inline void push(step *s, uint32_t slot, carom_vec2 normal, double change) {
+    carom_vec2 velocity = add_scaled(velocity_of(s, slot), normal, change);
+    if (disc_is(s, slot, DISC_SPECIAL))
+        velocity = limit_length(velocity, traits_of(s, slot)->max_speed);
+    set_velocity(s, slot, velocity);
+}
+
+// With u the speed at which they part, asking for u' = -e u takes a change of -(1 + e) u, shared by
+// inverse mass. Using the true velocities at this moment, not those of the paths, keeps the energy
+// under a constant force exactly. Returns the speed that `a` gained along the normal.
+static inline double rebound(step *s, const bounce *hit) {
+    const double change = (1.0 + hit->restitution) * greater(-parting_speed(s, hit, s->now), 0.0);
+    const carom_vec2 before = velocity_of(s, hit->a);
+    push(s, hit->a, hit->normal, change * hit->share_a);
+    if (hit->share_b > 0.0) push(s, hit->b, hit->normal, -change * hit->share_b);
+    const double gain = carom_dot(carom_sub(velocity_of(s, hit->a), before), hit->normal);
+    const bool kicked =
+        disc_is(s, hit->a, DISC_KICKED) || (hit->b != NO_SLOT && disc_is(s, hit->b, DISC_KICKED));
+    if (kicked) land(s, hit);
+    return has_speed_limit(s, hit->a) ? gain : change * hit->share_a;
+}
+
+static void report(step *s, const bounce *hit, double gain, carom_kind with, carom_id other) {
+    if (gain <= 0.0) return;
+    const carom_event event = {
+        .type = CAROM_EVENT_HIT,
+        .with = with,
+        .ball = ball_of(s, hit->a)->id,
+        .other = other,
+        .time = lesser(s->now / s->world->dt, 1.0),
+        .point = add_scaled(origin_of(s, hit->a), hit->normal, -s->paths.radius[hit->a]),
+        .normal = hit->normal,
+        .impulse = gain * traits_of(s, hit->a)->mass,
+    };
+    carom_events_add(s, &event);
+}
+
+static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
+    const bool b_moves = is_movable(s, b);
+    if (!b_moves && !vec_is_zero(velocity_of(s, b))) {
+        s->unsettled = true;
+        if (s->discs.items[a].turns >= CRUSHED_TURNS || disc_is(s, a, DISC_FROZEN)) return;
+    }
+    if (is_spent(s, a) || (b_moves && is_spent(s, b))) {
+        carom_freeze(s, a);
+        if (b_moves) carom_freeze(s, b);
+        return;
+    }
+    const double inverse_a = ball_of(s, a)->inverse_mass, inverse_b = ball_of(s, b)->inverse_mass;
+    const bounce hit = {a,
+                        b,
+                        normal_between(s, a, b),
+                        carom_pair_restitution(s, a, b),
+                        inverse_a / (inverse_a + inverse_b),
+                        inverse_b / (inverse_a + inverse_b)};
+    turn(s, a);
+    if (b_moves) turn(s, b);
+    const double gain = rebound(s, &hit);
+    if (s->report_hits) report(s, &hit, gain, CAROM_BALL, ball_of(s, b)->id);
+}
+
+/// Turns a ball's path, and keeps its true speed as it was.
+static void redirect(step *s, uint32_t slot, carom_vec2 velocity) {
+    const double speed = carom_length(true_velocity_at(s, slot, s->now));
+    set_velocity(s, slot, velocity);
+    if (!disc_is(s, slot, DISC_KICKED)) return;
+    const carom_vec2 turned = true_velocity_at(s, slot, s->now);
+    const double length = carom_length(turned);
+    const carom_vec2 correction = carom_scale(direction_of(turned, length), speed - length);
+    kick *k = kick_of(s, slot);
+    *k = (kick){carom_add(k->early, correction), carom_add(k->late, correction)};
+}
+
+// Inside an arc, bounces at ever finer angles would never end. A ball that comes in nearly along
+// the arc is turned instead, and keeps its speed. Returns false if it comes in too steeply for
+// that.
+static bool glide(step *s, const bounce *hit, const wall *w) {
+    const carom_vec2 velocity = velocity_of(s, hit->a);
+    const double speed = carom_length(velocity), closing = -carom_dot(velocity, hit->normal);
+    const double swept = speed * s->world->dt / (w->radius - s->paths.radius[hit->a]);
+    const double turns = lesser(s->turns_max, GLIDE_TURNS);
+    const double angle = clamp(3.0 * swept / turns, GLIDE_ANGLE_MIN, GLIDE_ANGLE_MAX);
+    if (closing >= 1.5 * angle * speed) return false;
+    const double parting = greater(angle * speed, lesser(hit->restitution, 1.0) * closing);
+    const carom_vec2 tangent = turn_left(hit->normal);
+    const double along =
+        copysign(sqrt(speed * speed - parting * parting), carom_dot(velocity, tangent));
+    redirect(s, hit->a, add_scaled(carom_scale(tangent, along), hit->normal, parting));
+    return true;
+}
+
+/// Whether a ball is bouncing from wall to wall with no room between, as in a channel that it just
+/// fits.
+static bool is_rattling(const step *s, uint32_t slot) {
+    if (s->discs.items[slot].turns < RATTLING_TURNS || disc_is(s, slot, DISC_BUMPED)) return false;
+    const carom_vec2 travel = carom_sub(position_at(s, slot, s->now), origin_of(s, slot));
+    return length_squared(travel) < square(RATTLING_DEPTH * s->paths.radius[slot]);
+}
+
+static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
+    const bool rattling = is_rattling(s, slot);
+    turn(s, slot);
+    bounce hit = {slot, NO_SLOT, {0.0, 0.0}, carom_wall_restitution(s, slot, id), 1.0, 0.0};
+    if (id < 0) {
+        hit.normal = border_normal(id);
+    } else {
+        const wall *w = &s->world->walls.items[id];
+        const wall_point nearest = carom_wall_nearest(w, origin_of(s, slot));
+        hit.normal = nearest.normal;
+        if (nearest.part == PART_CONCAVE && glide(s, &hit, w)) return;
+    }
+    if (rattling) {
+        // On the whole it goes along the walls, and keeps its velocity.
+        add_drift(s, slot, carom_scale(hit.normal, -path_parting_speed(s, &hit)));
+        return;
+    }
+    const double gain = rebound(s, &hit);
+    if (s->report_hits) report(s, &hit, gain, CAROM_WALL, id);
+}
+
+// ---- Balls and bats -----------------------------------------------------------------------------
+
+// A ball that comes back to a bat that has just struck it is probably pinned. Each stroke would add
+// twice the bat's speed, so the bat gives way.
+static bool bat_yields(const step *s, uint32_t slot, uint32_t bat_slot, carom_vec2 normal) {
+    const disc *d = &s->discs.items[slot];
+    if (carom_dot(velocity_of(s, bat_slot), normal) <= 0.0) return false;
+    const uint32_t touched_by = d->touched_by | traits_of(s, slot)->touched_by;
+    const bool comes_back = carom_dot(velocity_of(s, slot), normal) < 0.0;
+    return d->strikes >= STRIKES_MAX ||
+           (comes_back && touched_by >> bat_id_of(s, bat_slot) % 32 & 1);
+}
+
+static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
+    disc *d = &s->discs.items[slot];
+    d->flags |= DISC_COLLIDING;
+    if (is_spent(s, slot) || d->strikes == BOXED_IN_STRIKES) {
+        carom_freeze(s, slot);
+        carom_freeze(s, bat_slot);
+        return;
+    }
+    const bounce hit = {slot,
+                        bat_slot,
+                        normal_between(s, slot, bat_slot),
+                        carom_pair_restitution(s, slot, bat_slot),
+                        1.0,
+                        0.0};
+    if (bat_yields(s, slot, bat_slot, hit.normal)) carom_freeze(s, bat_slot);
+    turn(s, slot);
+    const double gain = rebound(s, &hit);
+    d->touched_by |= 1U << bat_id_of(s, bat_slot) % 32;
+    d->strikes += 1;
+    if (gain > 0.0) d->flags |= DISC_HANDLED;
+    if (s->report_hits) report(s, &hit, gain, CAROM_BAT, (carom_id)bat_id_of(s, bat_slot));
+
+    // A ball at its speed limit may be too slow to get away.
+    if (!has_speed_limit(s, slot)) return;
+    const double lead = path_parting_speed(s, &hit);
+    if (lead < -1e-9 * traits_of(s, slot)->max_speed) carom_freeze(s, bat_slot);
+}
+
+// ---- Dispatch -----------------------------------------------------------------------------------
+
+/// Movable balls come first, in id order, and then bats.
+static uint64_t rank_of(const step *s, uint32_t slot) {
+    const disc *d = &s->discs.items[slot];
+    return (uint64_t)(d->flags & (DISC_BAT | DISC_FIXED)) << 32 | d->body;
+}
+
+void carom_impact_discs(step *s, uint32_t a, uint32_t b) {
+    s->discs.items[a].flags |= DISC_BUMPED;
+    s->discs.items[b].flags |= DISC_BUMPED;
+    const bool in_order = rank_of(s, a) < rank_of(s, b);
+    const uint32_t first = in_order ? a : b, second = in_order ? b : a;
+    if (disc_is(s, first, DISC_BAT)) {
+        carom_slide_on_disc(s, first, second);
+    } else if (disc_is(s, second, DISC_BAT)) {
+        ball_meets_bat(s, first, second);
+    } else {
+        ball_meets_ball(s, first, second);
+    }
+}
+
+void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id) {
+    if (is_spent(s, slot)) {
+        carom_freeze(s, slot);
+    } else if (disc_is(s, slot, DISC_BAT)) {
+        carom_slide_on_wall(s, slot, wall_id);
+    } else {
+        ball_meets_wall(s, slot, wall_id);
+    }
+}

@@ -1,0 +1,42 @@
+// Settling the impacts that the sweep has predicted.
+#ifndef CAROM_SOLVER_IMPACT_H
+#define CAROM_SOLVER_IMPACT_H
+
+#include "core/solver/step.h"
+
+/// These settle an impact at the present time, and count a turn for each path that they change.
+void carom_impact_discs(step *s, uint32_t a, uint32_t b);
+void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id);
+
+/// Stops a disc where it is for the rest of the step. A ball keeps its velocity for the next.
+void carom_freeze(step *s, uint32_t slot);
+
+/// The cases in which `slot` is a bat, and `other` is a bat or a still ball of infinite mass.
+void carom_slide_on_disc(step *s, uint32_t slot, uint32_t other);
+void carom_slide_on_wall(step *s, uint32_t slot, carom_id id);
+
+/// Ends the disc's path at the present time, so that a new one can start.
+static inline void turn(step *s, uint32_t slot) {
+    const carom_vec2 position = position_at(s, slot, s->now);
+    if (s->world->sensors.count > 0 && !disc_is(s, slot, DISC_BAT)) {
+        carom_events_trace(s, ball_of(s, slot)->id, origin_of(s, slot), position,
+                           s->paths.since[slot], s->now);
+    }
+    s->paths.x[slot] = position.x;
+    s->paths.y[slot] = position.y;
+    s->paths.since[slot] = s->now;
+    s->discs.items[slot].turns += 1;
+}
+
+/// Whether it has no impacts left in this step.
+static inline bool is_spent(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_FROZEN) || s->discs.items[slot].turns >= s->turns_max;
+}
+
+/// The unit vector from `b` toward `a`.
+static inline carom_vec2 normal_between(const step *s, uint32_t a, uint32_t b) {
+    const carom_vec2 offset = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now));
+    return direction_of(offset, carom_length(offset));
+}
+
+#endif

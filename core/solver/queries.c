@@ -1,0 +1,121 @@
+// Questions about a whole world, which leave it as it is.
+#include <stdlib.h>
+
+#include "core/solver/step.h"
+
+/// A sum that carries its rounding error along (Neumaier's), so a million terms lose nothing.
+typedef struct careful_sum {
+    double sum, error;
+} careful_sum;
+
+static void add_carefully(careful_sum *total, double term) {
+    const double sum = total->sum + term;
+    total->error +=
+        fabs(total->sum) >= fabs(term) ? (total->sum - sum) + term : (term - sum) + total->sum;
+    total->sum = sum;
+}
+
+static double attraction_energy(const carom_world *world) {
+    attraction_tree tree = {.potential = 0.0};
+    const bool reserved = carom_attraction_reserve(&tree, world);
+    const double energy = reserved ? carom_attraction_pull(&tree, world, tree.pulls.items) : NAN;
+    carom_attraction_release(&tree);
+    return energy;
+}
+
+carom_totals carom_world_totals(const carom_world *world) {
+    careful_sum kinetic = {0}, potential = {0}, x = {0}, y = {0};
+    for (uint32_t i = 0; i < world->balls.count; i++) {
+        const ball *b = &world->balls.items[i];
+        const ball_traits *t = &world->traits.items[i];
+        if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
+        add_carefully(&kinetic, 0.5 * t->mass * length_squared(b->velocity));
+        add_carefully(&potential,
+                      -carom_dot(add_scaled(t->force, world->def.gravity, t->mass), b->position));
+        add_carefully(&x, t->mass * b->velocity.x);
+        add_carefully(&y, t->mass * b->velocity.y);
+    }
+    if (world->def.attraction != 0.0) add_carefully(&potential, attraction_energy(world));
+    return (carom_totals){kinetic.sum + kinetic.error, potential.sum + potential.error,
+                          carom_vec(x.sum + x.error, y.sum + y.error)};
+}
+
+// ---- Overlaps -----------------------------------------------------------------------------------
+
+static carom_kind kind_of(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_BAT) ? CAROM_BAT : CAROM_BALL;
+}
+
+static carom_id id_of(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_BAT) ? (carom_id)bat_id_of(s, slot) : ball_of(s, slot)->id;
+}
+
+static bool overlaps_disc(step *s, uint32_t slot, carom_overlap *overlap) {
+    carom_grid_find_near(s, slot, 0, 0.0);
+    uint32_t first = NO_SLOT;
+    for (uint32_t i = 0; i < s->grid.found.count; i++) {
+        const uint32_t other = s->grid.found.items[i];
+        const double a = s->paths.radius[slot], b = s->paths.radius[other];
+        const double depth =
+            a + b - carom_length(carom_sub(origin_of(s, slot), origin_of(s, other)));
+        if (other == slot || depth <= TOUCH_DEPTH * lesser(a, b)) continue;
+        if (!carom_discs_collide(s, slot, other)) continue;
+        if (first == NO_SLOT || s->discs.items[other].body < s->discs.items[first].body)
+            first = other;
+    }
+    if (first == NO_SLOT) return false;
+    overlap->other_kind = kind_of(s, first);
+    overlap->other = id_of(s, first);
+    return true;
+}
+
+static bool overlaps_wall(const step *s, uint32_t slot, carom_overlap *overlap) {
+    const carom_world *world = s->world;
+    const carom_vec2 position = origin_of(s, slot);
+    const double radius = (1.0 - TOUCH_DEPTH) * s->paths.radius[slot];
+    overlap->other_kind = CAROM_WALL;
+    for (carom_id side = CAROM_BORDER_TOP; world->def.border && side >= CAROM_BORDER_LEFT; side--) {
+        overlap->other = side;
+        if (border_distance(world, side, position) < radius) return true;
+    }
+    tree_search search = tree_search_box(&world->wall_tree, box_around(position, radius));
+    while (tree_next(&search, &overlap->other)) {
+        const wall *w = &world->walls.items[overlap->other];
+        if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;
+        const wall_point nearest = carom_wall_nearest(w, position);
+        // A body may be part of the way through a one-sided wall.
+        if (nearest.distance < radius && nearest.solid) return true;
+    }
+    return false;
+}
+
+static bool find_first_overlap(step *s, carom_overlap *overlap) {
+    for (uint32_t body = 0; body < s->world->balls.count + s->world->bats.count; body++) {
+        const uint32_t slot = s->slots.items[body];
+        if (slot == NO_SLOT || disc_is(s, slot, DISC_FIXED)) continue;
+        carom_overlap found = {.kind = kind_of(s, slot), .id = id_of(s, slot)};
+        if (!overlaps_wall(s, slot, &found) && !overlaps_disc(s, slot, &found)) continue;
+        *overlap = found;
+        return true;
+    }
+    return false;
+}
+
+carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *overlap,
+                                      bool *found) {
+    // A step that takes no time sorts the discs by their radii alone. The copy shares the world's
+    // arrays, which starting a step only reads.
+    carom_world still = *world;
+    still.dt = 0.0;
+    still.def.attraction = 0.0;
+    still.wall_tree = (box_tree){.item_count = 0};
+    step *s = carom_scratch_create();
+    if (s) s->world = &still;
+    const bool ready =
+        s && carom_paths_start(s) &&
+        carom_tree_build(&still.wall_tree, still.walls.items, sizeof(wall), still.walls.count);
+    *found = ready && find_first_overlap(s, overlap);
+    free(still.wall_tree.nodes.items);
+    carom_scratch_destroy(s);
+    return ready ? CAROM_OK : CAROM_NO_MEMORY;
+}

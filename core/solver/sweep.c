@@ -1,0 +1,284 @@
+// The sweep, which does all the moving. It predicts when each disc will next touch something, takes
+// the earliest prediction, settles that impact, and predicts again for the discs that it turned.
+#include "core/solver/impact.h"
+
+/// A sweep that has used its budget of work stops the whole world where it is. Looking at every
+/// disc once is allowed this many budgets, or a crowded world would never get to move at all.
+enum { FIRST_LOOK_FACTOR = 8 };
+
+/// A ball that rests on a wall may sink this share of its radius further during the step.
+static const double SINK_DEPTH = 0.01;
+
+/// Slower than this share of half a tick's forces, it is only bedding in.
+static const double SETTLING_KICK = 0.25;
+
+/// Each disc's budget of impacts is its share of TURNS_SHARED, within these bounds.
+enum { TURNS_SHARED = 32768, TURNS_LEAST = 32, TURNS_MOST = 1024 };
+
+static bool is_moving(const step *s, uint32_t slot) {
+    return !vec_is_zero(velocity_of(s, slot));
+}
+
+bool carom_discs_collide(const step *s, uint32_t a, uint32_t b) {
+    const unsigned either = s->discs.items[a].flags | s->discs.items[b].flags;
+    if (!(either & (DISC_BAT | DISC_SPECIAL))) return true;
+    if (!layers_meet(layers_of(s, a), layers_of(s, b))) return false;
+    if (!(either & DISC_FIXED) || is_movable(s, a) || is_movable(s, b)) return true;
+    // Nothing could give way between a ball of infinite mass and a bat, unless the ball is still.
+    return either & DISC_BAT && !is_moving(s, disc_is(s, a, DISC_FIXED) ? a : b);
+}
+
+static ALWAYS_INLINE void schedule(step *s, impact next, double delay) {
+    // Rounding the sum down makes an impact early rather than late, however fast the disc is.
+    next.time = greater((s->now + delay) * (1.0 - 0x1p-52), s->now);
+    next.turns = s->discs.items[next.slot].turns;
+    if (!queue_push(&s->queue, next)) s->out_of_memory = true;
+}
+
+static bool held_apart(const step *s, uint32_t a, uint32_t b) {
+    const uint32_t body_a = s->discs.items[a].body, body_b = s->discs.items[b].body;
+    const uint32_t first = body_a < body_b ? a : b, second = body_a < body_b ? b : a;
+    if (disc_is(s, first, DISC_BAT)) return false;
+    return disc_is(s, second, DISC_BAT)
+               ? carom_contacts_hold(s, first, CAROM_BAT, (int32_t)bat_id_of(s, second))
+               : carom_contacts_hold(s, first, CAROM_BALL, (int32_t)s->discs.items[second].body);
+}
+
+static ALWAYS_INLINE double time_to_disc(const step *s, uint32_t a, uint32_t b) {
+    const double small = lesser(s->paths.radius[a], s->paths.radius[b]);
+    probe p = {
+        .position = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now)),
+        .velocity = carom_sub(velocity_of(s, a), velocity_of(s, b)),
+        .radius = s->paths.radius[a] + s->paths.radius[b],
+        .graze = GRAZE_DEPTH * small,
+        .creep = CREEP_DEPTH * small * s->world->def.tick_rate,
+    };
+    if (length_squared(p.position) < square(p.radius - TANGLE_DEPTH * small)) return INFINITY;
+    const bool both_rest = s->discs.items[a].flags & s->discs.items[b].flags & DISC_RESTING;
+    if (both_rest && held_apart(s, a, b)) p.radius -= CORE_DEPTH * small;
+    return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
+}
+
+static inline void predict_pair(step *s, uint32_t slot, uint32_t other, double horizon) {
+    const double delay = time_to_disc(s, slot, other);
+    s->work += WORK_PER_TEST;
+    if (delay >= horizon || !carom_discs_collide(s, slot, other)) return;
+    const uint16_t turns = s->discs.items[other].turns;
+    schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_turns = turns}, delay);
+}
+
+static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
+    if (first == s->discs.count) return;
+    carom_grid_find_threats(s, slot, first, horizon);
+    for (uint32_t i = 0; i < s->grid.found.count; i++)
+        predict_pair(s, slot, s->grid.found.items[i], horizon);
+}
+
+/// The earliest wall found so far.
+typedef struct wall_ahead {
+    double delay;
+    carom_id id;
+} wall_ahead;
+
+static void try_side(wall_ahead *first, carom_id side, double gap, double closing) {
+    if (closing <= 0.0) return;
+    const double delay = greater(gap, 0.0) / closing;
+    if (delay < first->delay) *first = (wall_ahead){delay, side};
+}
+
+static inline void try_sides(const probe *p, carom_box range, wall_ahead *first) {
+    const carom_vec2 at = p->position, v = p->velocity, end = add_scaled(at, v, first->delay);
+    if (end.x < range.left) try_side(first, CAROM_BORDER_LEFT, at.x - range.left, -v.x);
+    if (end.x > range.right) try_side(first, CAROM_BORDER_RIGHT, range.right - at.x, v.x);
+    if (end.y < range.top) try_side(first, CAROM_BORDER_TOP, at.y - range.top, -v.y);
+    if (end.y > range.bottom) try_side(first, CAROM_BORDER_BOTTOM, range.bottom - at.y, v.y);
+}
+
+static carom_box swept_box(const probe *p, double time) {
+    return box_grown(box_between(p->position, add_scaled(p->position, p->velocity, time)),
+                     p->radius);
+}
+
+/// The radius with which a disc meets a wall: only its core's, if it rests on that wall.
+static inline double radius_against(const step *s, uint32_t slot, carom_id id) {
+    const bool held = is_resting_ball(s, slot) && carom_contacts_hold(s, slot, CAROM_WALL, id);
+    return held ? (1.0 - CORE_DEPTH) * s->paths.radius[slot] : s->paths.radius[slot];
+}
+
+static inline carom_box range_in_border(const step *s, uint32_t slot) {
+    const carom_vec2 size = s->world->def.size;
+    if (!is_resting_ball(s, slot)) return border_range(s->world, s->paths.radius[slot]);
+    return (carom_box){radius_against(s, slot, CAROM_BORDER_LEFT),
+                       radius_against(s, slot, CAROM_BORDER_TOP),
+                       size.x - radius_against(s, slot, CAROM_BORDER_RIGHT),
+                       size.y - radius_against(s, slot, CAROM_BORDER_BOTTOM)};
+}
+
+/// A ball that has sunk into one wall must slide onto the next without meeting its end or its face.
+static probe allow_for_sinking(const step *s, uint32_t slot, probe p) {
+    const double sunk = is_resting_ball(s, slot) ? carom_contacts_sunk(s, slot) : -1.0;
+    if (sunk < 0.0) return p;
+    const double further = clamp(CORE_DEPTH * p.radius - sunk, 0.0, SINK_DEPTH * p.radius);
+    p.graze += lesser(sunk + further, CORE_DEPTH * p.radius);
+    p.creep += lesser(SETTLING_KICK * s->contacts.half_kick_max, further / s->world->dt);
+    return p;
+}
+
+static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
+    const carom_world *world = s->world;
+    const carom_layers layers = layers_of(s, slot);
+    p.graze = GRAZE_DEPTH * p.radius;
+    p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
+    const probe sinking = allow_for_sinking(s, slot, p);
+    tree_search search = tree_search_box(&world->wall_tree, swept_box(&p, first->delay));
+    for (int32_t id = 0; tree_next(&search, &id);) {
+        const wall *w = &world->walls.items[id];
+        s->work += WORK_PER_TEST;
+        if (!w->enabled || !layers_meet(layers, w->layers)) continue;
+        probe core = p;
+        core.radius = radius_against(s, slot, id);
+        const double delay = carom_wall_time(w, core.radius < p.radius ? &core : &sinking);
+        if (delay >= first->delay) continue;
+        *first = (wall_ahead){delay, id};
+        search.box = swept_box(&p, delay);
+    }
+}
+
+static void find_first_wall(step *s, uint32_t slot, double horizon) {
+    const carom_world *world = s->world;
+    const probe p = {.position = position_at(s, slot, s->now),
+                     .velocity = velocity_of(s, slot),
+                     .radius = s->paths.radius[slot]};
+    wall_ahead first = {horizon, 0};
+    if (disc_is(s, slot, DISC_FIXED)) return;
+    if (disc_is(s, slot, DISC_BAT)) {
+        // A bat that has not been turned is heading for a point within its range.
+        if (s->discs.items[slot].turns > 0) try_sides(&p, bat_of(s, slot)->range, &first);
+    } else if (world->def.border) {
+        try_sides(&p, range_in_border(s, slot), &first);
+    }
+    if (world->walls.count > 0 && is_moving(s, slot)) try_walls(s, slot, p, &first);
+    if (first.delay == horizon) return;
+    schedule(s, (impact){.slot = slot, .other = first.id, .with_wall = true}, first.delay);
+}
+
+/// Most discs are nowhere near a wall, and this is all that they pay.
+static ALWAYS_INLINE void predict_walls(step *s, uint32_t slot, double horizon) {
+    const carom_vec2 end = position_at(s, slot, s->world->dt);
+    const carom_box path = box_grown(box_between(origin_of(s, slot), end), s->paths.radius[slot]);
+    const bool turned_bat = disc_is(s, slot, DISC_BAT) && s->discs.items[slot].turns > 0;
+    if (turned_bat || !box_is_inside(&path, &s->clearing)) find_first_wall(s, slot, horizon);
+}
+
+/// Predicts for every disc of a level, against those in later slots. Returns false if the work
+/// reaches `budget` first.
+static bool predict_level(step *s, const level *l, uint64_t budget) {
+    const uint32_t end = l->first_slot + l->count;
+    const double dt = s->world->dt;
+    const bool in_pairs = grid_has_pairs(&s->grid, l);
+    for (uint32_t slot = l->first_slot; slot < end && s->work < budget; slot++) {
+        predict_walls(s, slot, dt);
+        if (!in_pairs || end < s->discs.count)
+            predict_discs(s, slot, in_pairs ? end : slot + 1, dt);
+    }
+    for (uint32_t slot = l->first_slot; in_pairs && slot < end && s->work < budget;) {
+        slot = carom_grid_find_pairs(s, l, slot);
+        for (uint32_t i = 0; i < s->grid.found.count; i++)
+            predict_pair(s, s->grid.found.items[i], s->grid.found_others[i], dt);
+    }
+    return s->work < budget;
+}
+
+static void predict_if_turned(step *s, uint32_t slot, uint16_t turns_before) {
+    if (s->discs.items[slot].turns == turns_before) return;
+    s->work += WORK_PER_PREDICTION;
+    carom_grid_follow(s, slot);
+    predict_walls(s, slot, s->world->dt - s->now);
+    predict_discs(s, slot, 0, s->world->dt - s->now);
+}
+
+static void settle(step *s, const impact *next) {
+    const uint32_t other = (uint32_t)next->other;
+    if (s->discs.items[next->slot].turns != next->turns) return;
+    if (!next->with_wall && s->discs.items[other].turns != next->other_turns) return;
+    s->now = next->time;
+    if (s->discs.count >= CACHED_DISCS) carom_grid_fetch_around(s, next->slot);
+    if (next->with_wall) {
+        carom_impact_wall(s, next->slot, next->other);
+    } else {
+        carom_impact_discs(s, next->slot, other);
+        predict_if_turned(s, other, next->other_turns);
+    }
+    predict_if_turned(s, next->slot, next->turns);
+}
+
+/// In a large world the next impact is far away in memory, so it is fetched during this one.
+static ALWAYS_INLINE void fetch_ahead(const step *s) {
+    if (s->discs.count < CACHED_DISCS || s->queue.count == 0) return;
+    const impact *next = &s->queue.items[0];
+    fetch_path(s, next->slot);
+    if (!next->with_wall) fetch_path(s, (uint32_t)next->other);
+}
+
+/// A box that is clear of the walls and inside the border.
+static carom_box clearing_of(const carom_world *world) {
+    const carom_box table =
+        world->def.border ? border_range(world, 0.0) : box_around(carom_vec(0.0, 0.0), INFINITY);
+    if (world->walls.count == 0) return table;
+    const carom_box clear = world->wall_tree.clearing;
+    return (carom_box){greater(table.left, clear.left), greater(table.top, clear.top),
+                       lesser(table.right, clear.right), lesser(table.bottom, clear.bottom)};
+}
+
+static void freeze_world(step *s) {
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        if (!disc_is(s, slot, DISC_FIXED | DISC_ASLEEP)) carom_freeze(s, slot);
+    }
+}
+
+/// A ball that ends the step against a bat is colliding, even if neither has struck the other.
+/// One that rests on a bat is handled too.
+static void note_touches(step *s) {
+    const carom_world *world = s->world;
+    for (uint32_t id = 0; id < world->bats.count; id++) {
+        const uint32_t slot = s->slots.items[world->balls.count + id];
+        if (slot == NO_SLOT) continue;
+        carom_grid_find_near(s, slot, 0, TOUCH_DEPTH * s->paths.radius[slot]);
+        for (uint32_t i = 0; i < s->grid.found.count; i++) {
+            const uint32_t other = s->grid.found.items[i];
+            if (disc_is(s, other, DISC_BAT) || !carom_discs_collide(s, slot, other)) continue;
+            s->discs.items[other].flags |= DISC_COLLIDING;
+        }
+    }
+    for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts.resting.count; i++) {
+        const contact *c = &s->contacts.resting.items[i];
+        if (c->kind == CAROM_BAT && c->impulse > 0.0)
+            s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
+    }
+}
+
+void carom_sweep(step *s) {
+    const uint32_t count = s->discs.count;
+    const uint64_t budget = work_budget(s);
+    const uint32_t share = count <= TURNS_SHARED / TURNS_MOST ? TURNS_MOST : TURNS_SHARED / count;
+    s->turns_max = share < TURNS_LEAST ? TURNS_LEAST : share;
+    s->queue.count = 0;
+
+    s->clearing = clearing_of(s->world);
+
+    s->work = 0;
+    if (s->world->sensors.count > 0) carom_events_reckon(s, FIRST_LOOK_FACTOR * budget);
+    bool looked = true;
+    for (uint32_t i = 0; looked && i < s->grid.used_count; i++) {
+        looked = predict_level(s, &s->grid.levels[s->grid.used[i]], FIRST_LOOK_FACTOR * budget);
+    }
+    s->work = looked ? 0 : budget;
+    while (s->queue.count > 0 && s->work < budget) {
+        const impact next = queue_pop(&s->queue);
+        fetch_ahead(s);
+        settle(s, &next);
+    }
+    if (s->work >= budget) freeze_world(s);
+    s->now = s->world->dt;
+    note_touches(s);
+}

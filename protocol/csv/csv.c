@@ -1,0 +1,55 @@
+#include "protocol/csv/csv.h"
+
+#include <inttypes.h>
+
+#include "protocol/json/json.h"
+
+static void name_bodies(const char *kind, size_t count, buffer *out) {
+    static const char *const columns[] = {"x", "y", "vx", "vy"};
+    for (size_t i = 0; i < 4 * count; i++) {
+        buffer_printf(out, ",%s%zu_%s", kind, i / 4, columns[i % 4]);
+    }
+}
+
+void csv_write_header(const carom_scene *scene, buffer *out) {
+    buffer_puts(out, "tick,time,kinetic_energy,potential_energy,energy,momentum_x,momentum_y");
+    name_bodies("ball", scene->ball_count, out);
+    name_bodies("bat", scene->bat_count, out);
+}
+
+static void put_cell(double value, buffer *out) {
+    buffer_puts(out, ",");
+    if (isfinite(value)) json_append_number(out, value == 0 ? 0 : value);
+}
+
+static void put_vec(carom_vec2 v, buffer *out) {
+    put_cell(v.x, out);
+    put_cell(v.y, out);
+}
+
+void csv_write_row(const carom_game *game, buffer *out) {
+    const carom_scene *scene = carom_game_scene(game);
+    const carom_world *world = carom_game_world(game);
+    const carom_totals totals = carom_world_totals(world);
+
+    buffer_printf(out, "%" PRIu64, carom_world_tick(world));
+    put_cell((double)carom_world_tick(world) / scene->world.tick_rate, out);
+    put_cell(totals.kinetic_energy, out);
+    put_cell(totals.potential_energy, out);
+    put_cell(totals.kinetic_energy + totals.potential_energy, out);
+    put_vec(totals.momentum, out);
+    for (size_t id = 0; id < scene->ball_count; id++) {
+        carom_ball ball;
+        if (carom_ball_get(world, (carom_id)id, &ball) == CAROM_OK && ball.presence != CAROM_OUT) {
+            put_vec(ball.position, out);
+            put_vec(ball.velocity, out);
+        } else {
+            buffer_puts(out, ",,,,");
+        }
+    }
+    for (size_t id = 0; id < scene->bat_count; id++) {
+        const carom_bat bat = carom_world_bat_at(world, id);
+        put_vec(bat.position, out);
+        put_vec(bat.velocity, out);
+    }
+}

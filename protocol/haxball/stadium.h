@@ -1,0 +1,16 @@
+// HaxBall stadiums (.hbs) as scenes. docs/import.md says what carries over, and how.
+#ifndef CAROM_HAXBALL_STADIUM_H
+#define CAROM_HAXBALL_STADIUM_H
+
+#include "protocol/carom_scene.h"
+#include "protocol/json/json.h"
+
+enum { STADIUM_BYTES_MAX = 4 << 20 };
+
+/// Makes a scene that has passed every check, under `limits` (NULL for the defaults). Appends a
+/// line to `warnings` for each kind of thing that was dropped or changed, such as
+/// "joints: 6 dropped". On failure there is nothing to release.
+bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *limits,
+                    carom_scene *scene, buffer *warnings, json_error *error);
+
+#endif

@@ -1,0 +1,66 @@
+// JSON text in and out. All parsing goes through json_parse, since cJSON alone accepts too much.
+#ifndef CAROM_JSON_JSON_H
+#define CAROM_JSON_JSON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "protocol/buffer.h"
+
+struct cJSON;
+
+typedef enum json_dialect {
+    JSON_STRICT,  ///< RFC 8259, for messages.
+    JSON_LENIENT, ///< For files: also a byte order mark, comments and trailing commas.
+    JSON_5,       ///< Also bare keys, single quotes, hexadecimal, .5, +1, Infinity and NaN.
+} json_dialect;
+
+/// Why a text or a value was refused. Both strings are valid UTF-8.
+typedef struct json_error {
+    char place[128];     ///< Such as "balls[3].radius"; empty for the whole, or a syntax error.
+    size_t line, column; ///< Of a syntax error, in characters from 1; otherwise 0.
+    char cause[256];
+    bool over_limit; ///< The value is sound, but there is too much of it.
+} json_error;
+
+/// Parses exactly one value, with at most `depth_max` arrays and objects inside one another.
+/// `bytes` need no terminator. Every string in the result is valid UTF-8 with no NUL, but a number
+/// may be infinite. Returns a tree for cJSON_Delete, or NULL with `error` filled in.
+struct cJSON *json_parse(const char *bytes, size_t size, json_dialect dialect, int depth_max,
+                         json_error *error);
+
+/// As json_parse, but a long list just inside the outermost value stays text, which takes an eighth
+/// of the memory of a tree. cJSON sees it as empty, so read every list with the functions below.
+struct cJSON *json_parse_lazily(const char *bytes, size_t size, json_dialect dialect, int depth_max,
+                                json_error *error);
+
+typedef struct json_cursor {
+    const struct cJSON *next;
+    const char *text, *end;
+    struct cJSON *parsed;
+} json_cursor;
+
+/// Walks a list from either parser. An item lasts until the next call on its cursor. There is none
+/// (NULL) past the end, or if memory runs out.
+size_t json_list_length(const struct cJSON *list);
+json_cursor json_list_begin(const struct cJSON *list);
+const struct cJSON *json_list_next(json_cursor *cursor);
+void json_list_end(json_cursor *cursor);
+
+/// Frees a tree, for callers that do not include cJSON. NULL is allowed.
+void json_release(struct cJSON *root);
+
+/// Appends "line 3, column 7: cause", "balls[3].radius: cause", or just the cause.
+void json_error_describe(buffer *out, const json_error *error);
+
+/// Appends `text` in quotes. Bytes that are not UTF-8 become U+FFFD.
+void json_append_string(buffer *out, const char *text);
+
+/// Appends the shortest number that reads back as the same double, or null if it is not finite.
+void json_append_number(buffer *out, double value);
+
+/// Copies as many whole characters of `text` as fit in `size` bytes, a NUL included. Control
+/// characters and bytes that are not UTF-8 become '?', so that the copy is safe to print.
+void json_excerpt(char *excerpt, size_t size, const char *text);
+
+#endif

@@ -1,0 +1,113 @@
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utf8proc.h>
+
+#include "protocol/json/json.h"
+
+enum { NUMBER_SIZE = 48 };
+
+/// Returns the length of the character at `text`. A byte that is not UTF-8 gives -1 in `character`.
+static size_t next_character(const char *text, utf8proc_int32_t *character) {
+    const utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text,
+                                                     (utf8proc_ssize_t)strnlen(text, 4), character);
+    return length > 0 ? (size_t)length : 1;
+}
+
+void json_append_string(buffer *out, const char *text) {
+    buffer_puts(out, "\"");
+    while (*text) {
+        utf8proc_int32_t c;
+        const size_t length = next_character(text, &c);
+        if (c == '"' || c == '\\') {
+            buffer_printf(out, "\\%c", c);
+        } else if (c == '\n') {
+            buffer_puts(out, "\\n");
+        } else if (c < ' ') {
+            buffer_printf(out, "\\u%04x", c < 0 ? 0xfffdU : (unsigned)c);
+        } else {
+            buffer_append(out, text, length);
+        }
+        text += length;
+    }
+    buffer_puts(out, "\"");
+}
+
+void json_excerpt(char *excerpt, size_t size, const char *text) {
+    size_t used = 0;
+    while (*text) {
+        utf8proc_int32_t c;
+        const size_t length = next_character(text, &c);
+        const bool printable = c >= 0 && utf8proc_category(c) != UTF8PROC_CATEGORY_CC;
+        const size_t needed = printable ? length : 1;
+        if (used + needed >= size) break;
+        memcpy(excerpt + used, printable ? text : "?", needed);
+        used += needed;
+        text += length;
+    }
+    excerpt[used] = '\0';
+}
+
+static char *write_whole(char *text, uint64_t whole) {
+    char digits[20];
+    size_t count = 0;
+    do {
+        digits[count++] = (char)('0' + whole % 10);
+        whole /= 10;
+    } while (whole > 0);
+    while (count > 0) *text++ = digits[--count];
+    return text;
+}
+
+// Steele and White's free-format method, in fixed point. `rest` is what the digits so far leave
+// out, and `margin` is half the gap to the next double. Digits stop once rounding down or up lands
+// within the margin. From 2^-7 upward there are at most 60 bits of fraction, so ten times it fits.
+static char *write_fixed(char *text, double magnitude) {
+    int exponent;
+    const uint64_t bits = (uint64_t)(frexp(magnitude, &exponent) * 0x1p54);
+    const int point = 54 - exponent;
+    const uint64_t one = UINT64_C(1) << point;
+    text = write_whole(text, bits >> point);
+
+    uint64_t rest = bits & (one - 1), margin = 1;
+    if (rest > 0) *text++ = '.';
+    for (bool done = rest == 0; !done;) {
+        rest *= 10;
+        margin *= 10;
+        const uint64_t digit = rest >> point;
+        rest &= one - 1;
+        const bool down = rest<margin, up = rest + margin> one;
+        *text++ = (char)('0' + digit + (up && (!down || 2 * rest > one)));
+        done = down || up;
+    }
+    return text;
+}
+
+static char *write_any(char *text, double magnitude) {
+    int length = 0;
+    for (int digits = magnitude < DBL_MIN ? 1 : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        length = snprintf(text, NUMBER_SIZE - 1, "%.*g", digits, magnitude);
+        if (strtod(text, NULL) == magnitude) break;
+    }
+    char *comma = strchr(text, ','); // A program that links this may have set a locale.
+    if (comma) *comma = '.';
+    return text + length;
+}
+
+void json_append_number(buffer *out, double value) {
+    if (!isfinite(value) || value == 0) {
+        // Some readers take "-0" for an integer, and lose its sign.
+        buffer_puts(out, value != 0 ? "null" : signbit(value) ? "-0.0" : "0");
+        return;
+    }
+    char *start = buffer_reserve(out, NUMBER_SIZE), *end = start;
+    if (!start) return;
+    if (value < 0) *end++ = '-';
+    const double magnitude = fabs(value);
+    const bool fixed = magnitude >= 0x1p-7 && magnitude < 0x1p53;
+    end = fixed ? write_fixed(end, magnitude) : write_any(end, magnitude);
+    buffer_commit(out, (size_t)(end - start));
+}

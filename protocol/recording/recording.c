@@ -1,0 +1,401 @@
+#include "protocol/recording/recording.h"
+
+#include <string.h>
+
+// As in PNG, the first and last bytes show up a transfer that took the file for text.
+static const char MAGIC[RECORDING_MAGIC_SIZE] = {'\x89', 'C', 'A', 'R', 'O', 'M', '\r', '\n'};
+
+enum { CHECKSUM_SIZE = 4, VARINT_SIZE_MAX = 10 };
+
+// ---- Values -------------------------------------------------------------------------------------
+
+/// One pass over a layout. It writes if it has `out` and otherwise reads, so that one function
+/// describes each record for both. Each pass_* returns the value read, or else the one given.
+typedef struct codec {
+    buffer *out;
+    span in;
+    bool ran_out, is_wrong;
+} codec;
+
+static bool is_sound(const codec *c) {
+    return !c->ran_out && !c->is_wrong;
+}
+
+static span pass_bytes(codec *c, span bytes) {
+    if (c->out) {
+        buffer_append(c->out, bytes.data, bytes.size);
+        return bytes;
+    }
+    c->ran_out |= bytes.size > c->in.size;
+    if (c->ran_out) return (span){"", 0};
+    bytes.data = c->in.data;
+    c->in = (span){c->in.data + bytes.size, c->in.size - bytes.size};
+    return bytes;
+}
+
+static uint64_t pass_fixed(codec *c, uint64_t value, size_t width) {
+    char bytes[sizeof value];
+    for (size_t i = 0; i < width; i++) bytes[i] = (char)(value >> (8 * i));
+    const span passed = pass_bytes(c, (span){bytes, width});
+    value = 0;
+    for (size_t i = 0; i < passed.size; i++) value |= (uint64_t)(uint8_t)passed.data[i] << (8 * i);
+    return value;
+}
+
+/// LEB128: seven bits a byte, lowest first, with the top bit set in all but the last.
+static uint64_t pass_uint(codec *c, uint64_t value) {
+    uint64_t result = 0;
+    for (int i = 0; i < VARINT_SIZE_MAX; i++, value >>= 7) {
+        const uint64_t byte = pass_fixed(c, (value & 127) | (value > 127 ? 128 : 0), 1);
+        result |= (byte & 127) << (7 * i);
+        if (byte < 128) return result;
+    }
+    c->is_wrong = true;
+    return 0;
+}
+
+/// Zigzag: 0, -1, 1, -2 and so on count as 0, 1, 2, 3.
+static int32_t pass_int(codec *c, int32_t value) {
+    const uint64_t coded = pass_uint(c, value < 0 ? ~((uint32_t)value << 1) : (uint32_t)value << 1);
+    c->is_wrong |= coded > UINT32_MAX;
+    return (int32_t)(uint32_t)(coded & 1 ? ~(coded >> 1) : coded >> 1);
+}
+
+static double pass_double(codec *c, double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    bits = pass_fixed(c, bits, sizeof bits);
+    memcpy(&value, &bits, sizeof bits);
+    return value;
+}
+
+static carom_vec2 pass_vec(codec *c, carom_vec2 v) {
+    const double x = pass_double(c, v.x);
+    return carom_vec(x, pass_double(c, v.y));
+}
+
+static span pass_span(codec *c, span bytes) {
+    const uint64_t size = pass_uint(c, bytes.size);
+    return pass_bytes(c, (span){bytes.data, size < SIZE_MAX ? (size_t)size : SIZE_MAX});
+}
+
+static void pass_text(codec *c, char *text, size_t capacity) {
+    const span passed = pass_span(c, (span){text, c->out ? strlen(text) : 0});
+    c->is_wrong |= passed.size >= capacity;
+    if (c->out || c->is_wrong) return;
+    memcpy(text, passed.data, passed.size);
+    text[passed.size] = '\0';
+}
+
+// ---- Frames -------------------------------------------------------------------------------------
+// A record is its type, its body's size, a check of those two, the body, and a checksum of it all.
+// Without the first check, a damaged size that points past the end would pass for a cut.
+
+/// 32-bit FNV-1a. Each of its steps is one to one, so a change to one byte always shows.
+static uint32_t checksum(const char *bytes, size_t size) {
+    uint32_t sum = 0x811c9dc5;
+    for (size_t i = 0; i < size; i++) sum = (sum ^ (uint8_t)bytes[i]) * 0x01000193;
+    return sum;
+}
+
+/// Makes a record of what `out` holds from `start` on.
+static void frame(buffer *out, size_t start, record_type type) {
+    const size_t size = out->length - start;
+    codec c = {.out = out};
+    pass_fixed(&c, type, 1);
+    pass_uint(&c, size);
+    if (out->failed) return;
+    char *body = out->data + start, lead[1 + VARINT_SIZE_MAX + 1];
+    const size_t checked = out->length - start - size;
+    memcpy(lead, body + size, checked);
+    lead[checked] = (char)checksum(lead, checked);
+
+    pass_fixed(&c, 0, 1);
+    if (out->failed) return;
+    body = out->data + start;
+    memmove(body + checked + 1, body, size);
+    memcpy(body, lead, checked + 1);
+    pass_fixed(&c, checksum(body, out->length - start), CHECKSUM_SIZE);
+}
+
+void record_put(buffer *out, record_type type, span body) {
+    const size_t start = out->length;
+    buffer_append(out, body.data, body.size);
+    frame(out, start, type);
+}
+
+static record_status take(span *rest, record *out, bool verify) {
+    if (rest->size == 0) return RECORD_NONE;
+    codec c = {.in = *rest};
+    out->type = (record_type)pass_fixed(&c, 0, 1);
+    const uint64_t size = pass_uint(&c, 0);
+    const uint8_t check = (uint8_t)checksum(rest->data, rest->size - c.in.size);
+    const bool lead_holds = pass_fixed(&c, 0, 1) == check;
+    if (c.ran_out) return RECORD_CUT;
+    if (c.is_wrong || !lead_holds) return RECORD_DAMAGED;
+    if (size > c.in.size) return RECORD_CUT;
+
+    out->body = pass_bytes(&c, (span){NULL, (size_t)size});
+    const size_t summed = rest->size - c.in.size;
+    const uint64_t sum = pass_fixed(&c, 0, CHECKSUM_SIZE);
+    if (c.ran_out) return RECORD_CUT;
+    if (verify && sum != checksum(rest->data, summed)) return RECORD_DAMAGED;
+    *rest = c.in;
+    return RECORD_READ;
+}
+
+record_status record_take(span *rest, record *out) {
+    return take(rest, out, true);
+}
+
+record_status record_retake(span *rest, record *out) {
+    return take(rest, out, false);
+}
+
+// ---- The head and the end -----------------------------------------------------------------------
+
+static void pass_head(codec *c, record_head *head) {
+    head->format = pass_uint(c, head->format);
+    head->physics = pass_uint(c, head->physics);
+    head->started_ms = pass_uint(c, head->started_ms);
+    head->unlisted = pass_uint(c, head->unlisted) & 1;
+    pass_text(c, head->previous, sizeof head->previous);
+}
+
+void record_put_head(buffer *out, record_head head) {
+    buffer_append(out, MAGIC, sizeof MAGIC);
+    const size_t start = out->length;
+    pass_head(&(codec){.out = out}, &head);
+    frame(out, start, RECORD_HEAD);
+}
+
+record_status record_take_head(span *rest, record_head *head) {
+    *head = (record_head){0};
+    const size_t known = rest->size < sizeof MAGIC ? rest->size : sizeof MAGIC;
+    if (known > 0 && memcmp(rest->data, MAGIC, known) != 0) return RECORD_FOREIGN;
+    if (rest->size <= sizeof MAGIC) return RECORD_CUT;
+    *rest = (span){rest->data + known, rest->size - known};
+
+    record first;
+    const record_status status = record_take(rest, &first);
+    if (status != RECORD_READ) return status;
+    if (first.type != RECORD_HEAD) return RECORD_DAMAGED;
+    codec c = {.in = first.body};
+    pass_head(&c, head);
+    if (head->format > RECORDING_FORMAT) return RECORD_TOO_NEW;
+    return is_sound(&c) && head->format > 0 ? RECORD_READ : RECORD_DAMAGED;
+}
+
+static void pass_end(codec *c, record_end *end) {
+    end->fate = (recording_fate)pass_fixed(c, end->fate, 1);
+    pass_text(c, end->next, sizeof end->next);
+    end->summary = pass_span(c, end->summary);
+}
+
+void record_put_end(buffer *out, record_end end, uint64_t offset) {
+    const size_t start = out->length;
+    codec c = {.out = out};
+    pass_end(&c, &end);
+    pass_fixed(&c, offset, 8);
+    frame(out, start, RECORD_END);
+}
+
+bool record_read_end(span body, record_end *end) {
+    *end = (record_end){0};
+    codec c = {.in = body};
+    pass_end(&c, end);
+    return is_sound(&c);
+}
+
+uint64_t record_end_offset(const char trailer[RECORDING_TRAILER_SIZE]) {
+    return pass_fixed(&(codec){.in = {trailer, RECORDING_TRAILER_SIZE}}, 0, 8);
+}
+
+// ---- Keyframes ----------------------------------------------------------------------------------
+
+static void pass_keyframe(codec *c, record_keyframe *keyframe) {
+    keyframe->is_break = pass_uint(c, keyframe->is_break) & 1;
+    keyframe->tick = pass_uint(c, keyframe->tick);
+    keyframe->hash = pass_fixed(c, keyframe->hash, 8);
+}
+
+void record_put_keyframe(buffer *out, const carom_game *game, bool is_break) {
+    const size_t start = out->length, size = carom_game_snapshot(game, NULL, 0);
+    codec c = {.out = out};
+    pass_keyframe(&c, &(record_keyframe){.is_break = is_break,
+                                         .tick = carom_world_tick(carom_game_world(game)),
+                                         .hash = carom_game_hash(game)});
+    pass_uint(&c, size);
+    char *room = buffer_reserve(out, size);
+    if (room) buffer_commit(out, carom_game_snapshot(game, room, size));
+    frame(out, start, RECORD_KEYFRAME);
+}
+
+bool record_read_keyframe(span body, record_keyframe *keyframe) {
+    *keyframe = (record_keyframe){0};
+    codec c = {.in = body};
+    pass_keyframe(&c, keyframe);
+    keyframe->snapshot = pass_span(&c, keyframe->snapshot);
+    return is_sound(&c) && keyframe->tick <= INT64_MAX / 2;
+}
+
+// ---- Inputs -------------------------------------------------------------------------------------
+
+static void pass_ball(codec *c, carom_scene_ball *ball) {
+    carom_ball_def *body = &ball->body;
+    body->position = pass_vec(c, body->position);
+    body->velocity = pass_vec(c, body->velocity);
+    body->radius = pass_double(c, body->radius);
+    body->mass = pass_double(c, body->mass);
+    body->force = pass_vec(c, body->force);
+    body->damping = pass_double(c, body->damping);
+    body->restitution = pass_double(c, body->restitution);
+    body->max_speed = pass_double(c, body->max_speed);
+    body->layers.group = (uint32_t)pass_fixed(c, body->layers.group, 4);
+    body->layers.mask = (uint32_t)pass_fixed(c, body->layers.mask, 4);
+    ball->scores = pass_uint(c, ball->scores) & 1;
+    pass_text(c, ball->color, sizeof ball->color);
+}
+
+enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64 };
+
+static const uint8_t fields_of[] = {
+    [CAROM_INPUT_TARGET] = ID | POINT,
+    [CAROM_INPUT_PRESENT] = ID | ON,
+    [CAROM_INPUT_RESTART] = 0,
+    [CAROM_INPUT_RESET] = SEED,
+    [CAROM_INPUT_ADD_BALL] = BALL,
+    [CAROM_INPUT_PLACE_BALL] = ID | POINT | VELOCITY,
+    [CAROM_INPUT_REMOVE_BALL] = ID,
+    [CAROM_INPUT_SWITCH_WALL] = ID | ON,
+    [CAROM_INPUT_GRAVITY] = POINT,
+    [CAROM_INPUT_SCORE] = ID | SCORE,
+    [CAROM_INPUT_END] = ID,
+};
+
+static void pass_input(codec *c, carom_input *input, carom_scene_ball *ball) {
+    const uint64_t type = pass_uint(c, input->type);
+    c->is_wrong |= type >= sizeof fields_of;
+    if (c->is_wrong) return;
+    input->type = (carom_input_type)type;
+    const uint8_t fields = fields_of[type];
+    if (fields & ID) input->id = pass_int(c, input->id);
+    if (fields & ON) input->on = pass_uint(c, input->on) & 1;
+    if (fields & SCORE) input->score = pass_int(c, input->score);
+    if (fields & SEED) input->seed = pass_uint(c, input->seed);
+    if (fields & POINT) input->point = pass_vec(c, input->point);
+    if (fields & VELOCITY) input->velocity = pass_vec(c, input->velocity);
+    if (fields & BALL) pass_ball(c, ball);
+}
+
+void record_put_input(buffer *out, const carom_input *input) {
+    const size_t start = out->length;
+    carom_input copy = *input;
+    carom_scene_ball ball = {0};
+    if (input->type == CAROM_INPUT_ADD_BALL) ball = *input->ball;
+    pass_input(&(codec){.out = out}, &copy, &ball);
+    frame(out, start, RECORD_INPUT);
+}
+
+bool record_read_input(span body, carom_input *input, carom_scene_ball *ball) {
+    *input = (carom_input){.ball = ball};
+    *ball = carom_scene_ball_defaults();
+    codec c = {.in = body};
+    pass_input(&c, input, ball);
+    return is_sound(&c);
+}
+
+bool record_is_too_new(record unread) {
+    if (unread.type != RECORD_INPUT) return unread.type > RECORD_END;
+    return pass_uint(&(codec){.in = unread.body}, 0) >= sizeof fields_of;
+}
+
+// ---- Outcomes -----------------------------------------------------------------------------------
+
+static int pass_team(codec *c, int team, size_t team_count) {
+    team = pass_int(c, team);
+    c->is_wrong |= team < CAROM_NO_TEAM || team >= (int)team_count;
+    return team;
+}
+
+static void pass_match(codec *c, carom_match *match, size_t team_count) {
+    const uint64_t phase = pass_uint(c, match->phase);
+    c->is_wrong |= phase > CAROM_PHASE_OVER;
+    if (!c->is_wrong) match->phase = (carom_phase)phase;
+    match->winner = pass_team(c, match->winner, team_count);
+    match->turn = pass_team(c, match->turn, team_count);
+    match->lives = pass_int(c, match->lives);
+    for (size_t i = 0; i < team_count; i++) match->score[i] = pass_int(c, match->score[i]);
+}
+
+/// Returns whether this release knows the event's type.
+static bool pass_event(codec *c, carom_game_event *event, size_t team_count) {
+    const uint64_t type = pass_uint(c, event->type);
+    if (type <= CAROM_GAME_OVER) event->type = (carom_game_event_type)type;
+    event->team = pass_team(c, event->team, team_count);
+    event->ball = pass_int(c, event->ball);
+    event->other = pass_int(c, event->other);
+    return type <= CAROM_GAME_OVER;
+}
+
+void record_put_outcome(buffer *out, const carom_game *game, const carom_report *report) {
+    const size_t start = out->length, team_count = carom_game_scene(game)->team_count;
+    codec c = {.out = out};
+    carom_match match = carom_game_match(game);
+    pass_match(&c, &match, team_count);
+    pass_uint(&c, report->event_count);
+    for (size_t i = 0; i < report->event_count; i++) {
+        carom_game_event event = report->events[i];
+        pass_event(&c, &event, team_count);
+    }
+    frame(out, start, RECORD_OUTCOME);
+}
+
+bool record_read_outcome(span body, size_t team_count, carom_match *match, buffer *events) {
+    codec c = {.in = body};
+    carom_match read = *match;
+    pass_match(&c, &read, team_count);
+    for (uint64_t count = pass_uint(&c, 0); count > 0 && is_sound(&c); count--) {
+        carom_game_event event = {0};
+        if (pass_event(&c, &event, team_count) && is_sound(&c)) {
+            buffer_append(events, &event, sizeof event);
+        }
+    }
+    if (is_sound(&c)) *match = read;
+    return is_sound(&c);
+}
+
+// ---- Ticks --------------------------------------------------------------------------------------
+
+static void pass_target(codec *c, carom_input *target) {
+    target->id = pass_int(c, target->id);
+    target->point = pass_vec(c, target->point);
+}
+
+void record_gather_target(buffer *targets, const carom_input *target) {
+    carom_input copy = *target;
+    pass_target(&(codec){.out = targets}, &copy);
+}
+
+bool record_take_target(span *targets, carom_input *target) {
+    *target = (carom_input){.type = CAROM_INPUT_TARGET};
+    codec c = {.in = *targets};
+    pass_target(&c, target);
+    if (is_sound(&c)) *targets = c.in;
+    return is_sound(&c);
+}
+
+void record_put_tick(buffer *out, uint64_t hash, span targets) {
+    const size_t start = out->length;
+    codec c = {.out = out};
+    pass_fixed(&c, record_short_hash(hash), 2);
+    pass_bytes(&c, targets);
+    frame(out, start, RECORD_TICK);
+}
+
+bool record_read_tick(span body, uint16_t *short_hash, span *targets) {
+    codec c = {.in = body};
+    *short_hash = (uint16_t)pass_fixed(&c, 0, 2);
+    *targets = c.in;
+    return is_sound(&c);
+}

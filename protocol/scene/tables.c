@@ -1,0 +1,325 @@
+// The scene format, key by key. Rows are read and written in the order given here.
+#include "protocol/scene/tables.h"
+
+#include <cjson/cJSON.h>
+#include <string.h>
+
+#include "protocol/carom_scene.h"
+
+// clang-format off
+#define COLOR(key, type, member, text) \
+    {key, FIELD_CUSTOM, FIELD_AT(type, member), .custom = &scene_color, .help = (text)}
+
+#define RESTITUTION(type) \
+    {"restitution", FIELD_NUMBER, FIELD_AT(type, body.restitution), FIELD_NOT_NEGATIVE, \
+     .help = "Bounciness. An impact uses the product of two, capped at 1 without a max_speed."}
+
+#define LAYERS(type) \
+    {"group", FIELD_CUSTOM, FIELD_AT(type, body.layers.group), .custom = &scene_layers, \
+     .help = "The layers that it is in. By default, \"default\"."}, \
+    {"mask", FIELD_CUSTOM, FIELD_AT(type, body.layers.mask), .custom = &scene_layers, \
+     .help = "The layers that it collides with. By default, all."}
+
+#define DISC(type) \
+    {"x", FIELD_NUMBER, FIELD_AT(type, body.position.x), .required = true, \
+     .help = "Its centre at the start, from the left edge."}, \
+    {"y", FIELD_NUMBER, FIELD_AT(type, body.position.y), .required = true, \
+     .help = "Its centre at the start, from the top edge."}, \
+    {"radius", FIELD_NUMBER, FIELD_AT(type, body.radius), FIELD_POSITIVE, .required = true, \
+     .help = "Its radius."}, \
+    {"max_speed", FIELD_NUMBER, FIELD_AT(type, body.max_speed), FIELD_NOT_NEGATIVE, \
+     .help = "Its top speed, per second. By default there is none."}
+
+#define LIST(key, items, count, rows) \
+    key, FIELD_LIST, .offset = offsetof(carom_scene, items), FIELD_COUNT(carom_scene, count), \
+    .table = &(rows)
+// clang-format on
+
+// ---- Balls, bats, walls and goals ---------------------------------------------------------------
+
+enum { NO_ID = -1 };
+
+static bool omit_id(const field_writer *writer) {
+    return ((const scene_context *)writer->context)->omit_ids;
+}
+
+static const field ball_rows[] = {
+    {"id", FIELD_INT, FIELD_AT(carom_scene_ball, id), FIELD_RANGE(0, 1e9), .omit = omit_id,
+     .help = "Its id in the game that the server is describing. A new game numbers from 0."},
+    DISC(carom_scene_ball),
+    {"vx", FIELD_NUMBER, FIELD_AT(carom_scene_ball, body.velocity.x), .always = true,
+     .help = "Its velocity to the right, per second."},
+    {"vy", FIELD_NUMBER, FIELD_AT(carom_scene_ball, body.velocity.y), .always = true,
+     .help = "Its velocity downward, per second."},
+    {"mass", FIELD_CUSTOM, FIELD_AT(carom_scene_ball, body.mass), .custom = &scene_mass,
+     .help = "Its mass, or \"infinite\", so that nothing changes its velocity."},
+    {"force", FIELD_VEC2, FIELD_AT(carom_scene_ball, body.force),
+     .help = "A constant force on it, summed with the others."},
+    {"damping", FIELD_NUMBER, FIELD_AT(carom_scene_ball, body.damping), FIELD_RANGE(0, 1),
+     .above_min = true, .help = "The share of its speed that is left after one second."},
+    RESTITUTION(carom_scene_ball),
+    {"scores", FIELD_BOOL, FIELD_AT(carom_scene_ball, scores), .help = "Whether goals count it."},
+    COLOR("color", carom_scene_ball, color, "Its colour."),
+    LAYERS(carom_scene_ball),
+};
+
+static void init_ball(void *object) {
+    carom_scene_ball *ball = object;
+    *ball = carom_scene_ball_defaults();
+    ball->id = NO_ID;
+}
+
+const field_table scene_ball_table = {FIELD_ROWS(carom_scene_ball, ball_rows), .init = init_ball};
+
+static const field bat_rows[] = {
+    DISC(carom_scene_bat),
+    {"area", FIELD_BOX, FIELD_AT(carom_scene_bat, body.area),
+     FIELD_GIVEN(carom_scene_bat, body.has_area),
+     .help = "[left, top, right, bottom]. The whole disc stays inside. By default, all of size."},
+    RESTITUTION(carom_scene_bat),
+    {"team", FIELD_CUSTOM, FIELD_AT(carom_scene_bat, team), .custom = &scene_team,
+     .help = "The name of its team."},
+    COLOR("color", carom_scene_bat, color, "Its colour. By default, its team's."),
+    LAYERS(carom_scene_bat),
+};
+
+static void init_bat(void *bat) {
+    *(carom_scene_bat *)bat = carom_scene_bat_defaults();
+}
+
+static const field_table bat_table = {FIELD_ROWS(carom_scene_bat, bat_rows), .init = init_bat};
+
+static const char *const sides[] = {"both", "left", "right", NULL};
+
+static const field wall_rows[] = {
+    {"from", FIELD_VEC2, FIELD_AT(carom_scene_wall, body.from), .required = true,
+     .help = "One end."},
+    {"to", FIELD_VEC2, FIELD_AT(carom_scene_wall, body.to), .required = true,
+     .help = "The other end. If both are the same, the wall is a post."},
+    {"through", FIELD_VEC2, FIELD_AT(carom_scene_wall, body.through),
+     FIELD_GIVEN(carom_scene_wall, body.is_arc),
+     .help = "A third point, which makes it the circular arc through all three."},
+    {"side", FIELD_CHOICE, FIELD_AT(carom_scene_wall, body.side), .choices = sides,
+     .help = "The side that stops bodies, as seen on a screen while walking from `from` to `to`."},
+    RESTITUTION(carom_scene_wall),
+    {"enabled", FIELD_BOOL, FIELD_AT(carom_scene_wall, body.enabled),
+     .help = "Whether it is there at the start. A host can switch it."},
+    {"visible", FIELD_BOOL, FIELD_AT(carom_scene_wall, visible), .help = "Whether it is drawn."},
+    COLOR("color", carom_scene_wall, color, "Its colour."),
+    LAYERS(carom_scene_wall),
+};
+
+static void init_wall(void *wall) {
+    *(carom_scene_wall *)wall = carom_scene_wall_defaults();
+}
+
+static bool same_point(carom_vec2 a, carom_vec2 b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+static bool check_wall(field_reader *reader, void *object) {
+    const carom_wall_def *wall = &((carom_scene_wall *)object)->body;
+    return !wall->is_arc || !same_point(wall->from, wall->to) ||
+           fields_fail(reader, "through", "an arc needs two different ends; a circle is two arcs");
+}
+
+static const field_table wall_table = {FIELD_ROWS(carom_scene_wall, wall_rows), .init = init_wall,
+                                       .check = check_wall};
+
+static const field goal_rows[] = {
+    {"from", FIELD_VEC2, FIELD_AT(carom_goal, from), .required = true, .help = "One end."},
+    {"to", FIELD_VEC2, FIELD_AT(carom_goal, to), .required = true, .help = "The other end."},
+    {"team", FIELD_CUSTOM, FIELD_AT(carom_goal, team), .custom = &scene_team, .required = true,
+     .help = "The team that gains a point when a ball's centre crosses it, either way."},
+};
+
+static bool check_goal(field_reader *reader, void *object) {
+    const carom_goal *goal = object;
+    return !same_point(goal->from, goal->to) ||
+           fields_fail(reader, "to", "must differ from \"from\": a goal needs a length");
+}
+
+static const field_table goal_table = {FIELD_ROWS(carom_goal, goal_rows), .check = check_goal};
+
+// ---- Looks --------------------------------------------------------------------------------------
+
+static const field team_rows[] = {
+    {"name", FIELD_TEXT, FIELD_AT(carom_team, name), .min = 1, .required = true,
+     .help = "What bats, goals and the score call it."},
+    COLOR("color", carom_team, color, "The colour of its bats and its score."),
+};
+
+static bool check_team(field_reader *reader, void *object) {
+    const carom_team *team = object;
+    const carom_scene *scene = ((scene_context *)reader->context)->scene;
+    for (const carom_team *other = scene->teams; other < team; other++) {
+        if (strcmp(other->name, team->name) != 0) continue;
+        return fields_fail(reader, "name", "teams[%td] has that name too", other - scene->teams);
+    }
+    return true;
+}
+
+static const field_table team_table = {FIELD_ROWS(carom_team, team_rows), .check = check_team};
+
+static const field palette_rows[] = {
+    COLOR("background", carom_palette, background, "The colour of the table."),
+    COLOR("walls", carom_palette, walls, "The colour of walls that have none of their own."),
+    COLOR("balls", carom_palette, balls, "The colour of balls that have none of their own."),
+    COLOR("bats", carom_palette, bats, "The colour of bats that have none, nor a team with one."),
+};
+
+static const field_table palette_table = {FIELD_ROWS(carom_palette, palette_rows)};
+
+static const char *const shapes[] = {"line", "rect", "circle", "text", NULL};
+
+static bool is_line(const void *marking) {
+    return ((const carom_marking *)marking)->shape == CAROM_SHAPE_LINE;
+}
+
+static bool is_rect(const void *marking) {
+    return ((const carom_marking *)marking)->shape == CAROM_SHAPE_RECT;
+}
+
+static bool is_text(const void *marking) {
+    return ((const carom_marking *)marking)->shape == CAROM_SHAPE_TEXT;
+}
+
+static bool has_ends(const void *marking) {
+    return is_line(marking) || is_rect(marking);
+}
+
+static bool has_centre(const void *marking) {
+    return !has_ends(marking);
+}
+
+static bool has_radius(const void *marking) {
+    return !is_line(marking) && !is_text(marking);
+}
+
+static const field marking_rows[] = {
+    {"shape", FIELD_CHOICE, FIELD_AT(carom_marking, shape), .choices = shapes, .required = true,
+     .help = "What is painted."},
+    {"from", FIELD_VEC2, FIELD_AT(carom_marking, from), .required = true, .applies = has_ends,
+     .help = "One end of a line, or a corner of a rect."},
+    {"to", FIELD_VEC2, FIELD_AT(carom_marking, to), .required = true, .applies = has_ends,
+     .help = "The other end, or the opposite corner."},
+    {"through", FIELD_VEC2, FIELD_AT(carom_marking, through), FIELD_GIVEN(carom_marking, is_arc),
+     .applies = is_line, .help = "A third point, which makes a line an arc."},
+    {"x", FIELD_NUMBER, FIELD_AT(carom_marking, at.x), .required = true, .applies = has_centre,
+     .help = "The centre of a circle or a text, from the left edge."},
+    {"y", FIELD_NUMBER, FIELD_AT(carom_marking, at.y), .required = true, .applies = has_centre,
+     .help = "The centre of a circle or a text, from the top edge."},
+    {"radius", FIELD_NUMBER, FIELD_AT(carom_marking, radius), FIELD_NOT_NEGATIVE,
+     .applies = has_radius, .help = "Of a circle, which needs one, or of a rect's corners."},
+    {"text", FIELD_TEXT, FIELD_AT(carom_marking, text), .required = true, .applies = is_text,
+     .help = "The words, as plain text."},
+    {"size", FIELD_NUMBER, FIELD_AT(carom_marking, size), FIELD_POSITIVE, .required = true,
+     .applies = is_text, .help = "The height of the letters."},
+    {"width", FIELD_NUMBER, FIELD_AT(carom_marking, width), FIELD_NOT_NEGATIVE,
+     .help = "The width of the stroke. 0 leaves it to the client."},
+    COLOR("color", carom_marking, color, "The colour of the stroke or the letters."),
+    COLOR("fill", carom_marking, fill, "The colour of the inside. By default it is left clear."),
+    {"dashed", FIELD_BOOL, FIELD_AT(carom_marking, dashed),
+     .help = "Whether the stroke is dashed."},
+};
+
+static bool check_marking(field_reader *reader, void *object) {
+    const carom_marking *marking = object;
+    return marking->shape != CAROM_SHAPE_CIRCLE || marking->radius > 0 ||
+           fields_fail(reader, "radius", "a circle needs a radius above 0");
+}
+
+static const field_table marking_table = {
+    FIELD_ROWS(carom_marking, marking_rows), .check = check_marking,
+    .schema =
+        "\"if\": {\"properties\": {\"shape\": {\"const\": \"circle\"}}}, \"then\": "
+        "{\"required\": [\"radius\"], \"properties\": {\"radius\": {\"exclusiveMinimum\": 0}}}"};
+
+// ---- The whole ----------------------------------------------------------------------------------
+
+static bool read_format(field_reader *reader, const cJSON *value, void *member) {
+    static const field row = {
+        .kind = FIELD_INT, .size = sizeof(int), FIELD_RANGE(1, CAROM_SCENE_FORMAT)};
+    (void)member;
+    int format;
+    return fields_read_value(reader, &row, value, &format);
+}
+
+static void write_format(field_writer *writer, const void *member) {
+    (void)member;
+    json_append_number(writer->out, CAROM_SCENE_FORMAT);
+}
+
+static const field_custom format_value = {read_format, write_format, "\"const\": 1"};
+
+static const char *const solvers[] = {"continuous", "discrete", NULL};
+
+static const field scene_rows[] = {
+    {"$schema", FIELD_CUSTOM, .custom = &scene_ignored_text,
+     .help = "Where a text editor finds this schema. Carom ignores it."},
+    {"carom", FIELD_CUSTOM, .custom = &format_value, .always = true,
+     .help = "The version of the format."},
+    {"title", FIELD_TEXT, FIELD_AT(carom_scene, title), .help = "Its name in the lobby."},
+    {"description", FIELD_TEXT, FIELD_AT(carom_scene, description),
+     .help = "A sentence or two on how to play."},
+    {"size", FIELD_VEC2, FIELD_AT(carom_scene, world.size), FIELD_POSITIVE, .required = true,
+     .help = "Width and height. The origin is the top left corner, and y grows downward."},
+    {"border", FIELD_BOOL, FIELD_AT(carom_scene, world.border), .always = true,
+     .help = "Whether four walls of restitution 1 stand around size."},
+    {"tick_rate", FIELD_NUMBER, FIELD_AT(carom_scene, world.tick_rate),
+     FIELD_RANGE(1e-9, CAROM_MAGNITUDE_MAX), .always = true, .help = "Steps a second."},
+    {"solver", FIELD_CHOICE, FIELD_AT(carom_scene, world.solver), .choices = solvers,
+     .help = "Exact times of impact, or the classic lesson's move-then-look method."},
+    {"gravity", FIELD_VEC2, FIELD_AT(carom_scene, world.gravity), .help = "Uniform acceleration."},
+    {"attraction", FIELD_NUMBER, FIELD_AT(carom_scene, world.attraction),
+     .help = "G in f = G m1 m2 / r^2, between every two balls of finite mass."},
+    {"colors", FIELD_OBJECT, FIELD_AT(carom_scene, colors), .table = &palette_table,
+     .help = "The colours of things that have none of their own."},
+    {"match", FIELD_OBJECT, FIELD_AT(carom_scene, rules), FIELD_GIVEN(carom_scene, has_rules),
+     .table = &scene_match_table, .help = "The rules of a match. Without them, play just goes on."},
+    {"vary", FIELD_OBJECT, FIELD_AT(carom_scene, vary), .table = &scene_vary_table,
+     .help = "How far a seeded reset may move things from their start."},
+    {LIST("teams", teams, team_count, team_table), .in_place = true, .max = CAROM_TEAMS_MAX,
+     .always = true, .help = "The teams. Any others that bats and goals name are added."},
+    {LIST("balls", balls, ball_count, scene_ball_table), .always = true,
+     .help = "Discs that the physics moves."},
+    {LIST("bats", bats, bat_count, bat_table), .always = true,
+     .help = "Discs that players steer: one seat each."},
+    {LIST("walls", walls, wall_count, wall_table), .always = true,
+     .help = "Segments and arcs with no thickness."},
+    {LIST("goals", goals, goal_count, goal_table), .always = true,
+     .help = "Lines that score when a ball crosses them."},
+    {LIST("pockets", pockets, pocket_count, scene_pocket_table),
+     .help = "Holes that take balls off the table."},
+    {LIST("bricks", bricks, brick_count, scene_brick_table),
+     .help = "Boxes that break after so many hits."},
+    {LIST("markings", markings, marking_count, marking_table),
+     .help = "Paint on the table, drawn in order. Nothing collides with it."},
+};
+
+static void init_scene(void *scene) {
+    *(carom_scene *)scene = carom_scene_defaults();
+}
+
+/// Numbers the balls that give no id.
+static bool number_balls(field_reader *reader, carom_scene *scene) {
+    carom_id next = 0;
+    for (size_t i = 0; i < scene->ball_count; i++) {
+        carom_scene_ball *ball = &scene->balls[i];
+        if (ball->id == NO_ID) ball->id = next;
+        if (ball->id < next) {
+            fields_enter(reader, "balls");
+            fields_enter_index(reader, i);
+            return fields_fail(reader, "id", "must be above %d, the id before it", next - 1);
+        }
+        next = ball->id + 1;
+    }
+    return true;
+}
+
+static bool check_scene(field_reader *reader, void *scene) {
+    return number_balls(reader, scene) && scene_check_solver(reader, scene);
+}
+
+const field_table scene_table = {FIELD_ROWS(carom_scene, scene_rows), .init = init_scene,
+                                 .check = check_scene};

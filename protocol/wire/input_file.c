@@ -1,0 +1,87 @@
+#include "protocol/wire/input_file.h"
+
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/json/fields.h"
+
+enum { LINE_SIZE_MAX = 65536, DEPTH_MAX = 16 };
+
+static const field target_rows[] = {
+    {"tick", FIELD_INT64, FIELD_AT(target, tick), FIELD_RANGE(0, 0x1p53), .required = true},
+    {"bat", FIELD_INT, FIELD_AT(target, bat), FIELD_RANGE(0, INT32_MAX), .required = true},
+    {"x", FIELD_NUMBER, FIELD_AT(target, point.x), .required = true},
+    {"y", FIELD_NUMBER, FIELD_AT(target, point.y), .required = true},
+};
+static const field_table target_table = {FIELD_ROWS(target, target_rows)};
+
+/// Reads a line without its ending, or enough of it to be too long. Returns false at the end.
+static bool read_line(FILE *file, char line[LINE_SIZE_MAX + 2], size_t *length) {
+    int c = EOF;
+    *length = 0;
+    while (*length <= LINE_SIZE_MAX && (c = getc_unlocked(file)) != EOF && c != '\n') {
+        line[(*length)++] = (char)c;
+    }
+    line[*length] = '\0';
+    return c != EOF || *length > 0;
+}
+
+static bool is_blank_or_comment(const char *line, size_t length) {
+    size_t start = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    start += strspn(line + start, " \t\r");
+    return start == length || strncmp(line + start, "//", 2) == 0;
+}
+
+static bool append(target_list *list, const target *item) {
+    if (list->count == list->capacity) {
+        const size_t capacity = 2 * list->capacity + 64;
+        target *items = realloc(list->items, capacity * sizeof *items);
+        if (!items) return false;
+        list->items = items;
+        list->capacity = capacity;
+    }
+    list->items[list->count++] = *item;
+    return true;
+}
+
+static bool read_target(const char *line, size_t length, size_t bat_count, target *item,
+                        json_error *error) {
+    field_reader reader = {.error = error};
+    if (length > LINE_SIZE_MAX) {
+        return fields_fail(&reader, NULL, "the line is longer than %d bytes", LINE_SIZE_MAX);
+    }
+    // Left in place, a CR would put an error at the line's end on the next line.
+    if (length > 0 && line[length - 1] == '\r') length--;
+    cJSON *json = json_parse(line, length, JSON_LENIENT, DEPTH_MAX, error);
+    const bool read = json && fields_read(&reader, &target_table, json, item);
+    cJSON_Delete(json);
+    if (!read || (size_t)item->bat < bat_count) return read;
+    if (bat_count == 0) return fields_fail(&reader, "bat", "the scene has no bats");
+    return fields_fail(&reader, "bat", "the scene's last bat is %zu", bat_count - 1);
+}
+
+static int compare(const void *first, const void *second) {
+    const target *a = first, *b = second;
+    if (a->tick != b->tick) return a->tick < b->tick ? -1 : 1;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+bool targets_read(FILE *file, size_t bat_count, target_list *list, json_error *error) {
+    field_reader reader = {.error = error};
+    char line[LINE_SIZE_MAX + 2];
+    *list = (target_list){0};
+    for (size_t number = 1, length; read_line(file, line, &length); number++) {
+        if (length <= LINE_SIZE_MAX && is_blank_or_comment(line, length)) continue;
+        target item = {.line = number};
+        if (!read_target(line, length, bat_count, &item, error)) {
+            error->line = number;
+            return false;
+        }
+        if (!append(list, &item)) return fields_fail(&reader, NULL, "out of memory");
+    }
+    if (ferror(file)) return fields_fail(&reader, NULL, "%s", strerror(errno));
+    if (list->count > 0) qsort(list->items, list->count, sizeof *list->items, compare);
+    return true;
+}

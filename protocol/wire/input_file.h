@@ -1,0 +1,27 @@
+// The file behind `carom run --inputs`: one bat target a line, in any order.
+#ifndef CAROM_WIRE_INPUT_FILE_H
+#define CAROM_WIRE_INPUT_FILE_H
+
+#include <stdio.h>
+
+#include "core/carom.h"
+#include "protocol/json/json.h"
+
+typedef struct target {
+    int64_t tick; ///< It steers the step that produces this tick.
+    carom_id bat;
+    carom_vec2 point;
+    size_t line;
+} target;
+
+/// In order of tick, and within a tick in file order.
+typedef struct target_list {
+    target *items; ///< From malloc.
+    size_t count, capacity;
+} target_list;
+
+/// Reads a whole file, for a scene with so many bats. On failure `error->line` is the file's line,
+/// or 0 if it could not be read. Either way, the caller frees the list's items.
+bool targets_read(FILE *file, size_t bat_count, target_list *list, json_error *error);
+
+#endif

@@ -1,0 +1,136 @@
+#define _GNU_SOURCE // For memmem.
+#include "protocol/wire/message_reader.h"
+
+#include <cjson/cJSON.h>
+#include <ctype.h>
+#include <string.h>
+
+#include "protocol/json/fields.h"
+#include "protocol/json/tree.h"
+#include "protocol/wire/errors.h"
+
+typedef struct outline {
+    double tick_rate;
+    carom_vec2 size;
+} outline;
+
+static const field outline_rows[] = {
+    {"tick_rate", FIELD_NUMBER, FIELD_AT(outline, tick_rate), FIELD_POSITIVE},
+    {"size", FIELD_VEC2, FIELD_AT(outline, size)},
+};
+static const field welcome_rows[] = {
+    {"room", FIELD_TEXT, FIELD_AT(reply, room)},
+    {"token", FIELD_TEXT, FIELD_AT(reply, token), .nullable = true},
+    {"bat", FIELD_INT, FIELD_AT(reply, bat), FIELD_RANGE(0, INT32_MAX), .nullable = true},
+};
+static const field redirect_rows[] = {
+    {"host", FIELD_TEXT, FIELD_AT(reply, host), .nullable = true},
+    {"port", FIELD_INT, FIELD_AT(reply, port), FIELD_RANGE(1, UINT16_MAX), .nullable = true},
+    {"url", FIELD_TEXT, FIELD_AT(reply, url), .nullable = true},
+};
+static const field error_rows[] = {
+    {"code", FIELD_TEXT, FIELD_AT(reply, code)},
+    {"message", FIELD_TEXT, FIELD_AT(reply, message)},
+};
+
+static const struct {
+    const char *name;
+    reply_type type;
+    field_table table;
+} kinds[] = {
+    {"welcome", REPLY_WELCOME, {FIELD_ROWS(reply, welcome_rows)}},
+    {"state", REPLY_STATE, {0}},
+    {"scene", REPLY_SCENE, {0}},
+    {"redirect", REPLY_REDIRECT, {FIELD_ROWS(reply, redirect_rows)}},
+    {"error", REPLY_ERROR, {FIELD_ROWS(reply, error_rows)}},
+};
+
+static bool read_outline(field_reader *reader, const cJSON *root, reply *message) {
+    static const field_table table = {FIELD_ROWS(outline, outline_rows)};
+    const cJSON *scene = cJSON_GetObjectItemCaseSensitive(root, "scene");
+    outline read = {.tick_rate = 60};
+    if (scene && !fields_read(reader, &table, scene, &read)) return false;
+    message->tick_rate = read.tick_rate;
+    message->width = read.size.x;
+    message->height = read.size.y;
+    return true;
+}
+
+static reply_type read_members(const cJSON *root, reply *message) {
+    const char *name = tree_type(root);
+    if (!name) return REPLY_MALFORMED;
+    json_error error;
+    field_reader reader = {.error = &error};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (strcmp(name, kinds[i].name) != 0) continue;
+        const field_table *table = &kinds[i].table;
+        if (table->rows && !fields_read(&reader, table, root, message)) return REPLY_MALFORMED;
+        const bool read = kinds[i].type != REPLY_WELCOME || read_outline(&reader, root, message);
+        return read ? kinds[i].type : REPLY_MALFORMED;
+    }
+    return REPLY_OTHER;
+}
+
+void reply_read(const char *text, size_t size, reply *message) {
+    json_error error;
+    cJSON *root = json_parse(text, size, JSON_STRICT, TREE_DEPTH_MAX, &error);
+    *message = (reply){.bat = -1};
+    message->type = read_members(root, message);
+    cJSON_Delete(root);
+}
+
+bool reply_is_surely_state(const char *text, size_t size) {
+    static const char start[] = "{\"type\":\"state\"";
+    return size >= sizeof start && memcmp(text, start, sizeof start - 1) == 0;
+}
+
+bool reply_is_final(const reply *error) {
+    return strcmp(error->code, error_name(ERROR_TOO_LARGE)) == 0 ||
+           strcmp(error->code, error_name(ERROR_KICKED)) == 0 ||
+           strcmp(error->code, error_name(ERROR_REPLACED)) == 0;
+}
+
+bool reply_is_place_lost(const reply *error) {
+    return strcmp(error->code, error_name(ERROR_BAD_TOKEN)) == 0 ||
+           strcmp(error->code, error_name(ERROR_NO_SUCH_ROOM)) == 0;
+}
+
+/// Returns where the first `mark` before `end` ends, or NULL. `at` may be NULL too.
+static const char *past(const char *at, const char *end, const char *mark) {
+    const char *found = at ? memmem(at, (size_t)(end - at), mark, strlen(mark)) : NULL;
+    return found ? found + strlen(mark) : NULL;
+}
+
+static int64_t whole_number_at(const char *at, const char *end) {
+    if (!at) return -1;
+    while (at < end && *at == ' ') at++;
+    int64_t number = 0;
+    for (; at < end && isdigit((unsigned char)*at) && number < INT64_MAX / 10 - 1; at++) {
+        number = 10 * number + (*at - '0');
+    }
+    return number;
+}
+
+void reply_skim_state(const char *text, size_t size, int bat, int64_t *tick, int64_t *ack) {
+    const char *end = text + size;
+    *tick = whole_number_at(past(text, end, "\"tick\":"), end);
+    // Bats are flat objects in id order, and hold no text that could pass for a brace.
+    const char *object = bat >= 0 ? past(text, end, "\"bats\":") : NULL;
+    for (int i = 0; object && i <= bat; i++) object = past(object, end, "{");
+    const char *object_end = past(object, end, "}");
+    *ack = object_end ? whole_number_at(past(object, object_end, "\"ack\":"), object_end) : -1;
+}
+
+static bool set_text(cJSON *object, const char *key, const char *text) {
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    return !text[0] || cJSON_AddStringToObject(object, key, text);
+}
+
+void reply_write_rejoin(const reply *welcome, const buffer *join, buffer *out) {
+    json_error error;
+    cJSON *root = json_parse(join->data, join->length, JSON_STRICT, TREE_DEPTH_MAX, &error);
+    if (root && set_text(root, "room", welcome->room) && set_text(root, "token", welcome->token)) {
+        tree_write(out, root);
+    }
+    cJSON_Delete(root);
+}

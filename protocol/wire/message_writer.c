@@ -1,0 +1,185 @@
+#include "protocol/wire/message_writer.h"
+
+#include <inttypes.h>
+
+#include "protocol/wire/state.h"
+
+static void begin(buffer *out, const char *type, const char *id) {
+    buffer_printf(out, "{\"type\":\"%s\"", type);
+    if (*id) buffer_printf(out, ",\"id\":%s", id);
+}
+
+static void put_json(buffer *out, const char *key, const char *json) {
+    buffer_printf(out, ",\"%s\":", key);
+    buffer_puts(out, json);
+}
+
+static void put_text(buffer *out, const char *key, const char *text) {
+    put_json(out, key, text ? "" : "null");
+    if (text) json_append_string(out, text);
+}
+
+static void put_number(buffer *out, const char *key, double value) {
+    put_json(out, key, "");
+    json_append_number(out, value);
+}
+
+static void put_number_or_null(buffer *out, const char *key, double value, bool is_null) {
+    put_number(out, key, is_null ? NAN : value);
+}
+
+static void put_flag(buffer *out, const char *key, bool is_set) {
+    if (is_set) put_json(out, key, "true");
+}
+
+static void put_point(buffer *out, const char *key, carom_vec2 point) {
+    put_json(out, key, "[");
+    json_append_number(out, point.x);
+    buffer_puts(out, ",");
+    json_append_number(out, point.y);
+    buffer_puts(out, "]");
+}
+
+static void end(buffer *out) {
+    buffer_puts(out, "}");
+}
+
+void answer_pong(buffer *out, const char *id) {
+    begin(out, "pong", id);
+    end(out);
+}
+
+void answer_error(buffer *out, const char *id, const refusal *refusal) {
+    buffer message = {0};
+    json_error_describe(&message, &refusal->why);
+    begin(out, "error", id);
+    put_text(out, "code", error_name(refusal->code));
+    put_text(out, "message", message.data);
+    if (*refusal->why.place) put_text(out, "place", refusal->why.place);
+    end(out);
+    buffer_release(&message);
+}
+
+void answer_done(buffer *out, const request *request, carom_id ball) {
+    begin(out, "done", request->id);
+    put_text(out, "command", request_type_name(request->type));
+    if (ball >= 0) put_number(out, "ball", ball);
+    end(out);
+}
+
+static void put_orientation(buffer *out, const geometry_request *query) {
+    const double value = carom_orient(query->a, query->b, query->c);
+    put_text(out, "op", "orient");
+    put_number(out, "value", value);
+    put_number(out, "sign", (value > 0) - (value < 0));
+}
+
+static void put_intersection(buffer *out, const geometry_request *query) {
+    static const char *const meets[] = {"none", "point", "overlap"};
+    const carom_intersection found = carom_intersect(query->a, query->b, query->c, query->d);
+    put_text(out, "op", "intersect");
+    put_text(out, "meet", meets[found.meet]);
+    if (found.meet == CAROM_MEET_NONE) return;
+
+    const carom_vec2 along = carom_sub(query->b, query->a);
+    put_number(out, "t_first", found.t_first);
+    put_number(out, "t_last", found.t_last);
+    put_point(out, "first", carom_add(query->a, carom_scale(along, found.t_first)));
+    put_point(out, "last", carom_add(query->a, carom_scale(along, found.t_last)));
+}
+
+static void put_reflection(buffer *out, const geometry_request *query) {
+    const double length = carom_length(query->normal);
+    const carom_vec2 normal = carom_vec(query->normal.x / length, query->normal.y / length);
+    put_text(out, "op", "reflect");
+    put_point(out, "reflected", carom_reflect(query->direction, normal));
+    put_point(out, "normal", normal);
+}
+
+void answer_geometry(buffer *out, const char *id, const geometry_request *query) {
+    begin(out, "geometry", id);
+    if (query->op == GEOMETRY_ORIENT) put_orientation(out, query);
+    if (query->op == GEOMETRY_INTERSECT) put_intersection(out, query);
+    if (query->op == GEOMETRY_REFLECT) put_reflection(out, query);
+    end(out);
+}
+
+void answer_data(buffer *out, int32_t from, const char *json) {
+    begin(out, "data", "");
+    put_number(out, "from", from);
+    put_json(out, "data", json);
+    end(out);
+}
+
+void answer_scene(buffer *out, const char *scene_json) {
+    begin(out, "scene", "");
+    put_json(out, "scene", scene_json);
+    end(out);
+}
+
+void answer_rooms(buffer *out, const char *id, const char *rooms_json) {
+    begin(out, "rooms", id);
+    put_json(out, "rooms", rooms_json);
+    end(out);
+}
+
+void answer_welcome(buffer *out, const welcome *welcome) {
+    begin(out, "welcome", "");
+    put_number(out, "protocol", PROTOCOL_VERSION);
+    put_number(out, "physics", CAROM_PHYSICS_REVISION);
+    put_text(out, "room", welcome->room);
+    put_text(out, "scene_name", *welcome->scene_name ? welcome->scene_name : NULL);
+    put_text(out, "clock", room_clock_names[welcome->clock]);
+    put_number(out, "player", welcome->player);
+    put_number(out, "bat", welcome->bat_count > 0 ? (double)welcome->bats[0] : NAN);
+    put_json(out, "bats", "[");
+    for (size_t i = 0; i < welcome->bat_count; i++) {
+        buffer_printf(out, "%s%" PRId32, i > 0 ? "," : "", welcome->bats[i]);
+    }
+    buffer_puts(out, "]");
+    put_text(out, "token", welcome->token);
+    put_json(out, "scene", welcome->scene_json);
+    end(out);
+}
+
+static void put_roster_entry(buffer *out, const roster_entry *entry) {
+    buffer_puts(out, "{\"name\":");
+    json_append_string(out, entry->name);
+    put_number_or_null(out, "id", entry->id, entry->id == 0);
+    put_number_or_null(out, "bat", entry->bat, entry->bat < 0);
+    if (entry->id == 0) put_text(out, "bot", room_bots_names[entry->bot]);
+    if (entry->queue > 0) put_number(out, "queue", entry->queue);
+    put_flag(out, "held", entry->held);
+    put_flag(out, "rematch", entry->rematch);
+    end(out);
+}
+
+void answer_players(buffer *out, const roster *roster) {
+    begin(out, "players", "");
+    put_number_or_null(out, "host", roster->host, roster->host == 0);
+    put_text(out, "paused", roster->paused);
+    put_text(out, "bots", room_bots_names[roster->bots]);
+    put_number(out, "spectators", (double)roster->spectators);
+    put_json(out, "players", "[");
+    for (size_t i = 0; i < roster->entry_count; i++) {
+        if (i > 0) buffer_puts(out, ",");
+        put_roster_entry(out, &roster->entries[i]);
+    }
+    buffer_puts(out, "]");
+    end(out);
+}
+
+void answer_room_summary(buffer *out, const room_summary *summary) {
+    buffer_puts(out, "{\"room\":");
+    json_append_string(out, summary->room);
+    put_text(out, "scene", *summary->scene_name ? summary->scene_name : NULL);
+    put_text(out, "title", summary->title);
+    put_text(out, "clock", room_clock_names[summary->clock]);
+    put_number(out, "players", (double)summary->players);
+    put_number(out, "bats", (double)summary->bats);
+    put_number(out, "spectators", (double)summary->spectators);
+    put_text(out, "phase", state_phase_names[summary->phase]);
+    put_flag(out, "unlisted", summary->unlisted);
+    put_flag(out, "asleep", summary->asleep);
+    end(out);
+}

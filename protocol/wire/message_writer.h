@@ -1,0 +1,61 @@
+// Writes what the server sends, states aside. Each function appends one JSON object.
+// Where there is an `id`, it is the request's: JSON text, or empty.
+#ifndef CAROM_WIRE_MESSAGE_WRITER_H
+#define CAROM_WIRE_MESSAGE_WRITER_H
+
+#include "protocol/buffer.h"
+#include "protocol/wire/request.h"
+
+void answer_pong(buffer *out, const char *id);
+void answer_error(buffer *out, const char *id, const refusal *refusal);
+
+/// `ball` is the id of an added ball, or -1.
+void answer_done(buffer *out, const request *request, carom_id ball);
+void answer_geometry(buffer *out, const char *id, const geometry_request *query);
+void answer_data(buffer *out, int32_t from, const char *json);
+void answer_scene(buffer *out, const char *scene_json);
+void answer_rooms(buffer *out, const char *id, const char *rooms_json);
+
+typedef struct welcome {
+    const char *room, *token, *scene_json;
+    const char *scene_name; ///< Empty for a scene object.
+    room_clock clock;
+    int32_t player;
+    const carom_id *bats;
+    size_t bat_count;
+} welcome;
+
+void answer_welcome(buffer *out, const welcome *welcome);
+
+typedef struct roster_entry {
+    const char *name;
+    int32_t id;    ///< 0 for a bot.
+    carom_id bat;  ///< -1 for one who watches.
+    int queue;     ///< The place in the queue from 1, or 0.
+    room_bots bot; ///< The strength of a bot.
+    bool held, rematch;
+} roster_entry;
+
+typedef struct roster {
+    int32_t host;       ///< 0 for none.
+    const char *paused; ///< The reason, or NULL.
+    room_bots bots;
+    size_t spectators;
+    const roster_entry *entries;
+    size_t entry_count;
+} roster;
+
+void answer_players(buffer *out, const roster *roster);
+
+/// One item of a room list.
+typedef struct room_summary {
+    const char *room, *scene_name, *title;
+    room_clock clock;
+    carom_phase phase;
+    size_t players, bats, spectators;
+    bool unlisted, asleep;
+} room_summary;
+
+void answer_room_summary(buffer *out, const room_summary *summary);
+
+#endif

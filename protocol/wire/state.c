@@ -1,0 +1,310 @@
+#include "protocol/wire/state.h"
+
+#include <stdlib.h>
+
+#include "protocol/json/decimal.h"
+#include "protocol/json/json.h"
+#include "protocol/wire/changes.h"
+
+// The places of normals and of seconds in a rounded state.
+enum { NORMAL_PLACES = 5, CLOCK_PLACES = 3 };
+
+// After a burst of events, a stream gives back the memory past this many bytes.
+enum { EVENTS_KEPT_BYTES = 1 << 16 };
+
+const char *const state_phase_names[] = {
+    [CAROM_PHASE_WAITING] = "waiting",
+    [CAROM_PHASE_COUNTDOWN] = "countdown",
+    [CAROM_PHASE_PLAYING] = "playing",
+    [CAROM_PHASE_OVER] = "over",
+    NULL,
+};
+
+struct state_stream {
+    const carom_scene *scene;
+    state_format format;
+    bool hits;
+    decimal_grid length, normal, clock;
+    changes paths;
+    const carom_match *shown_match;
+
+    buffer team_names; ///< As JSON strings, one after another.
+    uint16_t team_name_starts[CAROM_TEAMS_MAX + 1];
+
+    buffer events; ///< As JSON, each after a comma.
+    size_t hit_count, other_count, events_max;
+    int64_t events_dropped;
+};
+
+state_stream *state_stream_create(const carom_scene *scene, state_format format, bool hits) {
+    state_stream *stream = malloc(sizeof *stream);
+    if (!stream) return NULL;
+    const bool exact = format == STATE_EXACT;
+    const int places = decimal_quantum_places(fmax(scene->world.size.x, scene->world.size.y));
+    *stream = (state_stream){
+        .scene = scene,
+        .format = format,
+        .hits = hits,
+        .length = exact ? decimal_grid_exact() : decimal_grid_of(places),
+        .normal = exact ? decimal_grid_exact() : decimal_grid_of(NORMAL_PLACES),
+        .clock = exact ? decimal_grid_exact() : decimal_grid_of(CLOCK_PLACES),
+        .paths = changes_create(&scene->world),
+        .events_max = STATE_EVENTS_MAX,
+    };
+    for (size_t i = 0; i < scene->team_count; i++) {
+        json_append_string(&stream->team_names, scene->teams[i].name);
+        stream->team_name_starts[i + 1] = (uint16_t)stream->team_names.length;
+    }
+    if (!stream->team_names.failed) return stream;
+    state_stream_destroy(stream);
+    return NULL;
+}
+
+void state_stream_destroy(state_stream *stream) {
+    if (!stream) return;
+    changes_release(&stream->paths);
+    buffer_release(&stream->team_names);
+    buffer_release(&stream->events);
+    free(stream);
+}
+
+void state_stream_keep_all_events(state_stream *stream) {
+    stream->events_max = SIZE_MAX;
+}
+
+void state_stream_show_match(state_stream *stream, const carom_match *match) {
+    stream->shown_match = match;
+}
+
+// ---- Members ------------------------------------------------------------------------------------
+// Each takes the text that leads up to its value, so that a key costs one short copy.
+
+static inline void put_integer(buffer *out, const char *lead, int64_t value) {
+    decimal_put_text(out, lead);
+    decimal_put_integer(out, value);
+}
+
+static inline void put_number(buffer *out, const char *lead, decimal_grid grid, double value) {
+    decimal_put_text(out, lead);
+    decimal_put(out, grid, value);
+}
+
+static void put_pair(buffer *out, const char *lead, decimal_grid grid, carom_vec2 pair) {
+    decimal_put_text(out, lead);
+    put_number(out, "[", grid, pair.x);
+    put_number(out, ",", grid, pair.y);
+    decimal_put_text(out, "]");
+}
+
+static void put_team(const state_stream *stream, buffer *out, const char *lead, int team) {
+    decimal_put_text(out, lead);
+    if (team == CAROM_NO_TEAM) {
+        decimal_put_text(out, "null");
+        return;
+    }
+    const uint16_t *start = &stream->team_name_starts[team];
+    buffer_append(out, stream->team_names.data + start[0], start[1] - start[0]);
+}
+
+// ---- Events -------------------------------------------------------------------------------------
+
+/// Returns false if there is no room for another event of the kind that `count` counts.
+static bool open_event(state_stream *stream, size_t *count, const char *type, uint64_t tick) {
+    if (*count == stream->events_max) {
+        stream->events_dropped++;
+        return false;
+    }
+    ++*count;
+    decimal_put_text(&stream->events, ",{\"type\":\"");
+    decimal_put_text(&stream->events, type);
+    put_integer(&stream->events, "\",\"tick\":", (int64_t)tick);
+    return true;
+}
+
+static void note_hit(state_stream *stream, uint64_t tick, const carom_event *hit) {
+    static const char *const with[] = {
+        [CAROM_BALL] = ",\"with\":\"ball\"",
+        [CAROM_BAT] = ",\"with\":\"bat\"",
+        [CAROM_WALL] = ",\"with\":\"wall\"",
+    };
+    if (!open_event(stream, &stream->hit_count, "hit", tick)) return;
+    buffer *out = &stream->events;
+    put_integer(out, ",\"ball\":", hit->ball);
+    decimal_put_text(out, with[hit->with]);
+    put_integer(out, ",\"other\":", hit->other);
+    // No grid suits an impulse, since masses may be in any unit.
+    put_number(out, ",\"impulse\":", decimal_grid_exact(), hit->impulse);
+    put_pair(out, ",\"point\":", stream->length, hit->point);
+    put_pair(out, ",\"normal\":", stream->normal, hit->normal);
+    decimal_put_text(out, "}");
+}
+
+static void note_game_event(state_stream *stream, uint64_t tick, const carom_game_event *event) {
+    static const struct {
+        const char *type, *other;
+    } names[] = {
+        [CAROM_GAME_GOAL] = {"goal", ",\"goal\":"},
+        [CAROM_GAME_POCKET] = {"pocket", ",\"pocket\":"},
+        [CAROM_GAME_BRICK] = {"brick", ",\"brick\":"},
+        [CAROM_GAME_SERVE] = {"serve", NULL},
+        [CAROM_GAME_FREED] = {"freed", NULL},
+        [CAROM_GAME_LIFE] = {"life", NULL},
+        [CAROM_GAME_OVER] = {"over", NULL},
+    };
+    if (!open_event(stream, &stream->other_count, names[event->type].type, tick)) return;
+    buffer *out = &stream->events;
+    if (event->team != CAROM_NO_TEAM) put_team(stream, out, ",\"team\":", event->team);
+    if (event->ball >= 0) put_integer(out, ",\"ball\":", event->ball);
+    if (names[event->type].other) put_integer(out, names[event->type].other, event->other);
+    decimal_put_text(out, "}");
+}
+
+void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report) {
+    for (size_t i = 0; stream->hits && i < report->world.count; i++) {
+        const carom_event *event = &report->world.items[i];
+        if (event->type == CAROM_EVENT_HIT) note_hit(stream, tick, event);
+    }
+    for (size_t i = 0; i < report->event_count; i++) {
+        note_game_event(stream, tick, &report->events[i]);
+    }
+}
+
+void state_stream_note_reset(state_stream *stream, uint64_t tick) {
+    // A client may be waiting for this one, so it is never dropped.
+    size_t apart = 0;
+    open_event(stream, &apart, "reset", tick);
+    decimal_put_text(&stream->events, "}");
+}
+
+void state_stream_skip(state_stream *stream) {
+    if (stream->events.capacity > EVENTS_KEPT_BYTES) buffer_release(&stream->events);
+    buffer_clear(&stream->events);
+    stream->hit_count = stream->other_count = 0;
+    stream->events_dropped = 0;
+}
+
+static void take_events(state_stream *stream, buffer *out) {
+    buffer *events = &stream->events;
+    out->failed |= events->failed;
+    if (events->length > 0) {
+        decimal_put_text(out, ",\"events\":[");
+        buffer_append(out, events->data + 1, events->length - 1);
+        decimal_put_text(out, "]");
+    }
+    if (stream->events_dropped > 0)
+        put_integer(out, ",\"events_dropped\":", stream->events_dropped);
+    state_stream_skip(stream);
+}
+
+// ---- States -------------------------------------------------------------------------------------
+
+static void open_body(buffer *out, decimal_grid grid, carom_id id, carom_vec2 position,
+                      carom_vec2 velocity) {
+    decimal_put_comma(out);
+    put_integer(out, "{\"id\":", id);
+    put_number(out, ",\"x\":", grid, position.x);
+    put_number(out, ",\"y\":", grid, position.y);
+    put_number(out, ",\"vx\":", grid, velocity.x);
+    put_number(out, ",\"vy\":", grid, velocity.y);
+}
+
+static void put_balls(const state_stream *stream, const carom_world *world, buffer *out) {
+    decimal_put_text(out, ",\"balls\":[");
+    for (size_t i = 0, count = carom_world_ball_count(world); i < count; i++) {
+        const carom_ball ball = carom_world_ball_at(world, i);
+        if (ball.presence == CAROM_OUT) continue;
+        open_body(out, stream->length, ball.id, ball.position, ball.velocity);
+        if (ball.colliding) decimal_put_text(out, ",\"colliding\":true");
+        if (ball.handled) decimal_put_text(out, ",\"handled\":true");
+        if (ball.presence == CAROM_HELD) decimal_put_text(out, ",\"held\":true");
+        decimal_put_text(out, "}");
+    }
+    decimal_put_text(out, "]");
+}
+
+static void put_bats(const state_stream *stream, const carom_world *world, const int64_t *acks,
+                     buffer *out) {
+    decimal_put_text(out, ",\"bats\":[");
+    for (size_t i = 0, count = carom_world_bat_count(world); i < count; i++) {
+        const carom_bat bat = carom_world_bat_at(world, i);
+        open_body(out, stream->length, bat.id, bat.position, bat.velocity);
+        if (acks && acks[i] != STATE_NO_ACK) put_integer(out, ",\"ack\":", acks[i]);
+        if (!bat.present) decimal_put_text(out, ",\"present\":false");
+        decimal_put_text(out, "}");
+    }
+    decimal_put_text(out, "]");
+}
+
+static void put_score(const state_stream *stream, const carom_match *match, buffer *out) {
+    for (int team = 0; team < (int)stream->scene->team_count; team++) {
+        put_team(stream, out, team == 0 ? ",\"score\":{" : ",", team);
+        put_integer(out, ":", match->score[team]);
+    }
+    decimal_put_text(out, "}");
+}
+
+static void put_match(const state_stream *stream, const carom_match *match, buffer *out) {
+    decimal_put_text(out, ",\"match\":{\"phase\":\"");
+    decimal_put_text(out, state_phase_names[match->phase]);
+    put_number(out, "\",\"clock\":", stream->clock, match->clock_s);
+    if (match->phase == CAROM_PHASE_COUNTDOWN) {
+        put_number(out, ",\"countdown\":", stream->clock, match->countdown_s);
+    }
+    if (stream->scene->has_rules && stream->scene->rules.lives > 0) {
+        put_integer(out, ",\"lives\":", match->lives);
+    }
+    if (match->turn != CAROM_NO_TEAM) put_team(stream, out, ",\"turn\":", match->turn);
+    if (match->phase == CAROM_PHASE_OVER) put_team(stream, out, ",\"winner\":", match->winner);
+    decimal_put_text(out, "}");
+}
+
+static void put_bricks(const state_stream *stream, const carom_game *game, buffer *out) {
+    decimal_put_text(out, ",\"bricks\":[");
+    for (size_t i = 0; i < stream->scene->brick_count; i++) {
+        decimal_put_comma(out);
+        decimal_put_integer(out, carom_game_brick_hits(game, i));
+    }
+    decimal_put_text(out, "]");
+}
+
+static void put_hash(uint64_t hash, buffer *out) {
+    char digits[17] = "";
+    for (int i = 15; i >= 0; i--, hash >>= 4) digits[i] = "0123456789abcdef"[hash & 15];
+    decimal_put_text(out, ",\"hash\":\"");
+    decimal_put_text(out, digits);
+    decimal_put_text(out, "\"");
+}
+
+static void put_state(state_stream *stream, const carom_game *game, const int64_t *acks,
+                      bool catching_up, buffer *out) {
+    const carom_scene *scene = stream->scene;
+    const carom_world *world = carom_game_world(game);
+    const carom_match match = stream->shown_match ? *stream->shown_match : carom_game_match(game);
+
+    put_integer(out, "{\"type\":\"state\",\"tick\":", (int64_t)carom_world_tick(world));
+    if (stream->format != STATE_CHANGES) {
+        put_balls(stream, world, out);
+    } else if (catching_up) {
+        changes_write_complete(&stream->paths, world, out);
+    } else {
+        changes_write_next(&stream->paths, world, out);
+    }
+    put_bats(stream, world, acks, out);
+    if (scene->team_count > 0) put_score(stream, &match, out);
+    if (scene->has_rules || match.phase == CAROM_PHASE_OVER) put_match(stream, &match, out);
+    if (scene->brick_count > 0) put_bricks(stream, game, out);
+    if (!catching_up) take_events(stream, out);
+    if (stream->format == STATE_EXACT) put_hash(carom_game_hash(game), out);
+    decimal_put_text(out, "}");
+    decimal_finish(out);
+}
+
+void state_stream_next(state_stream *stream, const carom_game *game, const int64_t *acks,
+                       buffer *out) {
+    put_state(stream, game, acks, false, out);
+}
+
+void state_stream_catch_up(state_stream *stream, const carom_game *game, const int64_t *acks,
+                           buffer *out) {
+    put_state(stream, game, acks, true, out);
+}
