@@ -36,14 +36,14 @@ struct cluster {
 bool carom_attraction_reserve(attraction_tree *tree, const carom_world *world) {
     // Each side of a split gets at least a quarter, so a leaf has at least three balls.
     const size_t count = world->balls.count;
-    return ARRAY_RESERVE(tree->attractors, count) && ARRAY_RESERVE(tree->pulls, count) &&
+    return ARRAY_RESERVE(tree->attractors, count) && ARRAY_RESERVE(tree->accelerations, count) &&
            ARRAY_RESERVE(tree->clusters, count <= EXACT_BALLS_MAX ? 1 : 2 * count / 3 + 1);
 }
 
 void carom_attraction_release(attraction_tree *tree) {
     free(tree->attractors.items);
     free(tree->clusters.items);
-    free(tree->pulls.items);
+    free(tree->accelerations.items);
 }
 
 // ---- Building -----------------------------------------------------------------------------------
@@ -131,11 +131,11 @@ static void attract_exactly(attraction_tree *tree, const cluster *a, const clust
             const double squared = length_squared(d);
             const double inverse = 1.0 / sqrt(greater(squared, square(own.radius + all[j].radius)));
             const double cubed = inverse * inverse * inverse;
-            own.pull = add_scaled(own.pull, d, all[j].mass * cubed);
-            all[j].pull = add_scaled(all[j].pull, d, -own.mass * cubed);
+            own.acceleration = add_scaled(own.acceleration, d, all[j].mass * cubed);
+            all[j].acceleration = add_scaled(all[j].acceleration, d, -own.mass * cubed);
             depth += all[j].mass * (1.5 * inverse - 0.5 * squared * cubed);
         }
-        all[i].pull = own.pull;
+        all[i].acceleration = own.acceleration;
         tree->potential -= own.mass * depth;
     }
 }
@@ -214,22 +214,24 @@ static void hand_down(const cluster *parent, cluster *child) {
     add_field(child, 1.0, 1.0, field_at(parent, child->centre), moved, t);
 }
 
-static void list_attractors(attraction_tree *tree, const carom_world *world, carom_vec2 *pulls) {
+static void list_attractors(attraction_tree *tree, const carom_world *world,
+                            carom_vec2 *accelerations) {
     tree->attractors.count = 0;
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const ball *b = &world->balls.items[i];
-        pulls[i] = carom_vec(0.0, 0.0);
+        accelerations[i] = carom_vec(0.0, 0.0);
         if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
         tree->attractors.items[tree->attractors.count++] =
             (attractor){.position = b->position,
-                        .mass = world->traits.items[i].mass,
+                        .mass = world->properties.items[i].mass,
                         .radius = b->radius,
                         .ball = i};
     }
 }
 
-double carom_attraction_pull(attraction_tree *tree, const carom_world *world, carom_vec2 *pulls) {
-    list_attractors(tree, world, pulls);
+double carom_attraction_solve(attraction_tree *tree, const carom_world *world,
+                              carom_vec2 *accelerations) {
+    list_attractors(tree, world, accelerations);
     const uint32_t count = tree->attractors.count;
     if (count == 0) return 0.0;
     tree->clusters.count = 0;
@@ -246,8 +248,9 @@ double carom_attraction_pull(attraction_tree *tree, const carom_world *world, ca
         }
         for (uint32_t i = c->first; i < c->first + c->count; i++) {
             const attractor *each = &tree->attractors.items[i];
-            const carom_vec2 pull = carom_add(each->pull, field_at(c, each->position));
-            pulls[each->ball] = carom_scale(pull, world->def.attraction);
+            const carom_vec2 acceleration =
+                carom_add(each->acceleration, field_at(c, each->position));
+            accelerations[each->ball] = carom_scale(acceleration, world->def.attraction);
         }
     }
     return world->def.attraction * tree->potential;

@@ -5,7 +5,7 @@
 #include "core/world/world.h"
 
 typedef struct attractor {
-    carom_vec2 position, pull;
+    carom_vec2 position, acceleration;
     double mass, radius;
     uint32_t ball;
 } attractor;
@@ -16,7 +16,7 @@ typedef struct cluster cluster;
 typedef struct attraction_tree {
     ARRAY_OF(attractor) attractors;
     ARRAY_OF(cluster) clusters;
-    ARRAY_OF(carom_vec2) pulls; ///< Room for one set of results.
+    ARRAY_OF(carom_vec2) accelerations; ///< Room for one set of results.
     double potential;
 } attraction_tree;
 
@@ -25,6 +25,7 @@ void carom_attraction_release(attraction_tree *tree);
 
 /// Stores each ball's acceleration by index, and returns the potential energy. The tree must have
 /// been reserved for this world.
-double carom_attraction_pull(attraction_tree *tree, const carom_world *world, carom_vec2 *pulls);
+double carom_attraction_solve(attraction_tree *tree, const carom_world *world,
+                              carom_vec2 *accelerations);
 
 #endif

@@ -22,12 +22,12 @@ static const double JOINT_DEPTH = 1e-3;
 /// walls.
 enum { CONTACTS_PER_DISC = 8, CONTACTS_SPARE = 256, NEAR_WALLS_MAX = 32 };
 
-/// One ball's search, and the loads that it had in the last step.
+/// One ball's search, and the warm-start impulses that it had in the last step.
 typedef struct finder {
     step *s;
     uint32_t slot, index;
-    const load *loads, *loads_end;
-    uint32_t loads_kept;
+    const warm_start *warm_starts, *warm_starts_end;
+    uint32_t warm_starts_kept;
     uint32_t contacts_max;
 } finder;
 
@@ -48,7 +48,7 @@ static double last_impulse(const finder *f, const contact *c) {
     const step *s = f->s;
     if (ball_has(s, c->a, BALL_PLACED) || ball_has(s, c->b, BALL_PLACED)) return 0.0;
     if (c->kind == CAROM_BAT && !bat_of(s, c->b)->was_present) return 0.0;
-    for (const load *each = f->loads; each < f->loads_end; each++) {
+    for (const warm_start *each = f->warm_starts; each < f->warm_starts_end; each++) {
         if (each->other == c->other && each->kind == c->kind) return each->impulse;
     }
     return 0.0;
@@ -104,7 +104,7 @@ static void consider(finder *f, contact c) {
         s->out_of_memory |= !ARRAY_PUSH(set->resting, c);
         s->discs.items[c.a].flags |= DISC_RESTING;
         if (c.b != NO_SLOT) s->discs.items[c.b].flags |= DISC_RESTING;
-        f->loads_kept += c.impulse > 0.0;
+        f->warm_starts_kept += c.impulse > 0.0;
     } else if (c.gap < -2.0 * GRAZE_DEPTH * smaller_radius(s, &c)) {
         s->unsettled = true;
         if (set->tangles.count < f->contacts_max) s->out_of_memory |= !ARRAY_PUSH(set->tangles, c);
@@ -211,11 +211,11 @@ static void find_walls(finder *f, double reach) {
     }
 }
 
-/// Wakes a ball that has lost a contact that bore a load, and whatever it shared loads with.
+/// Wakes a ball that has lost a contact that bore a load, and whatever else it rested on.
 static void stir_bearers(const finder *f) {
     step *s = f->s;
     if (f->slot != NO_SLOT) s->discs.items[f->slot].flags |= DISC_STIRRED;
-    for (const load *each = f->loads; each < f->loads_end; each++) {
+    for (const warm_start *each = f->warm_starts; each < f->warm_starts_end; each++) {
         const uint32_t other = each->kind == CAROM_BALL ? s->slots.items[each->other] : NO_SLOT;
         if (other != NO_SLOT) s->discs.items[other].flags |= DISC_STIRRED;
     }
@@ -246,19 +246,20 @@ bool carom_contacts_find(step *s) {
     set->half_kick_max = largest_half_kick(s);
     const double slow_travel = 2.0 * RESTING_TICKS * set->half_kick_max * world->dt;
     finder f = {.s = s, .contacts_max = CONTACTS_PER_DISC * s->discs.count + CONTACTS_SPARE};
-    uint32_t next_load = 0;
+    uint32_t next_start = 0;
     s->work = 0;
     for (f.index = 0; f.index < world->balls.count; f.index++) {
-        const uint32_t first_load = next_load;
-        while (next_load < world->loads.count && world->loads.items[next_load].ball == f.index)
-            next_load++;
-        f.loads = next_load > first_load ? &world->loads.items[first_load] : NULL;
-        f.loads_end = f.loads ? f.loads + (next_load - first_load) : NULL;
-        f.loads_kept = 0;
+        const uint32_t first_start = next_start;
+        while (next_start < world->warm_starts.count &&
+               world->warm_starts.items[next_start].ball == f.index)
+            next_start++;
+        f.warm_starts = next_start > first_start ? &world->warm_starts.items[first_start] : NULL;
+        f.warm_starts_end = f.warm_starts ? f.warm_starts + (next_start - first_start) : NULL;
+        f.warm_starts_kept = 0;
         f.slot = s->slots.items[f.index];
         set->firsts.items[f.index] = set->resting.count;
         if (f.slot != NO_SLOT && s->work < work_budget(s)) find_for_ball(&f, slow_travel);
-        if (f.loads_kept < next_load - first_load) stir_bearers(&f);
+        if (f.warm_starts_kept < next_start - first_start) stir_bearers(&f);
     }
     set->firsts.items[world->balls.count] = set->resting.count;
     if (s->work >= work_budget(s)) s->unsettled = true;

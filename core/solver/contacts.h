@@ -13,7 +13,7 @@ typedef struct contact {
     double gap;        ///< At the start of the step. Below 0 they overlap.
     double impulse;    ///< Over a whole tick.
     uint32_t a, b;     ///< Slots. `a` is a ball, and `b` is NO_SLOT for a wall.
-    int32_t other;     ///< As in a load.
+    int32_t other;     ///< As in a warm_start.
     uint8_t kind;
     uint8_t part; ///< Of a wall.
     uint8_t colour;
@@ -61,7 +61,8 @@ typedef struct contact_set {
 /// Finds the resting contacts and the tangles.
 bool carom_contacts_find(step *s);
 
-/// Whether a spring, and not the sweep, keeps the ball `slot` from `other`, as a load names it.
+/// Whether a spring, and not the sweep, keeps the ball `slot` from `other`, as a warm_start names
+/// it.
 bool carom_contacts_hold(const step *s, uint32_t slot, carom_kind kind, int32_t other);
 
 /// How deep a ball has sunk into the walls that it rests on, or -1 if there are none.
@@ -81,7 +82,7 @@ bool carom_springs_solve(step *s);
 /// is falling freely.
 bool carom_sleep_settle(step *s);
 
-/// Stores the loads and the balls' calm in the world, and says whether the step changed nothing.
+/// Stores the warm starts and the balls' calm, and says whether the step changed nothing.
 bool carom_sleep_remember(step *s);
 
 #endif

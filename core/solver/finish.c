@@ -37,7 +37,7 @@ void carom_paths_trace(step *s) {
     }
 }
 
-static void remember_bats(ball *b, ball_traits *t, uint32_t touched_by) {
+static void remember_bats(ball *b, ball_properties *t, uint32_t touched_by) {
     if (touched_by) {
         t->touched_by |= touched_by;
         b->touch_ticks = TOUCH_TICKS;
@@ -46,7 +46,7 @@ static void remember_bats(ball *b, ball_traits *t, uint32_t touched_by) {
     }
 }
 
-static carom_vec2 damp(const carom_world *world, const ball *b, const ball_traits *t,
+static carom_vec2 damp(const carom_world *world, const ball *b, const ball_properties *t,
                        carom_vec2 velocity) {
     velocity = limit_length(carom_scale(velocity, t->half_decay), t->max_speed);
     if (t->damping == 1.0) return velocity;
@@ -82,7 +82,7 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
     if (d->flags) {
         if (d->flags & DISC_KICKED) velocity = carom_add(velocity, s->kicks.items[slot].late);
         if ((d->flags & (DISC_SPECIAL | DISC_FIXED)) == DISC_SPECIAL) {
-            velocity = damp(world, b, &world->traits.items[index], velocity);
+            velocity = damp(world, b, &world->properties.items[index], velocity);
         }
         if (d->flags & DISC_COLLIDING) b->flags |= BALL_COLLIDING;
         if (d->flags & DISC_HANDLED) b->flags |= BALL_HANDLED;
@@ -90,7 +90,7 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
     }
     b->velocity = vec_into_range(velocity);
     if (d->touched_by | b->touch_ticks)
-        remember_bats(b, &world->traits.items[index], d->touched_by);
+        remember_bats(b, &world->properties.items[index], d->touched_by);
 }
 
 static void finish_bat(step *s, bat *b, uint32_t slot) {
@@ -117,7 +117,7 @@ static void finish_bat(step *s, bat *b, uint32_t slot) {
 static void nudge(carom_world *world, uint32_t index, carom_vec2 change) {
     ball *b = &world->balls.items[index];
     b->velocity = limit_length(vec_into_range(carom_add(b->velocity, change)),
-                               world->traits.items[index].max_speed);
+                               world->properties.items[index].max_speed);
 }
 
 static bool is_attracted(const step *s, uint32_t index) {
@@ -128,14 +128,15 @@ static bool is_attracted(const step *s, uint32_t index) {
 /// The paths had both half kicks from the attraction at their start. The second belongs at the end.
 static void correct_attraction(step *s) {
     carom_world *world = s->world;
-    carom_attraction_pull(&s->attraction, world, s->attraction.pulls.items);
+    carom_attraction_solve(&s->attraction, world, s->attraction.accelerations.items);
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const carom_vec2 change = carom_scale(
-            carom_sub(s->attraction.pulls.items[i], world->pulls.items[i]), 0.5 * world->dt);
-        world->pulls.items[i] = s->attraction.pulls.items[i];
+            carom_sub(s->attraction.accelerations.items[i], world->gravitation.items[i]),
+            0.5 * world->dt);
+        world->gravitation.items[i] = s->attraction.accelerations.items[i];
         if (!is_attracted(s, i)) continue;
         if (disc_is(s, s->slots.items[i], DISC_FROZEN)) {
-            s->withheld = add_scaled(s->withheld, change, world->traits.items[i].mass);
+            s->withheld = add_scaled(s->withheld, change, world->properties.items[i].mass);
         } else {
             nudge(world, i, change);
         }
@@ -150,7 +151,7 @@ static void restore_momentum(step *s) {
     if (vec_is_zero(s->withheld) || !vec_is_zero(world->def.gravity)) return;
     double mass = 0.0;
     for (uint32_t i = 0; i < world->balls.count; i++) {
-        if (is_attracted(s, i)) mass += world->traits.items[i].mass;
+        if (is_attracted(s, i)) mass += world->properties.items[i].mass;
     }
     for (uint32_t i = 0; i < world->balls.count; i++) {
         if (is_attracted(s, i)) nudge(world, i, carom_scale(s->withheld, 1.0 / mass));

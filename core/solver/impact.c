@@ -43,14 +43,14 @@ void carom_freeze(step *s, uint32_t slot) {
     s->discs.items[slot].flags |= DISC_FROZEN;
     if (disc_is(s, slot, DISC_BAT)) return;
     *kick_of(s, slot) = (kick){velocity, velocity};
-    s->withheld = add_scaled(s->withheld, missed, traits_of(s, slot)->mass);
+    s->withheld = add_scaled(s->withheld, missed, properties_of(s, slot)->mass);
     s->unsettled = true;
 }
 
 // ---- Balls --------------------------------------------------------------------------------------
 
 static bool has_speed_limit(const step *s, uint32_t slot) {
-    return disc_is(s, slot, DISC_SPECIAL) && traits_of(s, slot)->max_speed < INFINITY;
+    return disc_is(s, slot, DISC_SPECIAL) && properties_of(s, slot)->max_speed < INFINITY;
 }
 
 double carom_pair_restitution(const step *s, uint32_t a, uint32_t b) {
@@ -112,7 +112,7 @@ static void land(step *s, const bounce *hit) {
 static inline void push(step *s, uint32_t slot, carom_vec2 normal, double change) {
     carom_vec2 velocity = add_scaled(velocity_of(s, slot), normal, change);
     if (disc_is(s, slot, DISC_SPECIAL))
-        velocity = limit_length(velocity, traits_of(s, slot)->max_speed);
+        velocity = limit_length(velocity, properties_of(s, slot)->max_speed);
     set_velocity(s, slot, velocity);
 }
 
@@ -141,7 +141,7 @@ static void report(step *s, const bounce *hit, double gain, carom_kind with, car
         .time = lesser(s->now / s->world->dt, 1.0),
         .point = add_scaled(origin_of(s, hit->a), hit->normal, -s->paths.radius[hit->a]),
         .normal = hit->normal,
-        .impulse = gain * traits_of(s, hit->a)->mass,
+        .impulse = gain * properties_of(s, hit->a)->mass,
     };
     carom_events_add(s, &event);
 }
@@ -236,7 +236,7 @@ static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
 static bool bat_yields(const step *s, uint32_t slot, uint32_t bat_slot, carom_vec2 normal) {
     const disc *d = &s->discs.items[slot];
     if (carom_dot(velocity_of(s, bat_slot), normal) <= 0.0) return false;
-    const uint32_t touched_by = d->touched_by | traits_of(s, slot)->touched_by;
+    const uint32_t touched_by = d->touched_by | properties_of(s, slot)->touched_by;
     const bool comes_back = carom_dot(velocity_of(s, slot), normal) < 0.0;
     return d->strikes >= STRIKES_MAX ||
            (comes_back && touched_by >> bat_id_of(s, bat_slot) % 32 & 1);
@@ -267,7 +267,7 @@ static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
     // A ball at its speed limit may be too slow to get away.
     if (!has_speed_limit(s, slot)) return;
     const double lead = path_parting_speed(s, &hit);
-    if (lead < -1e-9 * traits_of(s, slot)->max_speed) carom_freeze(s, bat_slot);
+    if (lead < -1e-9 * properties_of(s, slot)->max_speed) carom_freeze(s, bat_slot);
 }
 
 // ---- Dispatch -----------------------------------------------------------------------------------

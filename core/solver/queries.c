@@ -18,7 +18,8 @@ static void add_carefully(careful_sum *total, double term) {
 static double attraction_energy(const carom_world *world) {
     attraction_tree tree = {.potential = 0.0};
     const bool reserved = carom_attraction_reserve(&tree, world);
-    const double energy = reserved ? carom_attraction_pull(&tree, world, tree.pulls.items) : NAN;
+    const double energy =
+        reserved ? carom_attraction_solve(&tree, world, tree.accelerations.items) : NAN;
     carom_attraction_release(&tree);
     return energy;
 }
@@ -27,7 +28,7 @@ carom_totals carom_world_totals(const carom_world *world) {
     careful_sum kinetic = {0}, potential = {0}, x = {0}, y = {0};
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const ball *b = &world->balls.items[i];
-        const ball_traits *t = &world->traits.items[i];
+        const ball_properties *t = &world->properties.items[i];
         if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
         add_carefully(&kinetic, 0.5 * t->mass * length_squared(b->velocity));
         add_carefully(&potential,

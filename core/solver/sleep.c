@@ -1,6 +1,6 @@
 // Sleep. Balls that rest on each other form an island, and an island whose balls have all been calm
 // for a while is not solved. Islands are found afresh in each step, so all that a world need keep
-// is each ball's count of calm ticks, and the loads.
+// is each ball's count of calm ticks, and the warm-start impulses.
 #include "core/solver/step.h"
 
 enum { SLEEP_TICKS = 30 };
@@ -80,14 +80,14 @@ static bool is_calm(const step *s, uint32_t slot) {
            length_squared(true_velocity_at(s, slot, world->dt)) < limit;
 }
 
-static void store_loads(step *s) {
+static void store_warm_starts(step *s) {
     carom_world *world = s->world;
-    world->loads.count = 0;
+    world->warm_starts.count = 0;
     for (uint32_t i = 0; i < s->contacts.resting.count; i++) {
         const contact *c = &s->contacts.resting.items[i];
         if (c->impulse <= 0.0) continue;
-        world->loads.items[world->loads.count++] =
-            (load){s->discs.items[c->a].body, c->other, (carom_kind)c->kind, c->impulse};
+        world->warm_starts.items[world->warm_starts.count++] =
+            (warm_start){s->discs.items[c->a].body, c->other, (carom_kind)c->kind, c->impulse};
     }
 }
 
@@ -108,7 +108,7 @@ bool carom_sleep_remember(step *s) {
     for (uint32_t slot = 0; unchanged && slot < s->discs.count; slot++)
         unchanged = is_unchanged(s, slot);
     if (!s->sought_contacts) return unchanged;
-    store_loads(s);
+    store_warm_starts(s);
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const uint32_t slot = s->slots.items[i];
         uint8_t *calm_ticks = &world->balls.items[i].calm_ticks;

@@ -206,7 +206,7 @@ static void store(const solver *v) {
         if (body->inverse_mass == 0.0) continue;
         carom_vec2 mean = vec_into_range(carom_scale(body->shift, s->world->def.tick_rate));
         if (disc_is(s, slot, DISC_SPECIAL))
-            mean = limit_length(mean, traits_of(s, slot)->max_speed);
+            mean = limit_length(mean, properties_of(s, slot)->max_speed);
         // The springs have already taken up what it had at the start, and an impact must not find
         // it again.
         const carom_vec2 late = carom_sub(vec_into_range(body->velocity), mean);

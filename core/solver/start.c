@@ -21,7 +21,7 @@ static launch launch_under_forces(const carom_world *world, uint32_t index) {
     const carom_vec2 half_kick =
         vec_into_range(carom_scale(ball_acceleration(world, index), 0.5 * world->dt));
     if (b->flags & BALL_PLAIN) return (launch){carom_add(b->velocity, half_kick), half_kick};
-    const ball_traits *t = &world->traits.items[index];
+    const ball_properties *t = &world->properties.items[index];
     const carom_vec2 velocity = add_scaled(half_kick, b->velocity, t->half_decay);
     return (launch){limit_length(velocity, t->max_speed), half_kick};
 }
@@ -104,8 +104,8 @@ static carom_layers layers_in_play(const carom_world *world) {
     carom_layers all = {0, 0};
     for (uint32_t i = 0; i < world->balls.count; i++) {
         if (world->balls.items[i].presence != CAROM_IN_PLAY) continue;
-        all.group |= world->traits.items[i].layers.group;
-        all.mask |= world->traits.items[i].layers.mask;
+        all.group |= world->properties.items[i].layers.group;
+        all.mask |= world->properties.items[i].layers.mask;
     }
     return all;
 }
@@ -121,7 +121,7 @@ static ALWAYS_INLINE void note_balls(step *s, bool field, bool layered) {
         const ball *b = &world->balls.items[i];
         if (b->presence != CAROM_IN_PLAY) continue;
         const double extent = ball_extent(world, i, field);
-        const bool loner = layered && !layers_meet(world->traits.items[i].layers, all);
+        const bool loner = layered && !layers_meet(world->properties.items[i].layers, all);
         const uint32_t index = loner ? LEVEL_LONERS : grid_level_for(g, extent);
         if (index == LEVEL_TYPICAL) {
             grid_note(&typical, b->position, extent);

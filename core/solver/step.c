@@ -40,15 +40,16 @@ static bool index_scenery(carom_world *w) {
             carom_tree_build(&w->sensor_tree, w->sensors.items, sizeof(sensor), w->sensors.count));
 }
 
-static bool find_pulls(step *s) {
+static bool find_gravitation(step *s) {
     carom_world *world = s->world;
     if (world->def.attraction == 0.0) return true;
     if (!carom_attraction_reserve(&s->attraction, world) ||
-        !ARRAY_RESERVE(world->pulls, world->balls.count)) {
+        !ARRAY_RESERVE(world->gravitation, world->balls.count)) {
         return false;
     }
-    if (!world->pulls_known) carom_attraction_pull(&s->attraction, world, world->pulls.items);
-    world->pulls_known = true;
+    if (!world->gravitation_known)
+        carom_attraction_solve(&s->attraction, world, world->gravitation.items);
+    world->gravitation_known = true;
     return true;
 }
 
@@ -73,11 +74,12 @@ static bool rest(step *s) {
     carom_world *world = s->world;
     s->contacts.resting.count = s->contacts.tangles.count = 0;
     s->sought_overlaps = world->unsettled || any_bat_came_or_went(world);
-    s->sought_contacts = s->forced || s->sought_overlaps || world->loads.count > 0;
+    s->sought_contacts = s->forced || s->sought_overlaps || world->warm_starts.count > 0;
     if (!s->sought_contacts) return true;
     if (!carom_contacts_find(s)) return false;
-    if (s->contacts.resting.count > 0 && !(ARRAY_RESERVE(world->loads, s->contacts.resting.count) &&
-                                           carom_sleep_settle(s) && carom_springs_solve(s))) {
+    if (s->contacts.resting.count > 0 &&
+        !(ARRAY_RESERVE(world->warm_starts, s->contacts.resting.count) && carom_sleep_settle(s) &&
+          carom_springs_solve(s))) {
         return false;
     }
     carom_contacts_untangle(s);
@@ -90,7 +92,7 @@ static bool step_continuously(step *s) {
     s->now = 0.0;
     s->unsettled = false;
     s->withheld = carom_vec(0.0, 0.0);
-    if (!find_pulls(s) || !carom_paths_start(s) || !rest(s)) return false;
+    if (!find_gravitation(s) || !carom_paths_start(s) || !rest(s)) return false;
     carom_sweep(s);
     if (world->sensors.count > 0) carom_paths_trace(s);
     carom_events_sort(s);

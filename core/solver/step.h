@@ -15,7 +15,7 @@
 enum disc_flags {
     DISC_BAT = 1 << 0,
     DISC_FIXED = 1 << 1,     ///< A ball of infinite mass.
-    DISC_SPECIAL = 1 << 2,   ///< A ball that is not plain, so its traits count.
+    DISC_SPECIAL = 1 << 2,   ///< A ball that is not plain, so its properties count.
     DISC_KICKED = 1 << 3,    ///< Its `kick` has been filled in.
     DISC_RESTING = 1 << 4,   ///< It has a resting contact.
     DISC_ASLEEP = 1 << 5,    ///< So has all that it rests on, and none of it has moved for a while.
@@ -31,7 +31,7 @@ enum disc_flags {
 
 typedef struct disc {
     uint32_t body;       ///< The index of a ball, or the count of balls plus the id of a bat.
-    uint32_t touched_by; ///< The bats that have struck it in this step, as in ball_traits.
+    uint32_t touched_by; ///< The bats that have struck it in this step, as in ball_properties.
     uint16_t flags;
     uint16_t turns;  ///< How often its path has changed, which tells stale predictions.
     uint8_t level;   ///< Of the grid.
@@ -111,8 +111,8 @@ static inline ball *ball_of(const step *s, uint32_t slot) {
     return &s->world->balls.items[s->discs.items[slot].body];
 }
 
-static inline ball_traits *traits_of(const step *s, uint32_t slot) {
-    return &s->world->traits.items[s->discs.items[slot].body];
+static inline ball_properties *properties_of(const step *s, uint32_t slot) {
+    return &s->world->properties.items[s->discs.items[slot].body];
 }
 
 static inline uint32_t bat_id_of(const step *s, uint32_t slot) {
@@ -125,7 +125,7 @@ static inline bat *bat_of(const step *s, uint32_t slot) {
 
 static inline carom_layers layers_of(const step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_BAT)) return bat_of(s, slot)->layers;
-    return disc_is(s, slot, DISC_SPECIAL) ? traits_of(s, slot)->layers : DEFAULT_LAYERS;
+    return disc_is(s, slot, DISC_SPECIAL) ? properties_of(s, slot)->layers : DEFAULT_LAYERS;
 }
 
 static inline double inverse_mass_of(const step *s, uint32_t slot) {

@@ -37,7 +37,7 @@ void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const caro
         .id = id,
         .flags = BALL_PLACED | (is_plain(def) ? BALL_PLAIN : 0),
     };
-    world->traits.items[index] = (ball_traits){
+    world->properties.items[index] = (ball_properties){
         .force = def->force,
         .mass = def->mass,
         .damping = def->damping,
@@ -52,10 +52,11 @@ carom_status carom_world_add_ball(carom_world *world, const carom_ball_def *def,
     const carom_status status = carom_ball_check(world, def);
     if (status != CAROM_OK) return status;
     if (world->next_ball == INT32_MAX) return CAROM_OUT_OF_RANGE;
-    if (!ARRAY_MAKE_ROOM(world->balls) || !ARRAY_MAKE_ROOM(world->traits)) return CAROM_NO_MEMORY;
+    if (!ARRAY_MAKE_ROOM(world->balls) || !ARRAY_MAKE_ROOM(world->properties))
+        return CAROM_NO_MEMORY;
     if (id) *id = world->next_ball;
     carom_ball_init(world, world->balls.count, world->next_ball++, def);
-    world->traits.count = ++world->balls.count;
+    world->properties.count = ++world->balls.count;
     world_disturb(world);
     return CAROM_OK;
 }
@@ -105,7 +106,7 @@ static void forget_past(carom_world *world, uint32_t index) {
     b->flags = (b->flags & BALL_PLAIN) | BALL_PLACED;
     b->touch_ticks = 0;
     b->calm_ticks = 0;
-    world->traits.items[index].touched_by = 0;
+    world->properties.items[index].touched_by = 0;
     world_disturb(world);
 }
 
@@ -129,11 +130,12 @@ carom_status carom_ball_set_presence(carom_world *world, carom_id id, carom_pres
     return CAROM_OK;
 }
 
-/// Drops the loads on a ball that is about to go, wakes what it held up, and renumbers the rest.
-static void remove_loads(carom_world *world, uint32_t index) {
+/// Drops the warm starts of a ball that is about to go, wakes what it held up, and renumbers the
+/// rest.
+static void remove_warm_starts(carom_world *world, uint32_t index) {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < world->loads.count; i++) {
-        load each = world->loads.items[i];
+    for (uint32_t i = 0; i < world->warm_starts.count; i++) {
+        warm_start each = world->warm_starts.items[i];
         const uint32_t other = each.kind == CAROM_BALL ? (uint32_t)each.other : each.ball;
         if (each.ball == index || other == index) {
             world->balls.items[each.ball].calm_ticks = 0;
@@ -142,20 +144,20 @@ static void remove_loads(carom_world *world, uint32_t index) {
         }
         if (each.kind == CAROM_BALL && other > index) each.other -= 1;
         if (each.ball > index) each.ball -= 1;
-        world->loads.items[kept++] = each;
+        world->warm_starts.items[kept++] = each;
     }
-    world->loads.count = kept;
+    world->warm_starts.count = kept;
 }
 
 carom_status carom_ball_remove(carom_world *world, carom_id id) {
     uint32_t index = 0;
     if (!find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
-    remove_loads(world, index);
-    world->traits.count = --world->balls.count;
+    remove_warm_starts(world, index);
+    world->properties.count = --world->balls.count;
     const size_t later = world->balls.count - index;
     memmove(&world->balls.items[index], &world->balls.items[index + 1], later * sizeof(ball));
-    memmove(&world->traits.items[index], &world->traits.items[index + 1],
-            later * sizeof(ball_traits));
+    memmove(&world->properties.items[index], &world->properties.items[index + 1],
+            later * sizeof(ball_properties));
     world_disturb(world);
     return CAROM_OK;
 }

@@ -7,14 +7,14 @@ enum {
     MAGIC = 0x574d5243, // "CRMW"
     FORMAT = 1,
     CHECKSUM_SIZE = 8,
-    LOAD_SIZE = 17,
+    WARM_START_SIZE = 17,
     BALL_MEMORY_SIZE = 3,
 };
 
 /// The bits of a ball's state byte, above the two that hold its presence.
-enum { STORED_COLLIDING = 1 << 2, STORED_HANDLED = 1 << 3, STORED_TRAITS = 1 << 4 };
+enum { STORED_COLLIDING = 1 << 2, STORED_HANDLED = 1 << 3, STORED_PROPERTIES = 1 << 4 };
 
-enum { REMEMBERED_FLAGS = BALL_JAMMED | BALL_PLACED, TRAIT_WORDS = 8 };
+enum { REMEMBERED_FLAGS = BALL_JAMMED | BALL_PLACED, PROPERTY_WORDS = 8 };
 
 static uint64_t bits_of(double value) {
     uint64_t bits = 0;
@@ -57,29 +57,30 @@ static void put_vec(writer *out, carom_vec2 v) {
     put(out, bits_of(v.y), 8);
 }
 
-static void list_traits(const ball *b, const ball_traits *t, uint64_t words[TRAIT_WORDS]) {
+static void list_properties(const ball *b, const ball_properties *t,
+                            uint64_t words[PROPERTY_WORDS]) {
     const double numbers[] = {b->radius,  t->mass,        t->force.x,  t->force.y,
                               t->damping, b->restitution, t->max_speed};
     memcpy(words, numbers, sizeof numbers);
-    words[TRAIT_WORDS - 1] = t->layers.group | (uint64_t)t->layers.mask << 32;
+    words[PROPERTY_WORDS - 1] = t->layers.group | (uint64_t)t->layers.mask << 32;
 }
 
 static void put_balls(writer *out, const carom_world *world) {
-    uint64_t previous[TRAIT_WORDS] = {0}, traits[TRAIT_WORDS];
+    uint64_t previous[PROPERTY_WORDS] = {0}, properties[PROPERTY_WORDS];
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const ball *b = &world->balls.items[i];
-        list_traits(b, &world->traits.items[i], traits);
-        const bool differs = memcmp(traits, previous, sizeof traits) != 0;
+        list_properties(b, &world->properties.items[i], properties);
+        const bool differs = memcmp(properties, previous, sizeof properties) != 0;
         put(out, (uint32_t)b->id, 4);
         put(out,
             b->presence | (b->flags & BALL_COLLIDING ? STORED_COLLIDING : 0) |
-                (b->flags & BALL_HANDLED ? STORED_HANDLED : 0) | (differs ? STORED_TRAITS : 0),
+                (b->flags & BALL_HANDLED ? STORED_HANDLED : 0) | (differs ? STORED_PROPERTIES : 0),
             1);
         put_vec(out, b->position);
         put_vec(out, b->velocity);
         if (!differs) continue;
-        for (int word = 0; word < TRAIT_WORDS; word++) put(out, traits[word], 8);
-        memcpy(previous, traits, sizeof traits);
+        for (int word = 0; word < PROPERTY_WORDS; word++) put(out, properties[word], 8);
+        memcpy(previous, properties, sizeof properties);
     }
 }
 
@@ -108,11 +109,11 @@ static void put_solver_memory(writer *out, const carom_world *world) {
         const ball *b = &world->balls.items[i];
         put(out, (b->flags & REMEMBERED_FLAGS) | b->touch_ticks << 8 | b->calm_ticks << 16,
             BALL_MEMORY_SIZE);
-        if (b->touch_ticks) put(out, world->traits.items[i].touched_by, 4);
+        if (b->touch_ticks) put(out, world->properties.items[i].touched_by, 4);
     }
     for (uint32_t i = 0; i < world->bats.count; i++) put(out, world->bats.items[i].was_present, 1);
-    for (uint32_t i = 0; i < world->loads.count; i++) {
-        const load *each = &world->loads.items[i];
+    for (uint32_t i = 0; i < world->warm_starts.count; i++) {
+        const warm_start *each = &world->warm_starts.items[i];
         put(out, each->ball, 4);
         put(out, (uint32_t)each->other, 4);
         put(out, each->kind, 1);
@@ -157,7 +158,7 @@ typedef struct reader {
     size_t left;
     bool bad, apply;
     carom_world *world;
-    uint32_t ball_count, load_count;
+    uint32_t ball_count, warm_start_count;
 } reader;
 
 static void require(reader *in, bool condition) {
@@ -194,7 +195,7 @@ static carom_vec2 take_vec(reader *in) {
     return v;
 }
 
-static void take_traits(reader *in, carom_ball_def *def) {
+static void take_properties(reader *in, carom_ball_def *def) {
     def->radius = take_double(in);
     def->mass = take_double(in);
     def->force = take_vec(in);
@@ -212,7 +213,7 @@ static void take_balls(reader *in, uint64_t next_id) {
         const uint64_t id = take(in, 4), state = take(in, 1);
         def.position = take_vec(in);
         def.velocity = take_vec(in);
-        if (state & STORED_TRAITS) take_traits(in, &def);
+        if (state & STORED_PROPERTIES) take_properties(in, &def);
         require(in, id >= lowest_id && id < next_id && (state & 3) <= CAROM_OUT && state >> 5 == 0);
         require(in, carom_ball_check(in->world, &def) == CAROM_OK);
         lowest_id = id + 1;
@@ -245,7 +246,7 @@ static void take_bats_and_walls(reader *in) {
     }
 }
 
-static bool names_something(const reader *in, const load *each) {
+static bool names_something(const reader *in, const warm_start *each) {
     switch (each->kind) {
     case CAROM_BALL:
         return (uint32_t)each->other > each->ball && (uint32_t)each->other < in->ball_count;
@@ -257,12 +258,12 @@ static bool names_something(const reader *in, const load *each) {
     return false;
 }
 
-static void take_loads(reader *in) {
-    require(in, in->left % LOAD_SIZE == 0 && in->left / LOAD_SIZE <= UINT32_MAX);
-    in->load_count = (uint32_t)(in->left / LOAD_SIZE);
+static void take_warm_starts(reader *in) {
+    require(in, in->left % WARM_START_SIZE == 0 && in->left / WARM_START_SIZE <= UINT32_MAX);
+    in->warm_start_count = (uint32_t)(in->left / WARM_START_SIZE);
     uint32_t lowest_ball = 0;
-    for (uint32_t i = 0; i < in->load_count && !in->bad; i++) {
-        load each;
+    for (uint32_t i = 0; i < in->warm_start_count && !in->bad; i++) {
+        warm_start each;
         each.ball = (uint32_t)take(in, 4);
         each.other = (int32_t)take(in, 4);
         each.kind = (carom_kind)take(in, 1);
@@ -271,7 +272,7 @@ static void take_loads(reader *in) {
         require(in, names_something(in, &each) && each.impulse > 0.0);
         require(in, each.impulse <= IMPULSE_MAX);
         lowest_ball = each.ball;
-        if (in->apply) in->world->loads.items[i] = each;
+        if (in->apply) in->world->warm_starts.items[i] = each;
     }
 }
 
@@ -288,13 +289,13 @@ static void take_solver_memory(reader *in) {
         b->flags = (uint8_t)((b->flags & ~REMEMBERED_FLAGS) | flags);
         b->touch_ticks = (uint8_t)touch_ticks;
         b->calm_ticks = (uint8_t)calm_ticks;
-        world->traits.items[i].touched_by = (uint32_t)touched_by;
+        world->properties.items[i].touched_by = (uint32_t)touched_by;
     }
     for (uint32_t i = 0; i < world->bats.count; i++) {
         const bool was_present = take_bool(in);
         if (in->apply) world->bats.items[i].was_present = was_present;
     }
-    take_loads(in);
+    take_warm_starts(in);
 }
 
 static void take_world(reader *in) {
@@ -312,13 +313,13 @@ static void take_world(reader *in) {
         world->tick = tick;
         world->def.gravity = gravity;
         world->next_ball = (carom_id)next_ball;
-        world->balls.count = world->traits.count = in->ball_count;
+        world->balls.count = world->properties.count = in->ball_count;
         world_disturb(world);
     }
     take_balls(in, next_ball);
     take_bats_and_walls(in);
     if (take(in, 4) == CAROM_PHYSICS_REVISION) take_solver_memory(in);
-    if (in->apply) world->loads.count = in->load_count;
+    if (in->apply) world->warm_starts.count = in->warm_start_count;
 }
 
 carom_status carom_world_restore(carom_world *world, const void *bytes, size_t size) {
@@ -331,8 +332,8 @@ carom_status carom_world_restore(carom_world *world, const void *bytes, size_t s
     take_world(&in);
     if (in.bad) return CAROM_BAD_SNAPSHOT;
     if (!ARRAY_RESERVE(world->balls, in.ball_count) ||
-        !ARRAY_RESERVE(world->traits, in.ball_count) ||
-        !ARRAY_RESERVE(world->loads, in.load_count)) {
+        !ARRAY_RESERVE(world->properties, in.ball_count) ||
+        !ARRAY_RESERVE(world->warm_starts, in.warm_start_count)) {
         return CAROM_NO_MEMORY;
     }
     in = start;

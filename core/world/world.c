@@ -50,14 +50,14 @@ carom_status carom_world_create(const carom_world_def *def, carom_world **world)
 void carom_world_destroy(carom_world *world) {
     if (!world) return;
     free(world->balls.items);
-    free(world->traits.items);
+    free(world->properties.items);
     free(world->bats.items);
     free(world->walls.items);
     free(world->sensors.items);
-    free(world->loads.items);
+    free(world->warm_starts.items);
     free(world->wall_tree.nodes.items);
     free(world->sensor_tree.nodes.items);
-    free(world->pulls.items);
+    free(world->gravitation.items);
     free(world);
 }
 

@@ -11,7 +11,7 @@ enum ball_flags {
     BALL_HANDLED = 1 << 1,
     BALL_JAMMED = 1 << 2, ///< It ran out of impacts in the last step.
     BALL_PLACED = 1 << 3, ///< It was put where it is, so its old contacts mean nothing.
-    BALL_PLAIN = 1 << 4,  ///< Its mass is finite and its other traits are the defaults.
+    BALL_PLAIN = 1 << 4,  ///< Its mass is finite and its other properties are the defaults.
 };
 
 /// What every step reads of a ball. It is the size of a cache line.
@@ -25,13 +25,13 @@ typedef struct ball {
 } ball;
 
 /// The rest of a ball, which a step seldom needs.
-typedef struct ball_traits {
+typedef struct ball_properties {
     carom_vec2 force;
     double mass, damping, max_speed;
     double half_decay; ///< The share of its speed left after half a tick.
     carom_layers layers;
     uint32_t touched_by; ///< While `touch_ticks` runs, a bit for each bat, by its id modulo 32.
-} ball_traits;
+} ball_properties;
 
 typedef struct bat {
     carom_vec2 position, velocity, target;
@@ -53,13 +53,13 @@ typedef struct sensor {
 /// The largest mass at the largest speed.
 #define IMPULSE_MAX (CAROM_MAGNITUDE_MAX * CAROM_MAGNITUDE_MAX)
 
-/// A resting contact that bore a load in the last step, from which the next one starts.
-typedef struct load {
-    uint32_t ball; ///< An index. Loads are in order of it.
+/// The impulse of a resting contact in the last step, which is the first guess for the next.
+typedef struct warm_start {
+    uint32_t ball; ///< An index. They are in order of it.
     int32_t other; ///< The index of a later ball, or the id of a bat or a wall.
     carom_kind kind;
     double impulse;
-} load;
+} warm_start;
 
 struct carom_world {
     carom_world_def def;
@@ -67,19 +67,19 @@ struct carom_world {
     uint64_t tick;
 
     ARRAY_OF(ball) balls; ///< In id order.
-    ARRAY_OF(ball_traits) traits;
+    ARRAY_OF(ball_properties) properties;
     ARRAY_OF(bat) bats;
     ARRAY_OF(wall) walls;
     ARRAY_OF(sensor) sensors;
     carom_id next_ball, next_goal, next_pocket;
 
-    ARRAY_OF(load) loads;
+    ARRAY_OF(warm_start) warm_starts;
     bool unsettled; ///< Bodies may overlap or be jammed, so the next step must look for contacts.
 
     // These only save work, and no snapshot holds them.
     box_tree wall_tree, sensor_tree;
-    ARRAY_OF(carom_vec2) pulls; ///< Each ball's acceleration by attraction.
-    bool pulls_known;
+    ARRAY_OF(carom_vec2) gravitation; ///< Each ball's acceleration by attraction.
+    bool gravitation_known;
     bool layered; ///< Some ball has had layers of its own.
     bool asleep;  ///< The last step changed nothing, and nothing has been changed since.
 };
@@ -111,14 +111,14 @@ static inline carom_box border_range(const carom_world *world, double radius) {
     return (carom_box){radius, radius, world->def.size.x - radius, world->def.size.y - radius};
 }
 
-/// What the forces do to a ball of finite mass. The pulls must be known.
+/// What the forces do to a ball of finite mass. Gravitation must be known.
 static inline carom_vec2 ball_acceleration(const carom_world *world, uint32_t index) {
     const ball *b = &world->balls.items[index];
     carom_vec2 sum = world->def.gravity;
-    if (world->def.attraction != 0.0) sum = carom_add(sum, world->pulls.items[index]);
+    if (world->def.attraction != 0.0) sum = carom_add(sum, world->gravitation.items[index]);
     return b->flags & BALL_PLAIN
                ? sum
-               : add_scaled(sum, world->traits.items[index].force, b->inverse_mass);
+               : add_scaled(sum, world->properties.items[index].force, b->inverse_mass);
 }
 
 /// How far a bat would go in the next step if nothing were in its way.
@@ -130,7 +130,7 @@ static ALWAYS_INLINE carom_vec2 bat_stride(const carom_world *world, const bat *
 /// Call this when something has been put somewhere, rather than moved there by a step.
 static inline void world_disturb(carom_world *world) {
     world->unsettled = true;
-    world->pulls_known = false;
+    world->gravitation_known = false;
     world->asleep = false;
 }
 

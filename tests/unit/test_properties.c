@@ -143,7 +143,8 @@ static void energy_never_rises_without_a_bat(void **state) {
 
 static void check_momentum(trial *t) {
     const carom_vec2 momentum = carom_world_totals(t->world).momentum;
-    for (uint32_t i = 0; i < t->world->traits.count; i++) t->world->traits.items[i].half_decay = 1;
+    for (uint32_t i = 0; i < t->world->properties.count; i++)
+        t->world->properties.items[i].half_decay = 1;
     step_times(t->world, TICKS);
     assert_close(carom_length(carom_sub(carom_world_totals(t->world).momentum, momentum)), 0,
                  1e-9 * t->scale);

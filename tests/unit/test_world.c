@@ -223,7 +223,8 @@ static uint64_t capacity_of(const step *s) {
            s->spare_events.capacity + c->resting.capacity + c->firsts.capacity +
            c->tangles.capacity + c->islands.capacity + c->bodies.capacity + c->springs.capacity +
            c->curved.capacity + s->attraction.attractors.capacity +
-           s->attraction.clusters.capacity + s->world->loads.capacity + s->world->pulls.capacity;
+           s->attraction.clusters.capacity + s->world->warm_starts.capacity +
+           s->world->gravitation.capacity;
 }
 
 static void a_warm_step_allocates_nothing(void **state) {
