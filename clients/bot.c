@@ -74,7 +74,7 @@ static void take_scene(player *bot, const char *text, size_t size) {
     if (status != CAROM_OK) fail(bot, "cannot play this scene", carom_status_text(status));
 }
 
-static void take_welcome(player *bot, const reply *welcome) {
+static void take_welcome(player *bot, const server_message *welcome) {
     snprintf(bot->room, sizeof bot->room, "%s", welcome->room);
     bot->bat = welcome->bat;
     bot->lost_s = 0;
@@ -146,12 +146,12 @@ static void hang_up(player *bot, const char *reason) {
     on_closed(bot, reason);
 }
 
-static void take_error(player *bot, const reply *error) {
+static void take_error(player *bot, const server_message *error) {
     const bool seated = bot->room[0] && bot->lost_s == 0;
     const bool returning = bot->room[0] && !seated;
-    if (seated && !reply_is_final(error)) {
+    if (seated && !message_is_final(error)) {
         warn(error->code, error->message);
-    } else if (returning && reply_is_place_lost(error)) {
+    } else if (returning && message_is_place_lost(error)) {
         join_terms terms = bot->settings->terms;
         terms.room = bot->room;
         request_join(&bot->connection, &terms);
@@ -166,18 +166,19 @@ static void on_message(void *owner, const char *text, size_t size) {
     player *bot = owner;
     bot->heard_s = now_s();
     if (bot->done) return;
-    if (reply_is_surely_state(text, size)) {
+    if (message_is_surely_state(text, size)) {
         take_state(bot, text, size);
         return;
     }
-    reply message;
-    reply_read(text, size, &message);
-    if (message.type == REPLY_WELCOME) take_welcome(bot, &message);
-    if (message.type == REPLY_WELCOME || message.type == REPLY_SCENE) take_scene(bot, text, size);
-    if (message.type == REPLY_STATE) take_state(bot, text, size);
-    if (message.type == REPLY_ERROR) take_error(bot, &message);
-    if (message.type == REPLY_REDIRECT && bot->room[0] && bot->lost_s == 0) bot->lost_s = now_s();
-    if (message.type == REPLY_MALFORMED) fail(bot, "this is no Carom server", "it sent nonsense");
+    server_message message;
+    message_read(text, size, &message);
+    if (message.type == MESSAGE_WELCOME) take_welcome(bot, &message);
+    if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_SCENE)
+        take_scene(bot, text, size);
+    if (message.type == MESSAGE_STATE) take_state(bot, text, size);
+    if (message.type == MESSAGE_ERROR) take_error(bot, &message);
+    if (message.type == MESSAGE_REDIRECT && bot->room[0] && bot->lost_s == 0) bot->lost_s = now_s();
+    if (message.type == MESSAGE_MALFORMED) fail(bot, "this is no Carom server", "it sent nonsense");
 }
 
 static void check_connection(player *bot) {

@@ -27,7 +27,7 @@ static bool dial(connection *client, const address *server) {
     return true;
 }
 
-static const char *locate(const connection *client, const reply *redirect, address *next) {
+static const char *locate(const connection *client, const server_message *redirect, address *next) {
     if (client->server->websocket) {
         const char *fault = address_parse(redirect->url, next);
         if (fault) return fault;
@@ -38,7 +38,7 @@ static const char *locate(const connection *client, const reply *redirect, addre
     return address_resolve(next);
 }
 
-static void follow(connection *client, const reply *redirect) {
+static void follow(connection *client, const server_message *redirect) {
     address next;
     channel_close(client->link);
     const char *fault =
@@ -50,11 +50,11 @@ static void follow(connection *client, const reply *redirect) {
     on_closed(client, reason);
 }
 
-static void remember_place(connection *client, const reply *welcome) {
+static void remember_place(connection *client, const server_message *welcome) {
     // A welcome that answers no join comes from the queue, and the old terms still hold.
     const bool same_terms = !client->joining && client->rejoin.length > 0;
     buffer rejoin = {0};
-    reply_write_rejoin(welcome, same_terms ? &client->rejoin : &client->join, &rejoin);
+    message_write_rejoin(welcome, same_terms ? &client->rejoin : &client->join, &rejoin);
     buffer_release(&client->rejoin);
     client->rejoin = rejoin;
     client->redirects = 0;
@@ -67,20 +67,20 @@ static void on_opened(void *owner) {
 
 static void on_message(void *owner, const char *text, size_t size) {
     connection *client = owner;
-    if (reply_is_surely_state(text, size)) {
+    if (message_is_surely_state(text, size)) {
         client->events->message(client->owner, text, size);
         return;
     }
-    reply message;
-    reply_read(text, size, &message);
-    if (message.type == REPLY_WELCOME) remember_place(client, &message);
-    if (message.type == REPLY_WELCOME || message.type == REPLY_ERROR) {
+    server_message message;
+    message_read(text, size, &message);
+    if (message.type == MESSAGE_WELCOME) remember_place(client, &message);
+    if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_ERROR) {
         client->joining = false;
         buffer_release(&client->followed);
     }
     const channel *link = client->link;
     client->events->message(client->owner, text, size);
-    if (message.type == REPLY_REDIRECT && client->link == link) follow(client, &message);
+    if (message.type == MESSAGE_REDIRECT && client->link == link) follow(client, &message);
 }
 
 static void on_closed(void *owner, const char *reason) {

@@ -57,7 +57,7 @@ static void take_state(visitor *guest, const char *text, size_t size) {
     load_report *counts = &all->counts;
     const uint32_t arrived_us = now_us();
     int64_t tick, ack;
-    reply_skim_state(text, size, guest->bat, &tick, &ack);
+    message_peek_state(text, size, guest->bat, &tick, &ack);
     counts->states++;
     counts->bytes += (int64_t)size;
     time_inputs(guest, ack, arrived_us);
@@ -74,7 +74,7 @@ static void take_state(visitor *guest, const char *text, size_t size) {
     guest->state_us = arrived_us;
 }
 
-static void take_welcome(visitor *guest, const reply *welcome) {
+static void take_welcome(visitor *guest, const server_message *welcome) {
     crowd *all = guest->crowd;
     if (all->welcomed == 0) {
         all->tick_rate = welcome->tick_rate;
@@ -87,12 +87,12 @@ static void take_welcome(visitor *guest, const reply *welcome) {
     guest->bat = welcome->bat;
 }
 
-static void take_error(visitor *guest, const reply *error) {
+static void take_error(visitor *guest, const server_message *error) {
     guest->crowd->counts.errors++;
     note_fault(guest, error->code, error->message);
-    guest->dismissed |= reply_is_final(error);
+    guest->dismissed |= message_is_final(error);
     if (guest->in_room || !guest->was_welcomed) return;
-    if (reply_is_place_lost(error)) {
+    if (message_is_place_lost(error)) {
         join(guest);
     } else {
         connection_hang_up(&guest->connection);
@@ -102,18 +102,18 @@ static void take_error(visitor *guest, const reply *error) {
 static void on_message(void *owner, const char *text, size_t size) {
     visitor *guest = owner;
     if (guest->crowd->leaving) return;
-    if (reply_is_surely_state(text, size)) {
+    if (message_is_surely_state(text, size)) {
         take_state(guest, text, size);
         return;
     }
-    reply message;
-    reply_read(text, size, &message);
-    if (message.type == REPLY_STATE) take_state(guest, text, size);
-    if (message.type == REPLY_WELCOME) take_welcome(guest, &message);
-    if (message.type == REPLY_ERROR) take_error(guest, &message);
-    if (message.type == REPLY_MALFORMED)
+    server_message message;
+    message_read(text, size, &message);
+    if (message.type == MESSAGE_STATE) take_state(guest, text, size);
+    if (message.type == MESSAGE_WELCOME) take_welcome(guest, &message);
+    if (message.type == MESSAGE_ERROR) take_error(guest, &message);
+    if (message.type == MESSAGE_MALFORMED)
         note_fault(guest, "bad message", "this is no Carom server");
-    if (message.type == REPLY_REDIRECT) {
+    if (message.type == MESSAGE_REDIRECT) {
         guest->crowd->counts.redirects++;
         guest->in_room = false;
     }

@@ -76,7 +76,7 @@ static inline bool take_optional(cursor *in, const char *key, uint64_t least, ui
     return true;
 }
 
-bool request_skim_bat(const char *text, size_t length, bat_request *bat) {
+bool fast_path_read_bat(const char *text, size_t length, bat_request *bat) {
     cursor in = {text, text + length};
     carom_vec2 target;
     int64_t seq = -1, id = -1, ticks = 1;

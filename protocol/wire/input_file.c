@@ -10,12 +10,12 @@
 enum { LINE_SIZE_MAX = 65536, DEPTH_MAX = 16 };
 
 static const field target_rows[] = {
-    {"tick", FIELD_INT64, FIELD_AT(target, tick), FIELD_RANGE(0, 0x1p53), .required = true},
-    {"bat", FIELD_INT, FIELD_AT(target, bat), FIELD_RANGE(0, INT32_MAX), .required = true},
-    {"x", FIELD_NUMBER, FIELD_AT(target, point.x), .required = true},
-    {"y", FIELD_NUMBER, FIELD_AT(target, point.y), .required = true},
+    {"tick", FIELD_INT64, FIELD_AT(timed_input, tick), FIELD_RANGE(0, 0x1p53), .required = true},
+    {"bat", FIELD_INT, FIELD_AT(timed_input, bat), FIELD_RANGE(0, INT32_MAX), .required = true},
+    {"x", FIELD_NUMBER, FIELD_AT(timed_input, point.x), .required = true},
+    {"y", FIELD_NUMBER, FIELD_AT(timed_input, point.y), .required = true},
 };
-static const field_table target_table = {FIELD_ROWS(target, target_rows)};
+static const field_table target_table = {FIELD_ROWS(timed_input, target_rows)};
 
 /// Reads a line without its ending, or enough of it to be too long. Returns false at the end.
 static bool read_line(FILE *file, char line[LINE_SIZE_MAX + 2], size_t *length) {
@@ -34,10 +34,10 @@ static bool is_blank_or_comment(const char *line, size_t length) {
     return start == length || strncmp(line + start, "//", 2) == 0;
 }
 
-static bool append(target_list *list, const target *item) {
+static bool append(input_file *list, const timed_input *item) {
     if (list->count == list->capacity) {
         const size_t capacity = 2 * list->capacity + 64;
-        target *items = realloc(list->items, capacity * sizeof *items);
+        timed_input *items = realloc(list->items, capacity * sizeof *items);
         if (!items) return false;
         list->items = items;
         list->capacity = capacity;
@@ -46,7 +46,7 @@ static bool append(target_list *list, const target *item) {
     return true;
 }
 
-static bool read_target(const char *line, size_t length, size_t bat_count, target *item,
+static bool read_target(const char *line, size_t length, size_t bat_count, timed_input *item,
                         json_error *error) {
     field_reader reader = {.error = error};
     if (length > LINE_SIZE_MAX) {
@@ -63,18 +63,18 @@ static bool read_target(const char *line, size_t length, size_t bat_count, targe
 }
 
 static int compare(const void *first, const void *second) {
-    const target *a = first, *b = second;
+    const timed_input *a = first, *b = second;
     if (a->tick != b->tick) return a->tick < b->tick ? -1 : 1;
     return (a->line > b->line) - (a->line < b->line);
 }
 
-bool targets_read(FILE *file, size_t bat_count, target_list *list, json_error *error) {
+bool input_file_read(FILE *file, size_t bat_count, input_file *list, json_error *error) {
     field_reader reader = {.error = error};
     char line[LINE_SIZE_MAX + 2];
-    *list = (target_list){0};
+    *list = (input_file){0};
     for (size_t number = 1, length; read_line(file, line, &length); number++) {
         if (length <= LINE_SIZE_MAX && is_blank_or_comment(line, length)) continue;
-        target item = {.line = number};
+        timed_input item = {.line = number};
         if (!read_target(line, length, bat_count, &item, error)) {
             error->line = number;
             return false;

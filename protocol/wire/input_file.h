@@ -7,21 +7,21 @@
 #include "core/carom.h"
 #include "protocol/json/json.h"
 
-typedef struct target {
+typedef struct timed_input {
     int64_t tick; ///< It steers the step that produces this tick.
     carom_id bat;
     carom_vec2 point;
     size_t line;
-} target;
+} timed_input;
 
 /// In order of tick, and within a tick in file order.
-typedef struct target_list {
-    target *items; ///< From malloc.
+typedef struct input_file {
+    timed_input *items; ///< From malloc.
     size_t count, capacity;
-} target_list;
+} input_file;
 
 /// Reads a whole file, for a scene with so many bats. On failure `error->line` is the file's line,
 /// or 0 if it could not be read. Either way, the caller frees the list's items.
-bool targets_read(FILE *file, size_t bat_count, target_list *list, json_error *error);
+bool input_file_read(FILE *file, size_t bat_count, input_file *list, json_error *error);
 
 #endif

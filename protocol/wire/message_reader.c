@@ -19,33 +19,34 @@ static const field outline_rows[] = {
     {"size", FIELD_VEC2, FIELD_AT(outline, size)},
 };
 static const field welcome_rows[] = {
-    {"room", FIELD_TEXT, FIELD_AT(reply, room)},
-    {"token", FIELD_TEXT, FIELD_AT(reply, token), .nullable = true},
-    {"bat", FIELD_INT, FIELD_AT(reply, bat), FIELD_RANGE(0, INT32_MAX), .nullable = true},
+    {"room", FIELD_TEXT, FIELD_AT(server_message, room)},
+    {"token", FIELD_TEXT, FIELD_AT(server_message, token), .nullable = true},
+    {"bat", FIELD_INT, FIELD_AT(server_message, bat), FIELD_RANGE(0, INT32_MAX), .nullable = true},
 };
 static const field redirect_rows[] = {
-    {"host", FIELD_TEXT, FIELD_AT(reply, host), .nullable = true},
-    {"port", FIELD_INT, FIELD_AT(reply, port), FIELD_RANGE(1, UINT16_MAX), .nullable = true},
-    {"url", FIELD_TEXT, FIELD_AT(reply, url), .nullable = true},
+    {"host", FIELD_TEXT, FIELD_AT(server_message, host), .nullable = true},
+    {"port", FIELD_INT, FIELD_AT(server_message, port), FIELD_RANGE(1, UINT16_MAX),
+     .nullable = true},
+    {"url", FIELD_TEXT, FIELD_AT(server_message, url), .nullable = true},
 };
 static const field error_rows[] = {
-    {"code", FIELD_TEXT, FIELD_AT(reply, code)},
-    {"message", FIELD_TEXT, FIELD_AT(reply, message)},
+    {"code", FIELD_TEXT, FIELD_AT(server_message, code)},
+    {"message", FIELD_TEXT, FIELD_AT(server_message, message)},
 };
 
 static const struct {
     const char *name;
-    reply_type type;
+    message_type type;
     field_table table;
 } kinds[] = {
-    {"welcome", REPLY_WELCOME, {FIELD_ROWS(reply, welcome_rows)}},
-    {"state", REPLY_STATE, {0}},
-    {"scene", REPLY_SCENE, {0}},
-    {"redirect", REPLY_REDIRECT, {FIELD_ROWS(reply, redirect_rows)}},
-    {"error", REPLY_ERROR, {FIELD_ROWS(reply, error_rows)}},
+    {"welcome", MESSAGE_WELCOME, {FIELD_ROWS(server_message, welcome_rows)}},
+    {"state", MESSAGE_STATE, {0}},
+    {"scene", MESSAGE_SCENE, {0}},
+    {"redirect", MESSAGE_REDIRECT, {FIELD_ROWS(server_message, redirect_rows)}},
+    {"error", MESSAGE_ERROR, {FIELD_ROWS(server_message, error_rows)}},
 };
 
-static bool read_outline(field_reader *reader, const cJSON *root, reply *message) {
+static bool read_outline(field_reader *reader, const cJSON *root, server_message *message) {
     static const field_table table = {FIELD_ROWS(outline, outline_rows)};
     const cJSON *scene = cJSON_GetObjectItemCaseSensitive(root, "scene");
     outline read = {.tick_rate = 60};
@@ -56,41 +57,41 @@ static bool read_outline(field_reader *reader, const cJSON *root, reply *message
     return true;
 }
 
-static reply_type read_members(const cJSON *root, reply *message) {
+static message_type read_members(const cJSON *root, server_message *message) {
     const char *name = tree_type(root);
-    if (!name) return REPLY_MALFORMED;
+    if (!name) return MESSAGE_MALFORMED;
     json_error error;
     field_reader reader = {.error = &error};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(name, kinds[i].name) != 0) continue;
         const field_table *table = &kinds[i].table;
-        if (table->rows && !fields_read(&reader, table, root, message)) return REPLY_MALFORMED;
-        const bool read = kinds[i].type != REPLY_WELCOME || read_outline(&reader, root, message);
-        return read ? kinds[i].type : REPLY_MALFORMED;
+        if (table->rows && !fields_read(&reader, table, root, message)) return MESSAGE_MALFORMED;
+        const bool read = kinds[i].type != MESSAGE_WELCOME || read_outline(&reader, root, message);
+        return read ? kinds[i].type : MESSAGE_MALFORMED;
     }
-    return REPLY_OTHER;
+    return MESSAGE_OTHER;
 }
 
-void reply_read(const char *text, size_t size, reply *message) {
+void message_read(const char *text, size_t size, server_message *message) {
     json_error error;
     cJSON *root = json_parse(text, size, JSON_STRICT, TREE_DEPTH_MAX, &error);
-    *message = (reply){.bat = -1};
+    *message = (server_message){.bat = -1};
     message->type = read_members(root, message);
     cJSON_Delete(root);
 }
 
-bool reply_is_surely_state(const char *text, size_t size) {
+bool message_is_surely_state(const char *text, size_t size) {
     static const char start[] = "{\"type\":\"state\"";
     return size >= sizeof start && memcmp(text, start, sizeof start - 1) == 0;
 }
 
-bool reply_is_final(const reply *error) {
+bool message_is_final(const server_message *error) {
     return strcmp(error->code, error_name(ERROR_TOO_LARGE)) == 0 ||
            strcmp(error->code, error_name(ERROR_KICKED)) == 0 ||
            strcmp(error->code, error_name(ERROR_REPLACED)) == 0;
 }
 
-bool reply_is_place_lost(const reply *error) {
+bool message_is_place_lost(const server_message *error) {
     return strcmp(error->code, error_name(ERROR_BAD_TOKEN)) == 0 ||
            strcmp(error->code, error_name(ERROR_NO_SUCH_ROOM)) == 0;
 }
@@ -111,7 +112,7 @@ static int64_t whole_number_at(const char *at, const char *end) {
     return number;
 }
 
-void reply_skim_state(const char *text, size_t size, int bat, int64_t *tick, int64_t *ack) {
+void message_peek_state(const char *text, size_t size, int bat, int64_t *tick, int64_t *ack) {
     const char *end = text + size;
     *tick = whole_number_at(past(text, end, "\"tick\":"), end);
     // Bats are flat objects in id order, and hold no text that could pass for a brace.
@@ -126,7 +127,7 @@ static bool set_text(cJSON *object, const char *key, const char *text) {
     return !text[0] || cJSON_AddStringToObject(object, key, text);
 }
 
-void reply_write_rejoin(const reply *welcome, const buffer *join, buffer *out) {
+void message_write_rejoin(const server_message *welcome, const buffer *join, buffer *out) {
     json_error error;
     cJSON *root = json_parse(join->data, join->length, JSON_STRICT, TREE_DEPTH_MAX, &error);
     if (root && set_text(root, "room", welcome->room) && set_text(root, "token", welcome->token)) {

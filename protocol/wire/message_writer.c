@@ -44,12 +44,12 @@ static void end(buffer *out) {
     buffer_puts(out, "}");
 }
 
-void answer_pong(buffer *out, const char *id) {
+void message_write_pong(buffer *out, const char *id) {
     begin(out, "pong", id);
     end(out);
 }
 
-void answer_error(buffer *out, const char *id, const refusal *refusal) {
+void message_write_error(buffer *out, const char *id, const refusal *refusal) {
     buffer message = {0};
     json_error_describe(&message, &refusal->why);
     begin(out, "error", id);
@@ -60,7 +60,7 @@ void answer_error(buffer *out, const char *id, const refusal *refusal) {
     buffer_release(&message);
 }
 
-void answer_done(buffer *out, const request *request, carom_id ball) {
+void message_write_done(buffer *out, const request *request, carom_id ball) {
     begin(out, "done", request->id);
     put_text(out, "command", request_type_name(request->type));
     if (ball >= 0) put_number(out, "ball", ball);
@@ -96,7 +96,7 @@ static void put_reflection(buffer *out, const geometry_request *query) {
     put_point(out, "normal", normal);
 }
 
-void answer_geometry(buffer *out, const char *id, const geometry_request *query) {
+void message_write_geometry(buffer *out, const char *id, const geometry_request *query) {
     begin(out, "geometry", id);
     if (query->op == GEOMETRY_ORIENT) put_orientation(out, query);
     if (query->op == GEOMETRY_INTERSECT) put_intersection(out, query);
@@ -104,26 +104,26 @@ void answer_geometry(buffer *out, const char *id, const geometry_request *query)
     end(out);
 }
 
-void answer_data(buffer *out, int32_t from, const char *json) {
+void message_write_data(buffer *out, int32_t from, const char *json) {
     begin(out, "data", "");
     put_number(out, "from", from);
     put_json(out, "data", json);
     end(out);
 }
 
-void answer_scene(buffer *out, const char *scene_json) {
+void message_write_scene(buffer *out, const char *scene_json) {
     begin(out, "scene", "");
     put_json(out, "scene", scene_json);
     end(out);
 }
 
-void answer_rooms(buffer *out, const char *id, const char *rooms_json) {
+void message_write_rooms(buffer *out, const char *id, const char *rooms_json) {
     begin(out, "rooms", id);
     put_json(out, "rooms", rooms_json);
     end(out);
 }
 
-void answer_welcome(buffer *out, const welcome *welcome) {
+void message_write_welcome(buffer *out, const welcome *welcome) {
     begin(out, "welcome", "");
     put_number(out, "protocol", PROTOCOL_VERSION);
     put_number(out, "physics", CAROM_PHYSICS_REVISION);
@@ -154,7 +154,7 @@ static void put_roster_entry(buffer *out, const roster_entry *entry) {
     end(out);
 }
 
-void answer_players(buffer *out, const roster *roster) {
+void message_write_players(buffer *out, const roster *roster) {
     begin(out, "players", "");
     put_number_or_null(out, "host", roster->host, roster->host == 0);
     put_text(out, "paused", roster->paused);
@@ -169,7 +169,7 @@ void answer_players(buffer *out, const roster *roster) {
     end(out);
 }
 
-void answer_room_summary(buffer *out, const room_summary *summary) {
+void message_write_room_summary(buffer *out, const room_summary *summary) {
     buffer_puts(out, "{\"room\":");
     json_append_string(out, summary->room);
     put_text(out, "scene", *summary->scene_name ? summary->scene_name : NULL);

@@ -6,15 +6,15 @@
 #include "protocol/buffer.h"
 #include "protocol/wire/request.h"
 
-void answer_pong(buffer *out, const char *id);
-void answer_error(buffer *out, const char *id, const refusal *refusal);
+void message_write_pong(buffer *out, const char *id);
+void message_write_error(buffer *out, const char *id, const refusal *refusal);
 
 /// `ball` is the id of an added ball, or -1.
-void answer_done(buffer *out, const request *request, carom_id ball);
-void answer_geometry(buffer *out, const char *id, const geometry_request *query);
-void answer_data(buffer *out, int32_t from, const char *json);
-void answer_scene(buffer *out, const char *scene_json);
-void answer_rooms(buffer *out, const char *id, const char *rooms_json);
+void message_write_done(buffer *out, const request *request, carom_id ball);
+void message_write_geometry(buffer *out, const char *id, const geometry_request *query);
+void message_write_data(buffer *out, int32_t from, const char *json);
+void message_write_scene(buffer *out, const char *scene_json);
+void message_write_rooms(buffer *out, const char *id, const char *rooms_json);
 
 typedef struct welcome {
     const char *room, *token, *scene_json;
@@ -25,7 +25,7 @@ typedef struct welcome {
     size_t bat_count;
 } welcome;
 
-void answer_welcome(buffer *out, const welcome *welcome);
+void message_write_welcome(buffer *out, const welcome *welcome);
 
 typedef struct roster_entry {
     const char *name;
@@ -45,7 +45,7 @@ typedef struct roster {
     size_t entry_count;
 } roster;
 
-void answer_players(buffer *out, const roster *roster);
+void message_write_players(buffer *out, const roster *roster);
 
 /// One item of a room list.
 typedef struct room_summary {
@@ -56,6 +56,6 @@ typedef struct room_summary {
     bool unlisted, asleep;
 } room_summary;
 
-void answer_room_summary(buffer *out, const room_summary *summary);
+void message_write_room_summary(buffer *out, const room_summary *summary);
 
 #endif

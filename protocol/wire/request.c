@@ -242,7 +242,7 @@ bool request_read(request *request, const char *text, size_t length, int nesting
     request->id[0] = '\0';
     request->type = REQUEST_BAT;
     request->tree = NULL;
-    if (request_skim_bat(text, length, &request->bat)) return true;
+    if (fast_path_read_bat(text, length, &request->bat)) return true;
 
     request->tree = json_parse(text, length, JSON_STRICT, nesting_max, &refusal->why);
     refusal->code = request->tree ? ERROR_BAD_MESSAGE : ERROR_BAD_JSON;

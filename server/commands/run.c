@@ -22,7 +22,7 @@ typedef struct run {
     bool hits;
 
     carom_scene scene;
-    target_list targets;
+    input_file targets;
     size_t targets_used;
     carom_game *game;
     carom_scratch *scratch;
@@ -71,7 +71,7 @@ static bool read_targets(run *job) {
         return false;
     }
     json_error error;
-    const bool read = targets_read(file, job->scene.bat_count, &job->targets, &error);
+    const bool read = input_file_read(file, job->scene.bat_count, &job->targets, &error);
     if (file != stdin) fclose(file);
     if (read) return true;
 
@@ -122,7 +122,7 @@ static carom_status start(run *job) {
 
 static carom_status step(run *job, int64_t tick) {
     for (; job->targets_used < job->targets.count; job->targets_used++) {
-        const target *next = &job->targets.items[job->targets_used];
+        const timed_input *next = &job->targets.items[job->targets_used];
         if (next->tick > tick) break;
         const carom_input input = {CAROM_INPUT_TARGET, next->bat, .point = next->point};
         const carom_status status = carom_game_apply(job->game, &input);

@@ -82,7 +82,7 @@ bool lease_write(lease *lease, bool with_game) {
     const room *room = lease->room;
     const room_summary summary = room_summarize(room);
     buffer_clear(&fleet->scratch);
-    answer_room_summary(&fleet->scratch, &summary);
+    message_write_room_summary(&fleet->scratch, &summary);
     const bool summary_changed = update(fleet, &lease->summary);
     buffer_clear(&fleet->scratch);
     if (lease->state_changed) room_write_state(room, &fleet->scratch);

@@ -60,7 +60,7 @@ void client_send(client *client, const buffer *message) {
 
 static const buffer *write_refusal(hub *hub, const char *id, const refusal *refusal) {
     hub->stats.refusals[refusal->code]++;
-    answer_error(hub_answer(hub), id, refusal);
+    message_write_error(hub_answer(hub), id, refusal);
     return &hub->answer;
 }
 

@@ -81,6 +81,6 @@ void room_shut_down(room *room, const char *why) {
     refusal refusal;
     refuse(&refusal, ERROR_KICKED, NULL, "%s", why);
     buffer *farewell = hub_answer(room->hub);
-    answer_error(farewell, "", &refusal);
+    message_write_error(farewell, "", &refusal);
     room_close(room, ROOM_FINISHED, farewell->failed ? NULL : farewell->data);
 }

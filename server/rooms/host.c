@@ -140,7 +140,7 @@ bool handle_host_command(member *host, const request *request, refusal *refusal)
     carom_id added = -1;
     if (!obey(host, request, &added, refusal)) return false;
     if (request->type != REQUEST_RESET) {
-        answer_done(hub_answer(room->hub), request, added);
+        message_write_done(hub_answer(room->hub), request, added);
         client_send(host->client, &room->hub->answer);
     }
     // A lockstep program counts on one state for each command, before the answer to its next.

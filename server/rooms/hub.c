@@ -106,7 +106,7 @@ void hub_write_rooms(const hub *hub, bool all, buffer *out) {
         if (!all && summary.asleep) break;
         if (!all && summary.unlisted) continue;
         buffer_puts(out, separator);
-        answer_room_summary(out, &summary);
+        message_write_room_summary(out, &summary);
         separator = ",";
     }
     buffer_puts(out, "]");

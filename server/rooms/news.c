@@ -63,12 +63,13 @@ static void write_roster(const room *room, buffer *out) {
         return;
     }
     const size_t players = list_players(room, entries);
-    answer_players(out, &(roster){.host = room->host ? room->host->id : 0,
-                                  .paused = pause_names[room->pause],
-                                  .bots = room_bot_strength(room),
-                                  .spectators = room->member_count - room->seated_count,
-                                  .entries = entries,
-                                  .entry_count = players + list_watchers(room, entries + players)});
+    message_write_players(
+        out, &(roster){.host = room->host ? room->host->id : 0,
+                       .paused = pause_names[room->pause],
+                       .bots = room_bot_strength(room),
+                       .spectators = room->member_count - room->seated_count,
+                       .entries = entries,
+                       .entry_count = players + list_watchers(room, entries + players)});
     free(entries);
 }
 
@@ -125,7 +126,7 @@ void member_welcome(member *member) {
     }
     buffer *message = hub_answer(room->hub);
     message->failed = !bats;
-    answer_welcome(message, &welcome);
+    message_write_welcome(message, &welcome);
     free(bats);
 
     member->needs_welcome = false;
@@ -139,7 +140,7 @@ void member_brief(member *member) {
     if (member->needs_welcome) member_welcome(member);
     if (member->scene_version != carom_game_scene_version(room->game)) {
         const char *scene = scene_for(member);
-        answer_scene(hub_answer(room->hub), scene);
+        message_write_scene(hub_answer(room->hub), scene);
         client_send(member->client, &room->hub->answer);
     }
     if (member->roster_version < room->roster_version) send_roster(member);

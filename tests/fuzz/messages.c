@@ -21,12 +21,12 @@ static void handle_line(fake_net *net, const char *line, size_t size) {
 static void check_replies(const buffer *received) {
     for (const char *line = received->data, *end; (end = strchr(line, '\n')); line = end + 1) {
         // Reading is slow under the sanitizers, and a state is much like the one before it.
-        const bool is_state = reply_is_surely_state(line, (size_t)(end - line));
-        if (is_state && reply_is_surely_state(end + 1, strcspn(end + 1, "\n"))) continue;
-        reply message;
-        reply_read(line, (size_t)(end - line), &message);
-        if (message.type == REPLY_MALFORMED) fprintf(stderr, "%.*s\n", (int)(end - line), line);
-        REQUIRE(message.type != REPLY_MALFORMED);
+        const bool is_state = message_is_surely_state(line, (size_t)(end - line));
+        if (is_state && message_is_surely_state(end + 1, strcspn(end + 1, "\n"))) continue;
+        server_message message;
+        message_read(line, (size_t)(end - line), &message);
+        if (message.type == MESSAGE_MALFORMED) fprintf(stderr, "%.*s\n", (int)(end - line), line);
+        REQUIRE(message.type != MESSAGE_MALFORMED);
     }
 }
 

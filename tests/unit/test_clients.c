@@ -43,7 +43,7 @@ static void urls_are_read(void **state) {
 
 static void assert_skimmed(const char *text, int bat, int64_t tick, int64_t ack) {
     int64_t found_tick, found_ack;
-    reply_skim_state(text, strlen(text), bat, &found_tick, &found_ack);
+    message_peek_state(text, strlen(text), bat, &found_tick, &found_ack);
     assert_int_equal(found_tick, tick);
     assert_int_equal(found_ack, ack);
 }
@@ -63,14 +63,14 @@ static void a_rejoin_keeps_the_terms_and_gains_the_place(void **state) {
     (void)state;
     const char *text = "{\"type\":\"welcome\",\"room\":\"r\",\"token\":\"new\",\"bat\":null,"
                        "\"scene\":{\"size\":[8,6],\"tick_rate\":30}}";
-    reply welcome;
-    reply_read(text, strlen(text), &welcome);
-    assert_int_equal(welcome.type, REPLY_WELCOME);
+    server_message welcome;
+    message_read(text, strlen(text), &welcome);
+    assert_int_equal(welcome.type, MESSAGE_WELCOME);
     assert_true(welcome.bat == -1 && welcome.tick_rate == 30 && welcome.height == 6);
 
     buffer join = {0}, out = {0};
     buffer_puts(&join, "{\"type\":\"join\",\"token\":\"old\",\"key\":\"k\"}");
-    reply_write_rejoin(&welcome, &join, &out);
+    message_write_rejoin(&welcome, &join, &out);
     assert_string_equal(out.data,
                         "{\"type\":\"join\",\"key\":\"k\",\"room\":\"r\",\"token\":\"new\"}");
     buffer_release(&join);

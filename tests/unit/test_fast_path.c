@@ -14,7 +14,7 @@ static bool agrees(const char *text, size_t length) {
     char *exact = malloc(length + 1);
     memcpy(exact + 1, text, length); // So that a read past the end is a read past the allocation.
     bat_request skimmed;
-    const bool taken = request_skim_bat(exact + 1, length, &skimmed);
+    const bool taken = fast_path_read_bat(exact + 1, length, &skimmed);
     if (taken) {
         exact[0] = ' '; // This sends it the long way.
         request full;
