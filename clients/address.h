@@ -15,7 +15,7 @@ typedef struct address {
 
 /// Reads tcp://HOST:PORT or ws://HOST:PORT/ws. The http:// address that a server prints stands for
 /// its WebSocket. Returns NULL, or a static phrase that says what is wrong.
-const char *address_parse(const char *url, address *server);
+const char *address_parse(const char *text, address *server);
 
 /// Looks up the host, blocking meanwhile. Returns NULL, or a static phrase.
 const char *address_resolve(address *server);

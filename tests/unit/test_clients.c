@@ -31,6 +31,8 @@ static void urls_are_read(void **state) {
     assert_address("ws://localhost/", true, "localhost", 80, "/ws");
     assert_address("http://localhost:7070", true, "localhost", 7070, "/ws");
     assert_address("http://localhost/games/", true, "localhost", 80, "/games/ws");
+    assert_address("tcp://[fe80::1%eth0]:9", false, "fe80::1%eth0", 9, "/ws");
+    assert_address("ws://my_host/ws?key=a|b%#[]", true, "my_host", 80, "/ws?key=a|b%#[]");
 
     static const char *const wrong[] = {
         "localhost:7070", "wss://a/ws", "tcp://",   "tcp://a:0",       "tcp://a:65536",
