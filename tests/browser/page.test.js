@@ -212,7 +212,7 @@ test("a bounce is heard, and the mute is remembered", async (t) => {
   await page.getByRole("button", { name: "Unmute" }).waitFor();
 });
 
-test("a crowd is drawn in its colours, on a small canvas and on a large dense one", async (t) => {
+test("many balls are drawn in their colours, on a small canvas and on a large dense one", async (t) => {
   const page = await openPage(browser, `${server.url}examples/`, { t, deviceScaleFactor: 2 });
   for (const side of [400, 800]) {
     const colors = await page.evaluate(

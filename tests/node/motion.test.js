@@ -1,4 +1,4 @@
-// The page's forecast and timing, against what `carom run` computes, on a made-up clock.
+// The page's prediction and timing, against what `carom run` computes, on a made-up clock.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ballsById, totalsOf } from "../../clients/web/motion/forces.js";
-import { Forecast } from "../../clients/web/motion/forecast.js";
+import { Prediction } from "../../clients/web/motion/prediction.js";
 import { Motion } from "../../clients/web/motion/motion.js";
 import { View } from "../../clients/web/table/view.js";
 import { seededRandom } from "../browser/relay.js";
@@ -92,10 +92,10 @@ const SCENES = {
 };
 
 for (const [name, scene] of Object.entries(SCENES)) {
-  test(`a forecast of ten ticks agrees with the server: ${name}`, () => {
-    const [states, forecast] = [run(scene, 300), new Forecast(scene)];
+  test(`a prediction of ten ticks agrees with the server: ${name}`, () => {
+    const [states, prediction] = [run(scene, 300), new Prediction(scene)];
     for (const state of states.slice(0, -10)) {
-      const [foreseen] = forecast.run(state, state.tick + 10, 0, () => undefined).balls;
+      const [foreseen] = prediction.run(state, state.tick + 10, 0, () => undefined).balls;
       const error = distance(foreseen, states[state.tick + 10].balls[0]);
       assert.ok(error < 4, `${error} off from tick ${state.tick}`);
     }

@@ -1,11 +1,11 @@
 // Turns states, which arrive late and unevenly, into what to draw at this moment.
 //
 // A player sees the balls ahead of the latest state, where they will be when an input sent now
-// reaches the server, and their own bat at the pointer. Other bats cannot be foreseen, so they are
+// reaches the server, and their own bat at the pointer. Other bats cannot be predicted, so they are
 // blended between states a little in the past. So is everything for a spectator, and in a scene that
-// the forecast does not cover.
+// the prediction does not cover.
 import { blend, jumped } from "./blend.js";
-import { Forecast } from "./forecast.js";
+import { Prediction } from "./prediction.js";
 
 /** @import { Ball, Point, Scene, State } from "../types.js" */
 
@@ -22,7 +22,7 @@ import { Forecast } from "./forecast.js";
 
 const LEAD_MAX_MS = 400;
 const STALL_MS = 250; // A state this far from its expected time restarts the clock.
-const CORRECTION_MS = 45; // The time constant with which a wrong forecast is put right.
+const CORRECTION_MS = 45; // The time constant with which a wrong prediction is put right.
 const LEAD_EASING_MS = 400;
 const STATES_KEPT = 24;
 
@@ -61,7 +61,7 @@ class ArrivalClock {
 
 export class Motion {
   #scene;
-  #forecast;
+  #prediction;
   #clock;
   /** @type {State[]} */ #states = [];
   /** @type {(Point & { tick: number })[]} Our recent targets, by the tick they reach. */ #inputs =
@@ -73,8 +73,8 @@ export class Motion {
   /** @param {Scene} scene */
   constructor(scene) {
     this.#scene = scene;
-    this.#forecast = new Forecast(scene);
-    this.#clock = new ArrivalClock(1000 * this.#forecast.tickSeconds);
+    this.#prediction = new Prediction(scene);
+    this.#clock = new ArrivalClock(1000 * this.#prediction.tickSeconds);
   }
 
   /**
@@ -83,8 +83,8 @@ export class Motion {
    */
   setScene(scene) {
     this.#scene = scene;
-    this.#forecast = new Forecast(scene);
-    this.#clock.tickMs = 1000 * this.#forecast.tickSeconds;
+    this.#prediction = new Prediction(scene);
+    this.#clock.tickMs = 1000 * this.#prediction.tickSeconds;
   }
 
   /**
@@ -93,7 +93,7 @@ export class Motion {
    * @param {Point} target
    */
   allowed(bat, target) {
-    return this.#forecast.allowed(bat, target);
+    return this.#prediction.allowed(bat, target);
   }
 
   /**
@@ -142,12 +142,12 @@ export class Motion {
     while (this.#inputs[1]?.tick < state.tick - STATES_KEPT) this.#inputs.shift();
     if (this.#inputs.at(-2)?.tick === tick) this.#inputs.splice(-2, 1);
 
-    const foreseen = predict && this.#forecast.covers(state);
-    const ahead = this.#ahead(foreseen ? state : { ...state, balls: [] }, tick, bat);
+    const predicted = predict && this.#prediction.covers(state);
+    const ahead = this.#ahead(predicted ? state : { ...state, balls: [] }, tick, bat);
     const lagging = ahead.bats.find(({ id }) => id === bat);
-    const own = lagging && target ? this.#forecast.reach(lagging, target) : null;
+    const own = lagging && target ? this.#prediction.reach(lagging, target) : null;
     const bats = past.bats.map((other) => (other.id === bat ? { ...other, ...own } : other));
-    if (!foreseen) return { ...past, bats, lagging };
+    if (!predicted) return { ...past, bats, lagging };
     return {
       ...state,
       tick,
@@ -193,13 +193,13 @@ export class Motion {
    * @param {number} bat
    */
   #ahead(state, tick, bat) {
-    return this.#forecast.run(state, tick, bat, (end) =>
+    return this.#prediction.run(state, tick, bat, (end) =>
       this.#inputs.findLast((input) => input.tick < end),
     );
   }
 
   /**
-   * A new state may overturn the forecast, as when the opponent strikes. The ball then glides from
+   * A new state may overturn the prediction, as when the opponent strikes. The ball then glides from
    * the old path to the new one.
    * @param {Ball[]} balls
    * @param {State} state
@@ -221,10 +221,10 @@ export class Motion {
       const before = errors.get(id) ?? { x: 0, y: 0 };
       const error = { x: (before.x + was.x - x) * kept, y: (before.y + was.y - y) * kept };
       const size = Math.hypot(error.x, error.y);
-      const placed = fresh.some((each) => jumped(each, id)) || this.#leapt(id, old, state);
+      const placed = fresh.some((each) => jumped(each, id)) || this.#teleported(id, old, state);
       if (held || placed || size < 1e-6 * Math.max(...this.#scene.size)) return ball;
       this.#errors.set(id, error);
-      return this.#forecast.nudge(ball, error);
+      return this.#prediction.nudge(ball, error);
     });
   }
 
@@ -234,11 +234,11 @@ export class Motion {
    * @param {State} before
    * @param {State} after
    */
-  #leapt(id, before, after) {
+  #teleported(id, before, after) {
     const [from, to] = [before, after].map(({ balls }) => balls.find((ball) => ball.id === id));
     if (!from || !to) return true;
     const speed = Math.hypot(from.vx, from.vy) + Math.hypot(to.vx, to.vy);
-    const travel = speed * (after.tick - before.tick) * this.#forecast.tickSeconds;
+    const travel = speed * (after.tick - before.tick) * this.#prediction.tickSeconds;
     return Math.hypot(to.x - from.x, to.y - from.y) > travel + Math.max(...this.#scene.size) / 50;
   }
 }

@@ -10,7 +10,7 @@ import { Plot } from "./plot.js";
 /** @typedef {keyof typeof COLORS} Layer */
 
 const COLORS = { velocity: "#4fd6a0", force: "#ff8fc7", normals: "#ffc94a", trails: "#7cc0ff" };
-const MARKED_MAX = 60; // In a crowd an even sample is marked, since more would hide the table.
+const MARKED_MAX = 60; // Of more balls an even sample is marked, since more would hide the table.
 const NORMALS_MAX = 80;
 const NORMAL_SECONDS = 0.8;
 const TRAIL_SECONDS = 1.5;

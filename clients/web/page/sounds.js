@@ -4,8 +4,8 @@ import { saveSetting, setting } from "./settings.js";
 
 /** @import { Ball, GameEvent, Scene } from "../types.js" */
 
-const KNOCK_GAP_MS = 45;
-const HEARD_BALLS_MAX = 64; // In a crowd only the bats are heard.
+const IMPACT_GAP_MS = 45;
+const HEARD_BALLS_MAX = 64; // Among more, only the bats are heard.
 
 /** @type {Record<string, number[]>} The notes for each event, in hertz. */
 const TUNES = {
@@ -21,7 +21,7 @@ export class Sounds {
   #muted = setting("muted") === "yes";
   /** @type {AudioContext | undefined} */ #audio;
   /** @type {Map<number, Ball>} */ #before = new Map();
-  #knockedMs = 0;
+  #impactMs = 0;
 
   constructor() {
     // Browsers allow sound only after a gesture, which may have been on the way from the lobby.
@@ -51,18 +51,18 @@ export class Sounds {
    * @param {number} nowMs
    */
   listen(balls, scene, nowMs) {
-    const crowd = balls.length > HEARD_BALLS_MAX;
-    let hardest = crowd && balls.some((ball) => ball.handled) ? 0.2 : 0;
-    for (const { id, vx, vy, held } of crowd ? [] : balls) {
+    const many = balls.length > HEARD_BALLS_MAX;
+    let hardest = many && balls.some((ball) => ball.handled) ? 0.2 : 0;
+    for (const { id, vx, vy, held } of many ? [] : balls) {
       const before = this.#before.get(id);
       if (!before || before.held || held) continue;
       const change = Math.hypot(vx - before.vx, vy - before.vy);
       const sudden = change > 0.5 * Math.hypot(before.vx, before.vy);
       if (sudden) hardest = Math.max(hardest, change / Math.max(...scene.size));
     }
-    this.#before = new Map(crowd ? [] : balls.map((ball) => [ball.id, ball]));
-    if (hardest < 0.1 || nowMs - this.#knockedMs < KNOCK_GAP_MS) return;
-    this.#knockedMs = nowMs;
+    this.#before = new Map(many ? [] : balls.map((ball) => [ball.id, ball]));
+    if (hardest < 0.1 || nowMs - this.#impactMs < IMPACT_GAP_MS) return;
+    this.#impactMs = nowMs;
     const force = Math.min(1, hardest / 2);
     this.#tone(380 + 420 * force, 0.08 + 0.3 * force, 0.07, 0, 0.5);
   }

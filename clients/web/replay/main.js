@@ -3,7 +3,7 @@ import { urlOf } from "../page/links.js";
 import { saveSetting } from "../page/settings.js";
 import { describe, node } from "./api.js";
 import { Player } from "./player.js";
-import { openShelf, showRefusal } from "./shelf.js";
+import { openList, showRefusal } from "./list.js";
 
 const address = new URL(location.href);
 const [id, tick, key] = ["id", "tick", "key"].map((name) => address.searchParams.get(name));
@@ -25,5 +25,5 @@ if (id) {
     (error) => showRefusal(error, "There is no such recording. It may have been dropped."),
   );
 } else {
-  openShelf();
+  openList();
 }

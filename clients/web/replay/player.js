@@ -5,11 +5,11 @@ import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
 import { Renderer } from "../table/renderer.js";
 import { describe, durationText, fileUrl, node } from "./api.js";
-import { Reel } from "./reel.js";
+import { PlaybackBuffer } from "./buffer.js";
 
 /** @import { Player as Person } from "../types.js" */
 /** @import { Description } from "./api.js" */
-/** @import { Frame } from "./reel.js" */
+/** @import { Frame } from "./buffer.js" */
 
 const SKIP_S = 5;
 const GOAL_LEAD_S = 3;
@@ -21,7 +21,7 @@ const NOTE_MS = 4000;
  * @param {Frame} frame
  * @returns {Person[]}
  */
-function castOf({ state, players }) {
+function playersOf({ state, players }) {
   const bots = state.bats
     .filter(({ id, present }) => present !== false && !players.some(({ bat }) => bat === id))
     .map(({ id }) => ({ id: null, name: "Bot", bat: id }));
@@ -31,7 +31,7 @@ function castOf({ state, players }) {
 export class Player {
   #id;
   #description;
-  #reel;
+  #buffer;
   #renderer = new Renderer(byId("table", HTMLCanvasElement));
   #seekBar = byId("seek", HTMLInputElement);
   #speed = byId("speed", HTMLSelectElement);
@@ -51,7 +51,7 @@ export class Player {
   constructor(id, description, tick) {
     this.#id = id;
     this.#description = description;
-    this.#reel = new Reel(id, description.summary);
+    this.#buffer = new PlaybackBuffer(id, description.summary);
     this.#describe(description);
     this.#seek(tick || 0);
     this.#setPlaying(Number.isNaN(tick));
@@ -66,7 +66,7 @@ export class Player {
   #describe(description) {
     const { title, room, first_tick, last_tick } = description.summary;
     this.#description = description;
-    this.#reel.summary = description.summary;
+    this.#buffer.summary = description.summary;
     document.title = `${title || room} · Carom`;
     setText(byId("title"), title || room);
     Object.assign(this.#seekBar, { min: first_tick, max: last_tick });
@@ -171,13 +171,13 @@ export class Player {
     this.#lastMs = nowMs;
 
     // Time stands still until the picture for the present moment has come.
-    const moves = this.#playing && !this.#dragging && this.#reel.at(this.#tick);
+    const moves = this.#playing && !this.#dragging && this.#buffer.at(this.#tick);
     if (moves) {
       this.#tick = Math.min(last_tick, moves.state.tick + elapsedS * speed * tick_rate);
       if (this.#tick === last_tick) this.#reachEnd();
     }
-    this.#reel.prepare(this.#tick, speed);
-    this.#shown = this.#reel.at(this.#tick) ?? this.#shown;
+    this.#buffer.prefetch(this.#tick, speed);
+    this.#shown = this.#buffer.at(this.#tick) ?? this.#shown;
     if (this.#shown) this.#draw(this.#shown);
     this.#showPosition();
     this.#showHint(nowMs);
@@ -192,12 +192,12 @@ export class Player {
     if (picture === this.#drawn) return;
     this.#drawn = picture;
 
-    const cast = castOf(frame);
+    const players = playersOf(frame);
     if (renderer.scene !== scene) renderer.setScene(scene);
     renderer.fit(16);
-    renderer.draw(state, { names: new Map(cast.map((one) => [one.bat ?? -1, nameOf(one)])) });
+    renderer.draw(state, { names: new Map(players.map((one) => [one.bat ?? -1, nameOf(one)])) });
     renderer.canvas.dataset.tick = `${state.tick}`;
-    showScore(byId("scoreboard"), scene, renderer.palette, state, cast);
+    showScore(byId("scoreboard"), scene, renderer.palette, state, players);
     const countdown = state.match?.countdown;
     setText(byId("countdown"), countdown ? `${Math.ceil(countdown)}` : "");
     this.#showGoals();
@@ -235,12 +235,12 @@ export class Player {
     const frame = this.#shown;
     if (frame?.state.match?.phase !== "over") return "";
     const { winner } = frame.state.match;
-    return winner ? `${teamLabel(winner, frame.scene, castOf(frame))} won.` : "The match is over.";
+    return winner ? `${teamLabel(winner, frame.scene, playersOf(frame))} won.` : "The match is over.";
   }
 
   /** @param {number} nowMs */
   #showHint(nowMs) {
-    const { error } = this.#reel;
+    const { error } = this.#buffer;
     const trouble = Object(error).status < 500 ? "This part cannot be played." : "Reconnecting…";
     const note = nowMs < this.#note.untilMs ? this.#note.text : this.#resultText();
     setText(byId("hint"), error ? trouble : note);

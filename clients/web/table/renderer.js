@@ -6,13 +6,13 @@
 //   renderer.draw(state);                   // Without a state, the scene as it starts.
 import { TAU } from "./arcs.js";
 import { channels, paletteOf } from "./colors.js";
-import { Crowd } from "./crowd.js";
+import { DiscBatch } from "./discs.js";
 import { SPRITE_REACH, Sprites, paintBall, paintBat, paintFlat } from "./sprites.js";
 import { FONT, paintTable } from "./table.js";
 import { View } from "./view.js";
 
 /** @import { Ball, Bat, Point, Scene, State } from "../types.js" */
-/** @import { Discs } from "./crowd.js" */
+/** @import { Discs } from "./discs.js" */
 /** @import { Painter } from "./sprites.js" */
 /** @import { Margins } from "./view.js" */
 
@@ -23,11 +23,11 @@ import { View } from "./view.js";
  * @property {() => void} [under] Draws between the table and the bodies.
  */
 
-/** @typedef {{ radius: number, color: string, painter: Painter, sprite?: HTMLCanvasElement }} Look */
+/** @typedef {{ radius: number, color: string, painter: Painter, sprite?: HTMLCanvasElement }} Style */
 
-const CROWD = 500; // Above this many balls, the small ones are plain discs.
+const BATCH_ABOVE = 500; // Above this many balls, the small ones are plain discs.
 const PLAIN_PIXELS = 10; // Shading is hardly seen on a ball of a smaller radius.
-const SPECK_PIXELS = 0.75; // No body is drawn smaller, so that each still shows.
+const MIN_PIXELS = 0.75; // No body is drawn smaller, so that each still shows.
 
 /**
  * The state that a scene starts in.
@@ -47,9 +47,9 @@ export function startOf({ balls = [], bats = [] }) {
  * @param {number} radius
  * @param {string} color
  * @param {string} background
- * @returns {Look}
+ * @returns {Style}
  */
-function ballLook(radius, color, background) {
+function ballStyle(radius, color, background) {
   const own = channels(color);
   const flat = own[3] < 255 || String(own) === String(channels(background));
   return { radius, color, painter: flat ? paintFlat : paintBall };
@@ -66,11 +66,11 @@ export class Renderer {
 
   #table = document.createElement("canvas");
   #tableKey = "";
-  #crowd = new Crowd();
+  #batch = new DiscBatch();
   #spriteScale = 0;
   #sprites = new Sprites();
-  /** @type {Map<number, Look>} */ #balls = new Map();
-  /** @type {Look[]} */ #bats = [];
+  /** @type {Map<number, Style>} */ #balls = new Map();
+  /** @type {Style[]} */ #bats = [];
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -89,7 +89,7 @@ export class Renderer {
     this.#balls = new Map(
       scene.balls?.map(({ id, radius, color }, index) => [
         id ?? index,
-        ballLook(radius, color || palette.balls, palette.background),
+        ballStyle(radius, color || palette.balls, palette.background),
       ]),
     );
     this.#bats = (scene.bats ?? []).map(({ radius }, id) => ({
@@ -134,12 +134,12 @@ export class Renderer {
     const bats = state.bats.filter((bat) => bat.present !== false);
     this.#drawTable(state.bricks);
     under?.();
-    if (this.scene.solver === "discrete") return this.#drawLesson(state.balls, bats);
+    if (this.scene.solver === "discrete") return this.#drawClassic(state.balls, bats);
 
     this.#dropStaleSprites();
     context.resetTransform();
     this.#drawBalls(state.balls);
-    for (const bat of bats) this.#stamp(bat, this.#bats[bat.id]);
+    for (const bat of bats) this.#drawSprite(bat, this.#bats[bat.id]);
     view.useScreen(context);
     for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
   }
@@ -163,28 +163,28 @@ export class Renderer {
   /** @param {Ball[]} balls */
   #drawBalls(balls) {
     const { view } = this;
-    const plainBelow = balls.length > CROWD ? PLAIN_PIXELS / view.scale : 0;
+    const plainBelow = balls.length > BATCH_ABOVE ? PLAIN_PIXELS / view.scale : 0;
     /** @type {Discs} */
     const plain = new Map();
     for (const ball of balls) {
-      const look = this.#balls.get(ball.id);
-      if (!look || look.radius >= plainBelow) {
-        this.#stamp(ball, look);
+      const style = this.#balls.get(ball.id);
+      if (!style || style.radius >= plainBelow) {
+        this.#drawSprite(ball, style);
         continue;
       }
       const { x, y } = view.toScreen(ball);
-      if (!plain.has(look.color)) plain.set(look.color, []);
-      plain.get(look.color)?.push(x * view.density, y * view.density, this.#radiusOf(look));
+      if (!plain.has(style.color)) plain.set(style.color, []);
+      plain.get(style.color)?.push(x * view.density, y * view.density, this.#radiusOf(style));
     }
-    if (plain.size) this.#crowd.draw(this.context, plain);
+    if (plain.size) this.#batch.draw(this.context, plain);
   }
 
   /**
    * In device pixels.
-   * @param {Look} look
+   * @param {Style} style
    */
   #radiusOf({ radius }) {
-    return Math.max(radius * this.view.scale, SPECK_PIXELS) * this.view.density;
+    return Math.max(radius * this.view.scale, MIN_PIXELS) * this.view.density;
   }
 
   #dropStaleSprites() {
@@ -192,22 +192,22 @@ export class Renderer {
     if (scale === this.#spriteScale) return;
     this.#spriteScale = scale;
     this.#sprites = new Sprites();
-    for (const look of [...this.#balls.values(), ...this.#bats]) look.sprite = undefined;
+    for (const style of [...this.#balls.values(), ...this.#bats]) style.sprite = undefined;
   }
 
   /**
    * @param {Point} body
-   * @param {Look | undefined} look
+   * @param {Style | undefined} style
    */
-  #stamp(body, look) {
-    if (!look) return;
+  #drawSprite(body, style) {
+    if (!style) return;
     const { density } = this.view;
     const { x, y } = this.view.toScreen(body);
-    const radius = this.#radiusOf(look);
+    const radius = this.#radiusOf(style);
     const reach = SPRITE_REACH * radius;
-    look.sprite ??= this.#sprites.get(look.painter, look.color, radius);
+    style.sprite ??= this.#sprites.get(style.painter, style.color, radius);
     this.context.drawImage(
-      look.sprite,
+      style.sprite,
       x * density - reach,
       y * density - reach,
       2 * reach,
@@ -245,15 +245,15 @@ export class Renderer {
    * @param {Ball[]} balls
    * @param {Bat[]} bats
    */
-  #drawLesson(balls, bats) {
+  #drawClassic(balls, bats) {
     const { context, view } = this;
     const pixel = Math.max(...this.scene.size) / 800;
-    /** @type {(body: Ball, look: Look | undefined) => void} */
-    const circle = ({ x, y, colliding, handled }, look) => {
-      if (!look) return;
+    /** @type {(body: Ball, style: Style | undefined) => void} */
+    const circle = ({ x, y, colliding, handled }, style) => {
+      if (!style) return;
       context.beginPath();
-      context.arc(x, y, Math.abs(look.radius), 0, TAU);
-      context.fillStyle = handled ? "#00ff00" : look.color;
+      context.arc(x, y, Math.abs(style.radius), 0, TAU);
+      context.fillStyle = handled ? "#00ff00" : style.color;
       context.lineWidth = (colliding ? 5 : 1) * pixel;
       context.fill();
       context.stroke();

@@ -14,11 +14,11 @@ import {
 /** @import { Disc, Obstacle, Touch } from "./sweep.js" */
 
 /**
- * A ball or a bat in a forecast. `stopped` is set once nothing more can be foreseen of it.
- * @typedef {Disc & Ball & { definition: SceneDisc, inverseMass: number, stopped?: boolean }} Mover
+ * A ball or a bat in a prediction. `stopped` is set once nothing more can be predicted of it.
+ * @typedef {Disc & Ball & { definition: SceneDisc, inverseMass: number, stopped?: boolean }} Body
  */
 
-// A forecast is made on every frame, so its work is bounded. It is counted in pairs of things that
+// A prediction is made on every frame, so its work is bounded. It is counted in pairs of things that
 // might touch, all of which are looked at for each impact.
 const PAIRS_MAX = 20_000;
 const PAIRS_A_TICK = 2 * PAIRS_MAX;
@@ -28,15 +28,15 @@ const IMPACTS_MAX = 48;
 /** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
-/** @param {Mover} mover */
-function capSpeed(mover) {
-  const share = (mover.definition.max_speed ?? Infinity) / Math.hypot(mover.vx, mover.vy);
+/** @param {Body} body */
+function capSpeed(body) {
+  const share = (body.definition.max_speed ?? Infinity) / Math.hypot(body.vx, body.vy);
   if (share >= 1) return;
-  mover.vx *= share;
-  mover.vy *= share;
+  body.vx *= share;
+  body.vy *= share;
 }
 
-export class Forecast {
+export class Prediction {
   #scene;
   #balls;
   #obstacles;
@@ -54,13 +54,13 @@ export class Forecast {
   }
 
   /**
-   * Whether the balls of this state can be forecast. The discrete solver's faults are there to be
+   * Whether the balls of this state can be predicted. The discrete solver's faults are there to be
    * seen, so it never is.
    * @param {State} state
    */
   covers({ balls, bats }) {
-    const affordable = balls.length <= BALLS_MAX && this.#pairsOf(balls, bats) <= PAIRS_MAX;
-    return affordable && this.#scene.solver !== "discrete";
+    const inBudget = balls.length <= BALLS_MAX && this.#pairsOf(balls, bats) <= PAIRS_MAX;
+    return inBudget && this.#scene.solver !== "discrete";
   }
 
   /**
@@ -119,15 +119,15 @@ export class Forecast {
    */
   run(state, tick, own, targetAt) {
     this.#bricks = state.bricks;
-    /** @type {(body: Ball, definition: SceneDisc | undefined, mass: number) => Mover[]} */
-    const mover = (body, definition, mass) =>
+    /** @type {(body: Ball, definition: SceneDisc | undefined, mass: number) => Body[]} */
+    const bodyOf = (body, definition, mass) =>
       definition ? [{ ...body, definition, radius: definition.radius, inverseMass: 1 / mass }] : [];
     const balls = state.balls.flatMap((ball) =>
-      mover(ball, this.#balls.get(ball.id), massOf(this.#balls.get(ball.id))),
+      bodyOf(ball, this.#balls.get(ball.id), massOf(this.#balls.get(ball.id))),
     );
     const present = state.bats.filter((bat) => bat.present !== false);
     const bats = present.flatMap((bat) =>
-      mover({ ...bat, vx: 0, vy: 0 }, this.#scene.bats?.[bat.id], Infinity),
+      bodyOf({ ...bat, vx: 0, vy: 0 }, this.#scene.bats?.[bat.id], Infinity),
     );
     const moving = state.match?.phase === "over" ? [] : balls.filter((ball) => !ball.held);
     const ownBat = bats.find((bat) => bat.id === own);
@@ -135,9 +135,9 @@ export class Forecast {
       const seconds = Math.min(1, tick - now) * this.tickSeconds;
       const target = targetAt(now + 1);
       if (ownBat && target) this.#steer(ownBat, target);
-      this.#kick(moving, seconds / 2);
+      this.#accelerate(moving, seconds / 2);
       this.#sweep(moving, bats, seconds);
-      this.#kick(moving, seconds / 2);
+      this.#accelerate(moving, seconds / 2);
     }
     return { balls, bats };
   }
@@ -166,7 +166,7 @@ export class Forecast {
   }
 
   /**
-   * @param {Mover} bat
+   * @param {Body} bat
    * @param {Point} target
    */
   #steer(bat, target) {
@@ -179,10 +179,10 @@ export class Forecast {
   }
 
   /**
-   * @param {Mover[]} balls
+   * @param {Body[]} balls
    * @param {number} seconds
    */
-  #kick(balls, seconds) {
+  #accelerate(balls, seconds) {
     for (const ball of balls) {
       if (!ball.inverseMass || ball.stopped) continue;
       const { x, y } = accelerationOf(ball, balls, this.#scene, this.#balls);
@@ -196,23 +196,23 @@ export class Forecast {
   /**
    * Moves everything from one impact to the next. If the work runs out, the rest of the tick is
    * skipped, so that nothing tunnels.
-   * @param {Mover[]} balls
-   * @param {Mover[]} bats
+   * @param {Body[]} balls
+   * @param {Body[]} bats
    * @param {number} seconds
    */
   #sweep(balls, bats, seconds) {
-    const movers = [...balls, ...bats];
+    const bodies = [...balls, ...bats];
     const walls = balls.map((ball) => (ball.inverseMass ? this.#solidFor(ball.definition) : []));
     const allowed = Math.min(IMPACTS_MAX, PAIRS_A_TICK / this.#pairsOf(balls, bats));
     for (let impacts = 0; seconds > 0 && impacts < allowed; impacts++) {
-      /** @type {(Touch & { ball: Mover, other?: Mover, obstacle?: Obstacle }) | null} */
+      /** @type {(Touch & { ball: Body, other?: Body, obstacle?: Obstacle }) | null} */
       let first = null;
       for (const [index, ball] of balls.entries()) {
         if (ball.stopped) continue;
         const wall = firstTouch(ball, walls[index], first?.time ?? seconds);
         if (wall) first = { ...wall, ball };
-        for (let next = index + 1; next < movers.length; next++) {
-          const other = movers[next];
+        for (let next = index + 1; next < bodies.length; next++) {
+          const other = bodies[next];
           if (other.stopped || !(ball.inverseMass + other.inverseMass)) continue;
           const distance = ball.radius + other.radius;
           const touch = touchCircle(
@@ -242,7 +242,7 @@ export class Forecast {
 
   /**
    * Moves a ball straight on. It stops in a goal or a pocket, and waits for the server's word.
-   * @param {Mover} ball
+   * @param {Body} ball
    * @param {number} seconds
    */
   #travel(ball, seconds) {
@@ -259,8 +259,8 @@ export class Forecast {
   }
 
   /**
-   * @param {Mover} ball
-   * @param {Mover | undefined} other
+   * @param {Body} ball
+   * @param {Body | undefined} other
    * @param {Touch & { obstacle?: Obstacle }} touch
    */
   #bounce(ball, other, { nx, ny, obstacle }) {
@@ -272,14 +272,14 @@ export class Forecast {
     // use up the tick's impacts.
     const parting = Math.max(restitution * closing, 0.02 * Math.hypot(ball.vx, ball.vy));
     const impulse = (closing + parting) / (ball.inverseMass + (other?.inverseMass ?? 0));
-    for (const [mover, sign] of /** @type {const} */ ([
+    for (const [body, sign] of /** @type {const} */ ([
       [ball, 1],
       [other, -1],
     ])) {
-      if (!mover?.inverseMass) continue;
-      mover.vx += sign * impulse * mover.inverseMass * nx;
-      mover.vy += sign * impulse * mover.inverseMass * ny;
-      capSpeed(mover);
+      if (!body?.inverseMass) continue;
+      body.vx += sign * impulse * body.inverseMass * nx;
+      body.vy += sign * impulse * body.inverseMass * ny;
+      capSpeed(body);
     }
   }
 }

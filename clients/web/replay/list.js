@@ -41,8 +41,8 @@ export function showRefusal(error, ifMissing) {
     422: "This recording is damaged, or needs a newer Carom.",
   };
   const text = texts[Object(error).status] ?? "The server is not answering.";
-  setText(byId("shelf-note"), needsKey(error) ? "This server needs its access key." : text);
-  byId("shelf").hidden = false;
+  setText(byId("list-note"), needsKey(error) ? "This server needs its access key." : text);
+  byId("list").hidden = false;
   byId("key-form").hidden = !needsKey(error);
   byId("key-form").onsubmit = (event) => {
     event.preventDefault();
@@ -61,13 +61,13 @@ async function showPage(before) {
     rows.append(...played.map(row));
     older.hidden = !more;
     older.onclick = () => showPage(recordings[recordings.length - 1].id);
-    setText(byId("shelf-note"), rows.firstChild || more ? "" : "Nothing has been played yet.");
+    setText(byId("list-note"), rows.firstChild || more ? "" : "Nothing has been played yet.");
   } catch (error) {
     showRefusal(error, "This server records nothing. Start it with --data DIR.");
   }
 }
 
-export function openShelf() {
-  byId("shelf").hidden = false;
+export function openList() {
+  byId("list").hidden = false;
   showPage("");
 }

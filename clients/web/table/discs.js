@@ -33,7 +33,7 @@ function setDisc({ data, width, height }, color, x, y, radius) {
   }
 }
 
-export class Crowd {
+export class DiscBatch {
   #layer = document.createElement("canvas");
   #image = new ImageData(1, 1);
 

@@ -16,7 +16,7 @@ const RETRY_MS = 1000;
 /** With more balls than this there are fewer frames, down to a sixth as many. */
 const BALLS_AT_FULL_RATE = 300;
 
-export class Reel {
+export class PlaybackBuffer {
   /** @type {unknown} Why the last fetch failed, if it did. */
   error = null;
 
@@ -24,7 +24,7 @@ export class Reel {
   /** @type {Frame[]} */ #frames = [];
   /** The frames cover the ticks from here to the last of them. */
   #start = 0;
-  #thinning = 1;
+  #decimation = 1;
   #busy = false;
 
   /**
@@ -63,12 +63,12 @@ export class Reel {
    * @param {number} tick
    * @param {number} speed
    */
-  prepare(tick, speed) {
+  prefetch(tick, speed) {
     const { tick_rate, last_tick } = this.summary;
     const ahead = Math.ceil(AHEAD_S * tick_rate * speed);
     const isNear = tick >= this.#start && tick <= this.#end + ahead / 4;
     if (this.#busy || (isNear && this.#end >= Math.min(last_tick, tick + ahead))) return;
-    const every = Math.max(1, Math.round((this.#thinning * speed * tick_rate) / FRAMES_PER_S));
+    const every = Math.max(1, Math.round((this.#decimation * speed * tick_rate) / FRAMES_PER_S));
     const from = isNear ? this.#end + every : Math.floor(tick);
     this.#busy = true;
     clip(this.#id, from, from + ahead, every).then(
@@ -98,7 +98,7 @@ export class Reel {
       if (message.type === "players") players = message.players;
       if (message.type !== "state" || !scene || message.tick <= this.#end) continue;
       this.#frames.push({ state: message, scene, players, every });
-      this.#thinning = Math.min(6, Math.ceil((message.balls.length + 1) / BALLS_AT_FULL_RATE));
+      this.#decimation = Math.min(6, Math.ceil((message.balls.length + 1) / BALLS_AT_FULL_RATE));
     }
   }
 }

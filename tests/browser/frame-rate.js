@@ -15,14 +15,14 @@ const balls = Array.from({ length: 5000 }, (_, n) => ({
   vy: 180 * (random() - 0.5),
   radius: 3,
 }));
-const folder = mkdtempSync(join(tmpdir(), "carom-crowd-"));
+const folder = mkdtempSync(join(tmpdir(), "carom-balls-"));
 writeFileSync(
-  join(folder, "crowd.json"),
+  join(folder, "balls.json"),
   JSON.stringify({ size: [1600, 900], balls, bats: [{ x: 40, y: 40, radius: 30 }] }),
 );
 
 const [server, browser] = await Promise.all([startServer("--scenes", folder), launchBrowser()]);
-const page = await inGame(await openPage(browser, `${server.url}?scene=crowd`, DESKTOP));
+const page = await inGame(await openPage(browser, `${server.url}?scene=balls`, DESKTOP));
 const countFrames = async (seconds) => {
   let frames = 0;
   for (const end = performance.now() + 1000 * seconds; performance.now() < end; frames++)
