@@ -209,3 +209,23 @@ test("a view turns only to gain room, and maps both ways", () => {
   view.fit([500, 500], 0, -1);
   assert.equal(view.turn, 0);
 });
+
+test("a bat's range ends at the border, and is the middle of an area too narrow for it", () => {
+  const bats = [{ x: 50, y: 50, radius: 10, area: [-40, 44, 300, 56] }];
+  const far = { x: 500, y: 0 };
+  assert.deepEqual(new Prediction({ size: [100, 100], bats }).allowed(0, far), { x: 90, y: 50 });
+  assert.equal(new Prediction({ size: [100, 100], border: false, bats }).allowed(0, far).x, 290);
+});
+
+test("restitution above 1 counts only if both balls have a top speed", () => {
+  const partingSpeed = (limit) => {
+    const balls = [
+      { id: 0, x: 400, y: 500, vx: 600, vy: 0, radius: 10, restitution: 1.5, max_speed: 9000 },
+      { id: 1, x: 425, y: 500, vx: 0, vy: 0, radius: 10, ...limit },
+    ];
+    const prediction = new Prediction({ size: [1000, 1000], balls });
+    const [a, b] = prediction.run({ tick: 0, balls, bats: [] }, 1, 0, () => undefined).balls;
+    return Math.round(b.vx - a.vx);
+  };
+  assert.deepEqual([partingSpeed({}), partingSpeed({ max_speed: 9000 })], [600, 900]);
+});

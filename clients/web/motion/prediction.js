@@ -1,4 +1,5 @@
 // Runs a state a few ticks ahead, with the inputs that the server has yet to see.
+import { clamp, rangeOf } from "../table/range.js";
 import { accelerationOf, ballsById, massOf } from "./forces.js";
 import {
   firstTouch,
@@ -24,9 +25,6 @@ const PAIRS_MAX = 20_000;
 const PAIRS_A_TICK = 2 * PAIRS_MAX;
 const BALLS_MAX = 64;
 const IMPACTS_MAX = 48;
-
-/** @type {(value: number, low: number, high: number) => number} */
-const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 /** @param {Body} body */
 function capSpeed(body) {
@@ -70,13 +68,9 @@ export class Prediction {
    * @returns {Point}
    */
   allowed(id, target) {
-    const { bats = [], size, solver } = this.#scene;
-    if (solver === "discrete") return target;
-    const { radius, area: [left, top, right, bottom] = [0, 0, ...size] } = bats[id];
-    return {
-      x: clamp(target.x, left + radius, right - radius),
-      y: clamp(target.y, top + radius, bottom - radius),
-    };
+    if (this.#scene.solver === "discrete") return target;
+    const [left, top, right, bottom] = rangeOf(this.#scene, (this.#scene.bats ?? [])[id]);
+    return { x: clamp(target.x, left, right), y: clamp(target.y, top, bottom) };
   }
 
   /**
@@ -267,7 +261,9 @@ export class Prediction {
     const closing = -((ball.vx - (other?.vx ?? 0)) * nx + (ball.vy - (other?.vy ?? 0)) * ny);
     const product =
       (ball.definition.restitution ?? 1) * ((other?.definition ?? obstacle)?.restitution ?? 1);
-    const restitution = ball.definition.max_speed ? product : Math.min(1, product);
+    // A bounce adds energy only if every body that it moves has a top speed.
+    const bounded = [ball, other].every((body) => !body?.inverseMass || body.definition.max_speed);
+    const restitution = bounded ? product : Math.min(1, product);
     // A little more than the impulse due parts a resting or grazing contact, which would otherwise
     // use up the tick's impacts.
     const parting = Math.max(restitution * closing, 0.02 * Math.hypot(ball.vx, ball.vy));
