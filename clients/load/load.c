@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/resource.h>
 
-#include "clients/load/crowd.h"
+#include "clients/load/clients.h"
 #include "clients/waiter.h"
 #include "protocol/json/json.h"
 
@@ -20,7 +20,7 @@ enum {
 typedef struct load {
     const load_settings *settings;
     waiter clock;
-    crowd crowd;
+    load_clients group;
     uv_timer_t metronome;
     uv_idle_t spinner; ///< Stands in for the metronome under `spin`.
     double first_input_s;
@@ -58,12 +58,13 @@ static bool allow_descriptors(int64_t sockets) {
 
 /// The players take turns at an even pace, which spreads their inputs over the tick.
 static void send_inputs(load *test) {
-    const int64_t players = test->crowd.player_count;
+    const int64_t players = test->group.player_count;
     const double rounds = (now_s() - test->first_input_s) * test->settings->input_rate;
     const int64_t due = (int64_t)(rounds * (double)players);
     // After a stall of its own, this process must not flood the server to catch up.
     if (test->inputs_due < due - players) test->inputs_due = due - players;
-    while (test->inputs_due < due) crowd_move(&test->crowd, test->inputs_due++ % players);
+    while (test->inputs_due < due)
+        load_clients_send_input(&test->group, test->inputs_due++ % players);
 }
 
 static void on_metronome(uv_timer_t *metronome) {
@@ -78,12 +79,12 @@ static void show_progress(const load *test, const char *unit, double done, doubl
     test->settings->progress(test->settings->context, unit, (uint64_t)done, (uint64_t)total);
 }
 
-static bool gather(load *test) {
-    crowd *all = &test->crowd;
+static bool connect_all(load *test) {
+    load_clients *all = &test->group;
     int64_t admitted = 0, welcomed = -1;
     do {
         for (; admitted < all->count && admitted < all->welcomed + JOINING_MAX; admitted++) {
-            crowd_admit(all, admitted);
+            load_clients_connect(all, admitted);
         }
         if (welcomed == all->welcomed) continue;
         welcomed = all->welcomed;
@@ -103,7 +104,7 @@ static void keep_going(load *test, double seconds, bool with_progress) {
     double passed_s = 0;
     while (passed_s < seconds && !test->clock.interrupted) {
         if (with_progress) show_progress(test, "second", passed_s, ceil(seconds));
-        crowd_readmit(&test->crowd);
+        load_clients_reconnect(&test->group);
         waiter_start(&test->clock, fmin(HOUSEKEEPING_S, seconds - passed_s));
         while (waiter_turn(&test->clock)) continue;
         passed_s = now_s() - start_s;
@@ -113,7 +114,7 @@ static void keep_going(load *test, double seconds, bool with_progress) {
 
 static void measure(load *test) {
     const load_settings *settings = test->settings;
-    crowd *all = &test->crowd;
+    load_clients *all = &test->group;
     settings->started(settings->context);
     all->counts = (load_report){.errors = all->counts.errors,
                                 .drops = all->counts.drops,
@@ -139,22 +140,22 @@ static bool exercise(load *test) {
     test->first_input_s = now_s();
     if (test->settings->spin) {
         uv_idle_start(&test->spinner, on_spin);
-    } else if (test->crowd.player_count > 0) {
+    } else if (test->group.player_count > 0) {
         uv_timer_start(&test->metronome, on_metronome, 1, 1);
     }
     keep_going(test, test->settings->warmup_s, false);
     if (test->clock.interrupted) return complain("interrupted");
     measure(test);
-    return !test->crowd.fault[0] || complain(test->crowd.fault);
+    return !test->group.fault[0] || complain(test->group.fault);
 }
 
 static void disperse(load *test) {
     uv_close((uv_handle_t *)&test->metronome, NULL);
     uv_close((uv_handle_t *)&test->spinner, NULL);
-    crowd_dismiss(&test->crowd);
+    load_clients_leave(&test->group);
     waiter_start(&test->clock, LEAVE_PATIENCE_S);
-    while (!crowd_is_gone(&test->crowd) && waiter_turn(&test->clock)) continue;
-    crowd_release(&test->crowd);
+    while (!load_clients_are_gone(&test->group) && waiter_turn(&test->clock)) continue;
+    load_clients_release(&test->group);
 }
 
 bool load_run(const load_settings *settings) {
@@ -166,9 +167,9 @@ bool load_run(const load_settings *settings) {
     test.metronome.data = test.spinner.data = &test;
 
     const bool ready =
-        crowd_init(&test.crowd, settings, &test.clock.loop) || complain("out of memory");
+        load_clients_init(&test.group, settings, &test.clock.loop) || complain("out of memory");
     const bool passed =
-        ready && allow_descriptors(test.crowd.count) && gather(&test) && exercise(&test);
+        ready && allow_descriptors(test.group.count) && connect_all(&test) && exercise(&test);
     disperse(&test);
     waiter_release(&test.clock);
     return passed;

@@ -1,15 +1,15 @@
 // The steps that read: `expect`, `next`, `silent` and `closed`.
 #include <string.h>
 
-#include "clients/script/trial.h"
+#include "clients/script/test_case.h"
 #include "protocol/json/tree.h"
 #include "protocol/patterns/pattern.h"
 
 typedef enum verdict { VERDICT_PENDING, VERDICT_PASSED, VERDICT_FAILED } verdict;
 
 typedef struct search {
-    trial *test;
-    actor *client;
+    test_case *test;
+    script_client *client;
     const step *step;
     pattern_matcher matcher;
     bool has_near_miss; ///< The message on show is of the pattern's type.
@@ -25,7 +25,7 @@ static void show(search *look, const char *text, bool with_difference) {
 
 static verdict refuse(search *look, const char *text, bool with_difference, const char *what) {
     show(look, text, with_difference);
-    trial_fail(look->test, "%s received %s", look->client->name, what);
+    test_case_fail(look->test, "%s received %s", look->client->name, what);
     return VERDICT_FAILED;
 }
 
@@ -72,19 +72,20 @@ static verdict examine(search *look, const char *text) {
 }
 
 static verdict conclude(search *look, double seconds) {
-    const actor *client = look->client;
+    const script_client *client = look->client;
     const step_verb verb = look->step->verb;
     if (client->closed ? verb == STEP_CLOSED : verb == STEP_SILENT) return VERDICT_PASSED;
     if (client->closed) {
-        trial_fail(look->test, "%s lost its connection: %s", client->name, client->close_reason);
+        test_case_fail(look->test, "%s lost its connection: %s", client->name,
+                       client->close_reason);
     } else {
-        trial_fail(look->test, "%s timed out after %g s", client->name, seconds);
+        test_case_fail(look->test, "%s timed out after %g s", client->name, seconds);
     }
     return VERDICT_FAILED;
 }
 
 static verdict watch(search *look) {
-    actor *client = look->client;
+    script_client *client = look->client;
     const bool silent = look->step->verb == STEP_SILENT;
     const double seconds = silent ? look->step->number : look->test->timeout_s;
     // Silence leaves the messages that it passes over for later steps.
@@ -92,8 +93,8 @@ static verdict watch(search *look) {
 
     waiter_start(look->test->clock, seconds);
     do {
-        for (const char *text;
-             (text = silent ? actor_peek(client, &passed_over) : actor_take(client));) {
+        for (const char *text; (text = silent ? script_client_peek(client, &passed_over)
+                                              : script_client_take(client));) {
             const verdict result = examine(look, text);
             if (result != VERDICT_PENDING) return result;
         }
@@ -101,7 +102,7 @@ static verdict watch(search *look) {
     return conclude(look, seconds);
 }
 
-bool trial_expect(trial *test, actor *client, const step *next) {
+bool test_case_expect(test_case *test, script_client *client, const step *next) {
     failure *report = &test->failure;
     search look = {test, client, next,
                    .matcher = {&test->scope, test->tolerance, .line = next->line}};

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "clients/script/own_server.h"
-#include "clients/script/trial.h"
+#include "clients/script/test_case.h"
 
 enum { SHOWN_SIZE = 2048, LOG_LINES_SHOWN = 60 };
 
@@ -88,18 +88,18 @@ static size_t find_test(const source *script, size_t from) {
 static void run_test(session *run, const char *path, const source *script, const address *server,
                      size_t start, size_t end) {
     const bool titled = start < end;
-    trial test;
-    trial_start(&test, &run->clock, server, run->settings->timeout_s);
-    bool passed = trial_run(&test, script->steps, find_test(script, 0));
+    test_case test;
+    test_case_start(&test, &run->clock, server, run->settings->timeout_s);
+    bool passed = test_case_run(&test, script->steps, find_test(script, 0));
     // Not every test needs what the shared steps have captured.
     const size_t shared = titled ? test.scope.count : 0;
-    passed = passed && trial_run(&test, script->steps + start, end - start) &&
-             trial_check_captures(&test, shared);
+    passed = passed && test_case_run(&test, script->steps + start, end - start) &&
+             test_case_check_captures(&test, shared);
 
     const char *title = titled ? script->steps[start].text : NULL;
     if (passed) print_point(run, true, path, title, NULL);
     if (!passed) print_failure(run, path, title, &test.failure);
-    trial_release(&test);
+    test_case_release(&test);
 }
 
 static void run_tests(session *run, const char *path, const source *script, address server) {

@@ -116,13 +116,7 @@ static bool link_is_far_behind(const client_link *link) {
     return backlog_size(&c->backlog) > (size_t)c->service->limits.backlog_bytes / 8 * 7;
 }
 
-static void link_gather(client_link *link, uint64_t now_ns) {
-    conn *c = (conn *)link;
-    c->io->gather(c, now_ns);
-}
-
-static const link_ops conn_link_ops = {link_send, link_pause, link_close, link_is_far_behind,
-                                       link_gather};
+static const link_ops conn_link_ops = {link_send, link_pause, link_close, link_is_far_behind};
 
 // ---- Messages -----------------------------------------------------------------------------------
 

@@ -13,7 +13,7 @@
 
 typedef struct conn conn;
 
-/// What a connection needs of its owner. Only `gather` may call back into the connection.
+/// What a connection needs of its owner. Neither may call back into the connection.
 typedef struct conn_io {
     /// Writes what fits of two runs of bytes, without blocking. Returns how much that was, or -1 if
     /// the peer has gone.
@@ -21,9 +21,6 @@ typedef struct conn_io {
 
     /// Asks for conn_settle, once no call into the hub is under way.
     void (*changed)(conn *c);
-
-    /// As in link_ops. The owner may do all that it does for a readable socket.
-    void (*gather)(conn *c, uint64_t now_ns);
 } conn_io;
 
 typedef enum conn_kind {

@@ -5,6 +5,7 @@
 
 enum {
     NS_PER_MS = 1000000,
+    ROOMS_TURN_NS = NS_PER_MS,       ///< How long ticks may keep the other sockets waiting.
     SOCKETS_TURN_NS = 2 * NS_PER_MS, ///< How long sockets may keep a due tick waiting.
     WINDOW_NS = 250 * NS_PER_MS,
     BUSY_MESSAGES_PER_S = 2000,
@@ -18,10 +19,19 @@ static uint64_t later(uint64_t a_ns, uint64_t b_ns) {
     return a_ns > b_ns ? a_ns : b_ns;
 }
 
+/// Polls a room's players and runs it, one room after another, so that each socket is still in the
+/// cache when its state is sent.
 static void advance(tick_pacer *pacer) {
+    hub *hub = pacer->service->hub;
     const uint64_t start_ns = uv_hrtime();
-    pacer->due_ns = hub_advance(pacer->service->hub);
-    const uint64_t end_ns = uv_hrtime();
+    uint64_t end_ns = start_ns;
+    client_link *link = NULL;
+    do {
+        for (; link; link = hub_next_poll(hub)) sockets_poll(link, end_ns);
+        pacer->due_ns = hub_advance(hub);
+        end_ns = uv_hrtime();
+    } while (pacer->due_ns <= end_ns && end_ns - start_ns < ROOMS_TURN_NS &&
+             (link = hub_next_poll(hub)));
     // After a long tick the sockets get as long, or a room that is always due would starve them.
     pacer->yield_ns = later(pacer->due_ns, end_ns + (end_ns - start_ns));
 }
@@ -63,7 +73,7 @@ static void measure_load(tick_pacer *pacer, uint64_t now_ns) {
     // time that input may stay unread, or each late one would have its players watched again.
     const uint64_t messages = hub_get_stats(pacer->service->hub)->messages - pacer->window_messages;
     const bool busy = 1e9 * (double)messages / span_ns > BUSY_MESSAGES_PER_S;
-    hub_set_gathering(pacer->service->hub, busy ? pacer->gather_ns * 4 / 5 : 0);
+    hub_set_polling(pacer->service->hub, busy ? pacer->poll_ns * 4 / 5 : 0);
     begin_window(pacer, now_ns, cpu_ns);
 }
 
@@ -94,7 +104,7 @@ static void on_turn(uv_prepare_t *turn) {
 
     // Players whose tick is merely overdue are about to be read anyway.
     const uint64_t watch_ns =
-        sockets_watch_again(pacer->sockets, earlier(now_ns, pacer->due_ns), pacer->gather_ns);
+        sockets_watch_again(pacer->sockets, earlier(now_ns, pacer->due_ns), pacer->poll_ns);
     const uint64_t due_ns = sockets_unsettled(pacer->sockets) ? now_ns : pacer->due_ns;
     set_alarm(pacer, earlier(due_ns, watch_ns), now_ns);
 }
@@ -103,7 +113,7 @@ void pacer_start(tick_pacer *pacer, net_service *service, socket_set *sockets, d
     *pacer = (tick_pacer){
         .service = service,
         .sockets = sockets,
-        .gather_ns = (uint64_t)(gather_ms * NS_PER_MS),
+        .poll_ns = (uint64_t)(gather_ms * NS_PER_MS),
         .due_ns = HUB_NEVER,
     };
     begin_window(pacer, uv_hrtime(), thread_cpu_ns());

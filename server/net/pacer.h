@@ -10,7 +10,7 @@ typedef struct tick_pacer {
     socket_set *sockets;
     uv_prepare_t turn;
     uv_timer_t alarm;
-    uint64_t gather_ns;
+    uint64_t poll_ns;
     uint64_t due_ns;   ///< When the hub wants to run next.
     uint64_t yield_ns; ///< From when socket events count as keeping it waiting.
 

@@ -20,7 +20,7 @@ enum {
     SWEEP_MS = 500,
     STOP_GRACE_MS = 500,
     PROBE_EVERY_SWEEPS = 16,
-    GATHER_PATIENCE = 4, ///< Ticks with no input, after which a player is watched again.
+    POLL_PATIENCE = 4, ///< Ticks with no input, after which a player is watched again.
 
     /// Addresses are counted by their hash. Two that collide share a limit, which is rare and safe.
     ADDRESS_BUCKETS = 1 << 14,
@@ -37,13 +37,13 @@ typedef struct peer {
     socket_set *owner;
     int events; ///< Those being watched for.
     bool shut_down;
-    bool is_gathered;     ///< It is read before each of its ticks, and not watched for input.
-    uint8_t patience;     ///< How many more of those reads may find nothing.
-    uint64_t gathered_ns; ///< When the last of them was.
-    peer_queue *queue;    ///< The one that it is in, or NULL.
+    bool is_polled;     ///< It is read before each of its ticks, and not watched for input.
+    uint8_t patience;   ///< How many more of those reads may find nothing.
+    uint64_t polled_ns; ///< When the last of them was.
+    peer_queue *queue;  ///< The one that it is in, or NULL.
     uint32_t bucket;
     size_t memory; ///< As last counted in the service's total.
-    TAILQ_ENTRY(peer) among_gathered, among_all, in_queue;
+    TAILQ_ENTRY(peer) among_polled, among_all, in_queue;
     uv_poll_t poll;
 } peer;
 
@@ -53,7 +53,7 @@ struct socket_set {
     uv_poll_t listening;
     uv_timer_t sweeper; ///< Runs only while there is something to sweep.
     TAILQ_HEAD(, peer) peers;
-    TAILQ_HEAD(, peer) gathered; ///< The one that was read longest ago is first.
+    TAILQ_HEAD(, peer) polled; ///< The one that was read longest ago is first.
     peer_queue changed, changed_http;
     int64_t admitted, refused; ///< How many of the peers are within the limits, and past them.
     unsigned sweeps;
@@ -90,7 +90,7 @@ static void read_peer(peer *p) {
     const ssize_t size = recv(p->conn.fd, bytes, sizeof bytes, 0);
     if (size > 0) {
         // One read a tick would not keep up with a client that fills it.
-        p->patience = size < READ_BYTES ? GATHER_PATIENCE : 0;
+        p->patience = size < READ_BYTES ? POLL_PATIENCE : 0;
         conn_receive(&p->conn, bytes, (size_t)size);
     } else if (size == 0) {
         conn_end_input(&p->conn);
@@ -99,10 +99,10 @@ static void read_peer(peer *p) {
     }
 }
 
-static void set_gathered(peer *p, bool gathered) {
-    if (p->is_gathered) TAILQ_REMOVE(&p->owner->gathered, p, among_gathered);
-    if (gathered) TAILQ_INSERT_TAIL(&p->owner->gathered, p, among_gathered);
-    p->is_gathered = gathered;
+static void set_polled(peer *p, bool polled) {
+    if (p->is_polled) TAILQ_REMOVE(&p->owner->polled, p, among_polled);
+    if (polled) TAILQ_INSERT_TAIL(&p->owner->polled, p, among_polled);
+    p->is_polled = polled;
 }
 
 static void count_memory(peer *p, size_t memory) {
@@ -125,7 +125,7 @@ static void release_peer(peer *p) {
     conn_release(&p->conn);
     count_memory(p, 0);
     unqueue_peer(p);
-    set_gathered(p, false);
+    set_polled(p, false);
     TAILQ_REMOVE(&all->peers, p, among_all);
     uv_close((uv_handle_t *)&p->poll, free_peer);
     close(p->conn.fd);
@@ -136,7 +136,7 @@ static void on_peer_event(uv_poll_t *poll, int status, int events);
 static void watch_peer(peer *p) {
     const conn *c = &p->conn;
     count_memory(p, conn_memory(c));
-    const bool reads = !p->is_gathered && conn_wants_input(c);
+    const bool reads = !p->is_polled && conn_wants_input(c);
     const int events = (reads ? UV_READABLE : 0) | (c->link.congested ? UV_WRITABLE : 0);
     if (events != p->events) uv_poll_start(&p->poll, events, on_peer_event);
     p->events = events;
@@ -179,17 +179,17 @@ static void on_peer_event(uv_poll_t *poll, int status, int events) {
 // No input counts before its tick, and being told of it costs more than reading it. So a player who
 // keeps sending is simply read at each tick. That also has the socket, in the kernel, and the
 // player, here, fetched from memory once for both the input and the state.
-static void gather_peer(conn *c, uint64_t now_ns) {
-    peer *p = (peer *)c;
-    if (p->patience == 0 || !conn_wants_input(c)) return;
+void sockets_poll(client_link *link, uint64_t now_ns) {
+    peer *p = (peer *)link;
+    if (p->patience == 0 || !conn_wants_input(&p->conn)) return;
     p->patience -= 1;
-    p->gathered_ns = now_ns;
+    p->polled_ns = now_ns;
     read_peer(p);
-    set_gathered(p, p->patience > 0);
+    set_polled(p, p->patience > 0);
     settle_peer(p);
 }
 
-static const conn_io peer_io = {write_peer, queue_peer, gather_peer};
+static const conn_io peer_io = {write_peer, queue_peer};
 
 // ---- All of them --------------------------------------------------------------------------------
 
@@ -236,9 +236,9 @@ bool sockets_unsettled(const socket_set *all) {
 }
 
 uint64_t sockets_watch_again(socket_set *all, uint64_t now_ns, uint64_t unread_ns) {
-    for (peer *p; (p = TAILQ_FIRST(&all->gathered));) {
-        if (p->gathered_ns + unread_ns > now_ns) return p->gathered_ns + unread_ns;
-        set_gathered(p, false);
+    for (peer *p; (p = TAILQ_FIRST(&all->polled));) {
+        if (p->polled_ns + unread_ns > now_ns) return p->polled_ns + unread_ns;
+        set_polled(p, false);
         watch_peer(p);
     }
     return HUB_NEVER;
@@ -359,7 +359,7 @@ socket_set *sockets_start(net_service *service, int listener, void (*after_event
     all->after_event = after_event;
     all->context = context;
     TAILQ_INIT(&all->peers);
-    TAILQ_INIT(&all->gathered);
+    TAILQ_INIT(&all->polled);
     TAILQ_INIT(&all->changed.peers);
     TAILQ_INIT(&all->changed_http.peers);
     uv_timer_init(service->loop, &all->sweeper);

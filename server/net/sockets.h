@@ -17,7 +17,10 @@ void sockets_settle(socket_set *all);
 /// Whether sockets_settle has anything to do.
 bool sockets_unsettled(const socket_set *all);
 
-/// Goes back to watching the players whose input no tick has gathered for `unread_ns`, as after a
+/// Reads a player whom hub_next_poll has named. The loop stops watching one who keeps sending.
+void sockets_poll(client_link *link, uint64_t now_ns);
+
+/// Goes back to watching the players who have not been polled for `unread_ns`, as after a
 /// pause. Returns when to call it next, or HUB_NEVER.
 uint64_t sockets_watch_again(socket_set *all, uint64_t now_ns, uint64_t unread_ns);
 

@@ -17,7 +17,7 @@ static void store_member(room_state *state, const member *member, int queue) {
 static void store_members(const room *room, room_state *state) {
     const member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
-        const bool is_kept = member_has_standing(member) || room->is_leaving;
+        const bool is_kept = member_is_worth_holding(member) || room->is_leaving;
         if (is_kept && !member->queued) store_member(state, member, 0);
     }
     int place = 0;

@@ -1,4 +1,5 @@
-// A client's messages on their way in: rationed, kept in order while one must wait, and answered.
+// A client's messages on their way in: rate-limited, kept in order while one must wait, and
+// answered.
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,9 +42,9 @@ void hub_disconnect(client *client) {
 
 // ---- Sending
 
-buffer *hub_answer(hub *hub) {
-    buffer_clear(&hub->answer);
-    return &hub->answer;
+buffer *hub_message(hub *hub) {
+    buffer_clear(&hub->message);
+    return &hub->message;
 }
 
 void client_close(client *client) {
@@ -60,8 +61,8 @@ void client_send(client *client, const buffer *message) {
 
 static const buffer *write_refusal(hub *hub, const char *id, const refusal *refusal) {
     hub->stats.refusals[refusal->code]++;
-    message_write_error(hub_answer(hub), id, refusal);
-    return &hub->answer;
+    message_write_error(hub_message(hub), id, refusal);
+    return &hub->message;
 }
 
 void client_refuse(client *client, const char *id, const refusal *refusal) {
@@ -85,21 +86,21 @@ void hub_drained(client *client) {
     if (!member) return;
     hub_read_clock(client->hub);
     // A room that is ticking sends a fresh state soon enough.
-    if (member->room->beat == 0) {
-        member_brief(member);
+    if (member->room->scheduled_tick == 0) {
+        member_sync(member);
         if (member->skipped_a_state) member_catch_up(member);
     }
     room_plan(member->room);
 }
 
-// ---- Rationing
+// ---- The rate limit
 
 static void charge(client *client, uint64_t cost_ns) {
     client->charged_ns = later(client->charged_ns, client->hub->now_ns) + cost_ns;
 }
 
 /// Charges for a message, or else refuses it.
-static bool afford(client *client, size_t length) {
+static bool check_rate_limit(client *client, size_t length) {
     const hub *hub = client->hub;
     const int rate = hub->config.limits.messages_per_s;
     if (client->charged_ns < hub->now_ns + BURST_NS) {
@@ -143,8 +144,8 @@ static bool take_message(client *client, const char *text, size_t length) {
     if (has_had_its_turn(client) || (member && member->room->is_leaving)) return false;
     const bool sets_the_pace = member && member->bat >= 0 && room_is_lockstep(member->room);
     const bool is_long = length > LONG_BYTES;
-    const bool is_rationed = !sets_the_pace || is_long;
-    if (is_rationed && !afford(client, length)) return true;
+    const bool is_limited = !sets_the_pace || is_long;
+    if (is_limited && !check_rate_limit(client, length)) return true;
 
     const uint64_t start_ns = hub->now_ns;
     request request;
@@ -154,7 +155,7 @@ static bool take_message(client *client, const char *text, size_t length) {
     const bool is_costly = is_long || (is_valid && may_be_costly(&request));
     const bool is_trivial = is_valid && request.type == REQUEST_BAT && length < BYTES_PER_CHARGE;
     outcome outcome = OUTCOME_REFUSED;
-    if (is_costly && !is_rationed && !afford(client, length)) {
+    if (is_costly && !is_limited && !check_rate_limit(client, length)) {
         outcome = OUTCOME_DONE;
     } else if (is_valid) {
         outcome = handle_request(client, &request, &refusal);
@@ -188,7 +189,7 @@ static void close_if_answered(client *client) {
 
 void hub_finish(client *client) {
     client->finished = true;
-    // It takes its turn after the rooms, which may owe it news.
+    // It takes its turn after the rooms, which may owe it an update.
     client_wake(client);
 }
 

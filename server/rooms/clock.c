@@ -1,7 +1,7 @@
 // When a room does what: its ticks, its pauses and its time-outs.
 //
-// Real-time ticks fall on a fixed grid of beats on the hub's clock, so they never drift, and rooms
-// that share a beat share a wake-up.
+// Real-time ticks fall on a fixed grid on the hub's clock, so they never drift, and rooms
+// that share a slot share a wake-up.
 #include "server/rooms/local.h"
 
 /// After a stall, this many late ticks are made up. The rest are given up, so that the game
@@ -26,14 +26,14 @@ static double period_ns(const room *room) {
     return (double)NS_PER_S / room->scene->world.tick_rate;
 }
 
-static uint64_t beat_time_ns(const room *room, uint64_t beat) {
-    const double time_ns = ((double)beat + room->beat_offset) * period_ns(room);
+static uint64_t tick_time_ns(const room *room, uint64_t tick) {
+    const double time_ns = ((double)tick + room->tick_offset) * period_ns(room);
     return time_ns < 0x1p63 ? (uint64_t)time_ns : HUB_NEVER;
 }
 
-static uint64_t first_beat_after(const room *room, uint64_t time_ns) {
-    const double beats = (double)time_ns / period_ns(room) - room->beat_offset;
-    return beats > 0 ? (uint64_t)beats + 1 : 1;
+static uint64_t first_tick_after(const room *room, uint64_t time_ns) {
+    const double ticks = (double)time_ns / period_ns(room) - room->tick_offset;
+    return ticks > 0 ? (uint64_t)ticks + 1 : 1;
 }
 
 static bool waits_for_a_player(const room *room) {
@@ -64,11 +64,11 @@ static uint64_t next_step_ns(room *room) {
     if (room_is_lockstep(room))
         return may_step(room) && lockstep_is_ready(room) ? now_ns : HUB_NEVER;
     if (!may_step(room)) {
-        room->beat = 0;
+        room->scheduled_tick = 0;
         return HUB_NEVER;
     }
-    if (room->beat == 0) room->beat = first_beat_after(room, now_ns);
-    return beat_time_ns(room, room->beat);
+    if (room->scheduled_tick == 0) room->scheduled_tick = first_tick_after(room, now_ns);
+    return tick_time_ns(room, room->scheduled_tick);
 }
 
 static uint64_t time_out_ns(const room *room) {
@@ -93,10 +93,10 @@ void room_plan(room *room) {
     const pause_reason pause = room_pause_reason(room);
     if (pause != room->pause) {
         room->pause = pause;
-        room_note_news(room);
+        room_schedule_update(room);
     }
     time_the_wait(room);
-    uint64_t due_ns = earlier(next_step_ns(room), room->news_ns);
+    uint64_t due_ns = earlier(next_step_ns(room), room->update_ns);
     due_ns = earlier(due_ns, earlier(room->next_hold_ns, room_next_match_ns(room)));
     due_ns = earlier(due_ns, earlier(time_out_ns(room), expiry_ns(room)));
     if (room->resume_ns > room->hub->now_ns) due_ns = earlier(due_ns, room->resume_ns);
@@ -108,15 +108,15 @@ void room_wake(room *room) {
     room_plan(room);
 }
 
-/// Moves on to the next beat, giving up those that are too late to make up.
+/// Moves on to the next scheduled tick, giving up those that are too late to make up.
 static void keep_time(room *room) {
     hub *hub = room->hub;
-    const uint64_t next = first_beat_after(room, hub->now_ns);
-    const uint64_t due = next > room->beat ? next - room->beat : 1;
+    const uint64_t next = first_tick_after(room, hub->now_ns);
+    const uint64_t due = next > room->scheduled_tick ? next - room->scheduled_tick : 1;
     hub->stats.late_ticks += due > 1;
     const uint64_t dropped = due > CATCH_UP_TICKS ? due - CATCH_UP_TICKS : 0;
     hub->stats.dropped_ticks += dropped;
-    room->beat += dropped + 1;
+    room->scheduled_tick += dropped + 1;
 }
 
 /// Rooms that took turns tick by tick through their held inputs would all answer at the very end,
@@ -126,23 +126,18 @@ static void step_in_a_burst(room *room) {
     const uint64_t end_ns = hub->now_ns + BURST_NS;
     do {
         room_step(room);
-    } while (hub->now_ns < end_ns && hub->now_ns < room->news_ns && may_step(room) &&
+    } while (hub->now_ns < end_ns && hub->now_ns < room->update_ns && may_step(room) &&
              lockstep_is_ready(room));
 }
 
-/// Has one more player's input delivered, or returns false if none is left. A message can change
-/// anything, and even close the room, so the caller must start afresh after each.
-static bool gather_next_player(room *room) {
-    const hub *hub = room->hub;
-    if (room->beat == 0 || period_ns(room) > (double)hub->gather_period_ns) return false;
-    while (room->gathered < room_bat_count(room)) {
-        const member *player = room->seats[room->gathered++].member;
-        if (!player || !player->client) continue;
-        client_link *link = player->client->link;
-        link->ops->gather(link, hub->now_ns);
-        return true;
+client_link *room_link_to_poll(room *room) {
+    if (room->scheduled_tick == 0 || period_ns(room) > (double)room->hub->poll_period_ns)
+        return NULL;
+    for (; room->polled < room_bat_count(room); room->polled++) {
+        const member *player = room->seats[room->polled].member;
+        if (player && player->client) return player->client->link;
     }
-    return false;
+    return NULL;
 }
 
 /// Whether its cost is a client's doing, and not that of the operator who offered the scene.
@@ -168,8 +163,7 @@ static void pay_for_run(room *room, uint64_t start_ns, bool wrote_scene) {
 }
 
 void room_run(room *room) {
-    if (gather_next_player(room)) return;
-    room->gathered = 0;
+    room->polled = 0;
     const uint64_t now_ns = room->hub->now_ns;
     if (expiry_ns(room) <= now_ns) {
         room_close(room, ROOM_FINISHED, NULL);
@@ -178,8 +172,8 @@ void room_run(room *room) {
     const uint64_t scene_version = room->scene_text.version;
     if (room->next_hold_ns <= now_ns) room_expire_holds(room);
     if (room_next_match_ns(room) <= now_ns) room_start_next_match(room);
-    if (room->news_ns <= now_ns) {
-        room_publish_news(room);
+    if (room->update_ns <= now_ns) {
+        room_send_updates(room);
         hub_read_clock(room->hub);
     }
     if (next_step_ns(room) <= room->hub->now_ns) {

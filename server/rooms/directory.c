@@ -80,7 +80,7 @@ void room_set_leaving(room *room, bool is_leaving) {
 void room_shut_down(room *room, const char *why) {
     refusal refusal;
     refuse(&refusal, ERROR_KICKED, NULL, "%s", why);
-    buffer *farewell = hub_answer(room->hub);
+    buffer *farewell = hub_message(room->hub);
     message_write_error(farewell, "", &refusal);
     room_close(room, ROOM_FINISHED, farewell->failed ? NULL : farewell->data);
 }

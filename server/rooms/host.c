@@ -14,7 +14,7 @@ static bool check_status(carom_status status, const char *field, refusal *refusa
 static bool change(room *room, const carom_input *input, const char *field, refusal *refusal) {
     if (!check_status(room_apply(room, input), field, refusal)) return false;
     room->resend_state = true;
-    room->news_ns = room->hub->now_ns;
+    room->update_ns = room->hub->now_ns;
     return true;
 }
 
@@ -140,11 +140,11 @@ bool handle_host_command(member *host, const request *request, refusal *refusal)
     carom_id added = -1;
     if (!obey(host, request, &added, refusal)) return false;
     if (request->type != REQUEST_RESET) {
-        message_write_done(hub_answer(room->hub), request, added);
-        client_send(host->client, &room->hub->answer);
+        message_write_done(hub_message(room->hub), request, added);
+        client_send(host->client, &room->hub->message);
     }
     // A lockstep program counts on one state for each command, before the answer to its next.
-    if (room_is_lockstep(room) && room->resend_state) room_publish_news(room);
+    if (room_is_lockstep(room) && room->resend_state) room_send_updates(room);
     room_plan(room);
     return true;
 }

@@ -52,7 +52,7 @@ void hub_destroy(hub *hub) {
     for (room *room; (room = hub_next_room(hub, NULL));) room_close(room, ROOM_INTERRUPTED, NULL);
     schedule_release(&hub->schedule);
     carom_scratch_destroy(hub->scratch);
-    buffer_release(&hub->answer);
+    buffer_release(&hub->message);
     buffer_release(&hub->state);
     buffer_release(&hub->catch_up);
     free(hub->buckets);
@@ -119,7 +119,7 @@ void hub_list_rooms(const hub *hub, buffer *out) {
 // ---- Adding and removing rooms
 
 bool hub_add_room(hub *hub, room *room) {
-    const appointment never = {HUB_NEVER, room, &room->schedule_index};
+    const schedule_entry never = {HUB_NEVER, room, &room->schedule_index};
     if (!schedule_add(&hub->schedule, never)) return false;
     LIST_INSERT_HEAD(bucket_of(hub, room->settings.name), room, in_bucket);
     TAILQ_INSERT_TAIL(&hub->awake, room, in_hub);
@@ -194,6 +194,7 @@ uint64_t hub_advance(hub *hub) {
     while (next_due_ns(hub) <= hub->now_ns && hub->now_ns < end_ns) {
         if (rooms_due_ns(hub) == next_due_ns(hub)) {
             hub_prefetch_rooms(hub);
+            if (room_link_to_poll(hub->schedule.heap[0].item)) break;
             room_run(hub->schedule.heap[0].item);
         } else {
             hub_resume_client(hub);
@@ -203,16 +204,24 @@ uint64_t hub_advance(hub *hub) {
     return next_due_ns(hub);
 }
 
+void hub_set_polling(hub *hub, uint64_t period_ns) {
+    hub->poll_period_ns = period_ns;
+}
+
+client_link *hub_next_poll(hub *hub) {
+    if (rooms_due_ns(hub) > hub->now_ns) return NULL;
+    room *room = hub->schedule.heap[0].item;
+    client_link *link = room_link_to_poll(room);
+    if (link) room->polled++;
+    return link;
+}
+
 void hub_count_tick(hub *hub, uint64_t duration_ns) {
     size_t bucket = 0;
     while (bucket < HUB_TICK_BUCKETS && duration_ns > hub_tick_bounds_ns[bucket]) bucket++;
     hub->stats.ticks++;
     hub->stats.tick_times[bucket]++;
     hub->stats.tick_time_ns += duration_ns;
-}
-
-void hub_set_gathering(hub *hub, uint64_t period_ns) {
-    hub->gather_period_ns = period_ns;
 }
 
 void hub_set_load(hub *hub, double cpu_share) {

@@ -74,14 +74,18 @@ void hub_drained(client *client);
 /// Frees the client. Call it once for each, whoever closed the link.
 void hub_disconnect(client *client);
 
-/// Has rooms whose ticks are at most `period_ns` apart gather their players' input before each.
-/// With 0, as at first, none does.
-void hub_set_gathering(hub *hub, uint64_t period_ns);
-
 /// Runs the ticks and time-outs that are due, but returns after a millisecond or so, so that
 /// sockets get their turn. Returns when to call it next, which may be now or HUB_NEVER. Call it
 /// also after each batch of the calls above.
 uint64_t hub_advance(hub *hub);
+
+/// Makes hub_advance stop short of each room whose ticks are at most `period_ns` apart, until
+/// hub_next_poll has named all of its players. With 0, as at first, it stops for none.
+void hub_set_polling(hub *hub, uint64_t period_ns);
+
+/// The next player of the room that is due, or NULL. Deliver their input now. What they send next
+/// may be left unread until they are named again, a tick later.
+client_link *hub_next_poll(hub *hub);
 
 /// Tells the hub what share of one core the process has been using lately.
 void hub_set_load(hub *hub, double cpu_share);

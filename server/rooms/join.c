@@ -155,7 +155,8 @@ static int seats_in_hand(const client *client, const room *room) {
 }
 
 /// Connects a client to its place, new or old, and to no other. Nothing here can fail.
-static void enter(client *client, member *member, feed *feed, const join_request *join) {
+static void enter(client *client, member *member, subscription *subscription,
+                  const join_request *join) {
     struct member *left = client->member;
     struct client *replaced = member->client;
     if (left) member_detach(left);
@@ -163,7 +164,7 @@ static void enter(client *client, member *member, feed *feed, const join_request
     if (replaced && replaced != client) {
         client_dismiss(replaced, ERROR_REPLACED, "your token was used on another connection");
     }
-    member_attach(member, client, feed);
+    member_attach(member, client, subscription);
     member->is_admin = *join->admin;
     if (left && left != member) {
         room *old_room = left->room;
@@ -185,14 +186,14 @@ static void greet(member *member, const char *event) {
 static bool come_back(client *client, room *room, const join_request *join, refusal *refusal) {
     member *member = room ? room_find_token(room, join->token) : NULL;
     if (!member) return refuse(refusal, ERROR_BAD_TOKEN, "token", "holds no place in that room");
-    feed *feed = feed_for(room, join);
-    if (!feed) return out_of_memory(refusal);
+    subscription *subscription = subscription_for(room, join);
+    if (!subscription) return out_of_memory(refusal);
 
     const uint64_t now_ns = client->hub->now_ns;
     if (!member->client && member->bat >= 0 && now_ns >= room->seamless_ns) {
         room->resume_ns = now_ns + NS_PER_S;
     }
-    enter(client, member, feed, join);
+    enter(client, member, subscription, join);
     snprintf(member->token, TOKEN_SIZE, "%.*s", TOKEN_SIZE - 1, join->token);
     if (*join->name) memcpy(member->name, join->name, NAME_SIZE);
     greet(member, "rejoin");
@@ -202,15 +203,16 @@ static bool come_back(client *client, room *room, const join_request *join, refu
 static bool come_in(client *client, room *room, const join_request *join, refusal *refusal) {
     const int free_seats = room_free_seats(room) + seats_in_hand(client, room);
     if (!check_seats(join, room->settings.clock, free_seats, refusal)) return false;
-    feed *feed = feed_for(room, join);
-    member *member = feed ? member_create(room, room->last_member_id + 1, join->name) : NULL;
+    subscription *subscription = subscription_for(room, join);
+    member *member =
+        subscription ? member_create(room, room->last_member_id + 1, join->name) : NULL;
     if (!member) {
         room_settle(room);
         return out_of_memory(refusal);
     }
     token_make(client->hub, member->token);
     token_hash(member->token, member->token_hash);
-    enter(client, member, feed, join);
+    enter(client, member, subscription, join);
     if (free_seats >= seats_wanted(join)) {
         for (int i = 0; i < seats_wanted(join); i++) member_take_seat(member);
     } else {

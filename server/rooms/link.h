@@ -8,7 +8,7 @@
 
 typedef struct client_link client_link;
 
-/// Only `gather` calls back into the hub: a failure is reported later, through hub_disconnect.
+/// None of these calls back into the hub: a failure is reported later, through hub_disconnect.
 typedef struct link_ops {
     /// Sends one JSON object, whole and in order. The text has no line ending, and is only
     /// borrowed. A link whose backlog passes its cap closes itself.
@@ -22,10 +22,6 @@ typedef struct link_ops {
 
     /// Whether a congested link's backlog is so long that much more would close it.
     bool (*is_far_behind)(const client_link *link);
-
-    /// A player's tick is about to run, and another will follow soon. So the link may deliver its
-    /// input now and leave what comes next for the next call. See hub_set_gathering.
-    void (*gather)(client_link *link, uint64_t now_ns);
 } link_ops;
 
 struct client_link {

@@ -16,7 +16,7 @@ struct hub {
     hub_stats stats;
     uint64_t now_ns; ///< As of the call that is being served.
     double cpu_share;
-    uint64_t gather_period_ns;
+    uint64_t poll_period_ns;
 
     struct room_list awake, asleep; ///< The one that has slept longest is first.
     size_t sleeping_weight;
@@ -32,7 +32,7 @@ struct hub {
     int observer_count;
 
     carom_scratch *scratch;
-    buffer answer, state, catch_up; ///< Working space for messages.
+    buffer message, state, catch_up; ///< Working space for messages.
 };
 
 struct client {
@@ -114,8 +114,8 @@ bool hub_check_admin(const hub *hub, const char *token, refusal *refusal);
 
 // ---- client.c
 
-/// Empties the hub's answer buffer and returns it, to be written and then sent.
-buffer *hub_answer(hub *hub);
+/// Empties the hub's message buffer and returns it, to be written and then sent.
+buffer *hub_message(hub *hub);
 void client_send(client *client, const buffer *message);
 void client_refuse(client *client, const char *id, const refusal *refusal);
 
@@ -158,7 +158,10 @@ void room_step(room *room);
 
 pause_reason room_pause_reason(const room *room);
 
-/// Does what is due, or the first part of it, which may close the room.
+/// The first player who must still be polled before the room runs, or NULL.
+client_link *room_link_to_poll(room *room);
+
+/// Does what is due, which may close the room.
 void room_run(room *room);
 
 /// Works out when the room next needs to run. Call it after anything that may have changed that.
@@ -169,12 +172,12 @@ void room_plan(room *room);
 /// Returns NULL if out of memory. The member has no client and no seat yet.
 member *member_create(room *room, int32_t id, const char *name);
 member *room_find_member(const room *room, int32_t id);
-void member_attach(member *member, client *client, feed *feed);
+void member_attach(member *member, client *client, subscription *subscription);
 void member_detach(member *member);
 void member_hold(member *member, uint64_t until_ns);
 
 /// Whether the place is worth keeping when its connection goes.
-bool member_has_standing(const member *member);
+bool member_is_worth_holding(const member *member);
 void member_set_queued(member *member, bool queued);
 
 /// Frees the member. Its client, if any, is then in no room. Settle the room afterwards.
@@ -221,34 +224,34 @@ bool lockstep_has_inputs(const room *room);
 bool lockstep_is_ready(const room *room);
 void lockstep_time_out(room *room);
 
-// ---- feeds.c
+// ---- subscriptions.c
 
-/// The room's feed of the states that `join` asks for, or NULL if out of memory.
-feed *feed_for(room *room, const join_request *join);
-void feed_subscribe(feed *feed, member *member);
-void feed_unsubscribe(member *member);
-void feeds_prune(room *room);
-bool feeds_want_hits(const room *room);
-void feeds_note(room *room, const carom_report *report);
-void feeds_note_reset(room *room);
+/// The room's subscription of the states that `join` asks for, or NULL if out of memory.
+subscription *subscription_for(room *room, const join_request *join);
+void subscription_add(subscription *subscription, member *member);
+void subscription_remove(member *member);
+void subscriptions_prune(room *room);
+bool subscriptions_want_hits(const room *room);
+void subscriptions_note(room *room, const carom_report *report);
+void subscriptions_note_reset(room *room);
 
-/// Sends a state on each feed that is due one this tick, or on all.
-void feeds_publish(room *room, bool all);
+/// Sends a state on each subscription that is due one this tick, or on all.
+void subscriptions_publish(room *room, bool all);
 
 /// Sends a member the state as it is now.
 void member_catch_up(member *member);
 
-// ---- news.c
+// ---- updates.c
 
 /// The roster has changed. Everyone will be told soon, and observers at once.
 void room_announce(room *room);
 
 /// The first half of that, for room_plan itself.
-void room_note_news(room *room);
-void room_publish_news(room *room);
+void room_schedule_update(room *room);
+void room_send_updates(room *room);
 
 /// Sends a member the scene and the roster, if they have changed since they last had them.
-void member_brief(member *member);
+void member_sync(member *member);
 void member_welcome(member *member);
 
 #endif

@@ -38,12 +38,12 @@ member *room_find_member(const room *room, int32_t id) {
     return member;
 }
 
-void member_attach(member *member, client *client, feed *feed) {
+void member_attach(member *member, client *client, subscription *subscription) {
     room *room = member->room;
     member->client = client;
     client->member = member;
     room->connected_count++;
-    feed_subscribe(feed, member);
+    subscription_add(subscription, member);
 }
 
 void member_detach(member *member) {
@@ -53,7 +53,7 @@ void member_detach(member *member) {
         seat_clear_inputs(&room->seats[bat]);
         room->acks[bat] = STATE_NO_ACK;
     }
-    feed_unsubscribe(member);
+    subscription_remove(member);
     room->connected_count--;
     member->client->member = NULL;
     member->client = NULL;
@@ -65,7 +65,7 @@ void member_hold(member *member, uint64_t until_ns) {
     member->room->next_hold_ns = earlier(member->room->next_hold_ns, until_ns);
 }
 
-bool member_has_standing(const member *member) {
+bool member_is_worth_holding(const member *member) {
     return member->bat >= 0 || member->queued || member == member->room->host;
 }
 
@@ -88,7 +88,7 @@ void member_leave(member *member) {
 }
 
 void member_drop(member *member) {
-    if (!member_has_standing(member)) {
+    if (!member_is_worth_holding(member)) {
         member_leave(member);
         return;
     }

@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) void fetch_room(const room *room, i
         fetch(room->seats, (size_t)seats * sizeof *room->seats);
         fetch(room->acks, 1);
         fetch(room->game, OPAQUE_BYTES);
-        if (!LIST_EMPTY(&room->feeds)) fetch(LIST_FIRST(&room->feeds), LINE_BYTES);
+        if (!LIST_EMPTY(&room->subscriptions)) fetch(LIST_FIRST(&room->subscriptions), LINE_BYTES);
         return;
     }
     if (depth == 2) fetch(carom_game_world(room->game), OPAQUE_BYTES);
@@ -40,7 +40,7 @@ static inline __attribute__((always_inline)) void fetch_room(const room *room, i
 }
 
 void hub_prefetch_rooms(hub *hub) {
-    const appointment *heap = hub->schedule.heap;
+    const schedule_entry *heap = hub->schedule.heap;
     if (heap[0].due_ns == hub->prefetched_ns) return;
     hub->prefetched_ns = heap[0].due_ns;
 

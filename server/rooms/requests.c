@@ -51,7 +51,7 @@ static bool check_standing(const client *client, request_type type, refusal *ref
 }
 
 static bool send_answer(client *client) {
-    client_send(client, &client->hub->answer);
+    client_send(client, &client->hub->message);
     return true;
 }
 
@@ -83,7 +83,7 @@ static bool ask_for_rematch(member *member, refusal *refusal) {
 
 static bool pass_data(member *sender, const data_request *data, refusal *refusal) {
     room *room = sender->room;
-    buffer *message = hub_answer(room->hub);
+    buffer *message = hub_message(room->hub);
     message_write_data(message, sender->id, data->json);
     if (data->to != 0 && !is_host(sender)) {
         return refuse(refusal, ERROR_NOT_HOST, "to", "only the host can choose who gets data");
@@ -123,7 +123,7 @@ static outcome list_rooms(client *client, const request *request, refusal *refus
         buffer_clear(rooms);
         hub_write_rooms(hub, all, rooms);
     }
-    message_write_rooms(hub_answer(hub), request->id, rooms->failed ? "null" : rooms->data);
+    message_write_rooms(hub_message(hub), request->id, rooms->failed ? "null" : rooms->data);
     buffer_release(rooms);
     return send_answer(client);
 }
@@ -152,7 +152,7 @@ static outcome close_room(client *client, const request *request, refusal *refus
         const outcome outcome = close_elsewhere(client, name, refusal);
         if (outcome != OUTCOME_DONE) return outcome;
     }
-    message_write_done(hub_answer(hub), request, -1);
+    message_write_done(hub_message(hub), request, -1);
     send_answer(client);
     log_event(LOG_INFO, "admin_close", LOG_TEXT("room", name));
     if (room) room_shut_down(room, "the operator closed the room");
@@ -174,14 +174,14 @@ outcome handle_request(client *client, const request *request, refusal *refusal)
 
     switch (request->type) {
     case REQUEST_PING:
-        message_write_pong(hub_answer(client->hub), request->id);
+        message_write_pong(hub_message(client->hub), request->id);
         return send_answer(client);
     case REQUEST_GEOMETRY:
-        message_write_geometry(hub_answer(client->hub), request->id, &request->geometry);
+        message_write_geometry(hub_message(client->hub), request->id, &request->geometry);
         return send_answer(client);
     case REQUEST_LEAVE:
         member_leave(member);
-        message_write_done(hub_answer(client->hub), request, -1);
+        message_write_done(hub_message(client->hub), request, -1);
         return send_answer(client);
     case REQUEST_JOIN:
         return handle_join(client, request, refusal);

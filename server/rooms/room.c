@@ -40,8 +40,8 @@ room *room_create(hub *hub, const room_settings *settings, const carom_scene *sc
         .next_hold_ns = HUB_NEVER,
         .asleep_ns = HUB_NEVER,
         .waiting_ns = HUB_NEVER,
-        .news_ns = HUB_NEVER,
-        .beat_offset = (double)(hub->rooms_opened++ % slots) / slots,
+        .update_ns = HUB_NEVER,
+        .tick_offset = (double)(hub->rooms_opened++ % slots) / slots,
     };
     TAILQ_INIT(&room->members);
     TAILQ_INIT(&room->queue);
@@ -83,7 +83,7 @@ void room_close(room *room, room_end end, const char *farewell) {
         client_close(client);
     }
     room_dismiss_bots(room);
-    feeds_prune(room);
+    subscriptions_prune(room);
     hub_remove_room(room->hub, room);
     room_free(room);
 }
@@ -129,9 +129,9 @@ carom_status room_restart(room *room, const carom_input *input) {
         member->wants_rematch = false;
         room_announce(room);
     }
-    feeds_note_reset(room);
+    subscriptions_note_reset(room);
     room->resend_state = true;
-    room->news_ns = room->hub->now_ns;
+    room->update_ns = room->hub->now_ns;
     return CAROM_OK;
 }
 
@@ -165,7 +165,7 @@ void room_step(room *room) {
 
     carom_report report;
     const carom_status status =
-        carom_game_step(room->game, hub->scratch, feeds_want_hits(room), &report);
+        carom_game_step(room->game, hub->scratch, subscriptions_want_hits(room), &report);
     if (status != CAROM_OK) {
         log_event(LOG_ERROR, "step_failed", LOG_TEXT("room", room->settings.name),
                   LOG_TEXT("cause", carom_status_text(status)));
@@ -173,10 +173,10 @@ void room_step(room *room) {
     }
     ROOM_NOTIFY(room, stepped, &report);
     watch_match(room);
-    feeds_note(room, &report);
+    subscriptions_note(room, &report);
     // Before a pause, even those who asked for few states get the last.
     const bool is_last = room->paused_by_host && room->steps_left == 0;
-    if (awaited || is_last) feeds_publish(room, is_last);
+    if (awaited || is_last) subscriptions_publish(room, is_last);
     room->resend_state = false;
     hub_read_clock(hub);
     hub_count_tick(hub, hub->now_ns - start_ns);

@@ -16,12 +16,12 @@ enum { TOKEN_SIZE = 33, HUB_OBSERVERS_MAX = 2 };
 
 typedef struct room room;
 typedef struct member member;
-typedef struct feed feed;
+typedef struct subscription subscription;
 typedef struct input_queue input_queue;
 
 /// Somebody's place in a room. It outlasts their connection while it is held.
 struct member {
-    TAILQ_ENTRY(member) in_room, in_queue, in_feed;
+    TAILQ_ENTRY(member) in_room, in_queue, in_subscription;
     room *room;
     client *client;         ///< NULL while the place is held.
     uint64_t held_until_ns; ///< While it is.
@@ -33,7 +33,7 @@ struct member {
     uint8_t token_hash[TOKEN_HASH_SIZE];
 
     // What their connection has been sent.
-    feed *feed;
+    subscription *subscription;
     bool skipped_a_state;
     bool needs_welcome; ///< Their seat has changed.
     uint64_t roster_version, scene_version;
@@ -75,26 +75,26 @@ struct room {
     size_t member_count, connected_count, seated_count;
 
     bool paused_by_host;
-    bool is_leaving;       ///< See room_set_leaving.
-    uint64_t seamless_ns;  ///< Players who return before then never let go of their bats.
-    int steps_left;        ///< Ticks that the host has asked for while paused.
-    pause_reason pause;    ///< As last announced.
-    uint64_t resume_ns;    ///< A returning player has until then to find their bat.
-    uint64_t over_ns;      ///< When the match ended, or HUB_NEVER.
-    uint64_t next_hold_ns; ///< When the first held place is given up, or HUB_NEVER.
-    uint64_t asleep_ns;    ///< When the last client went, or HUB_NEVER.
-    uint64_t waiting_ns;   ///< Since when lockstep inputs have waited, or HUB_NEVER.
-    double beat_offset;    ///< Of its ticks within the tick period, as a share of it.
-    uint64_t beat;         ///< Its next tick, in periods on the hub's clock; 0 while stopped.
-    uint64_t charged_ns;   ///< When the time that it has taken will have been paid for.
-    uint64_t rest_ns;      ///< It does nothing before then.
-    carom_id gathered;     ///< The bats below this have had their input gathered for that tick.
+    bool is_leaving;         ///< See room_set_leaving.
+    uint64_t seamless_ns;    ///< Players who return before then never let go of their bats.
+    int steps_left;          ///< Ticks that the host has asked for while paused.
+    pause_reason pause;      ///< As last announced.
+    uint64_t resume_ns;      ///< A returning player has until then to find their bat.
+    uint64_t over_ns;        ///< When the match ended, or HUB_NEVER.
+    uint64_t next_hold_ns;   ///< When the first held place is given up, or HUB_NEVER.
+    uint64_t asleep_ns;      ///< When the last client went, or HUB_NEVER.
+    uint64_t waiting_ns;     ///< Since when lockstep inputs have waited, or HUB_NEVER.
+    double tick_offset;      ///< Of its ticks within the tick period, as a share of it.
+    uint64_t scheduled_tick; ///< The next, in periods on the hub's clock; 0 while stopped.
+    uint64_t charged_ns;     ///< When the time that it has taken will have been paid for.
+    uint64_t rest_ns;        ///< It does nothing before then.
+    carom_id polled; ///< The players of the bats below this have been polled for its next run.
 
-    LIST_HEAD(, feed) feeds;
-    uint64_t roster_changes;  ///< Counts every change to the roster.
-    uint64_t roster_version;  ///< That count when everyone was last told.
-    uint64_t standing_digest; ///< Tells a change of players from one of spectators.
-    uint64_t news_ns;         ///< When to tell everyone of a change between ticks, or HUB_NEVER.
+    LIST_HEAD(, subscription) subscriptions;
+    uint64_t roster_changes; ///< Counts every change to the roster.
+    uint64_t roster_version; ///< That count when everyone was last told.
+    uint64_t seating_digest; ///< Tells a change of players from one of spectators.
+    uint64_t update_ns;      ///< When to tell everyone of a change between ticks, or HUB_NEVER.
     bool resend_state;
     cached_text roster_text, scene_text;
 

@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-static void put(schedule *schedule, size_t index, appointment appointment) {
-    schedule->heap[index] = appointment;
-    *appointment.index = index;
+static void put(schedule *schedule, size_t index, schedule_entry entry) {
+    schedule->heap[index] = entry;
+    *entry.index = index;
 }
 
 /// Fills the hole at `index` with `moved`, sifting whichever way it has to.
-static void sift(schedule *schedule, size_t index, appointment moved) {
-    const appointment *heap = schedule->heap;
+static void sift(schedule *schedule, size_t index, schedule_entry moved) {
+    const schedule_entry *heap = schedule->heap;
     while (index > 0 && moved.due_ns < heap[(index - 1) / 2].due_ns) {
         put(schedule, index, heap[(index - 1) / 2]);
         index = (index - 1) / 2;
@@ -23,27 +23,27 @@ static void sift(schedule *schedule, size_t index, appointment moved) {
     put(schedule, index, moved);
 }
 
-bool schedule_add(schedule *schedule, appointment appointment) {
+bool schedule_add(schedule *schedule, schedule_entry entry) {
     if (schedule->count == schedule->capacity) {
         const size_t capacity = 2 * schedule->capacity + 16;
-        struct appointment *heap = realloc(schedule->heap, capacity * sizeof *heap);
+        struct schedule_entry *heap = realloc(schedule->heap, capacity * sizeof *heap);
         if (!heap) return false;
         schedule->heap = heap;
         schedule->capacity = capacity;
     }
-    sift(schedule, schedule->count++, appointment);
+    sift(schedule, schedule->count++, entry);
     return true;
 }
 
 void schedule_move(schedule *schedule, size_t index, uint64_t due_ns) {
-    appointment moved = schedule->heap[index];
+    schedule_entry moved = schedule->heap[index];
     if (moved.due_ns == due_ns) return;
     moved.due_ns = due_ns;
     sift(schedule, index, moved);
 }
 
 void schedule_remove(schedule *schedule, size_t index) {
-    const appointment last = schedule->heap[--schedule->count];
+    const schedule_entry last = schedule->heap[--schedule->count];
     if (index < schedule->count) sift(schedule, index, last);
 }
 

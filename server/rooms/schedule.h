@@ -6,20 +6,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct appointment {
+typedef struct schedule_entry {
     uint64_t due_ns;
     void *item;
     size_t *index; ///< Where the item keeps its place in the heap.
-} appointment;
+} schedule_entry;
 
 /// All zeros is an empty schedule.
 typedef struct schedule {
-    appointment *heap; ///< The first is due first.
+    schedule_entry *heap; ///< The first is due first.
     size_t count, capacity;
 } schedule;
 
 /// Returns false if out of memory.
-bool schedule_add(schedule *schedule, appointment appointment);
+bool schedule_add(schedule *schedule, schedule_entry entry);
 void schedule_move(schedule *schedule, size_t index, uint64_t due_ns);
 void schedule_remove(schedule *schedule, size_t index);
 void schedule_release(schedule *schedule);

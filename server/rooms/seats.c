@@ -87,7 +87,7 @@ static member *first_in_queue(const room *room) {
     return member;
 }
 
-/// A member's changed seat is news to them alone, which member_brief passes on.
+/// A member's changed seat concerns them alone, which member_sync passes on.
 static void seat_the_queue(room *room) {
     for (member *next; (next = first_in_queue(room)) && room_free_seats(room) > 0;) {
         // A newcomer may take a dropped player's seat, but those who queue leave it its time.
@@ -152,7 +152,7 @@ void room_settle(room *room) {
     choose_host(room);
     room_seat_bots(room, room->bot_seed);
     show_bats(room);
-    feeds_prune(room);
+    subscriptions_prune(room);
     hub_set_asleep(room->hub, room, room->connected_count == 0);
     room_announce(room);
 }

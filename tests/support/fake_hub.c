@@ -42,6 +42,7 @@ void fake_hub_wait(fake_hub *fake, double seconds) {
     const uint64_t end_ns = fake->now_ns + (uint64_t)(seconds * 1e9);
     int rounds_without_rest = 0;
     for (uint64_t due_ns; (due_ns = hub_advance(fake->hub)) <= end_ns || due_ns <= fake->now_ns;) {
+        for (client_link *link; (link = hub_next_poll(fake->hub));) ((fake_link *)link)->polls++;
         rounds_without_rest = due_ns > fake->now_ns ? 0 : rounds_without_rest + 1;
         assert(rounds_without_rest < 1000 && "the hub is spinning");
         if (due_ns > fake->now_ns) fake->now_ns = due_ns;
@@ -69,13 +70,8 @@ static bool is_far_behind(const client_link *link) {
     return link->congested;
 }
 
-static void on_gather(client_link *link, uint64_t now_ns) {
-    (void)now_ns;
-    ((fake_link *)link)->gathers++;
-}
-
 void fake_connect(fake_hub *fake, fake_link *link) {
-    static const link_ops ops = {on_send, on_pause, on_close, is_far_behind, on_gather};
+    static const link_ops ops = {on_send, on_pause, on_close, is_far_behind};
     *link = (fake_link){.link.ops = &ops, .received = cJSON_CreateArray()};
     link->client = hub_connect(fake->hub, &link->link);
 }

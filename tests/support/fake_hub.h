@@ -19,7 +19,7 @@ typedef struct fake_link {
     client *client;  ///< NULL while not connected.
     cJSON *received; ///< An array of messages.
     bool paused, closed;
-    int gathers; ///< How often it has been asked for its input.
+    int polls; ///< How often hub_next_poll has named it.
 } fake_link;
 
 /// Offers the built-in scenes and those of the protocol scripts.

@@ -254,7 +254,31 @@ class SlowReaders(ServerTest):
         self.assertIn(b"lines_lost=", os.read(server.process.stderr.fileno(), 1 << 20))
 
 
-class Gathering(ServerTest):
+class Polling(ServerTest):
+    def test_a_busy_server_leaves_a_player_unread_until_just_before_the_tick(self):
+        server = self.serve("--gather-ms", 100, scenes={"duel": DUEL})
+        flood, player, spectator = server.lines(), server.lines(), server.lines()
+        player.join(room="a", scene="duel")
+        spectator.join(room="a", role="spectator")
+
+        def is_overtaken():
+            """A socket that the loop watches is read before two later round trips are over."""
+            flood.socket.sendall(b'{"type":"ping"}\n' * 500)
+            player.send("data", data=1)
+            seen = []
+            for pongs in (1, 2):
+                spectator.send("ping")
+                while seen.count("pong") < pongs:
+                    seen.append(spectator.read()["type"])
+            if "data" in seen:
+                return False
+            while (kind := spectator.read()["type"]) != "data":
+                self.assertNotEqual(kind, "state", "the input missed its tick")
+            return True
+
+        player.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        wait_for(is_overtaken)
+
     def test_a_busy_server_hears_players_whose_ticks_stop(self):
         server = self.serve(scenes={"duel": DUEL})
         mouse, player = server.lines(), server.websocket()

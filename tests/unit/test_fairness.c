@@ -137,7 +137,7 @@ static void lockstep_does_not_lift_the_limit_on_long_messages(void **state) {
     assert_string_equal(text_in(fake_last(costly, "error"), "code"), "rate_limited");
 }
 
-static void many_rates_share_a_few_feeds(void **state) {
+static void many_rates_share_a_few_subscriptions(void **state) {
     (void)state;
     for (int i = 2; i < LINKS; i++) {
         fake_send(&links[i], "{'type':'join','room':'healthy','role':'spectator','rate':%f}",
@@ -153,20 +153,20 @@ static void many_rates_share_a_few_feeds(void **state) {
     assert_in_range(rates, 7, 11);
 }
 
-static void players_are_gathered_once_a_tick_and_beside_lockstep(void **state) {
+static void players_are_polled_once_a_tick_and_beside_lockstep(void **state) {
     (void)state;
     fake_send(&links[2], "{'type':'join','room':'healthy','role':'spectator'}");
     fake_send(costly, "{'type':'join','scene':'classic','clock':'lockstep'}");
-    hub_set_gathering(fake.hub, 10 * (uint64_t)MS);
+    hub_set_polling(fake.hub, 10 * (uint64_t)MS);
     fake_hub_wait(&fake, 1);
-    assert_int_equal(healthy->gathers, 0);
+    assert_int_equal(healthy->polls, 0);
 
-    hub_set_gathering(fake.hub, 20 * (uint64_t)MS);
+    hub_set_polling(fake.hub, 20 * (uint64_t)MS);
     fake_send(costly, "{'type':'bat','x':0,'y':0}");
     const int before = last_tick(healthy);
     fake_hub_wait(&fake, 1);
-    assert_int_equal(healthy->gathers, last_tick(healthy) - before);
-    assert_int_equal(costly->gathers + links[2].gathers, 0);
+    assert_int_equal(healthy->polls, last_tick(healthy) - before);
+    assert_int_equal(costly->polls + links[2].polls, 0);
 }
 
 int main(void) {
@@ -179,8 +179,8 @@ int main(void) {
         TEST(one_stall_of_the_process_is_not_held_against_a_room),
         TEST(ticks_go_between_a_run_of_costly_commands),
         TEST(lockstep_does_not_lift_the_limit_on_long_messages),
-        TEST(many_rates_share_a_few_feeds),
-        TEST(players_are_gathered_once_a_tick_and_beside_lockstep),
+        TEST(many_rates_share_a_few_subscriptions),
+        TEST(players_are_polled_once_a_tick_and_beside_lockstep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

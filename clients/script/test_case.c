@@ -1,4 +1,4 @@
-#include "clients/script/trial.h"
+#include "clients/script/test_case.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,19 +12,19 @@
 
 enum { RAW_REPEATS_MAX = 1 << 24 };
 
-void trial_start(trial *test, waiter *clock, const address *server, double timeout_s) {
-    *test = (trial){clock, *server, timeout_s, .tolerance = DEFAULT_TOLERANCE};
+void test_case_start(test_case *test, waiter *clock, const address *server, double timeout_s) {
+    *test = (test_case){clock, *server, timeout_s, .tolerance = DEFAULT_TOLERANCE};
     uint64_t unique = uv_hrtime();
     uv_random(NULL, NULL, &unique, sizeof unique, 0, NULL);
     snprintf(test->room_prefix, sizeof test->room_prefix, "test-%012" PRIx64, unique >> 16);
     test->scope.room_prefix = test->room_prefix;
 }
 
-void trial_release(trial *test) {
-    while (test->actors) {
-        actor *client = test->actors;
-        test->actors = client->next;
-        actor_destroy(client);
+void test_case_release(test_case *test) {
+    while (test->clients) {
+        script_client *client = test->clients;
+        test->clients = client->next;
+        script_client_destroy(client);
     }
     variables_truncate(&test->scope, 0);
     buffer_release(&test->failure.message);
@@ -33,7 +33,7 @@ void trial_release(trial *test) {
     buffer_release(&test->failure.difference);
 }
 
-bool trial_fail(trial *test, const char *format, ...) {
+bool test_case_fail(test_case *test, const char *format, ...) {
     char message[512];
     va_list arguments;
     va_start(arguments, format);
@@ -45,37 +45,37 @@ bool trial_fail(trial *test, const char *format, ...) {
 
 // ---- Clients ------------------------------------------------------------------------------------
 
-static actor **find_actor(trial *test, const char *name) {
-    actor **place = &test->actors;
+static script_client **find_client(test_case *test, const char *name) {
+    script_client **place = &test->clients;
     while (*place && strcmp((*place)->name, name) != 0) place = &(*place)->next;
     return place;
 }
 
-static void drop_actor(trial *test, const char *name) {
-    actor **place = find_actor(test, name), *client = *place;
+static void drop_client(test_case *test, const char *name) {
+    script_client **place = find_client(test, name), *client = *place;
     if (!client) return;
     *place = client->next;
-    actor_destroy(client);
+    script_client_destroy(client);
 }
 
 /// `transport` is "tcp", "ws", or "" for the run's own. Returns NULL after a failure.
-static actor *connect_actor(trial *test, const char *name, const char *transport) {
+static script_client *connect_client(test_case *test, const char *name, const char *transport) {
     address server = test->server;
     if (transport[0]) server.websocket = strcmp(transport, "ws") == 0;
-    drop_actor(test, name);
-    actor *client = actor_create(name, &test->clock->loop, &server);
+    drop_client(test, name);
+    script_client *client = script_client_create(name, &test->clock->loop, &server);
     if (!client) {
-        trial_fail(test, "out of memory");
+        test_case_fail(test, "out of memory");
         return NULL;
     }
-    client->next = test->actors;
-    test->actors = client;
+    client->next = test->clients;
+    test->clients = client;
 
     waiter_start(test->clock, test->timeout_s);
     while (!client->opened && !client->closed && waiter_turn(test->clock)) continue;
     if (client->opened) return client;
-    trial_fail(test, "%s cannot connect to %s:%d: %s", name, server.host, server.port,
-               client->closed ? client->close_reason : "timed out");
+    test_case_fail(test, "%s cannot connect to %s:%d: %s", name, server.host, server.port,
+                   client->closed ? client->close_reason : "timed out");
     return NULL;
 }
 
@@ -83,10 +83,10 @@ static actor *connect_actor(trial *test, const char *name, const char *transport
 // Sending to a closed connection is no failure, since whether the close has been seen yet is a
 // matter of timing. The next step that reads reports it.
 
-static bool send_json(trial *test, actor *client, const step *next) {
+static bool send_json(test_case *test, script_client *client, const step *next) {
     json_error error;
     struct cJSON *message = variables_fill(&test->scope, next->json, &error);
-    if (!message) return trial_fail(test, "%s", error.cause);
+    if (!message) return test_case_fail(test, "%s", error.cause);
     buffer text = {0};
     tree_write(&text, message);
     const char *type = tree_type(message);
@@ -95,7 +95,7 @@ static bool send_json(trial *test, actor *client, const step *next) {
     if (written && !is_join) connection_send(&client->connection, text.data, text.length);
     buffer_release(&text);
     tree_destroy(message);
-    return written || trial_fail(test, "out of memory");
+    return written || test_case_fail(test, "out of memory");
 }
 
 /// Turns \xNN into that byte, and \{N} into N of the byte before it. Other text stays as it is.
@@ -122,16 +122,16 @@ static bool unescape(const char *text, buffer *out) {
     return true;
 }
 
-static bool send_bytes(trial *test, actor *client, const step *next) {
+static bool send_bytes(test_case *test, script_client *client, const step *next) {
     json_error error = {.cause = "out of memory"};
     buffer text = {0}, bytes = {0};
     channel *link = client->connection.link;
     bool passed = true;
     if (!variables_expand(&test->scope, next->text, &text, &error)) {
-        passed = trial_fail(test, "%s", error.cause);
+        passed = test_case_fail(test, "%s", error.cause);
     } else if (!unescape(text.data, &bytes) || bytes.failed) {
-        passed =
-            trial_fail(test, "\\{N} needs a byte before it, and N from 1 to %d", RAW_REPEATS_MAX);
+        passed = test_case_fail(test, "\\{N} needs a byte before it, and N from 1 to %d",
+                                RAW_REPEATS_MAX);
     } else if (link) {
         (next->verb == STEP_RAW ? channel_send : channel_write)(link, bytes.data, bytes.length);
     }
@@ -140,7 +140,7 @@ static bool send_bytes(trial *test, actor *client, const step *next) {
     return passed;
 }
 
-static bool synchronize(trial *test, actor *client, const step *next) {
+static bool synchronize(test_case *test, script_client *client, const step *next) {
     char ping[64], pong[64];
     test->syncs++;
     snprintf(ping, sizeof ping, "{\"type\":\"ping\",\"id\":\"sync %d\"}", test->syncs);
@@ -148,22 +148,22 @@ static bool synchronize(trial *test, actor *client, const step *next) {
     json_error error;
     const step answer = {STEP_EXPECT, next->line, .text = pong,
                          .json = json_parse(pong, strlen(pong), JSON_STRICT, 1, &error)};
-    if (!answer.json) return trial_fail(test, "%s", error.cause);
+    if (!answer.json) return test_case_fail(test, "%s", error.cause);
     connection_send(&client->connection, ping, strlen(ping));
-    const bool passed = trial_expect(test, client, &answer);
+    const bool passed = test_case_expect(test, client, &answer);
     tree_destroy(answer.json);
     return passed;
 }
 
 // ---- Steps --------------------------------------------------------------------------------------
 
-static bool run_client_step(trial *test, const step *next) {
-    actor *client = *find_actor(test, next->name);
+static bool run_client_step(test_case *test, const step *next) {
+    script_client *client = *find_client(test, next->name);
     const bool sends = next->verb == STEP_SEND || next->verb == STEP_RAW ||
                        next->verb == STEP_WRITE || next->verb == STEP_SYNC;
-    if (next->verb == STEP_CONNECT) return connect_actor(test, next->name, next->text) != NULL;
-    if (!client && !sends) return trial_fail(test, "%s is not connected", next->name);
-    if (!client && !(client = connect_actor(test, next->name, ""))) return false;
+    if (next->verb == STEP_CONNECT) return connect_client(test, next->name, next->text) != NULL;
+    if (!client && !sends) return test_case_fail(test, "%s is not connected", next->name);
+    if (!client && !(client = connect_client(test, next->name, ""))) return false;
 
     switch (next->verb) {
     case STEP_SEND:
@@ -177,24 +177,24 @@ static bool run_client_step(trial *test, const step *next) {
         if (client->connection.link) channel_finish(client->connection.link);
         return true;
     case STEP_DROP:
-        drop_actor(test, next->name);
+        drop_client(test, next->name);
         return true;
     default:
-        if (!trial_expect(test, client, next)) return false;
-        if (next->verb == STEP_CLOSED) drop_actor(test, next->name);
+        if (!test_case_expect(test, client, next)) return false;
+        if (next->verb == STEP_CLOSED) drop_client(test, next->name);
         return true;
     }
 }
 
-static bool assign(trial *test, const step *next) {
+static bool assign(test_case *test, const step *next) {
     json_error error;
     struct cJSON *value = variables_fill(&test->scope, next->json, &error);
     const bool stored = value && variables_set(&test->scope, next->name, value, 0);
     tree_destroy(value);
-    return stored || trial_fail(test, "%s", error.cause);
+    return stored || test_case_fail(test, "%s", error.cause);
 }
 
-static bool run_step(trial *test, const step *next) {
+static bool run_step(test_case *test, const step *next) {
     switch (next->verb) {
     case STEP_TEST:
     case STEP_SERVER:
@@ -216,23 +216,23 @@ static bool run_step(trial *test, const step *next) {
     }
 }
 
-bool trial_run(trial *test, const step *steps, size_t count) {
+bool test_case_run(test_case *test, const step *steps, size_t count) {
     for (const step *next = steps; next < steps + count; next++) {
         test->failure.line = next->line;
         for (int i = 0; i < next->repeats; i++) {
             if (!run_step(test, next)) return false;
-            if (test->clock->interrupted) return trial_fail(test, "interrupted");
+            if (test->clock->interrupted) return test_case_fail(test, "interrupted");
         }
     }
     return true;
 }
 
-bool trial_check_captures(trial *test, size_t skipped) {
+bool test_case_check_captures(test_case *test, size_t skipped) {
     for (size_t i = skipped; i < test->scope.count; i++) {
         const variable *item = &test->scope.items[i];
         if (item->line == 0) continue;
         test->failure.line = item->line;
-        return trial_fail(
+        return test_case_fail(
             test, "$%s is captured but never used; to match any value, write \"$any\"", item->name);
     }
     return true;

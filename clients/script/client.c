@@ -1,4 +1,4 @@
-#include "clients/script/actor.h"
+#include "clients/script/client.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,17 +7,17 @@
 enum { INBOX_MAX = 1 << 28 };
 
 static void on_opened(void *owner) {
-    ((actor *)owner)->opened = true;
+    ((script_client *)owner)->opened = true;
 }
 
 static void on_closed(void *owner, const char *reason) {
-    actor *client = owner;
+    script_client *client = owner;
     client->closed = true;
     snprintf(client->close_reason, sizeof client->close_reason, "%s", reason);
 }
 
 static void on_message(void *owner, const char *text, size_t size) {
-    actor *client = owner;
+    script_client *client = owner;
     buffer *inbox = &client->inbox;
     if (client->unread == inbox->length) {
         buffer_clear(inbox);
@@ -32,9 +32,9 @@ static void on_message(void *owner, const char *text, size_t size) {
     buffer_append(inbox, "", 1);
 }
 
-actor *actor_create(const char *name, uv_loop_t *loop, const address *server) {
+script_client *script_client_create(const char *name, uv_loop_t *loop, const address *server) {
     static const channel_events events = {on_opened, on_message, on_closed};
-    actor *client = calloc(1, sizeof *client);
+    script_client *client = calloc(1, sizeof *client);
     if (!client) return NULL;
     snprintf(client->name, sizeof client->name, "%s", name);
     client->server = *server;
@@ -44,22 +44,22 @@ actor *actor_create(const char *name, uv_loop_t *loop, const address *server) {
     return NULL;
 }
 
-void actor_destroy(actor *client) {
+void script_client_destroy(script_client *client) {
     connection_close(&client->connection);
     buffer_release(&client->inbox);
     free(client);
 }
 
-const char *actor_peek(const actor *client, size_t *ahead) {
+const char *script_client_peek(const script_client *client, size_t *ahead) {
     if (client->unread + *ahead >= client->inbox.length) return NULL;
     const char *text = client->inbox.data + client->unread + *ahead;
     *ahead += strlen(text) + 1;
     return text;
 }
 
-const char *actor_take(actor *client) {
+const char *script_client_take(script_client *client) {
     size_t size = 0;
-    const char *text = actor_peek(client, &size);
+    const char *text = script_client_peek(client, &size);
     client->unread += size;
     return text;
 }

@@ -8,11 +8,11 @@
 #include "server/rooms/local.h"
 
 /// How many of those who watch are named in the roster.
-enum { WATCHERS_LISTED = 64 };
+enum { SPECTATORS_LISTED = 64 };
 
-/// In a room of more than this many, the comings and goings of spectators are gathered up for a
+/// In a room of more than this many, the comings and goings of spectators are batched for a
 /// second. Otherwise a crowd's arrival would cost the square of its size.
-static const size_t CROWD = 16;
+static const size_t LARGE_ROOM = 16;
 
 static const char *const pause_names[] = {[PAUSE_HOST] = "host", [PAUSE_SEAT] = "seat"};
 
@@ -39,25 +39,25 @@ static size_t list_players(const room *room, roster_entry *entries) {
 }
 
 /// The queue comes first. The host is listed even if there are too many.
-static size_t list_watchers(const room *room, roster_entry *entries) {
+static size_t list_spectators(const room *room, roster_entry *entries) {
     size_t count = 0;
     int place = 0;
     const member *member = NULL;
     TAILQ_FOREACH(member, &room->queue, in_queue) {
         place++;
-        if (count < WATCHERS_LISTED || member == room->host)
+        if (count < SPECTATORS_LISTED || member == room->host)
             entries[count++] = entry_for(member, -1, place);
     }
     TAILQ_FOREACH(member, &room->members, in_room) {
         if (member->bat >= 0 || member->queued) continue;
-        if (count < WATCHERS_LISTED || member == room->host)
+        if (count < SPECTATORS_LISTED || member == room->host)
             entries[count++] = entry_for(member, -1, 0);
     }
     return count;
 }
 
 static void write_roster(const room *room, buffer *out) {
-    roster_entry *entries = calloc(room->scene->bat_count + WATCHERS_LISTED + 1, sizeof *entries);
+    roster_entry *entries = calloc(room->scene->bat_count + SPECTATORS_LISTED + 1, sizeof *entries);
     if (!entries) {
         out->failed = true;
         return;
@@ -69,7 +69,7 @@ static void write_roster(const room *room, buffer *out) {
                        .bots = room_bot_strength(room),
                        .spectators = room->member_count - room->seated_count,
                        .entries = entries,
-                       .entry_count = players + list_watchers(room, entries + players)});
+                       .entry_count = players + list_spectators(room, entries + players)});
     free(entries);
 }
 
@@ -124,7 +124,7 @@ void member_welcome(member *member) {
     for (carom_id bat = 0; bats && bat < room_bat_count(room); bat++) {
         if (room->seats[bat].member == member) bats[welcome.bat_count++] = bat;
     }
-    buffer *message = hub_answer(room->hub);
+    buffer *message = hub_message(room->hub);
     message->failed = !bats;
     message_write_welcome(message, &welcome);
     free(bats);
@@ -135,13 +135,13 @@ void member_welcome(member *member) {
     send_roster(member);
 }
 
-void member_brief(member *member) {
+void member_sync(member *member) {
     room *room = member->room;
     if (member->needs_welcome) member_welcome(member);
     if (member->scene_version != carom_game_scene_version(room->game)) {
         const char *scene = scene_for(member);
-        message_write_scene(hub_answer(room->hub), scene);
-        client_send(member->client, &room->hub->answer);
+        message_write_scene(hub_message(room->hub), scene);
+        client_send(member->client, &room->hub->message);
     }
     if (member->roster_version < room->roster_version) send_roster(member);
 }
@@ -149,7 +149,7 @@ void member_brief(member *member) {
 // ---- Publishing
 
 /// Sums up all that is in the roster but the plain spectators.
-static uint64_t standing_digest(const room *room) {
+static uint64_t seating_digest(const room *room) {
     uint64_t digest = (uint64_t)room->pause + 4 * (uint64_t)(room->host ? room->host->id : 0);
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         const member *member = room->seats[bat].member;
@@ -161,36 +161,36 @@ static uint64_t standing_digest(const room *room) {
     return digest;
 }
 
-void room_note_news(room *room) {
+void room_schedule_update(room *room) {
     const uint64_t now_ns = room->hub->now_ns;
-    const uint64_t digest = standing_digest(room);
-    const bool can_wait = room->member_count > CROWD && digest == room->standing_digest;
-    room->standing_digest = digest;
+    const uint64_t digest = seating_digest(room);
+    const bool can_wait = room->member_count > LARGE_ROOM && digest == room->seating_digest;
+    room->seating_digest = digest;
     room->roster_changes++;
-    room->news_ns = earlier(room->news_ns, can_wait ? now_ns + NS_PER_S : now_ns);
+    room->update_ns = earlier(room->update_ns, can_wait ? now_ns + NS_PER_S : now_ns);
 }
 
 void room_announce(room *room) {
-    room_note_news(room);
+    room_schedule_update(room);
     room_wake_players(room);
     room_plan(room);
     ROOM_NOTIFY(room, state_changed);
 }
 
-void room_publish_news(room *room) {
-    room->news_ns = HUB_NEVER;
+void room_send_updates(room *room) {
+    room->update_ns = HUB_NEVER;
     room->roster_version = room->roster_changes;
     if (room->connected_count == 0) {
         buffer_release(&room->scene_text.text);
         buffer_release(&room->roster_text.text);
     }
     // While the room is ticking, its next state shows what has changed.
-    const bool is_ticking = room->beat != 0;
-    if (room->resend_state && !is_ticking) feeds_publish(room, true);
+    const bool is_ticking = room->scheduled_tick != 0;
+    if (room->resend_state && !is_ticking) subscriptions_publish(room, true);
     room->resend_state = false;
 
     member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
-        if (member->client && !member->client->link->congested) member_brief(member);
+        if (member->client && !member->client->link->congested) member_sync(member);
     }
 }
