@@ -264,6 +264,17 @@ carom_bat carom_world_bat_at(const carom_world *world, size_t index);
 /// Steers a bat toward the allowed point nearest to `target`, starting with the next step.
 carom_status carom_bat_set_target(carom_world *world, carom_id id, carom_vec2 target);
 
+enum { CAROM_CONTROL_TARGET = 1 << 0, CAROM_CONTROL_BUTTONS = 1 << 1 };
+
+/// What a player does with a bat. Each control holds until it is given again.
+typedef struct carom_controls {
+    uint32_t size;  ///< sizeof(carom_controls), since later releases add members at the end.
+    uint32_t given; ///< A CAROM_CONTROL_ bit for each control that is set. No other is read.
+    carom_vec2 target;
+    uint32_t buttons; ///< A bit for each button that is down. No bat acts on one yet.
+    uint32_t pressed; ///< Buttons that count as down for the next step, even if let go since.
+} carom_controls;
+
 /// Puts a bat at rest at the allowed point nearest to `position`, striking nothing on the way.
 carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 position);
 carom_status carom_bat_set_present(carom_world *world, carom_id id, bool present);
