@@ -4,7 +4,8 @@ MYPY ?= mypy
 LINT_TOOLS := tests/node_modules/.bin
 LINTED := $(if $(filter lint% format,$(MAKECMDGOALS)), \
 	$(call sources,$(or $(FILES:%/=%),core protocol server clients tests docs .ci .make)))
-LINTED := $(LINTED:./%=%)
+# The code that earlier releases left as fixtures is never edited.
+LINTED := $(filter-out tests/data/%,$(LINTED:./%=%))
 
 LINT_C := $(filter %.c %.h,$(LINTED))
 LINT_JS := $(filter %.js %.mjs %.cjs,$(LINTED))
@@ -38,8 +39,8 @@ $(BUILD)/lint/%.o: %.c .clang-tidy tests/.clang-tidy $(BUILD)/settings
 	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) $(subst $(SHADOW),-Wshadow,$(CAROM_CFLAGS)) \
 		$(LINT_CFLAGS) -fno-caret-diagnostics
 
-# The examples include the headers by their installed names.
-$(BUILD)/lint/docs/%.o: LINT_CFLAGS := -Icore -Iprotocol
+# These include the headers by their installed names.
+$(BUILD)/lint/docs/%.o $(BUILD)/lint/tests/released/%.o: LINT_CFLAGS := -Icore -Iprotocol
 
 lint-eslint: $(NODE_MODULES)
 	$(SUITE) $(LINT_TOOLS)/eslint --config .ci/eslint.config.cjs --max-warnings 0 $(LINT_JS)

@@ -1,0 +1,489 @@
+// The Carom client library. A script tag gives the global `Carom`; modules import carom.mjs.
+//
+//   const game = Carom.join({ room: "class", scene: "playground", name: "Ada" });
+//   game.move(x, y);
+//   for (const ball of game.balls) circle(ball.x, ball.y, 2 * ball.radius);
+
+/** @import * as T from "./types.js" */
+/** @typedef {typeof Carom} Library */
+
+const Carom = (() => {
+  "use strict";
+
+  /** @typedef {{ resolve: (answer: any) => void, reject: (error: Error) => void }} Waiter */
+  /** @typedef {{ server: string, room: string, role: string, token: string, asked: string }} Seat */
+
+  const MOVE_GAP_MS = 4; // A quarter of a tick: a 1,000 Hz mouse costs 250 messages a second.
+  const BEAT_MS = 500;
+  const SILENT_BEATS_MAX = 10; // Counted in beats, so that a sleeping tab does not blame the link.
+  const ROUND_TRIPS_KEPT = 20;
+  const ROUND_TRIPS_AT_ONCE = 8; // The first follow each other closely, for an early estimate.
+  const RETRY_MAX_MS = 2000;
+  const FINAL_ERRORS = ["too_large", "kicked", "replaced"];
+  const SEATS_KEY = "carom.seats";
+
+  const script = /** @type {HTMLScriptElement | null} */ (globalThis.document?.currentScript);
+
+  /** @param {string | URL} server */
+  function socketUrl(server) {
+    const url = new URL(server, globalThis.location?.href);
+    if (url.protocol.startsWith("ws")) return url.href;
+    return `${url.origin.replace("http", "ws")}${url.pathname.replace(/\/?$/, "/ws")}`;
+  }
+
+  /** @param {{ code: string, message: string, place?: string }} reply */
+  function failure({ code, message, place }) {
+    return Object.assign(new Error(message), { code, place });
+  }
+
+  /**
+   * Removes and returns the first of this tab's stored seats that matches, and stores `added`.
+   * @param {(seat: Seat) => boolean} matches
+   * @param {Seat[]} added
+   */
+  function swapSeat(matches, ...added) {
+    try {
+      /** @type {Seat[]} */
+      const seats = JSON.parse(sessionStorage.getItem(SEATS_KEY) ?? "[]");
+      const found = seats.find(matches);
+      const kept = [...added, ...seats.filter((seat) => seat !== found)];
+      sessionStorage.setItem(SEATS_KEY, JSON.stringify(kept.slice(0, 64)));
+      return found;
+    } catch {
+      return undefined; // Node and sandboxed frames have no storage, so a reload joins afresh.
+    }
+  }
+
+  /** Rebuilds whole lists of balls from the changes stream. */
+  class Paths {
+    /** @type {Map<number, number[]>} Each is [id, x, y, vx, vy, flags, ax, ay, began]. */
+    #paths = new Map();
+
+    /**
+     * @param {{ tick: number, complete?: boolean, paths?: number[][], gone?: number[] }} state
+     * @param {number} tickRate
+     */
+    balls({ tick, complete, paths = [], gone = [] }, tickRate) {
+      if (complete) this.#paths.clear();
+      for (const id of gone) this.#paths.delete(id);
+      const known = this.#paths.size;
+      for (const [id, x, y, vx, vy, flags = 0, ax = 0, ay = 0, age = 0] of paths) {
+        this.#paths.set(id, [id, x, y, vx, vy, flags, ax, ay, tick - age]);
+      }
+      if (this.#paths.size > known) {
+        this.#paths = new Map([...this.#paths].sort((a, b) => a[0] - b[0]));
+      }
+      return Array.from(this.#paths.values(), ([id, x, y, vx, vy, flags, ax, ay, began]) => {
+        const t = (tick - began) / tickRate;
+        /** @type {T.Ball} */
+        const ball = {
+          id,
+          x: x + vx * t + (ax * t * t) / 2,
+          y: y + vy * t + (ay * t * t) / 2,
+          vx: vx + ax * t,
+          vy: vy + ay * t,
+        };
+        if (flags & 1) ball.colliding = true;
+        if (flags & 2) ball.handled = true;
+        if (flags & 4) ball.held = true;
+        return ball;
+      });
+    }
+  }
+
+  /** A connection to a server, which mends itself until it is closed. */
+  class Client {
+    /** @type {T.Status} */ status = "connecting";
+    /** @type {T.Welcome | null} */ welcome = null;
+    /** @type {T.Scene | null} */ scene = null;
+    /** @type {T.State | null} */ state = null;
+    /** @type {T.Players | null} */ players = null;
+    /** @type {T.ClientEvents["error"] | null} The latest error. */ error = null;
+    /** @type {number | null} The typical recent round trip, in milliseconds. */ ping = null;
+
+    #front;
+    #Socket;
+    /** @type {WebSocket | null} */ #socket = null;
+    /** @type {Map<string, Set<(value: any) => void>>} */ #listeners = new Map();
+    /** @type {Map<number, Waiter & { text: string }>} */ #requests = new Map();
+    /** @type {T.JoinFields | null} What to send to get in, or back in. */ #fields = null;
+    /** @type {(Waiter & { fields: T.JoinFields }) | null} */ #joining = null;
+    /** @type {Seat | null} */ #seat = null;
+    /** @type {T.Point | null} */ #target = null;
+    /** @type {number[]} */ #roundTrips = [];
+    /** @type {Map<number, T.SceneBall>} */ #sceneBalls = new Map();
+    /** @type {Record<string, ReturnType<typeof setTimeout> | undefined>} */ #timers = {};
+    #paths = new Paths();
+    #asked = "";
+    #lastId = 0;
+    #joinId = 0;
+    #movedAt = -Infinity;
+    #silentBeats = 0;
+    #attempts = 0;
+
+    /** @param {T.ClientOptions} [options] */
+    constructor({ server, WebSocket: Socket = globalThis.WebSocket } = {}) {
+      if (!Socket)
+        throw new Error("there is no global WebSocket: pass one, as from the ws package");
+      server ??= new URL(".", script?.src || globalThis.location?.href || "http://127.0.0.1:7070");
+      this.#front = socketUrl(server);
+      this.#Socket = Socket;
+      this.#open(this.#front);
+      this.#timers.beat = setInterval(() => this.#beat(), BEAT_MS);
+      globalThis.addEventListener?.("pagehide", this.#storeSeat);
+      globalThis.addEventListener?.("visibilitychange", this.#storeSeat, true);
+    }
+
+    /** The id of our bat, or null. */
+    get bat() {
+      return this.welcome?.bat ?? null;
+    }
+
+    /** The balls on the table, each with what the scene says of it, such as `radius`. */
+    get balls() {
+      const balls = this.state?.balls ?? [];
+      return balls.map((ball) => ({ radius: 0, ...this.#sceneBalls.get(ball.id), ...ball }));
+    }
+
+    /** The bats in play, each with what the scene says of it, its player's `name`, and `mine`. */
+    get bats() {
+      const present = (this.state?.bats ?? []).filter((bat) => bat.present !== false);
+      return present.map((bat) => ({
+        radius: 0,
+        ...this.scene?.bats?.[bat.id],
+        ...bat,
+        name: this.players?.players.find((player) => player.bat === bat.id)?.name ?? "",
+        mine: bat.id === this.bat,
+      }));
+    }
+
+    /**
+     * Adds a listener, and returns the function that removes it.
+     * @template {keyof T.ClientEvents} Name
+     * @param {Name} name
+     * @param {(value: T.ClientEvents[Name]) => void} listener
+     */
+    on(name, listener) {
+      const listeners = this.#listeners.get(name) ?? new Set();
+      this.#listeners.set(name, listeners.add(listener));
+      return () => void listeners.delete(listener);
+    }
+
+    /**
+     * Enters a room. Joining our own room in the same role keeps our place, with the new fields.
+     * @param {T.JoinFields} [fields]
+     * @returns {Promise<T.Welcome>}
+     */
+    join(fields = {}) {
+      if (this.status === "closed") return this.request("join");
+      const seat = fields.token ? undefined : this.#findSeat(fields);
+      const wish = { ...fields, ...(seat && { room: seat.room, token: seat.token }) };
+      this.#joining?.reject(
+        failure({ code: "superseded", message: "another join came after this" }),
+      );
+      return new Promise((resolve, reject) => {
+        const before = this.#fields;
+        this.#fields = wish;
+        this.#joining = {
+          fields,
+          resolve,
+          reject: (error) => {
+            this.#fields = before; // A refused join leaves us where we were.
+            reject(error);
+          },
+        };
+        this.#sendJoin();
+      });
+    }
+
+    /**
+     * Steers our bat. It may be called at any rate: a move goes out at once, unless one went in
+     * the last few milliseconds. In a lockstep room every call is one tick's input.
+     * @param {number} x
+     * @param {number} y
+     */
+    move(x, y) {
+      if (!Number.isFinite(x + y)) throw new TypeError(`move needs two numbers, not ${x} and ${y}`);
+      if (this.welcome?.clock === "lockstep") return void this.send({ type: "bat", x, y });
+      if (this.#target?.x === x && this.#target.y === y) return;
+      this.#target = { x, y };
+      const wait = this.#movedAt + MOVE_GAP_MS - performance.now();
+      if (wait <= 0) this.#sendTarget();
+      else this.#timers.move ??= setTimeout(() => this.#sendTarget(), wait);
+    }
+
+    /**
+     * Sends a message that has no answer. Returns false if the connection is down.
+     * @param {object} message
+     */
+    send(message) {
+      if (this.#socket?.readyState !== 1) return false;
+      this.#socket.send(JSON.stringify(message));
+      return true;
+    }
+
+    /**
+     * Sends a host command or a query once the connection is up, and gives its answer. It fails
+     * with the server's error, or with the code "disconnected" if the answer was lost.
+     * @param {string} type
+     * @param {object} [fields]
+     * @returns {Promise<any>}
+     */
+    request(type, fields = {}) {
+      return new Promise((resolve, reject) => {
+        if (this.status === "closed")
+          throw failure({ code: "closed", message: "the client is closed" });
+        const id = ++this.#lastId;
+        const text = JSON.stringify({ ...fields, type, id });
+        const ready = this.status === "open" && !this.#joining;
+        this.#requests.set(id, { resolve, reject, text: ready ? "" : text });
+        if (ready) this.#socket?.send(text);
+      });
+    }
+
+    /** Frees our seat, and closes the connection for good. */
+    close() {
+      if (this.#fields) this.send({ type: "leave" });
+      this.#end(failure({ code: "closed", message: "the client is closed" }));
+    }
+
+    /**
+     * The place that we hold for such a join, or that this tab held before it was reloaded. Of
+     * several sketches in one tab, each finds its own by its name.
+     * @param {T.JoinFields} fields
+     */
+    #findSeat({ room, scene, name, role = "player" }) {
+      const asked = (this.#asked = JSON.stringify([room ?? { scene }, name]));
+      /** @type {(seat: Seat) => boolean} */
+      const usable = (seat) => seat.server === this.#front && seat.role === role;
+      if (this.#seat)
+        return usable(this.#seat) && this.#seat.room === room ? this.#seat : undefined;
+      return (
+        swapSeat((seat) => usable(seat) && seat.asked === asked) ??
+        swapSeat((seat) => usable(seat) && seat.room === room)
+      );
+    }
+
+    // The seat is in storage only while the page is away, or a duplicate of the tab would take it.
+    #storeSeat = (/** @type {Event} */ event) => {
+      const ours = this.#seat;
+      const away = event.type === "pagehide" || document.hidden;
+      if (ours) swapSeat((seat) => seat.token === ours.token, ...(away ? [ours] : []));
+    };
+
+    /** @type {<Name extends keyof T.ClientEvents>(name: Name, value: T.ClientEvents[Name]) => void} */
+    #emit = (name, value) => this.#listeners.get(name)?.forEach((listener) => listener(value));
+
+    /** @param {T.Status} status */
+    #setStatus(status) {
+      if (status !== this.status) this.#emit("status", (this.status = status));
+    }
+
+    /** @param {string} url */
+    #open(url) {
+      /** @type {WebSocket} */
+      const socket = (this.#socket = new this.#Socket(url));
+      this.#silentBeats = 0;
+      socket.onopen = () => (this.#fields ? this.#sendJoin() : this.#ready());
+      socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+      socket.onclose = () => this.#reconnect();
+      socket.onerror = () => {}; // A close follows.
+    }
+
+    #hangUp() {
+      const socket = this.#socket;
+      this.#socket = null;
+      if (socket) Object.assign(socket, { onopen: null, onmessage: null, onclose: null }).close();
+      for (const [id, { text, reject }] of this.#requests) {
+        if (text) continue;
+        this.#requests.delete(id);
+        reject(
+          failure({ code: "disconnected", message: "the connection dropped before the answer" }),
+        );
+      }
+    }
+
+    /**
+     * Follows a redirect, or else starts again from the front address, as the node may be gone.
+     * @param {string} [redirect]
+     */
+    #reconnect(redirect) {
+      this.#hangUp();
+      const backoff = Math.min(RETRY_MAX_MS, 50 * 2 ** this.#attempts) * (0.5 + Math.random() / 2);
+      const wait = redirect && this.#attempts < 3 ? 0 : backoff;
+      this.#attempts++;
+      this.#timers.retry = setTimeout(() => this.#open(redirect ?? this.#front), wait);
+      if (!redirect) this.#setStatus("reconnecting");
+    }
+
+    /** @param {Error} error */
+    #end(error) {
+      this.#hangUp();
+      Object.values(this.#timers).forEach(clearTimeout);
+      globalThis.removeEventListener?.("pagehide", this.#storeSeat);
+      globalThis.removeEventListener?.("visibilitychange", this.#storeSeat, true);
+      swapSeat((seat) => seat.token === this.#seat?.token);
+      for (const waiter of [this.#joining, ...this.#requests.values()]) waiter?.reject(error);
+      this.#requests.clear();
+      this.#joining = this.#fields = this.#seat = null;
+      this.#setStatus("closed");
+    }
+
+    #ready() {
+      this.#attempts = 0;
+      for (const request of this.#requests.values()) {
+        if (request.text) this.#socket?.send(request.text);
+        request.text = "";
+      }
+      this.#sendPing();
+      this.#setStatus("open");
+    }
+
+    #beat() {
+      if (this.#socket && ++this.#silentBeats > SILENT_BEATS_MAX) this.#reconnect();
+      else this.#sendPing();
+    }
+
+    #sendPing() {
+      this.send({ type: "ping", id: `t${performance.now()}` });
+    }
+
+    #sendJoin() {
+      this.#joinId = ++this.#lastId;
+      this.send({ stream: "changes", ...this.#fields, type: "join", id: this.#joinId });
+    }
+
+    #sendTarget() {
+      clearTimeout(this.#timers.move);
+      this.#timers.move = undefined;
+      if (!this.#target || this.bat === null || this.status !== "open") return;
+      this.#movedAt = performance.now();
+      this.send({ type: "bat", ...this.#target });
+    }
+
+    /** @param {any} message */
+    #receive(message) {
+      this.#silentBeats = 0;
+      const request = this.#requests.get(message.id);
+      if (request) {
+        this.#requests.delete(message.id);
+        return message.type === "error"
+          ? request.reject(failure(message))
+          : request.resolve(message);
+      }
+      switch (message.type) {
+        case "state":
+          return this.#onState(message);
+        case "welcome":
+          return this.#onWelcome(message);
+        case "scene":
+          this.#setScene(message.scene);
+          return this.#emit("scene", message.scene);
+        case "players":
+          return this.#emit("players", (this.players = message));
+        case "data":
+          return this.#emit("data", message);
+        case "pong":
+          return this.#onPong(message.id);
+        case "redirect":
+          return this.#reconnect(message.url);
+        case "error":
+          return this.#onError(message);
+      }
+    }
+
+    /** @param {T.Scene} scene */
+    #setScene(scene) {
+      this.scene = scene;
+      this.#sceneBalls = new Map(scene.balls?.map((ball, index) => [ball.id ?? index, ball]));
+    }
+
+    /** @param {T.Welcome} welcome */
+    #onWelcome(welcome) {
+      const { room, token, scene, scene_name: sceneName } = welcome;
+      if (room !== this.welcome?.room) this.state = this.players = null;
+      this.welcome = welcome;
+      this.#paths = new Paths();
+      this.#setScene(scene);
+      // The scene is there to make the room anew, should the server have forgotten it.
+      this.#fields = { ...this.#fields, room, token, ...(sceneName && { scene: sceneName }) };
+      const { role = "player" } = this.#fields;
+      this.#seat = { server: this.#front, room, role, token, asked: this.#asked };
+      this.#joining?.resolve(welcome);
+      this.#joining = null;
+      this.#ready();
+      this.#sendTarget();
+      this.#emit("welcome", welcome);
+      this.#emit("scene", scene);
+    }
+
+    /** @param {any} message */
+    #onState({ paths, gone, complete, ...state }) {
+      const changes = { tick: state.tick, paths, gone, complete };
+      state.balls ??= this.#paths.balls(changes, this.scene?.tick_rate ?? 60);
+      state.bats ??= [];
+      this.#emit("state", (this.state = state));
+      for (const event of state.events ?? []) {
+        if (event.type === "reset") this.#sendTarget(); // The server has forgotten it.
+        this.#emit("event", event);
+      }
+    }
+
+    /** @param {unknown} id */
+    #onPong(id) {
+      if (typeof id !== "string") return;
+      const roundTrip = performance.now() - Number(id.slice(1));
+      this.#roundTrips = [roundTrip, ...this.#roundTrips].slice(0, ROUND_TRIPS_KEPT);
+      // The mean of the middle half is steady under jitter, and ignores a stall.
+      const count = this.#roundTrips.length;
+      const middle = [...this.#roundTrips]
+        .sort((a, b) => a - b)
+        .slice(count >> 2, count - (count >> 2));
+      this.ping = middle.reduce((sum, ms) => sum + ms) / middle.length;
+      if (count < ROUND_TRIPS_AT_ONCE) this.#sendPing();
+    }
+
+    /** @param {{ id?: number, code: string, message: string }} message */
+    #onError(message) {
+      const fields = message.id === this.#joinId ? this.#fields : null;
+      if (fields?.token && ["bad_token", "no_such_room"].includes(message.code)) {
+        this.#fields = { ...(this.#joining?.fields ?? fields), token: undefined };
+        return this.#sendJoin();
+      }
+      if (fields?.token && message.code === "server_busy") return this.#reconnect();
+      const error = (this.error = failure(message));
+      const joining = fields && this.#joining;
+      if (FINAL_ERRORS.includes(error.code) || (fields && !joining)) {
+        this.#end(error);
+      } else if (joining) {
+        this.#joining = null;
+        joining.reject(error);
+        // The way here may have led through a redirect, away from the room that we were in.
+        return this.#fields && this.status !== "open" ? this.#sendJoin() : this.#ready();
+      }
+      if (this.#listeners.get("error")?.size) this.#emit("error", error);
+      else console.error(`Carom: ${error.message} (${error.code})`);
+    }
+  }
+
+  /** @param {T.ClientOptions} [options] */
+  function connect(options) {
+    return new Client(options);
+  }
+
+  /**
+   * Connects and joins in one call, for sketches. A refusal is printed on the console.
+   * @param {T.ClientOptions & T.JoinFields} [options]
+   */
+  function join({ server, WebSocket, ...fields } = {}) {
+    const client = new Client({ server, WebSocket });
+    client.join(fields).catch((error) => {
+      if (error === client.error) console.error(`Carom: ${error.message} (${error.code})`);
+    });
+    return client;
+  }
+
+  return { connect, join };
+})();
+
+globalThis.Carom = Carom; // For when this file is imported as a module.

@@ -1,0 +1,57 @@
+"""A server of one's own."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import weakref
+
+
+def _stop(process: subprocess.Popen[str], owner: int) -> None:
+    # A forked worker inherits this object, and must not stop its parent's server.
+    if os.getpid() == owner:
+        process.terminate()
+        process.communicate()
+
+
+class Server:
+    """Runs `carom serve` on a free loopback port until `close`, or until Python exits.
+
+    `flags` go to `carom serve`. The program is `program`, or else $CAROM, or else on the PATH.
+    """
+
+    host = "127.0.0.1"
+
+    def __init__(self, *flags: str, program: str | None = None) -> None:
+        wanted = program or os.environ.get("CAROM") or "carom"
+        path = shutil.which(wanted)
+        if path is None:
+            raise FileNotFoundError(
+                f"found no program {wanted!r}: run 'make install', or set CAROM to build/carom"
+            )
+        # Settings meant for a public server, such as its access key, do not apply to this one.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("CAROM_")}
+        command = [path, "serve", "--host", self.host, "--port", "0", "--log-level", "warn", *flags]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment)
+        self._stop = weakref.finalize(self, _stop, process, os.getpid())
+        assert process.stdout is not None
+        found = re.match(r"listening on http://\S+:(\d+)", process.stdout.readline())
+        if found is None:
+            self.close()
+            raise RuntimeError("carom serve did not start, and gave the cause on standard error")
+        self.port = int(found[1])
+
+    def __enter__(self) -> Server:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def address(self) -> tuple[str, int]:
+        return self.host, self.port
+
+    def close(self) -> None:
+        self._stop()

@@ -1,0 +1,612 @@
+// libcarom: deterministic 2D ball-and-bat physics, match rules and bots. It needs only libm.
+//
+// The origin is the top left corner and y grows downward. Time is in seconds; length and mass are
+// in any consistent units. The same calls give the same bits on every supported machine.
+// There is no global state: different worlds may be used from different threads.
+#ifndef CAROM_H
+#define CAROM_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CAROM_VERSION "0.1.0"
+
+/// Rises whenever the same inputs could give another hash.
+#define CAROM_PHYSICS_REVISION 1
+
+typedef enum carom_status {
+    CAROM_OK,
+    CAROM_NO_MEMORY,
+    CAROM_NO_SUCH_ID,   ///< The ball, bat, wall or team never existed, or has been removed.
+    CAROM_OUT_OF_RANGE, ///< A number is not finite, or lies outside what its field allows.
+    CAROM_UNSUPPORTED,  ///< This solver or these rules cannot do that.
+    CAROM_BAD_SNAPSHOT, ///< The bytes are damaged, or were taken from another scene.
+} carom_status;
+
+/// A short phrase for a status, such as "no such id". The string is static.
+const char *carom_status_text(carom_status status);
+
+// ---- Vectors ------------------------------------------------------------------------------------
+
+typedef struct carom_vec2 {
+    double x, y;
+} carom_vec2;
+
+static inline carom_vec2 carom_vec(double x, double y) {
+    const carom_vec2 v = {x, y};
+    return v;
+}
+
+static inline carom_vec2 carom_add(carom_vec2 a, carom_vec2 b) {
+    return carom_vec(a.x + b.x, a.y + b.y);
+}
+
+static inline carom_vec2 carom_sub(carom_vec2 a, carom_vec2 b) {
+    return carom_vec(a.x - b.x, a.y - b.y);
+}
+
+static inline carom_vec2 carom_scale(carom_vec2 v, double factor) {
+    return carom_vec(v.x * factor, v.y * factor);
+}
+
+static inline double carom_dot(carom_vec2 a, carom_vec2 b) {
+    return a.x * b.x + a.y * b.y;
+}
+
+static inline double carom_cross(carom_vec2 a, carom_vec2 b) {
+    return a.x * b.y - a.y * b.x;
+}
+
+static inline double carom_length(carom_vec2 v) {
+    return sqrt(carom_dot(v, v));
+}
+
+/// Mirrors `direction` in a surface with the unit normal `normal`: r = d - 2 (d.n) n.
+static inline carom_vec2 carom_reflect(carom_vec2 direction, carom_vec2 normal) {
+    return carom_sub(direction, carom_scale(normal, 2.0 * carom_dot(direction, normal)));
+}
+
+// ---- Geometry -----------------------------------------------------------------------------------
+
+/// Twice the signed area of the triangle abc: positive when c lies left of a->b with y up (right of
+/// it on a screen), zero when the three are in line. The sign is exact.
+double carom_orient(carom_vec2 a, carom_vec2 b, carom_vec2 c);
+
+typedef enum carom_meet { CAROM_MEET_NONE, CAROM_MEET_POINT, CAROM_MEET_OVERLAP } carom_meet;
+
+/// Where two segments meet, as shares of the way along the first. At a point both are equal.
+typedef struct carom_intersection {
+    carom_meet meet;
+    double t_first, t_last;
+} carom_intersection;
+
+/// Intersects the closed segments ab and cd. `meet` is exact. Either may have zero length.
+carom_intersection carom_intersect(carom_vec2 a, carom_vec2 b, carom_vec2 c, carom_vec2 d);
+
+// ---- Definitions --------------------------------------------------------------------------------
+// Start each from its defaults function, then adjust it.
+
+/// No coordinate, length, speed, mass or force may be larger than this in magnitude.
+#define CAROM_MAGNITUDE_MAX 1e32
+
+/// No size, radius or mass may be smaller than this.
+#define CAROM_MAGNITUDE_MIN 1e-30
+
+/// Two things collide only if the group of each has a bit in common with the mask of the other.
+/// By default the group is bit 0 and the mask has every bit. The border stops everything.
+typedef struct carom_layers {
+    uint32_t group, mask;
+} carom_layers;
+
+typedef enum carom_solver {
+    CAROM_SOLVER_CONTINUOUS, ///< Exact times of impact.
+    CAROM_SOLVER_DISCRETE,   ///< The classic lesson: move, then look for overlap.
+} carom_solver;
+
+typedef struct carom_world_def {
+    carom_vec2 size;
+    bool border;      ///< Four walls of restitution 1 around `size`. Default true.
+    double tick_rate; ///< Steps a second. Default 60.
+    carom_solver solver;
+    carom_vec2 gravity;
+    double attraction; ///< G in f = G m1 m2 / r^2, between every two balls of finite mass.
+} carom_world_def;
+
+typedef struct carom_ball_def {
+    carom_vec2 position, velocity;
+    double radius;
+    double mass;        ///< Above 0, or INFINITY, so that nothing changes its velocity. Default 1.
+    carom_vec2 force;   ///< A constant force, summed with the others.
+    double damping;     ///< The share of its speed left after one second, in (0, 1]. Default 1.
+    double restitution; ///< An impact uses the product of two, capped at 1 without a `max_speed`.
+    double max_speed;   ///< Default INFINITY.
+    carom_layers layers;
+} carom_ball_def;
+
+typedef struct carom_box {
+    double left, top, right, bottom;
+} carom_box;
+
+typedef struct carom_bat_def {
+    carom_vec2 position;
+    double radius;
+    bool has_area;  ///< If false, the area is all of the world's `size`.
+    carom_box area; ///< The whole disc stays inside.
+    double restitution;
+    double max_speed; ///< Default INFINITY.
+    carom_layers layers;
+} carom_bat_def;
+
+/// The side of a wall that stops bodies, seen on a screen while walking from `from` to `to`.
+/// Bodies that come from the other side pass through.
+typedef enum carom_side { CAROM_SIDE_BOTH, CAROM_SIDE_LEFT, CAROM_SIDE_RIGHT } carom_side;
+
+/// A segment with no thickness. If its ends coincide it is a post.
+typedef struct carom_wall_def {
+    carom_vec2 from, to;
+    bool is_arc; ///< The circular arc through all three points; straight if they are in line.
+    carom_vec2 through;
+    carom_side side;
+    double restitution;
+    carom_layers layers;
+    bool enabled; ///< Default true.
+} carom_wall_def;
+
+carom_world_def carom_world_defaults(void);
+carom_ball_def carom_ball_defaults(void);
+carom_bat_def carom_bat_defaults(void);
+carom_wall_def carom_wall_defaults(void);
+
+// ---- Worlds -------------------------------------------------------------------------------------
+
+typedef struct carom_world carom_world;
+
+/// Balls, bats, walls, goals and pockets are each numbered from 0 as they are added. An id is never
+/// given out twice, so a stale one is always caught.
+typedef int32_t carom_id;
+
+/// The ids that hits give to the four walls of the border.
+enum {
+    CAROM_BORDER_TOP = -1,
+    CAROM_BORDER_RIGHT = -2,
+    CAROM_BORDER_BOTTOM = -3,
+    CAROM_BORDER_LEFT = -4,
+};
+
+carom_status carom_world_create(const carom_world_def *def, carom_world **world);
+void carom_world_destroy(carom_world *world);
+
+/// Each of these copies its definition and stores the new id, unless `id` is NULL. A body that
+/// appears on top of another is neither trapped nor flung. On failure nothing changes.
+carom_status carom_world_add_ball(carom_world *world, const carom_ball_def *def, carom_id *id);
+carom_status carom_world_add_bat(carom_world *world, const carom_bat_def *def, carom_id *id);
+carom_status carom_world_add_wall(carom_world *world, const carom_wall_def *def, carom_id *id);
+
+/// A goal reports each crossing of its segment by a ball's centre. It stops nothing.
+carom_status carom_world_add_goal(carom_world *world, carom_vec2 from, carom_vec2 to, carom_id *id);
+
+/// A pocket reports each entry of a ball's centre into its circle. It stops nothing.
+carom_status carom_world_add_pocket(carom_world *world, carom_vec2 centre, double radius,
+                                    carom_id *id);
+
+uint64_t carom_world_tick(const carom_world *world);
+carom_vec2 carom_world_gravity(const carom_world *world);
+carom_status carom_world_set_gravity(carom_world *world, carom_vec2 gravity);
+
+/// Covers everything that decides later steps.
+uint64_t carom_world_hash(const carom_world *world);
+
+/// Sums over the balls in play that have finite mass.
+typedef struct carom_totals {
+    double kinetic_energy;
+    double potential_energy; ///< Of gravity and constant forces (0 at the origin), and attraction.
+    carom_vec2 momentum;
+} carom_totals;
+
+carom_totals carom_world_totals(const carom_world *world);
+
+/// A body that starts inside something, or outside the border.
+typedef enum carom_kind { CAROM_BALL, CAROM_BAT, CAROM_WALL } carom_kind;
+typedef struct carom_overlap {
+    carom_kind kind, other_kind;
+    carom_id id, other; ///< `other` may be a wall of the border.
+} carom_overlap;
+
+/// Looks for a movable body that overlaps something it collides with by more than 1e-9 of the
+/// smaller radius, in O(n log n). `found` says whether `overlap` was filled in.
+carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *overlap,
+                                      bool *found);
+
+// ---- Balls, bats and walls ----------------------------------------------------------------------
+
+typedef enum carom_presence {
+    CAROM_IN_PLAY,
+    CAROM_HELD, ///< It shows, but stands still and touches nothing, as before a serve.
+    CAROM_OUT,  ///< Off the table, as in a pocket. It keeps its id and may come back.
+} carom_presence;
+
+typedef struct carom_ball {
+    carom_id id;
+    carom_presence presence;
+    carom_vec2 position, velocity;
+    double radius;
+    double inverse_mass;
+    bool colliding; ///< A bat touched it in the last step.
+    bool handled;   ///< That touch gave it an impulse.
+} carom_ball;
+
+typedef struct carom_bat {
+    carom_id id;
+    bool present; ///< An absent bat stands still and touches nothing. Bats start present.
+    carom_vec2 position, velocity, target;
+    double radius;
+} carom_bat;
+
+/// Balls are indexed in id order, from 0 to the count, whatever their presence.
+size_t carom_world_ball_count(const carom_world *world);
+carom_ball carom_world_ball_at(const carom_world *world, size_t index);
+carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *result);
+carom_status carom_ball_place(carom_world *world, carom_id id, carom_vec2 position,
+                              carom_vec2 velocity);
+carom_status carom_ball_set_presence(carom_world *world, carom_id id, carom_presence presence);
+carom_status carom_ball_remove(carom_world *world, carom_id id);
+
+/// Bats are never removed, so a bat's index is its id.
+size_t carom_world_bat_count(const carom_world *world);
+carom_bat carom_world_bat_at(const carom_world *world, size_t index);
+
+/// Steers a bat toward the allowed point nearest to `target`, starting with the next step.
+carom_status carom_bat_set_target(carom_world *world, carom_id id, carom_vec2 target);
+
+/// Puts a bat at rest at the allowed point nearest to `position`, striking nothing on the way.
+carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 position);
+carom_status carom_bat_set_present(carom_world *world, carom_id id, bool present);
+
+bool carom_wall_is_enabled(const carom_world *world, carom_id id);
+carom_status carom_wall_set_enabled(carom_world *world, carom_id id, bool enabled);
+
+// ---- Stepping -----------------------------------------------------------------------------------
+
+typedef enum carom_event_type {
+    CAROM_EVENT_HIT,    ///< `ball` struck `other`, which is of the kind `with`.
+    CAROM_EVENT_GOAL,   ///< `ball` crossed the goal `other`.
+    CAROM_EVENT_POCKET, ///< `ball` entered the pocket `other`.
+} carom_event_type;
+
+typedef struct carom_event {
+    carom_event_type type;
+    carom_kind with;
+    carom_id ball, other;
+    double time;       ///< The share of the step that had passed, from 0 to 1.
+    carom_vec2 point;  ///< The point of contact, or the ball's centre.
+    carom_vec2 normal; ///< Of a hit: the unit vector from `other` toward `ball`.
+    double impulse;    ///< Of a hit: the momentum that `ball` gained along `normal`.
+} carom_event;
+
+/// Working memory for steps, which grows to fit the largest. Worlds on one thread can share one.
+/// It carries nothing from one step to the next.
+typedef struct carom_scratch carom_scratch;
+
+/// Returns NULL if out of memory.
+carom_scratch *carom_scratch_create(void);
+void carom_scratch_destroy(carom_scratch *scratch);
+
+/// The events of a step, in order of time. They last until the scratch is next used.
+typedef struct carom_events {
+    const carom_event *items;
+    size_t count;
+} carom_events;
+
+/// Advances one tick, with bounded work. Hits are reported only if `hits` is set, which never
+/// changes the outcome. Allocates nothing once the world and the scratch are warm.
+carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool hits,
+                              carom_events *events);
+
+// ---- Snapshots ----------------------------------------------------------------------------------
+
+/// Writes all that can change in a world, and returns the size needed. If that is more than
+/// `capacity`, the bytes are of no use. They mean the same on every machine.
+size_t carom_world_snapshot(const carom_world *world, void *bytes, size_t capacity);
+
+/// Loads a snapshot into a world that was built with the same bats and walls. It then steps bit for
+/// bit as the original does. A snapshot of another physics revision loads too, less the solver's
+/// memory of contacts. The bytes are not trusted; on failure nothing changes.
+carom_status carom_world_restore(carom_world *world, const void *bytes, size_t size);
+
+// ---- Scenes -------------------------------------------------------------------------------------
+// A scene is plain data: a table, how it looks, and the rules of a match on it.
+
+enum {
+    CAROM_TEAMS_MAX = 16,
+    CAROM_LAYERS_MAX = 32,
+    CAROM_NAME_SIZE = 64,
+    CAROM_NO_TEAM = -1,
+};
+
+/// "#rgb", "#rrggbb" or "#rrggbbaa", or "" to leave the choice to the client.
+typedef char carom_color[10];
+
+typedef struct carom_team {
+    char name[CAROM_NAME_SIZE];
+    carom_color color;
+} carom_team;
+
+typedef struct carom_scene_ball {
+    carom_ball_def body;
+    carom_id id; ///< Its id in the game that was described. A new game numbers its balls from 0.
+    bool scores; ///< Whether goals count it. Default true.
+    carom_color color;
+} carom_scene_ball;
+
+typedef struct carom_scene_bat {
+    carom_bat_def body;
+    int team; ///< An index into `teams`, or CAROM_NO_TEAM.
+    carom_color color;
+} carom_scene_bat;
+
+typedef struct carom_scene_wall {
+    carom_wall_def body;
+    bool visible; ///< Default true.
+    carom_color color;
+} carom_scene_wall;
+
+typedef struct carom_goal {
+    carom_vec2 from, to;
+    int team; ///< The team that gains a point.
+} carom_goal;
+
+typedef struct carom_pocket {
+    carom_vec2 centre;
+    double radius;
+} carom_pocket;
+
+/// A box that breaks after so many hits. In the world it is four walls, after the scene's own.
+typedef struct carom_brick {
+    carom_box box;
+    int hits;   ///< Default 1.
+    int points; ///< Default 1.
+    carom_color color;
+} carom_brick;
+
+typedef enum carom_shape {
+    CAROM_SHAPE_LINE,   ///< `from` and `to`; an arc with `through`.
+    CAROM_SHAPE_RECT,   ///< Opposite corners `from` and `to`, rounded by `radius`.
+    CAROM_SHAPE_CIRCLE, ///< Centre `at` and `radius`.
+    CAROM_SHAPE_TEXT,   ///< `text` centred on `at`, in letters `size` high.
+} carom_shape;
+
+/// Paint on the table. Nothing collides with it.
+typedef struct carom_marking {
+    carom_shape shape;
+    carom_vec2 from, to, through, at;
+    bool is_arc, dashed;
+    double radius, size;
+    double width; ///< Of the stroke; 0 leaves it to the client.
+    carom_color color, fill;
+    char text[CAROM_NAME_SIZE];
+} carom_marking;
+
+typedef struct carom_palette {
+    carom_color background, walls, balls, bats;
+} carom_palette;
+
+/// A ball is served from where the scene starts it, with the velocity that the scene gives it,
+/// unless these say otherwise. A serve goes to the side that conceded.
+typedef struct carom_serve {
+    double offset; ///< Moves the ball this far toward that side's goal.
+    double speed;  ///< If above 0, sends the ball toward that goal.
+    double spread; ///< A moving serve gains a random sideways speed of up to this.
+    bool bats;     ///< Whether the bats go back to their starts too.
+} carom_serve;
+
+typedef struct carom_rules {
+    int points;         ///< The first team to reach this wins; 0 for no limit.
+    double time_s;      ///< The length of a match; 0 for no limit.
+    double countdown_s; ///< Before the first serve. Default 3.
+    int lives;          ///< 0 for no limit.
+    bool bots;          ///< Whether built-in bots take the empty seats.
+    int players;        ///< The fewest bats to play with. Each team needs one in any case.
+    double pause_s;     ///< The countdown before each later serve or turn. Default 1.
+    bool overtime;      ///< Whether a tie at the time limit plays on. Default true.
+    bool play_on;       ///< Whether a ball that has scored stays in play, with no serve.
+    carom_serve serve;
+    bool has_field;
+    carom_box field;     ///< A ball whose centre leaves it costs a life, and is served again.
+    carom_vec2 pace;     ///< The least speed of a ball along each axis.
+    double free_after_s; ///< Serves a ball that is out of reach this long. Default 5; 0 for never.
+    double idle_s;       ///< Serves a ball untouched this long, or passes the turn; 0 for never.
+    bool turns;          ///< Whether teams take one shot at a time.
+    double rest_speed;   ///< A shot is over once no ball is faster; 0 for 1% of the longer side.
+} carom_rules;
+
+/// How far, either way along each axis, a seeded reset may move things from the scene's values.
+typedef struct carom_variation {
+    carom_vec2 ball, velocity; ///< Of each ball that a bat can strike, at the start and each serve.
+    carom_vec2 bat;
+} carom_variation;
+
+typedef struct carom_scene {
+    carom_world_def world;
+    char title[2 * CAROM_NAME_SIZE];
+    char description[8 * CAROM_NAME_SIZE];
+    carom_palette colors;
+    bool has_rules;
+    carom_rules rules;
+    carom_variation vary;
+    carom_team teams[CAROM_TEAMS_MAX];
+    char layers[CAROM_LAYERS_MAX][CAROM_NAME_SIZE]; ///< The name of each bit; 0 is "default".
+    size_t team_count, layer_count;
+
+    // These arrays come from malloc and belong to the scene.
+    carom_scene_ball *balls;
+    carom_scene_bat *bats;
+    carom_scene_wall *walls;
+    carom_goal *goals;
+    carom_pocket *pockets;
+    carom_brick *bricks;
+    carom_marking *markings;
+    size_t ball_count, bat_count, wall_count, goal_count, pocket_count, brick_count, marking_count;
+} carom_scene;
+
+carom_scene carom_scene_defaults(void);
+carom_scene_ball carom_scene_ball_defaults(void);
+carom_scene_bat carom_scene_bat_defaults(void);
+carom_scene_wall carom_scene_wall_defaults(void);
+carom_brick carom_brick_defaults(void);
+carom_rules carom_rules_defaults(void);
+
+/// Frees the scene's arrays, and leaves it empty.
+void carom_scene_release(carom_scene *scene);
+
+// ---- Games --------------------------------------------------------------------------------------
+// A game is a world under a scene's rules. It changes through inputs and steps alone, so those
+// are all that a recording needs.
+
+typedef struct carom_game carom_game;
+
+/// Starts at tick 0 with every bat present. The scene must outlive the game, unchanged.
+carom_status carom_game_create(const carom_scene *scene, carom_game **game);
+void carom_game_destroy(carom_game *game);
+
+const carom_world *carom_game_world(const carom_game *game);
+const carom_scene *carom_game_scene(const carom_game *game);
+
+/// Fills `scene` with the game's scene as inputs have left it: with added balls, without removed
+/// ones, and with the present gravity and walls. Release it with carom_scene_release.
+carom_status carom_game_describe(const carom_game *game, carom_scene *scene);
+
+/// Changes whenever carom_game_describe would give another answer. It is 0 for a new game, and
+/// has no order.
+uint64_t carom_game_scene_version(const carom_game *game);
+
+/// The numbers are stored in recordings, and never change.
+typedef enum carom_input_type {
+    CAROM_INPUT_TARGET = 0,      ///< Steers the bat `id` toward `point`.
+    CAROM_INPUT_PRESENT = 1,     ///< Puts the bat `id` on the table or takes it off, by `on`.
+    CAROM_INPUT_RESTART = 2,     ///< Back to the scene's start, with a countdown. Ticks count on.
+    CAROM_INPUT_RESET = 3,       ///< As a restart, but with no countdowns, and varied by `seed`.
+    CAROM_INPUT_ADD_BALL = 4,    ///< Adds `ball`, which gets the next id.
+    CAROM_INPUT_PLACE_BALL = 5,  ///< Puts the ball `id` in play at `point` with `velocity`.
+    CAROM_INPUT_REMOVE_BALL = 6, ///< Removes the ball `id` for good.
+    CAROM_INPUT_SWITCH_WALL = 7, ///< Enables or disables the wall `id`, by `on`.
+    CAROM_INPUT_GRAVITY = 8,     ///< Sets gravity to `point`.
+    CAROM_INPUT_SCORE = 9,       ///< Sets the score of the team `id` to `score`.
+    CAROM_INPUT_END = 10, ///< Ends the match. The team `id` wins; CAROM_NO_TEAM goes by score.
+} carom_input_type;
+
+typedef struct carom_input {
+    carom_input_type type;
+    carom_id id;
+    bool on;
+    int32_t score;
+    uint64_t seed;
+    carom_vec2 point, velocity;
+    const carom_scene_ball *ball;
+} carom_input;
+
+/// Applies an input between two steps. On failure nothing changes. A restart or a reset also
+/// undoes the inputs that changed the scene: balls that come back do so under new ids. After a
+/// reset there are no more countdowns.
+carom_status carom_game_apply(carom_game *game, const carom_input *input);
+
+typedef enum carom_phase {
+    CAROM_PHASE_WAITING,   ///< Too few bats are present. Those that are can move.
+    CAROM_PHASE_COUNTDOWN, ///< Before a serve.
+    CAROM_PHASE_PLAYING,   ///< Always, in a scene without rules, until an input ends it.
+    CAROM_PHASE_OVER,
+} carom_phase;
+
+typedef struct carom_match {
+    carom_phase phase;
+    double clock_s;     ///< Time left under a time limit, otherwise time played.
+    double countdown_s; ///< Time until the serve, during a countdown.
+    int winner;         ///< A team, or CAROM_NO_TEAM: not over, a draw, or out of lives.
+    int turn;           ///< The team to play, or CAROM_NO_TEAM if all play at once.
+    int lives;
+    int32_t score[CAROM_TEAMS_MAX];
+} carom_match;
+
+carom_match carom_game_match(const carom_game *game);
+
+/// Whether inputs have left the bat present. Under rules with turns, the world also has it absent
+/// while it is not its turn.
+bool carom_game_bat_is_seated(const carom_game *game, carom_id bat);
+
+/// The hits that a brick can still take; 0 once it is broken.
+int carom_game_brick_hits(const carom_game *game, size_t brick);
+
+/// The numbers are stored in recordings, and never change.
+typedef enum carom_game_event_type {
+    CAROM_GAME_GOAL = 0,   ///< `team` scored with `ball` in the goal `other`.
+    CAROM_GAME_POCKET = 1, ///< `ball` fell into the pocket `other`, for `team` if any.
+    CAROM_GAME_BRICK = 2,  ///< `ball` struck the brick `other`, for `team` if any.
+    CAROM_GAME_SERVE = 3,  ///< `ball` was put in play.
+    CAROM_GAME_FREED = 4,  ///< `ball` was out of every bat's reach, and has been freed.
+    CAROM_GAME_LIFE = 5,   ///< `ball` cost a life.
+    CAROM_GAME_OVER = 6,   ///< The match ended, and `team` won if any.
+} carom_game_event_type;
+
+/// A member that does not apply is -1.
+typedef struct carom_game_event {
+    carom_game_event_type type;
+    int team;
+    carom_id ball, other;
+} carom_game_event;
+
+/// What happened in a step. It lasts until the game or the scratch is next used.
+typedef struct carom_report {
+    const carom_game_event *events;
+    size_t event_count;
+    carom_events world; ///< What the world reported: it has every hit, if `hits` was set.
+} carom_report;
+
+carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits,
+                             carom_report *report);
+
+/// Covers the world and the match. Taking a bat off and putting it back before a step changes
+/// nothing.
+uint64_t carom_game_hash(const carom_game *game);
+
+/// As for worlds. The game to restore must have been made from the same scene.
+size_t carom_game_snapshot(const carom_game *game, void *bytes, size_t capacity);
+carom_status carom_game_restore(carom_game *game, const void *bytes, size_t size);
+
+// ---- Bots ---------------------------------------------------------------------------------------
+// A bot sees what a client sees and answers with a target, so it plays the same over a network.
+
+typedef enum carom_strength { CAROM_BOT_EASY, CAROM_BOT_MEDIUM, CAROM_BOT_HARD } carom_strength;
+
+typedef struct carom_bot carom_bot;
+
+/// One tick as a player sees it. Of each body, the id, presence, position, velocity and radius
+/// count.
+typedef struct carom_view {
+    const carom_ball *balls;
+    const carom_bat *bats;
+    size_t ball_count, bat_count;
+    carom_phase phase;
+    int turn;
+    const int32_t *brick_hits; ///< For each brick, as carom_game_brick_hits; NULL if not known.
+} carom_view;
+
+/// The scene must outlive the bot. The same seed and views give the same targets.
+carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_strength strength,
+                              uint64_t seed, carom_bot **bot);
+void carom_bot_destroy(carom_bot *bot);
+
+/// Call one of these once a tick. Each returns the bat's next target. The view or the game must be
+/// of the bot's scene.
+carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view);
+carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
