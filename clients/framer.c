@@ -2,8 +2,9 @@
 // made up a quarter of the time of a load test.
 #include "clients/framer.h"
 
+#include "protocol/digest.h"
+
 #include <nettle/base64.h>
-#include <nettle/sha1.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
@@ -90,15 +91,8 @@ void framer_write_request(const framer *frames, const address *server, buffer *r
 }
 
 bool framer_is_accepted(const framer *frames, const char *head) {
-    static const char salt[] = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"; // From RFC 6455.
-    uint8_t digest[SHA1_DIGEST_SIZE];
-    struct sha1_ctx hash;
-    sha1_init(&hash);
-    sha1_update(&hash, strlen(frames->key), (const uint8_t *)frames->key);
-    sha1_update(&hash, strlen(salt), (const uint8_t *)salt);
-    sha1_digest(&hash, sizeof digest, digest);
-    char accept[BASE64_ENCODE_RAW_LENGTH(SHA1_DIGEST_SIZE) + 1] = "";
-    base64_encode_raw(accept, sizeof digest, digest);
+    char accept[WEBSOCKET_ACCEPT_SIZE];
+    digest_websocket_key(frames->key, accept);
     return strncmp(head, "HTTP/1.1 101", 12) == 0 && strstr(head, accept);
 }
 

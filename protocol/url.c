@@ -46,3 +46,8 @@ const char *url_parse(const char *text, url *out) {
 bool url_decode(char *text) {
     return !strstr(text, "%00") && uriUnescapeInPlaceA(text);
 }
+
+void url_append_encoded(buffer *out, const char *text) {
+    char *room = buffer_reserve(out, 3 * strlen(text) + 1);
+    if (room) buffer_commit(out, (size_t)(uriEscapeA(text, room, URI_FALSE, URI_FALSE) - room));
+}

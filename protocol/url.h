@@ -2,7 +2,7 @@
 #ifndef CAROM_URL_H
 #define CAROM_URL_H
 
-#include <stdbool.h>
+#include "protocol/buffer.h"
 
 typedef struct url {
     char scheme[16];  ///< As written, or empty.
@@ -18,5 +18,8 @@ const char *url_parse(const char *text, url *out);
 /// Undoes percent-encoding in place. A % that starts no escape stands for itself. Returns false if
 /// the text encodes a NUL.
 bool url_decode(char *text);
+
+/// Appends text with all that is special in a URL percent-encoded.
+void url_append_encoded(buffer *out, const char *text);
 
 #endif

@@ -31,7 +31,7 @@ soak: all need-python3
 
 NETWORK_BENCH := tests/bench/network
 
-$(BUILD)/$(NETWORK_BENCH)/epoll_server: %: %.o
+$(BUILD)/$(NETWORK_BENCH)/epoll_server: %: %.o $(BUILD)/protocol/digest.o
 	$(Q)$(LINK) $^ -lnettle -lm -o $@
 
 $(NETWORK_BENCH)/node_modules/.package-lock.json: $(NETWORK_BENCH)/package-lock.json | need-npm

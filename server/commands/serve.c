@@ -1,8 +1,8 @@
 // `carom serve`: puts the parts of a server together, runs them, and takes them apart again.
+#include "server/api/api.h"
 #include "server/catalog.h"
 #include "server/commands/commands.h"
 #include "server/commands/serve_settings.h"
-#include "server/http/http.h"
 #include "server/log.h"
 #include "server/net/invitation.h"
 #include "server/net/pacer.h"
@@ -23,7 +23,8 @@ typedef struct server {
     serve_settings settings;
     uv_loop_t loop;
     catalog *scenes;
-    net_service service;
+    api_server api;
+    hub *hub;
     int listener;
     struct sockaddr_storage bound;
     buffer url;
@@ -73,7 +74,7 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
     log_event(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
     // With these closed, a second signal ends the process at once.
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) uv_close((uv_handle_t *)&s->signals[i], NULL);
-    s->service.ready = false;
+    s->api.ready = false;
     continue_stopping(s);
 }
 
@@ -145,28 +146,27 @@ static bool create_service(server *s) {
     config.directory = s->fleet ? fleet_directory(s->fleet) : NULL;
     config.now_ns = read_clock;
     config.random = draw_random;
-    s->service = (net_service){
-        .loop = &s->loop,
-        .hub = hub_create(&config),
+    s->hub = hub_create(&config);
+    s->api = (api_server){
+        .http.net = {&s->loop, s->hub, &http_protocol, fit_to_open_files(s->settings.limits)},
+        .http.routes = api_routes,
+        .http.origins = s->settings.origins,
+        .http.url = s->url.data,
         .scenes = s->scenes,
         .fleet = s->fleet,
-        .routes = http_routes,
-        .limits = fit_to_open_files(s->settings.limits),
-        .origins = s->settings.origins,
-        .url = s->url.data,
         .www = s->settings.www,
         .has_key = config.key != NULL,
     };
-    return s->service.hub || complain("out of memory");
+    return s->hub || complain("out of memory");
 }
 
 static bool start_recording(server *s) {
     if (!s->settings.recording.data) return true;
     buffer error = {0};
-    s->service.recorder = recorder_start(&s->settings.recording, &s->loop, s->service.hub, &error);
-    if (!s->service.recorder) complain(error.data);
+    s->api.recorder = recorder_start(&s->settings.recording, &s->loop, s->hub, &error);
+    if (!s->api.recorder) complain(error.data);
     buffer_release(&error);
-    return s->service.recorder != NULL;
+    return s->api.recorder != NULL;
 }
 
 static void yield_to_ticks(void *context) {
@@ -175,9 +175,9 @@ static void yield_to_ticks(void *context) {
 
 /// It comes last, since nothing on the loop is undone if a later step fails.
 static bool start_loop(server *s) {
-    s->sockets = sockets_start(&s->service, s->listener, yield_to_ticks, s);
+    s->sockets = sockets_start(&s->api.http.net, s->listener, yield_to_ticks, s);
     if (!s->sockets) return complain("out of memory");
-    pacer_start(&s->pacer, &s->service, s->sockets, s->settings.gather_ms);
+    pacer_start(&s->pacer, &s->api.http.net, s->sockets, s->settings.gather_ms);
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) {
         uv_signal_init(&s->loop, &s->signals[i]);
         s->signals[i].data = s;
@@ -188,8 +188,8 @@ static bool start_loop(server *s) {
 
 static void announce(void *context) {
     server *s = context;
-    s->service.ready = true;
-    invitation_print(s->settings.host, &s->bound, &s->service);
+    s->api.ready = true;
+    invitation_print(s->settings.host, &s->bound, s->url.data, s->api.has_key, s->api.www);
 }
 
 int command_serve(int argc, char **argv) {
@@ -204,7 +204,7 @@ int command_serve(int argc, char **argv) {
                          start_loop(&s);
     if (started) {
         if (s.fleet) {
-            fleet_start(s.fleet, &s.service, announce, &s);
+            fleet_start(s.fleet, &s.api.http.net, announce, &s);
         } else {
             announce(&s);
         }
@@ -212,10 +212,10 @@ int command_serve(int argc, char **argv) {
     }
 
     sockets_destroy(s.sockets);
-    recorder_destroy(s.service.recorder);
-    if (s.service.hub) hub_destroy(s.service.hub);
+    api_release(&s.api);
+    recorder_destroy(s.api.recorder);
+    if (s.hub) hub_destroy(s.hub);
     fleet_destroy(s.fleet);
-    service_release(&s.service);
     if (s.scenes) catalog_destroy(s.scenes);
     buffer_release(&s.url);
     uv_loop_close(&s.loop);

@@ -162,7 +162,7 @@ serve_settings serve_settings_parse(int argc, char **argv) {
         .port = 7070,
         .gather_ms = 25,
         .fleet.drain_s = 1,
-        .limits = service_defaults().limits,
+        .limits = net_limits_defaults,
         .recording = recorder_defaults(),
         .hub = hub_defaults(),
     };

@@ -4,6 +4,7 @@
 
 #include "server/fleet/fleet.h"
 #include "server/net/service.h"
+#include "server/options.h"
 #include "server/record/recorder.h"
 #include "server/rooms/hub.h"
 

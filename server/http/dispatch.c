@@ -1,10 +1,8 @@
 // Finds a request's route, and decides which origins may use it.
-#include "server/http/exchange.h"
+#include "server/http/local.h"
 
 #include <string.h>
 #include <strings.h>
-
-static const char *const verb_names[VERB_COUNT] = {"GET", "POST", "PUT", "DELETE"};
 
 /// Whether `url` is of this origin. It may go on with a path.
 static bool is_of_origin(const char *url, const char *origin) {
@@ -13,14 +11,14 @@ static bool is_of_origin(const char *url, const char *origin) {
 }
 
 static bool is_own_origin(const http_request *request, const char *origin) {
-    const char *host = http_header(request, "Host"), *url = request->service->url;
+    const char *host = http_header(request, "Host"), *url = request->server->url;
     const char *scheme_end = strstr(origin, "://");
     if (!scheme_end) return false;
     return (host && strcasecmp(scheme_end + 3, host) == 0) || (url && is_of_origin(url, origin));
 }
 
 static bool admits_origin(const http_request *request, const char *origin) {
-    const flag_list *allowed = &request->service->origins;
+    const flag_list *allowed = &request->server->origins;
     for (size_t i = 0; i < allowed->count; i++) {
         if (strcmp(allowed->items[i], "*") == 0 || is_of_origin(allowed->items[i], origin)) {
             return true;
@@ -31,7 +29,7 @@ static bool admits_origin(const http_request *request, const char *origin) {
 
 /// Lets an allowed origin read the answer. Returns false if the request is from another.
 static bool share(http_request *request) {
-    if (request->service->origins.count == 0) {
+    if (request->server->origins.count == 0) {
         http_add_header(request, "Access-Control-Allow-Origin", "*");
         return true;
     }
@@ -51,16 +49,16 @@ static const char *match(const http_route *route, const char *path) {
     return route->path[length] == '*' || path[length] == '\0' ? path + length : NULL;
 }
 
-/// Answers a preflight, or a verb that the path does not have. `first` is its first route.
-static void list_verbs(http_request *request, const http_route *first) {
-    buffer verbs = {0};
-    buffer_puts(&verbs, "OPTIONS");
+/// Answers a preflight, or a method that the path does not have. `first` is its first route.
+static void list_methods(http_request *request, const http_route *first) {
+    buffer methods = {0};
+    buffer_puts(&methods, "OPTIONS");
     for (const http_route *route = first; route->path; route++) {
         if (strcmp(route->path, first->path) != 0) continue;
-        buffer_printf(&verbs, route->verb == VERB_GET ? ", HEAD, %s" : ", %s",
-                      verb_names[route->verb]);
+        buffer_printf(&methods, strcmp(route->method, "GET") ? ", %s" : ", HEAD, %s",
+                      route->method);
     }
-    const char *list = verbs.failed ? "OPTIONS" : verbs.data;
+    const char *list = methods.failed ? "OPTIONS" : methods.data;
     http_add_header(request, "Allow", list);
     if (request->parser.method != HTTP_OPTIONS) {
         http_fail(request, 405, "the Allow header lists the methods of this path");
@@ -72,7 +70,7 @@ static void list_verbs(http_request *request, const http_route *first) {
         }
         http_respond(request, 204, NULL, "", 0);
     }
-    buffer_release(&verbs);
+    buffer_release(&methods);
 }
 
 static void call(const http_route *route, http_request *request) {
@@ -86,19 +84,19 @@ static void call(const http_route *route, http_request *request) {
 }
 
 void http_dispatch(http_request *request) {
-    const http_route *first = request->service->routes;
+    const http_route *first = request->server->routes;
     while (first->path && !match(first, http_path(request))) first++;
     if (!first->path) {
         http_fail(request, 404, "there is nothing at this path");
         return;
     }
-    const llhttp_method_t method = request->parser.method;
-    const char *verb = llhttp_method_name(method == HTTP_HEAD ? HTTP_GET : method);
+    const llhttp_method_t asked = request->parser.method;
+    const char *method = llhttp_method_name(asked == HTTP_HEAD ? HTTP_GET : asked);
     for (const http_route *route = first; route->path; route++) {
-        if (strcmp(route->path, first->path) == 0 && strcmp(verb_names[route->verb], verb) == 0) {
+        if (strcmp(route->path, first->path) == 0 && strcmp(route->method, method) == 0) {
             call(route, request);
             return;
         }
     }
-    list_verbs(request, first);
+    list_methods(request, first);
 }

@@ -1,7 +1,6 @@
 #include "server/http/files.h"
 
 #include "server/http/folder.h"
-#include "server/http/handlers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,7 +19,7 @@ enum { PIECE_BYTES = 64 << 10 };
 
 typedef struct download {
     char *root;
-    buffer path, type;
+    buffer path;
     bool site;
 
     enum { FOUND_NOTHING, FOUND_FILE, FOUND_FOLDER, FOUND_LISTING, FOUND_NO_ROOM } found;
@@ -77,7 +76,6 @@ static void download_destroy(download *d) {
     if (d->fd >= 0) close(d->fd);
     free(d->root);
     buffer_release(&d->path);
-    buffer_release(&d->type);
     buffer_release(&d->piece);
     free(d);
 }
@@ -152,8 +150,7 @@ static void answer(http_request *request, void *data) {
     download *d = data;
     if (d->found == FOUND_FILE) {
         if (!is_cached(request, &d->status)) {
-            const char *type = d->type.length > 0 ? d->type.data : media_type(d->path.data);
-            http_begin(request, 200, type, (uint64_t)d->status.st_size);
+            http_begin(request, 200, media_type(d->path.data), (uint64_t)d->status.st_size);
             send_rest(request, d);
             return;
         }
@@ -169,14 +166,12 @@ static void answer(http_request *request, void *data) {
     download_destroy(d);
 }
 
-static void start(http_request *request, const char *root, const char *path, const char *type,
-                  bool site) {
+static void start(http_request *request, const char *root, const char *path, bool site) {
     download *d = malloc(sizeof *d);
     if (d) {
         *d = (download){.root = strdup(root), .site = site, .fd = -1};
         buffer_puts(&d->path, path);
-        if (type) buffer_puts(&d->type, type);
-        if (d->root && !d->path.failed && !d->type.failed) {
+        if (d->root && !d->path.failed) {
             http_defer(request, look_up, answer, d);
             return;
         }
@@ -185,19 +180,10 @@ static void start(http_request *request, const char *root, const char *path, con
     http_fail(request, 503, "out of memory");
 }
 
-void http_send_file(http_request *request, const char *root, const char *path, const char *type) {
-    start(request, root, path, type, false);
+void http_send_file(http_request *request, const char *root, const char *path) {
+    start(request, root, path, false);
 }
 
 void http_send_site(http_request *request, const char *root, const char *path) {
-    start(request, root, path, NULL, true);
-}
-
-void get_www(http_request *request) {
-    const char *root = http_service(request)->www;
-    if (root) {
-        http_send_site(request, root, http_rest(request));
-    } else {
-        http_fail(request, 404, "this server was started without --www");
-    }
+    start(request, root, path, true);
 }

@@ -1,6 +1,6 @@
 #include "server/http/folder.h"
 
-#include "server/http/exchange.h"
+#include "protocol/url.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -71,7 +71,7 @@ static void append_entry(buffer *out, const char *root, const char *path, const 
 
     const char *slash = S_ISDIR(status.st_mode) ? "/" : "";
     buffer_puts(out, "<li><a href=\"");
-    http_append_encoded(out, name);
+    url_append_encoded(out, name);
     buffer_printf(out, "%s\">", slash);
     append_html_text(out, name);
     buffer_printf(out, "%s</a>\n", slash);

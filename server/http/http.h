@@ -1,4 +1,4 @@
-// HTTP, as a route's handler sees it. The routes themselves are rows in routes.c.
+// HTTP, as a route's handler sees it. The routes themselves are in server/api/.
 //
 // A handler answers each request exactly once, at once or later, on the loop's thread. The request
 // lasts until it is answered, even if its client leaves first, and is gone afterwards. HEAD is
@@ -9,10 +9,9 @@
 #include "protocol/buffer.h"
 #include "protocol/wire/errors.h"
 #include "server/net/service.h"
+#include "server/options.h"
 
 typedef struct http_request http_request;
-
-typedef enum http_verb { VERB_GET, VERB_POST, VERB_PUT, VERB_DELETE, VERB_COUNT } http_verb;
 
 typedef enum http_access {
     ACCESS_OPEN,      ///< Anyone may ask, but pages of other origins cannot read the answer.
@@ -21,14 +20,27 @@ typedef enum http_access {
 } http_access;
 
 typedef struct http_route {
-    http_verb verb;
+    const char *method;
     const char *path; ///< A final '*' matches any rest. The first row that matches is taken.
     void (*handle)(http_request *request);
     http_access access;
 } http_route;
 
-/// The server's own routes.
-extern const http_route http_routes[];
+typedef struct http_server {
+    net_service net;          ///< First, so that a connection can find the rest.
+    const http_route *routes; ///< Ends with a row that has no path.
+    flag_list origins;        ///< The other origins whose pages may connect. Empty admits all.
+    const char *url;          ///< Where others reach this server, ending in a slash; or NULL.
+
+    http_request *first_job, *last_job; ///< Those that wait for the thread pool.
+    int running_jobs;
+} http_server;
+
+/// What a server's `net.http` must point to.
+extern const struct conn_protocol http_protocol;
+
+/// The handler that turns a connection into a WebSocket client of the hub.
+void websocket_upgrade(http_request *request);
 
 #define TYPE_JSON "application/json"
 #define TYPE_TEXT "text/plain; charset=utf-8"
@@ -36,7 +48,7 @@ extern const http_route http_routes[];
 
 // ---- The request --------------------------------------------------------------------------------
 
-net_service *http_service(const http_request *request);
+http_server *http_server_of(const http_request *request);
 
 /// The decoded path. It starts with a slash, and no part of it is "." or "..".
 const char *http_path(const http_request *request);
@@ -69,9 +81,6 @@ void http_fail(http_request *request, int status, const char *message);
 
 /// Answers with an `error` object, for a program.
 void http_refuse(http_request *request, int status, error_code code, const char *message);
-
-/// Whether `?key=` opens this server. If not, the request has been answered.
-bool http_check_key(http_request *request);
 
 /// Sets the ETag, given with its quotes. Returns true if the client has that version, in which case
 /// the request has been answered.

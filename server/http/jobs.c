@@ -1,5 +1,5 @@
 // The work that handlers hand to the thread pool.
-#include "server/http/exchange.h"
+#include "server/http/local.h"
 
 /// The pool has four threads and one queue. However many requests wait, recordings must not.
 enum { RUNNING_MAX = 2 };
@@ -9,24 +9,23 @@ static void run_work(uv_work_t *job) {
     request->work(request, request->data);
 }
 
-static void start_jobs(net_service *service);
+static void start_jobs(http_server *server);
 
 static void run_done(uv_work_t *job, int status) {
     (void)status; // Only a cancelled job fails, and none is cancelled.
     http_request *request = job->data;
-    net_service *service = request->service;
-    service->jobs.running -= 1;
+    http_server *server = request->server;
+    server->running_jobs -= 1;
     request->done(request, request->data);
-    start_jobs(service);
+    start_jobs(server);
 }
 
-static void start_jobs(net_service *service) {
-    http_jobs *jobs = &service->jobs;
-    while (jobs->first && jobs->running < RUNNING_MAX) {
-        http_request *request = jobs->first;
-        jobs->first = request->next_job;
-        jobs->running += 1;
-        uv_queue_work(service->loop, &request->job, run_work, run_done);
+static void start_jobs(http_server *server) {
+    while (server->first_job && server->running_jobs < RUNNING_MAX) {
+        http_request *request = server->first_job;
+        server->first_job = request->next_job;
+        server->running_jobs += 1;
+        uv_queue_work(server->net.loop, &request->job, run_work, run_done);
     }
 }
 
@@ -37,8 +36,8 @@ void http_defer(http_request *request, http_step *work, http_step *done, void *d
     request->job.data = request;
     request->next_job = NULL;
 
-    http_jobs *jobs = &request->service->jobs;
-    *(jobs->first ? &jobs->last->next_job : &jobs->first) = request;
-    jobs->last = request;
-    start_jobs(request->service);
+    http_server *server = request->server;
+    *(server->first_job ? &server->last_job->next_job : &server->first_job) = request;
+    server->last_job = request;
+    start_jobs(server);
 }

@@ -1,5 +1,5 @@
 // Reads requests, with llhttp.
-#include "server/http/exchange.h"
+#include "server/http/local.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,21 +9,21 @@
 /// Generous, since a browser sends the cookies of every other program on localhost.
 enum { HEAD_MAX_BYTES = 32 << 10 };
 
-conn_kind http_sniff(byte_run opening) {
+static sniff_result sniff(const buffer *opening) {
     static const char *const methods[] = {
 #define X(number, name, text) #text " ",
         HTTP_METHOD_MAP(X)
 #undef X
     };
-    conn_kind kind = KIND_LINES;
+    sniff_result result = SNIFF_NO;
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
         const size_t size = strlen(methods[i]);
-        const size_t common = opening.size < size ? opening.size : size;
-        if (memcmp(opening.bytes, methods[i], common) != 0) continue;
-        if (opening.size >= size) return KIND_HTTP;
-        kind = KIND_UNKNOWN;
+        const size_t common = opening->length < size ? opening->length : size;
+        if (memcmp(opening->data, methods[i], common) != 0) continue;
+        if (opening->length >= size) return SNIFF_YES;
+        result = SNIFF_MORE;
     }
-    return kind;
+    return result;
 }
 
 // ---- The parser's callbacks ---------------------------------------------------------------------
@@ -57,7 +57,7 @@ static int on_header_value_end(llhttp_t *parser) {
 static int on_head_end(llhttp_t *parser) {
     http_request *request = parser->data;
     request->phase = READING_BODY;
-    if (parser->content_length > (uint64_t)request->service->limits.message_bytes) {
+    if (parser->content_length > (uint64_t)request->server->net.limits.message_bytes) {
         return stop(request, 413);
     }
     if (!http_decode_target(request)) return stop(request, 400);
@@ -70,7 +70,7 @@ static int on_head_end(llhttp_t *parser) {
 
 static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
     http_request *request = parser->data;
-    if (request->body.length + size > (uint64_t)request->service->limits.message_bytes) {
+    if (request->body.length + size > (uint64_t)request->server->net.limits.message_bytes) {
         return stop(request, 413);
     }
     request->conn->waited_ms = 0;
@@ -103,16 +103,17 @@ static const llhttp_settings_t callbacks = {
 static http_request *begin_request(conn *c) {
     http_request *request = calloc(1, sizeof *request);
     if (!request) return NULL;
-    request->service = c->service;
+    request->server = (http_server *)c->service;
     request->conn = c;
     llhttp_init(&request->parser, HTTP_REQUEST, &callbacks);
     request->parser.data = request;
     c->waited_ms = 0;
+    c->state = request;
     return request;
 }
 
 void http_request_destroy(http_request *request) {
-    if (request->conn) request->conn->request = NULL;
+    if (request->conn) request->conn->state = NULL;
     buffer_release(&request->head);
     buffer_release(&request->target);
     buffer_release(&request->body);
@@ -122,7 +123,7 @@ void http_request_destroy(http_request *request) {
 
 /// Answers a request that will not be read to its end, and closes.
 static void cut_short(conn *c, int status, end_reason reason) {
-    http_request *request = c->request;
+    http_request *request = c->state;
     request->keep_alive = true; // So that the close below gives the reason.
     http_add_header(request, "Connection", "close");
     if (status == 413) {
@@ -140,35 +141,29 @@ static void cut_short(conn *c, int status, end_reason reason) {
     conn_close(c, reason);
 }
 
-/// Returns the input that follows the request, if that is now whole.
-static byte_run parse(conn *c, byte_run input) {
-    http_request *request = c->request;
-    const llhttp_errno_t result = llhttp_execute(&request->parser, input.bytes, input.size);
-    if (result == HPE_OK) return NO_BYTES;
+/// Handles at most one request, and puts the input after it back in the inbox.
+static void receive(conn *c, byte_run input) {
+    http_request *request = c->state ? c->state : begin_request(c);
+    if (!request) {
+        conn_abort(c, END_MEMORY);
+        return;
+    }
+    if (llhttp_execute(&request->parser, input.bytes, input.size) == HPE_OK) return;
     if (request->phase != ANSWERING) {
         const int status = request->refusal ? request->refusal : 400;
         cut_short(c, status, status == 413 || status == 431 ? END_TOO_LARGE : END_BAD_FRAMING);
-        return NO_BYTES;
+        return;
     }
     const char *end = llhttp_get_error_pos(&request->parser);
+    const byte_run rest = {end, input.size - (size_t)(end - input.bytes)};
     http_dispatch(request);
-    return (byte_run){end, input.size - (size_t)(end - input.bytes)};
+    if (rest.size > 0 && conn_is_http(c)) conn_put_aside(c, rest);
+    if (!conn_is_http(c)) c->protocol->receive(c, rest);
 }
 
-byte_run http_receive(conn *c, byte_run input) {
-    if (!c->request) c->request = begin_request(c);
-    if (!c->request) {
-        conn_abort(c, END_MEMORY);
-        return NO_BYTES;
-    }
-    const byte_run rest = parse(c, input);
-    if (c->kind == KIND_WEBSOCKET) return rest;
-    if (rest.size > 0) conn_put_aside(c, rest);
-    return NO_BYTES;
-}
-
-bool http_is_busy(const conn *c) {
-    return c->link.congested || (c->request && c->request->phase == ANSWERING);
+static bool is_busy(const conn *c) {
+    const http_request *request = c->state;
+    return c->link.congested || (request && request->phase == ANSWERING);
 }
 
 static void call_next(http_request *request) {
@@ -177,33 +172,34 @@ static void call_next(http_request *request) {
     if (next) next(request, request->data);
 }
 
-void http_settle(conn *c) {
-    if (c->request && !c->link.congested) call_next(c->request);
+static void resume(conn *c) {
+    if (c->state) call_next(c->state);
 }
 
-void http_age(conn *c) {
+static void age(conn *c, uint32_t elapsed_ms) {
+    (void)elapsed_ms;
     const net_limits *limits = &c->service->limits;
     if (c->link.congested) {
         if (conn_waited(c, limits->peer_s)) conn_abort(c, END_DEAD_PEER);
-    } else if (http_is_busy(c)) {
+    } else if (is_busy(c)) {
         c->waited_ms = 0;
     } else if (c->inbox.length > 0) {
         return; // It is waiting for us.
-    } else if (!c->request) {
+    } else if (!c->state) {
         if (conn_is_stale(c)) conn_close(c, END_IDLE);
     } else if (conn_waited(c, limits->handshake_s)) {
         cut_short(c, 408, END_HANDSHAKE_TIMEOUT);
     }
 }
 
-size_t http_memory(const conn *c) {
-    return c->request->head.capacity + c->request->target.capacity + c->request->body.capacity;
+static size_t memory(const conn *c) {
+    const http_request *request = c->state;
+    return request->head.capacity + request->target.capacity + request->body.capacity;
 }
 
-void http_release(conn *c) {
-    http_request *request = c->request;
-    if (!request) return;
-    c->request = NULL;
+static void release(conn *c) {
+    http_request *request = c->state;
+    c->state = NULL;
     request->conn = NULL;
     if (request->phase == ANSWERING) {
         call_next(request);
@@ -212,12 +208,18 @@ void http_release(conn *c) {
     }
 }
 
-bool http_wants_upgrade(const http_request *request) {
-    return request->parser.upgrade && request->parser.method == HTTP_GET;
-}
+const conn_protocol http_protocol = {
+    .sniff = sniff,
+    .receive = receive,
+    .is_busy = is_busy,
+    .resume = resume,
+    .age = age,
+    .memory = memory,
+    .release = release,
+};
 
-net_service *http_service(const http_request *request) {
-    return request->service;
+http_server *http_server_of(const http_request *request) {
+    return request->server;
 }
 
 const char *http_rest(const http_request *request) {

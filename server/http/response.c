@@ -1,37 +1,24 @@
-#include "server/http/exchange.h"
+#include "server/http/local.h"
 
 #include "protocol/json/json.h"
+#include "protocol/url.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
 static const char *status_text(int status) {
-    static const struct {
-        int status;
-        const char *text;
-    } known[] = {
-        {101, "Switching Protocols"},
-        {200, "OK"},
-        {201, "Created"},
-        {204, "No Content"},
-        {302, "Found"},
-        {304, "Not Modified"},
-        {400, "Bad Request"},
-        {403, "Forbidden"},
-        {404, "Not Found"},
-        {405, "Method Not Allowed"},
-        {408, "Request Timeout"},
-        {413, "Content Too Large"},
-        {422, "Unprocessable Content"},
-        {426, "Upgrade Required"},
-        {431, "Request Header Fields Too Large"},
-        {503, "Service Unavailable"},
+    static const char *const texts[600] = {
+        [101] = "Switching Protocols", [200] = "OK",
+        [204] = "No Content",          [302] = "Found",
+        [304] = "Not Modified",        [400] = "Bad Request",
+        [403] = "Forbidden",           [404] = "Not Found",
+        [405] = "Method Not Allowed",  [408] = "Request Timeout",
+        [413] = "Content Too Large",   [422] = "Unprocessable Content",
+        [426] = "Upgrade Required",    [431] = "Request Header Fields Too Large",
+        [503] = "Service Unavailable",
     };
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        if (known[i].status == status) return known[i].text;
-    }
-    return "";
+    return texts[status] ? texts[status] : "";
 }
 
 void http_add_header(http_request *request, const char *name, const char *value) {
@@ -48,7 +35,7 @@ static void add_date(http_request *request) {
 
 /// Sends the status, the headers so far, and the first piece of the body.
 static void send_head(http_request *request, int status, byte_run body) {
-    request->service->stats.responses[status / 100] += 1;
+    request->server->net.stats.responses[status / 100] += 1;
     conn *c = request->conn;
     if (!c) return;
     buffer head = {0};
@@ -143,12 +130,6 @@ void http_refuse(http_request *request, int status, error_code code, const char 
     http_respond_buffer(request, status, TYPE_JSON, &body);
 }
 
-bool http_check_key(http_request *request) {
-    if (hub_admits(request->service->hub, http_query(request, "key"))) return true;
-    http_refuse(request, 403, ERROR_BAD_KEY, "key: this server needs its access key");
-    return false;
-}
-
 bool http_is_cached(http_request *request, const char *tag) {
     http_add_header(request, "ETag", tag);
     // The header is a list, and a proxy that compresses marks the tag as weak.
@@ -162,7 +143,7 @@ void http_redirect_to_folder(http_request *request) {
     const char *query = strchr(request->head.data, '?');
     buffer *headers = &request->headers;
     buffer_puts(headers, "Location: ");
-    http_append_encoded(headers, strrchr(http_path(request), '/') + 1);
+    url_append_encoded(headers, strrchr(http_path(request), '/') + 1);
     buffer_printf(headers, "/%s\r\n", query ? query : "");
     http_respond(request, 302, TYPE_TEXT, "", 0);
 }

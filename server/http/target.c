@@ -1,29 +1,13 @@
 // A request's path, query and headers.
-#include "server/http/exchange.h"
+#include "server/http/local.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include "protocol/url.h"
+
 #include <string.h>
 #include <strings.h>
-
-/// Decodes up to one of `stops`, and adds a NUL. Returns where it stopped, or NULL if malformed.
-static const char *decode(buffer *out, const char *text, const char *stops, char plus) {
-    for (; *text && !strchr(stops, *text); text++) {
-        char byte = *text == '+' ? plus : *text;
-        if (*text == '%') {
-            if (!isxdigit((uint8_t)text[1]) || !isxdigit((uint8_t)text[2])) return NULL;
-            byte = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-            if (byte == '\0') return NULL;
-            text += 2;
-        }
-        buffer_append(out, &byte, 1);
-    }
-    buffer_append(out, "", 1);
-    return out->failed ? NULL : text;
-}
+#include <uriparser/Uri.h>
 
 static bool is_plain_path(const char *path) {
-    if (*path != '/') return false;
     while (*path) {
         const size_t length = strcspn(++path, "/");
         if (length > 0 && length <= 2 && strncmp(path, "..", length) == 0) return false;
@@ -32,26 +16,40 @@ static bool is_plain_path(const char *path) {
     return true;
 }
 
-bool http_decode_target(http_request *request) {
-    const char *text = request->head.data;
-    if (!text) return false;
-    // A server must accept the absolute form, though only proxies are sent it in practice.
-    if (strncasecmp(text, "http://", 7) == 0) text += 7 + strcspn(text + 7, "/");
-
-    buffer *out = &request->target;
-    text = decode(out, text, "?", '+');
-    while (text && *text) {
-        text = decode(out, text + 1, "=&", ' ');
-        if (text) text = decode(out, text + (*text == '='), "&", ' ');
-    }
-    return text && is_plain_path(out->data);
+static void append_string(buffer *out, const char *text) {
+    buffer_append(out, text, strlen(text) + 1);
 }
 
-void http_append_encoded(buffer *out, const char *text) {
-    for (; *text; text++) {
-        const uint8_t byte = (uint8_t)*text;
-        buffer_printf(out, isalnum(byte) || strchr("-._~", byte) ? "%c" : "%%%02X", byte);
+static bool append_query(buffer *out, const char *query) {
+    UriQueryListA *pairs;
+    if (uriDissectQueryMallocA(&pairs, NULL, query, query + strlen(query)) != URI_SUCCESS) {
+        return false;
     }
+    for (const UriQueryListA *pair = pairs; pair; pair = pair->next) {
+        append_string(out, pair->key);
+        append_string(out, pair->value ? pair->value : "");
+    }
+    uriFreeQueryListA(pairs);
+    return !out->failed;
+}
+
+bool http_decode_target(http_request *request) {
+    const char *text = request->head.data;
+    if (!text || strstr(text, "%00")) return false;
+    if (*text != '/') {
+        // A server must accept the absolute form, though only proxies are sent it in practice.
+        url parts;
+        if (url_parse(text, &parts)) return false;
+        if (strcasecmp(parts.scheme, "http") && strcasecmp(parts.scheme, "https")) return false;
+        text = parts.rest;
+    }
+    buffer *out = &request->target;
+    const size_t length = strcspn(text, "?");
+    buffer_append(out, length ? text : "/", length ? length : 1);
+    if (out->failed || !url_decode(out->data) || !is_plain_path(out->data)) return false;
+    out->length = strlen(out->data);
+    buffer_append(out, "", 1);
+    return append_query(out, text + length + (text[length] == '?'));
 }
 
 static const char *after(const char *text) {

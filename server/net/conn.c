@@ -1,8 +1,6 @@
 #include "server/net/conn.h"
 
-#include "server/http/exchange.h"
 #include "server/log.h"
-#include "server/net/websocket.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,6 +12,23 @@ enum { BATCH_MAX_BYTES = 16 << 10 };
 static const double CLOSING_S = 5; ///< For a closed client to take some more of its backlog.
 static const double LINGER_S = 2;  ///< For the peer to close after us.
 static const double REFUSAL_S = 1; ///< For a connection past a limit to show its protocol.
+
+const net_limits net_limits_defaults = {
+    .connections = 10000,
+    .per_address = 5000,
+    .message_bytes = 1 << 18, // Fits a full scene object, and parses in about a tick.
+    .backlog_bytes = 1 << 20,
+    .buffer_bytes = 256 << 20,
+    .handshake_s = 10,
+    .idle_s = 300,
+    .peer_s = 60,
+};
+
+const char *const end_reason_names[END_COUNT] = {
+#define X(reason, name, status) name,
+    END_MAP(X)
+#undef X
+};
 
 // ---- Closing ------------------------------------------------------------------------------------
 
@@ -29,7 +44,7 @@ void conn_abort(conn *c, end_reason reason) {
 }
 
 void conn_close(conn *c, end_reason reason) {
-    if (c->stage == STAGE_OPEN && c->kind == KIND_WEBSOCKET) websocket_send_close(c, reason);
+    if (c->stage == STAGE_OPEN && c->protocol->close) c->protocol->close(c, reason);
     if (c->stage == STAGE_OPEN) enter_stage(c, STAGE_CLOSING, reason);
 }
 
@@ -93,11 +108,7 @@ void conn_writable(conn *c) {
 
 static void link_send(client_link *link, const char *text, size_t length) {
     conn *c = (conn *)link;
-    if (c->kind == KIND_WEBSOCKET) {
-        websocket_send_text(c, (byte_run){text, length});
-    } else {
-        conn_write(c, (byte_run){text, length}, (byte_run){"\n", 1});
-    }
+    c->protocol->send(c, (byte_run){text, length});
 }
 
 static void link_pause(client_link *link, bool paused) {
@@ -120,8 +131,8 @@ static const link_ops conn_link_ops = {link_send, link_pause, link_close, link_i
 
 // ---- Messages -----------------------------------------------------------------------------------
 
-void conn_become_client(conn *c, conn_kind kind) {
-    c->kind = kind;
+void conn_become_client(conn *c, const conn_protocol *protocol) {
+    c->protocol = protocol;
     if (c->refusal) {
         refuse(c, ERROR_SERVER_BUSY, c->refusal, END_TOO_MANY);
         return;
@@ -139,13 +150,6 @@ bool conn_admits_size(conn *c, uint64_t size) {
     return false;
 }
 
-static bool is_blank(byte_run line) {
-    for (size_t i = 0; i < line.size; i++) {
-        if (line.bytes[i] != ' ' && line.bytes[i] != '\t' && line.bytes[i] != '\r') return false;
-    }
-    return true;
-}
-
 bool conn_put_aside(conn *c, byte_run input) {
     buffer_append(&c->inbox, input.bytes, input.size);
     if (c->inbox.failed) conn_abort(c, END_MEMORY);
@@ -159,11 +163,26 @@ void conn_deliver(conn *c, byte_run part, bool last) {
         if (!conn_put_aside(c, part) || !last) return;
         message = (byte_run){c->inbox.data, c->inbox.length};
     }
-    if (c->kind == KIND_WEBSOCKET || !is_blank(message)) {
-        c->greeted = true;
-        hub_receive(c->client, message.bytes, message.size);
-    }
+    hub_receive(c->client, message.bytes, message.size);
     if (c->inbox.data) buffer_release(&c->inbox);
+}
+
+// ---- JSON lines ---------------------------------------------------------------------------------
+
+static bool is_blank(const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] != ' ' && bytes[i] != '\t' && bytes[i] != '\r') return false;
+    }
+    return true;
+}
+
+static void end_line(conn *c, byte_run part) {
+    if (is_blank(part.bytes, part.size) && is_blank(c->inbox.data, c->inbox.length)) {
+        buffer_release(&c->inbox);
+        return;
+    }
+    c->greeted = true;
+    conn_deliver(c, part, true);
 }
 
 static void receive_lines(conn *c, byte_run input) {
@@ -171,27 +190,47 @@ static void receive_lines(conn *c, byte_run input) {
         const char *newline = memchr(input.bytes, '\n', input.size);
         const byte_run part = {input.bytes, newline ? (size_t)(newline - input.bytes) : input.size};
         if (!conn_admits_size(c, c->inbox.length + part.size)) return;
-        conn_deliver(c, part, newline != NULL);
-        if (!newline) return;
+        if (!newline) {
+            conn_put_aside(c, part);
+            return;
+        }
+        end_line(c, part);
         input = (byte_run){newline + 1, input.size - part.size - 1};
     }
 }
 
-// ---- Input --------------------------------------------------------------------------------------
-
-static void dispatch(conn *c, byte_run input) {
-    if (c->stage != STAGE_OPEN) return;
-    if (c->kind == KIND_LINES) receive_lines(c, input);
-    if (c->kind == KIND_HTTP) input = http_receive(c, input);
-    if (c->kind == KIND_WEBSOCKET) websocket_receive(c, input);
+static void send_line(conn *c, byte_run message) {
+    conn_write(c, message, (byte_run){"\n", 1});
 }
+
+static void age_lines(conn *c, uint32_t elapsed_ms) {
+    (void)elapsed_ms;
+    if (c->greeted || !conn_is_stale(c)) return;
+    refuse(c, ERROR_TIMED_OUT, "no message came within the idle time-out", END_IDLE);
+}
+
+static const conn_protocol lines = {.receive = receive_lines, .age = age_lines, .send = send_line};
+
+void conn_turn_away(conn *c) {
+    conn_become_client(c, &lines);
+    conn_abort(c, END_TOO_MANY);
+}
+
+// ---- Input --------------------------------------------------------------------------------------
 
 /// Handles the input that had been put aside.
 static void dispatch_inbox(conn *c) {
     buffer input = c->inbox;
     c->inbox = (buffer){0};
-    if (input.length > 0) dispatch(c, (byte_run){input.data, input.length});
+    if (input.length > 0 && c->stage == STAGE_OPEN) {
+        c->protocol->receive(c, (byte_run){input.data, input.length});
+    }
     buffer_release(&input);
+}
+
+static void begin_lines(conn *c) {
+    conn_become_client(c, &lines);
+    dispatch_inbox(c);
 }
 
 /// Tells the protocols apart by their first bytes, which are in the inbox.
@@ -201,10 +240,9 @@ static void sniff(conn *c) {
         conn_abort(c, END_TLS);
         return;
     }
-    c->kind = http_sniff((byte_run){c->inbox.data, c->inbox.length});
-    if (c->kind != KIND_LINES) return;
-    conn_become_client(c, KIND_LINES);
-    dispatch_inbox(c);
+    const sniff_result is_http = c->service->http->sniff(&c->inbox);
+    if (is_http == SNIFF_YES) c->protocol = c->service->http;
+    if (is_http == SNIFF_NO) begin_lines(c);
 }
 
 void conn_receive(conn *c, const char *bytes, size_t size) {
@@ -212,8 +250,8 @@ void conn_receive(conn *c, const char *bytes, size_t size) {
     if (c->stage != STAGE_OPEN || size == 0) return;
     c->batching = true;
     if (c->client) {
-        dispatch(c, (byte_run){bytes, size});
-    } else if (conn_put_aside(c, (byte_run){bytes, size}) && c->kind == KIND_UNKNOWN) {
+        c->protocol->receive(c, (byte_run){bytes, size});
+    } else if (conn_put_aside(c, (byte_run){bytes, size}) && !conn_is_http(c)) {
         sniff(c);
     }
     c->batching = false;
@@ -223,9 +261,9 @@ void conn_receive(conn *c, const char *bytes, size_t size) {
 void conn_end_input(conn *c) {
     c->input_ended = true;
     if (c->stage != STAGE_OPEN) return;
-    if (c->kind == KIND_UNKNOWN && c->inbox.length > 0) conn_become_client(c, KIND_LINES);
+    if (c->protocol == &lines && !c->client && c->inbox.length > 0) begin_lines(c);
     // A last line counts without its newline.
-    if (c->kind == KIND_LINES && c->stage == STAGE_OPEN) conn_deliver(c, NO_BYTES, true);
+    if (c->protocol == &lines && c->stage == STAGE_OPEN) end_line(c, NO_BYTES);
     if (c->client && c->stage == STAGE_OPEN) {
         hub_finish(c->client);
     } else {
@@ -236,7 +274,7 @@ void conn_end_input(conn *c) {
 bool conn_wants_input(const conn *c) {
     if (c->input_ended || c->stage == STAGE_DONE) return false;
     if (c->stage != STAGE_OPEN) return true;
-    if (c->kind == KIND_HTTP) return !http_is_busy(c) && c->inbox.length == 0;
+    if (conn_is_http(c)) return !c->protocol->is_busy(c) && c->inbox.length == 0;
     return !c->paused;
 }
 
@@ -248,25 +286,17 @@ bool conn_is_stale(const conn *c) {
            (c->service->crowded && conn_waited(c, limits->handshake_s));
 }
 
-static void age_open(conn *c, uint32_t elapsed_ms) {
-    if (c->kind == KIND_WEBSOCKET) {
-        websocket_age(c, elapsed_ms);
-    } else if (c->refusal && conn_waited(c, REFUSAL_S)) {
-        if (c->kind == KIND_UNKNOWN) conn_become_client(c, KIND_LINES);
-        conn_close(c, END_TOO_MANY);
-    } else if (c->kind == KIND_HTTP) {
-        http_age(c);
-    } else if (!c->greeted && conn_is_stale(c)) {
-        refuse(c, ERROR_TIMED_OUT, "no message came within the idle time-out", END_IDLE);
-    }
-}
-
 void conn_age(conn *c, uint32_t elapsed_ms) {
     // Judging before adding means that a wait which began a moment ago never ends early.
-    if (c->stage == STAGE_OPEN) {
-        age_open(c, elapsed_ms);
-    } else if (conn_waited(c, c->stage == STAGE_CLOSING ? CLOSING_S : LINGER_S)) {
-        conn_abort(c, c->reason);
+    if (c->stage != STAGE_OPEN) {
+        if (conn_waited(c, c->stage == STAGE_CLOSING ? CLOSING_S : LINGER_S)) {
+            conn_abort(c, c->reason);
+        }
+    } else if (c->refusal && conn_waited(c, REFUSAL_S)) {
+        if (!conn_is_http(c)) conn_become_client(c, &lines);
+        conn_close(c, END_TOO_MANY);
+    } else {
+        c->protocol->age(c, elapsed_ms);
     }
     c->waited_ms += elapsed_ms;
 }
@@ -274,7 +304,7 @@ void conn_age(conn *c, uint32_t elapsed_ms) {
 // ---- Life cycle ---------------------------------------------------------------------------------
 
 void conn_init(conn *c, net_service *service, const conn_io *io) {
-    *c = (conn){.link.ops = &conn_link_ops, .io = io, .service = service};
+    *c = (conn){.link.ops = &conn_link_ops, .io = io, .service = service, .protocol = &lines};
     service->stats.connections += 1;
     service->stats.accepted += 1;
 }
@@ -287,10 +317,10 @@ static void leave_hub(conn *c) {
 void conn_settle(conn *c) {
     // What a client sent before it went is still read, since it may end with a `leave`.
     if (c->peer_gone && !(c->client && conn_wants_input(c))) conn_abort(c, END_CLIENT);
-    if (c->stage == STAGE_OPEN && c->kind == KIND_HTTP) {
-        http_settle(c);
+    if (c->stage == STAGE_OPEN && conn_is_http(c)) {
+        if (!c->link.congested) c->protocol->resume(c);
         // One request at a time, so that a long pipeline waits its turn among the other clients.
-        if (!http_is_busy(c)) dispatch_inbox(c);
+        if (!c->protocol->is_busy(c)) dispatch_inbox(c);
     }
     if (c->stage == STAGE_OPEN && c->drained && c->client) hub_drained(c->client);
     c->drained = false;
@@ -303,14 +333,14 @@ void conn_settle(conn *c) {
 }
 
 size_t conn_memory(const conn *c) {
-    return c->backlog.queue.capacity + c->inbox.capacity + (c->request ? http_memory(c) : 0);
+    const size_t request = c->state && conn_is_http(c) ? c->protocol->memory(c) : 0;
+    return c->backlog.queue.capacity + c->inbox.capacity + request;
 }
 
 void conn_release(conn *c) {
     c->stage = STAGE_DONE;
     leave_hub(c);
-    http_release(c);
-    frame_reader_destroy(c->reader);
+    if (c->state) c->protocol->release(c);
     backlog_release(&c->backlog);
     buffer_release(&c->inbox);
 

@@ -23,12 +23,24 @@ typedef struct conn_io {
     void (*changed)(conn *c);
 } conn_io;
 
-typedef enum conn_kind {
-    KIND_UNKNOWN, ///< Too few bytes have come to tell.
-    KIND_LINES,
-    KIND_HTTP,
-    KIND_WEBSOCKET,
-} conn_kind;
+typedef enum sniff_result { SNIFF_NO, SNIFF_YES, SNIFF_MORE } sniff_result;
+
+/// What a connection speaks. JSON lines are built in; server/http/ adds HTTP and WebSocket.
+typedef struct conn_protocol {
+    void (*receive)(conn *c, byte_run input);
+    void (*age)(conn *c, uint32_t elapsed_ms);
+    void (*release)(conn *c); ///< Lets go of `state`. Called only if there is one.
+
+    // For a protocol that carries messages to and from the hub.
+    void (*send)(conn *c, byte_run message);
+    void (*close)(conn *c, end_reason reason); ///< Tells the peer why. May be NULL.
+
+    // For HTTP, whose input waits in the inbox while an answer is under way.
+    sniff_result (*sniff)(const buffer *opening); ///< Whether these first bytes are a request.
+    bool (*is_busy)(const conn *c);
+    void (*resume)(conn *c); ///< The backlog is empty, so a long answer may go on.
+    size_t (*memory)(const conn *c);
+} conn_protocol;
 
 typedef enum conn_stage {
     STAGE_OPEN,
@@ -48,7 +60,7 @@ struct conn {
     client *client; ///< For lines and WebSocket, while open.
     int fd;         ///< The owner's. It is here so that sending a state reads one cache line.
 
-    conn_kind kind;
+    const conn_protocol *protocol; ///< Lines, unless the first bytes turn out to be HTTP.
     conn_stage stage;
     end_reason reason;
     bool paused;      ///< By the hub.
@@ -60,10 +72,9 @@ struct conn {
 
     backlog backlog;
     buffer inbox; ///< Input that cannot be handled yet. It holds no memory while empty.
-    struct http_request *request;
-    struct frame_reader *reader;
+    void *state;  ///< The protocol's own, or NULL.
 
-    uint32_t waited_ms; ///< For whatever the kind and stage are waiting for.
+    uint32_t waited_ms; ///< For whatever the protocol and stage are waiting for.
     uint32_t unpinged_ms;
 
     /// Set by the owner if the connection is past a limit: the text of the refusal. It is kept just
@@ -95,6 +106,13 @@ size_t conn_memory(const conn *c);
 
 // ---- For the owner and the protocols ------------------------------------------------------------
 
+/// Tells a connection past a limit so, without waiting to learn its protocol, and closes at once.
+void conn_turn_away(conn *c);
+
+static inline bool conn_is_http(const conn *c) {
+    return c->protocol == c->service->http;
+}
+
 /// Closes once the backlog is written.
 void conn_close(conn *c, end_reason reason);
 
@@ -106,8 +124,8 @@ void conn_abort(conn *c, end_reason reason);
 /// Sends two runs of bytes as one piece, which is never interleaved with another or left out.
 void conn_write(conn *c, byte_run first, byte_run second);
 
-/// Joins the hub as a client of this kind, unless the connection is past a limit.
-void conn_become_client(conn *c, conn_kind kind);
+/// Joins the hub as a client that speaks `protocol`, unless the connection is past a limit.
+void conn_become_client(conn *c, const conn_protocol *protocol);
 
 /// Whether a message may be this long. If not, the client is told and closed.
 bool conn_admits_size(conn *c, uint64_t size);

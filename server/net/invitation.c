@@ -95,23 +95,23 @@ void invitation_append_url(buffer *out, const char *public_url,
                   port_of(bound));
 }
 
-void invitation_print(const char *host, const struct sockaddr_storage *bound,
-                      const net_service *service) {
+void invitation_print(const char *host, const struct sockaddr_storage *bound, const char *url,
+                      bool has_key, const char *www) {
     // One write, since a script may close the pipe as soon as it has the first line.
     buffer text = {0};
     buffer_puts(&text, "listening on ");
     buffer_printf(&text, needs_brackets(host) ? "http://[%s]:%d\n" : "http://%s:%d\n", host,
                   port_of(bound));
-    if (service->url) {
+    if (url) {
         // The key itself stays out, since this output often ends up in a log.
-        buffer_printf(&text, "Invite others to %s%s\n", service->url,
-                      service->has_key ? "?key=KEY, with your access key for KEY" : "");
+        buffer_printf(&text, "Invite others to %s%s\n", url,
+                      has_key ? "?key=KEY, with your access key for KEY" : "");
     } else if (is_wildcard((const struct sockaddr *)bound)) {
         buffer_puts(&text, "This machine has no network address to invite others to.\n");
     } else {
         buffer_puts(&text, "Only this machine can connect. To invite others, add --host 0.0.0.0\n");
     }
-    if (service->www) buffer_printf(&text, "The files in %s are under /www/\n", service->www);
+    if (www) buffer_printf(&text, "The files in %s are under /www/\n", www);
     if (!text.failed) fputs(text.data, stdout);
     fflush(stdout);
     buffer_release(&text);

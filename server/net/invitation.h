@@ -2,8 +2,9 @@
 #ifndef CAROM_INVITATION_H
 #define CAROM_INVITATION_H
 
-#include "server/net/service.h"
+#include "protocol/buffer.h"
 
+#include <netinet/in.h>
 #include <sys/socket.h>
 
 /// Names the address at which a server is best reached, if only over loopback. Returns the port.
@@ -14,8 +15,8 @@ int invitation_name_host(const struct sockaddr_storage *bound, char host[INET6_A
 void invitation_append_url(buffer *out, const char *public_url,
                            const struct sockaddr_storage *bound);
 
-/// Prints and flushes the `listening on` line, and how to invite others.
-void invitation_print(const char *host, const struct sockaddr_storage *bound,
-                      const net_service *service);
+/// Prints and flushes the `listening on` line, and how to invite others. `url` may be NULL.
+void invitation_print(const char *host, const struct sockaddr_storage *bound, const char *url,
+                      bool has_key, const char *www);
 
 #endif

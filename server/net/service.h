@@ -1,8 +1,7 @@
-// What all the connections of one server share: the hub, the limits, the routes and the counters.
+// What all the connections of one server share: the hub, the limits and the counters.
 #ifndef CAROM_SERVICE_H
 #define CAROM_SERVICE_H
 
-#include "server/options.h"
 #include "server/rooms/hub.h"
 
 #include <stdbool.h>
@@ -42,6 +41,7 @@ typedef enum end_reason {
         END_COUNT
 } end_reason;
 
+extern const net_limits net_limits_defaults;
 extern const char *const end_reason_names[END_COUNT];
 
 typedef struct net_stats {
@@ -53,37 +53,13 @@ typedef struct net_stats {
     double load;             ///< The share of one core that the hub was last told of.
 } net_stats;
 
-/// HTTP requests that are on the thread pool, or waiting for it.
-typedef struct http_jobs {
-    struct http_request *first, *last;
-    int running;
-} http_jobs;
-
 typedef struct net_service {
     uv_loop_t *loop;
     hub *hub;
-    const catalog *scenes;
-    struct recorder *recorder;       ///< NULL without --data.
-    struct fleet *fleet;             ///< NULL without --redis.
-    const struct http_route *routes; ///< Ends with a row that has no path.
+    const struct conn_protocol *http; ///< For connections that do not speak JSON lines.
     net_limits limits;
-
-    flag_list origins; ///< The other origins whose pages may connect. Empty admits all.
-    const char *url;   ///< Where others reach this server, ending in a slash; or NULL.
-    const char *www;   ///< The folder served under /www/, or NULL.
-    bool has_key;
-    bool ready;   ///< What /readyz reports.
     bool crowded; ///< Connections are being refused, so idle ones get less time.
-
     net_stats stats;
-    http_jobs jobs;
-    struct frame_reader *spare_reader; ///< See websocket.c.
 } net_service;
-
-/// A service with the default limits and nothing else.
-net_service service_defaults(void);
-
-/// Every connection must have been released.
-void service_release(net_service *service);
 
 #endif

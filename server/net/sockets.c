@@ -73,7 +73,7 @@ static ssize_t write_peer(conn *c, byte_run first, byte_run second) {
 static void queue_peer(conn *c) {
     peer *p = (peer *)c;
     if (p->queue) return;
-    p->queue = c->kind == KIND_HTTP ? &p->owner->changed_http : &p->owner->changed;
+    p->queue = conn_is_http(c) ? &p->owner->changed_http : &p->owner->changed;
     p->queue->count += 1;
     TAILQ_INSERT_TAIL(&p->queue->peers, p, in_queue);
 }
@@ -166,7 +166,7 @@ static void on_peer_event(uv_poll_t *poll, int status, int events) {
     if ((status < 0 || (events & UV_READABLE)) && conn_wants_input(c)) read_peer(p);
     if (status < 0) conn_abort(c, END_CLIENT);
     if (events & UV_WRITABLE) conn_writable(c);
-    if (c->kind == KIND_HTTP && c->stage == STAGE_OPEN) {
+    if (conn_is_http(c) && c->stage == STAGE_OPEN) {
         // One that is still in the queue from an earlier turn must stop waking us.
         if (p->queue) watch_peer(p);
         queue_peer(c);
@@ -294,10 +294,7 @@ static void admit_or_refuse(socket_set *all, peer *p) {
         return;
     }
     all->refused += 1;
-    if (all->refused <= REFUSALS_MAX) return;
-    // There is no room to wait and see what it speaks.
-    conn_become_client(c, KIND_LINES);
-    conn_abort(c, END_TOO_MANY);
+    if (all->refused > REFUSALS_MAX) conn_turn_away(c);
 }
 
 static void add_peer(socket_set *all, int fd, const struct sockaddr *address) {

@@ -9,10 +9,7 @@
 #include "server/record/recorder.h"
 #include "server/rooms/room.h"
 
-#define RECORDING_SUFFIX ".carom"
-
 typedef struct tape tape;
-typedef struct viewer viewer;
 
 /// One file. The thread pool reads only its `id`.
 typedef struct archive_file {
@@ -88,14 +85,10 @@ struct recorder {
     uv_work_t work;
     STAILQ_HEAD(, tape) batch;
     struct file_list dropping;
-
-    viewer *viewer;
 };
 
 // ---- archive.c: the files, and the quota
 
-/// Whether the first `length` bytes have the form of the ids that archive_new_file makes.
-bool archive_is_id(const char *text, size_t length);
 void archive_path(const recorder *recorder, const char *id, char path[PATH_MAX]);
 
 /// Each of these returns NULL if out of memory. The first adds the oldest file so far. The second
@@ -110,9 +103,6 @@ void archive_remove(recorder *recorder, archive_file *file);
 /// Moves the files that the quota has no room for to `dropping`.
 void archive_enforce_quota(recorder *recorder);
 void archive_free_files(struct file_list *files);
-
-/// Appends a page of the listed recordings as JSON, newest first. `before` is an id, or NULL.
-void archive_list(const recorder *recorder, const char *before, buffer *out);
 
 // ---- disk.c: getting bytes there
 
@@ -157,12 +147,5 @@ void tape_finish_orphan(recorder *recorder, const resumption *orphan, record_end
 
 /// Reads the folder into the archive, and restores the unfinished rooms. Sets errno on failure.
 bool recover_folder(recorder *recorder);
-
-// ---- viewer.c
-
-viewer *viewer_create(recorder *recorder);
-
-/// Closing takes a turn of the loop, after which it frees itself.
-void viewer_close(viewer *viewer);
 
 #endif

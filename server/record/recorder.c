@@ -18,6 +18,10 @@ const recorder_stats *recorder_get_stats(const recorder *recorder) {
     return &recorder->stats;
 }
 
+const char *recorder_folder(const recorder *recorder) {
+    return recorder->folder.data;
+}
+
 /// Makes a folder and those that lead to it. Others may not read it, for unlisted rooms' sake.
 static bool make_folder(char *path) {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -48,8 +52,7 @@ static bool open_folder(recorder *recorder) {
 
 static bool start(recorder *recorder) {
     disk_start(recorder);
-    recorder->viewer = viewer_create(recorder);
-    if (!recorder->viewer || !open_folder(recorder)) return false;
+    if (!open_folder(recorder)) return false;
     // A limit on the size of files must show up as a failed write, and not end the process.
     signal(SIGXFSZ, SIG_IGN);
     room_observer observer = tape_observer;
@@ -79,7 +82,6 @@ void recorder_destroy(recorder *recorder) {
         *observed = NULL;
     }
     disk_finish(recorder);
-    if (recorder->viewer) viewer_close(recorder->viewer);
     uv_run(recorder->loop, UV_RUN_NOWAIT); // Lets the timers close.
 
     archive_free_files(&recorder->files);

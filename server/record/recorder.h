@@ -7,6 +7,8 @@
 
 #include "server/rooms/hub.h"
 
+#define RECORDING_SUFFIX ".carom"
+
 typedef struct recorder recorder;
 
 typedef struct recorder_config {
@@ -37,5 +39,14 @@ typedef struct recorder_stats {
 } recorder_stats;
 
 const recorder_stats *recorder_get_stats(const recorder *recorder);
+
+/// Where the files are. Each is named by its id and RECORDING_SUFFIX.
+const char *recorder_folder(const recorder *recorder);
+
+/// Whether the first `length` bytes have the form of a recording's id.
+bool archive_is_id(const char *text, size_t length);
+
+/// Appends a page of the listed recordings as JSON, newest first. `before` is an id, or NULL.
+void archive_list(const recorder *recorder, const char *before, buffer *out);
 
 #endif

@@ -2,9 +2,9 @@
 // too.
 #include <nettle/base16.h>
 #include <nettle/memops.h>
-#include <nettle/sha2.h>
 #include <string.h>
 
+#include "protocol/digest.h"
 #include "server/rooms/local.h"
 
 void token_make(hub *hub, char token[TOKEN_SIZE]) {
@@ -15,10 +15,7 @@ void token_make(hub *hub, char token[TOKEN_SIZE]) {
 }
 
 void token_hash(const char *token, uint8_t hash[TOKEN_HASH_SIZE]) {
-    struct sha256_ctx context;
-    sha256_init(&context);
-    sha256_update(&context, strlen(token), (const uint8_t *)token);
-    sha256_digest(&context, TOKEN_HASH_SIZE, hash);
+    digest_sha256(token, hash, TOKEN_HASH_SIZE);
 }
 
 member *room_find_token(const room *room, const char *token) {

@@ -15,7 +15,7 @@ static void act(fake_net *net, fake_peer *peer, char action) {
     if (action == 'g') peer->gone = true;
     if (action == 't') fake_net_pass(net, 17);
     if (action == 'T') fake_net_pass(net, 11000);
-    if (action == 'f' && c->kind == KIND_UNKNOWN) c->refusal = "full";
+    if (action == 'f' && !c->client && !conn_is_http(c)) c->refusal = "full";
     if (action == 'e' && !peer->released && conn_wants_input(c)) {
         conn_end_input(c);
         peer->changed = true;
@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fake_net_start(&net, built_in_scenes(), small_limits());
     net.service.limits.message_bytes = MESSAGE_BYTES;
     net.service.limits.backlog_bytes = BACKLOG_BYTES;
-    net.service.origins = (flag_list){{"https://a.test"}, 1};
+    net.http.origins = (flag_list){{"https://a.test"}, 1};
     fake_peer *peer = fake_net_connect(&net);
 
     for (const char *at = (const char *)data, *end = at + size; at < end;) {
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         act(&net, peer, action);
         fake_net_settle(&net);
         const conn *c = &peer->conn;
-        REQUIRE(c->kind == KIND_HTTP || c->inbox.length <= MESSAGE_BYTES);
+        REQUIRE(conn_is_http(c) || c->inbox.length <= MESSAGE_BYTES);
         REQUIRE(backlog_size(&c->backlog) <= (16 << 10) + 3 * c->backlog.largest);
         REQUIRE(peer->released || c->link.congested == (backlog_size(&c->backlog) > 0));
         at = mark ? mark + 2 : end;

@@ -1,6 +1,5 @@
 #include "tests/support/fake_net.h"
 
-#include "server/http/http.h"
 #include "server/log.h"
 
 #include <stdlib.h>
@@ -43,7 +42,7 @@ static void note_change(conn *c) {
 
 void fake_net_start(fake_net *net, const catalog *scenes, hub_limits limits) {
     log_set_level(LOG_SILENT);
-    *net = (fake_net){.service = service_defaults()};
+    *net = (fake_net){.api.http.net = {.http = &http_protocol, .limits = net_limits_defaults}};
     hub_config config = hub_defaults();
     config.scenes = scenes;
     config.limits = limits;
@@ -53,8 +52,8 @@ void fake_net_start(fake_net *net, const catalog *scenes, hub_limits limits) {
     config.random = draw_random;
     net->service.hub = hub_create(&config);
     net->service.loop = &net->loop;
-    net->service.scenes = scenes;
-    net->service.routes = http_routes;
+    net->api.scenes = scenes;
+    net->http.routes = api_routes;
     if (!net->service.hub || uv_loop_init(&net->loop) != 0) abort();
 }
 
@@ -68,7 +67,7 @@ void fake_net_stop(fake_net *net) {
     uv_run(&net->loop, UV_RUN_DEFAULT);
     for (size_t i = 0; i < net->peer_count; i++) buffer_release(&net->peers[i].received);
     hub_destroy(net->service.hub);
-    service_release(&net->service);
+    api_release(&net->api);
     if (uv_loop_close(&net->loop) != 0) abort();
 }
 

@@ -2,6 +2,7 @@
 #ifndef CAROM_FAKE_NET_H
 #define CAROM_FAKE_NET_H
 
+#include "server/api/api.h"
 #include "server/net/conn.h"
 
 enum { FAKE_PEERS_MAX = 4 };
@@ -16,7 +17,11 @@ typedef struct fake_peer {
 /// It must stay where it is.
 typedef struct fake_net {
     uv_loop_t loop;
-    net_service service;
+    union { // Each begins with the next.
+        api_server api;
+        http_server http;
+        net_service service;
+    };
     uint64_t now_ns, random;
     fake_peer peers[FAKE_PEERS_MAX];
     size_t peer_count;

@@ -41,12 +41,12 @@ static inline int stop_net(void **state) {
 
 /// Starts afresh, with one peer.
 static inline fake_peer *reconnect(void) {
-    const net_service old = net.service;
+    const http_server old = net.http;
     stop_net(NULL);
     start_net(NULL);
-    net.service.routes = old.routes;
-    net.service.limits = old.limits;
-    net.service.origins = old.origins;
+    net.http.routes = old.routes;
+    net.service.limits = old.net.limits;
+    net.http.origins = old.origins;
     return fake_net_connect(&net);
 }
 

@@ -114,7 +114,7 @@ TEST(frames_may_be_split_anywhere) {
         send_in_pieces(peer, input.data, input.length, piece);
         assert_string_equal(strstr(peer->received.data, "\r\n\r\n") + 4,
                             "\x8a\007between\x81\x16" PONG(2) "\x81\x16" PONG(1));
-        assert_null(peer->conn.reader);
+        assert_null(peer->conn.state);
     }
     buffer_release(&input);
     buffer_release(&padded);
@@ -146,7 +146,7 @@ TEST(lengths_are_right_at_each_boundary_both_ways) {
         buffer text = padded_ping(cases[i].size);
         send_frame(peer, FINAL | TEXT, text.data);
         assert_received(peer, PONG(1));
-        assert_null(peer->conn.reader);
+        assert_null(peer->conn.state);
 
         buffer_clear(&peer->received);
         peer->conn.link.ops->send(&peer->conn.link, text.data, text.length);

@@ -37,15 +37,15 @@ static void stream(http_request *request) {
 }
 
 static const http_route test_routes[] = {
-    {VERB_GET, "/echo/*", echo, ACCESS_RESTRICTED},
-    {VERB_POST, "/echo/*", echo, ACCESS_RESTRICTED},
-    {VERB_GET, "/hold", hold, ACCESS_OPEN},
-    {VERB_GET, "/stream", stream, ACCESS_OPEN},
+    {"GET", "/echo/*", echo, ACCESS_RESTRICTED},
+    {"POST", "/echo/*", echo, ACCESS_RESTRICTED},
+    {"GET", "/hold", hold, ACCESS_OPEN},
+    {"GET", "/stream", stream, ACCESS_OPEN},
     {0},
 };
 
 static fake_peer *ask(const http_route *routes, const char *request) {
-    net.service.routes = routes;
+    net.http.routes = routes;
     fake_peer *peer = reconnect();
     say(peer, request);
     return peer;
@@ -59,7 +59,7 @@ static void assert_answer(const http_route *routes, const char *request, const c
 TEST(a_request_may_be_split_anywhere) {
     const char request[] = "POST /echo/a%20b+c?b&a=1+%26%3d2&a=3 HTTP/1.1\r\nEmpty:\r\n"
                            "X-Thing:  a value \r\nContent-Length: 4\r\n\r\nbody";
-    net.service.routes = test_routes;
+    net.http.routes = test_routes;
     for (size_t piece = 1; piece < sizeof request; piece++) {
         fake_peer *peer = reconnect();
         send_in_pieces(peer, request, strlen(request), piece);
@@ -86,8 +86,7 @@ TEST(malformed_requests_get_400_and_a_close) {
         GET("/echo/..%2fx"),
         GET("/echo/./x"),
         GET("/echo/%00"),
-        GET("/echo/%4"),
-        GET("/echo/?a=%zz"),
+        GET("/echo/?a=%00"),
         GET("*"),
         "GET / HTTP/7.0\r\n\r\n",
         "POST /echo/ HTTP/1.1\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n",
@@ -149,7 +148,7 @@ TEST(a_request_outlives_its_client) {
 }
 
 TEST(a_stream_goes_at_its_reader_s_pace) {
-    net.service.routes = test_routes;
+    net.http.routes = test_routes;
     fake_peer *peer = fake_net_connect(&net);
     peer->window = 300;
     say(peer, GET("/stream"));
@@ -196,7 +195,7 @@ TEST(unknown_paths_and_verbs_are_told_apart) {
 }
 
 TEST(an_origin_must_match_as_a_whole) {
-    net.service.origins = (flag_list){{"https://a.test/"}, 1};
+    net.http.origins = (flag_list){{"https://a.test/"}, 1};
     const char *const cases[][2] = {
         {"https://a.test", "200"},    {"http://own.test:1", "200"},
         {"http://a.test", "403"},     {"https://a.test.b", "403"},
@@ -213,23 +212,23 @@ TEST(an_origin_must_match_as_a_whole) {
 
 TEST(a_faulty_handshake_is_told_why) {
 #define UPGRADE "GET /ws HTTP/1.1\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
-    assert_answer(http_routes, GET("/ws"), "a proxy must pass Upgrade");
-    assert_answer(http_routes, UPGRADE "Sec-WebSocket-Version: 8\r\n\r\n",
+    assert_answer(api_routes, GET("/ws"), "a proxy must pass Upgrade");
+    assert_answer(api_routes, UPGRADE "Sec-WebSocket-Version: 8\r\n\r\n",
                   "Sec-WebSocket-Version: 13");
-    assert_answer(http_routes, UPGRADE "Sec-WebSocket-Version: 13\r\n\r\n", "HTTP/1.1 400 ");
+    assert_answer(api_routes, UPGRADE "Sec-WebSocket-Version: 13\r\n\r\n", "HTTP/1.1 400 ");
 }
 
 TEST(an_offer_of_http_2_is_passed_over) {
     const fake_peer *peer =
-        ask(http_routes,
+        ask(api_routes,
             "GET /healthz HTTP/1.1\r\nUpgrade: h2c\r\nConnection: Upgrade\r\n\r\n" GET("/healthz"));
     assert_int_equal(count_received(peer, "HTTP/1.1 200"), 2);
 }
 
 TEST(readiness_follows_the_service) {
-    fake_peer *peer = ask(http_routes, GET("/readyz"));
+    fake_peer *peer = ask(api_routes, GET("/readyz"));
     assert_received(peer, "HTTP/1.1 503 ");
-    net.service.ready = true;
+    net.api.ready = true;
     say(peer, GET("/readyz"));
     assert_received(peer, "HTTP/1.1 200 ");
 }

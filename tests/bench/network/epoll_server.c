@@ -2,10 +2,10 @@
 // each input, ticks every room at once, checks nothing and has no plan for a slow reader. Its ball
 // bounces off the border and ignores the bats.
 #define _GNU_SOURCE
+#include "protocol/digest.h"
+
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
-#include <nettle/base64.h>
-#include <nettle/sha1.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,14 +97,9 @@ static void tick(room *r) {
 static void upgrade(int fd, const char *request) {
     const char *key = strcasestr(request, "Sec-WebSocket-Key: ");
     if (!key) return;
-    char salted[61], accept[29] = "";
-    snprintf(salted, sizeof salted, "%.24s258EAFA5-E914-47DA-95CA-C5AB0DC85B11", key + 19);
-    struct sha1_ctx sha1;
-    uint8_t digest[SHA1_DIGEST_SIZE];
-    sha1_init(&sha1);
-    sha1_update(&sha1, 60, (const uint8_t *)salted);
-    sha1_digest(&sha1, sizeof digest, digest);
-    base64_encode_raw(accept, sizeof digest, digest);
+    char nonce[25], accept[WEBSOCKET_ACCEPT_SIZE];
+    snprintf(nonce, sizeof nonce, "%.24s", key + 19);
+    digest_websocket_key(nonce, accept);
     dprintf(fd,
             "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
             "Sec-WebSocket-Accept: %s\r\n\r\n",

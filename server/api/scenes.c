@@ -1,6 +1,6 @@
 // Scenes that a client brings, checked or imported under the limits that `join` would apply. The
 // scene editor is built on these routes.
-#include "server/http/handlers.h"
+#include "server/api/handlers.h"
 
 #include "protocol/haxball/stadium.h"
 #include "protocol/scene/scene.h"
@@ -11,7 +11,6 @@
 /// The process has one thread pool, which also reads and writes files. Strangers' scenes may keep
 /// only this many of its four threads busy.
 enum { JOBS_MAX = 2 };
-static int jobs_under_way;
 
 typedef struct scene_job {
     carom_scene_limits limits;
@@ -92,26 +91,26 @@ static void import_stadium(http_request *request, void *data) {
 
 static void finish_job(http_request *request, void *data) {
     scene_job *job = data;
-    jobs_under_way -= 1;
+    api_of(request)->scene_jobs -= 1;
     http_respond_buffer(request, job->status, TYPE_JSON, &job->answer);
     free(job);
 }
 
 static void start_job(http_request *request, http_step *work) {
-    if (!http_check_key(request)) return;
-    const carom_scene_limits limits = hub_scene_limits(http_service(request)->hub);
+    if (!api_check_key(request)) return;
+    const carom_scene_limits limits = hub_scene_limits(hub_of(request));
     if (limits.things == 0) {
         http_refuse(request, 403, ERROR_OVER_LIMIT, "this server takes no scene objects");
         return;
     }
-    scene_job *job = jobs_under_way < JOBS_MAX ? malloc(sizeof *job) : NULL;
+    scene_job *job = api_of(request)->scene_jobs < JOBS_MAX ? malloc(sizeof *job) : NULL;
     if (!job) {
         http_add_header(request, "Retry-After", "1");
         http_refuse(request, 503, ERROR_SERVER_BUSY, "the server is busy with other scenes");
         return;
     }
     *job = (scene_job){.limits = limits, .status = 200};
-    jobs_under_way += 1;
+    api_of(request)->scene_jobs += 1;
     http_defer(request, work, finish_job, job);
 }
 

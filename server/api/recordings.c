@@ -1,19 +1,20 @@
 // Lists and plays recordings over HTTP. Playing means stepping a game, so it is done on the thread
 // pool, a bounded piece at a time, and on one thread, so that the recorder never waits.
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <sys/stat.h>
 
 #include "protocol/recording/clip.h"
 #include "protocol/scene/scene.h"
+#include "server/api/handlers.h"
 #include "server/http/files.h"
-#include "server/record/local.h"
-#include "server/record/routes.h"
 
 enum {
-    DECK_COUNT = 3,
+    CACHE_SIZE = 3,
     WAITING_MAX = 64,
-    IDLE_MS = 30000, ///< After this long with no request, the decks are emptied.
+    IDLE_MS = 30000, ///< After this long with no request, the cache is emptied.
 
     CLIP_BYTES = 1 << 20,
     CLIP_NS = 250000000,
@@ -21,15 +22,18 @@ enum {
 };
 
 /// An open recording. It is kept between requests, since the next usually goes on from the last.
-typedef struct deck {
+typedef struct cache_entry {
     char id[RECORDING_ID_SIZE]; ///< Empty if it holds none.
     buffer file;
     playback playback;
     uint64_t used_ns;
-} deck;
+} cache_entry;
 
-typedef struct showing {
-    STAILQ_ENTRY(showing) in_queue;
+typedef struct viewer viewer;
+
+/// A request to describe a recording, or to play part of it.
+typedef struct view_job {
+    STAILQ_ENTRY(view_job) in_queue;
     viewer *viewer;
     http_request *request;
     char id[RECORDING_ID_SIZE];
@@ -38,84 +42,83 @@ typedef struct showing {
     uint64_t deadline_ns;
     int status;
     buffer answer; ///< JSON if the status is 200, and otherwise the cause.
-} showing;
+} view_job;
 
 struct viewer {
-    recorder *recorder;
+    const char *folder;
     uv_timer_t idle_timer;
-    STAILQ_HEAD(, showing) queue; ///< The first is on the thread pool, and has the decks.
+    STAILQ_HEAD(, view_job) queue; ///< The first is on the thread pool, and has the cache.
     int queue_length;
-    deck decks[DECK_COUNT];
+    cache_entry cache[CACHE_SIZE];
 };
 
 // ---- On the thread pool -------------------------------------------------------------------------
 
-static void empty_deck(deck *deck) {
-    playback_close(&deck->playback);
-    buffer_release(&deck->file);
-    *deck = (struct deck){0};
+static void empty_entry(cache_entry *entry) {
+    playback_close(&entry->playback);
+    buffer_release(&entry->file);
+    *entry = (struct cache_entry){0};
 }
 
-/// The deck that has this recording, or else the one that has gone unused longest.
-static deck *choose_deck(viewer *viewer, const char *id) {
-    deck *oldest = viewer->decks;
-    for (deck *deck = viewer->decks; deck < viewer->decks + DECK_COUNT; deck++) {
-        if (strcmp(deck->id, id) == 0) return deck;
-        if (deck->used_ns < oldest->used_ns) oldest = deck;
+/// The entry that has this recording, or else the one that has gone unused longest.
+static cache_entry *choose_entry(viewer *viewer, const char *id) {
+    cache_entry *oldest = viewer->cache;
+    for (cache_entry *entry = viewer->cache; entry < viewer->cache + CACHE_SIZE; entry++) {
+        if (strcmp(entry->id, id) == 0) return entry;
+        if (entry->used_ns < oldest->used_ns) oldest = entry;
     }
     return oldest;
 }
 
-static bool turn_away(showing *showing, int status, const char *cause) {
-    showing->status = status;
-    buffer_clear(&showing->answer);
-    buffer_puts(&showing->answer, cause);
+static bool fail_job(view_job *job, int status, const char *cause) {
+    job->status = status;
+    buffer_clear(&job->answer);
+    buffer_puts(&job->answer, cause);
     return false;
 }
 
-static bool load_deck(deck *deck, showing *showing) {
+static bool load_entry(cache_entry *entry, view_job *job) {
     char path[PATH_MAX];
-    archive_path(showing->viewer->recorder, showing->id, path);
+    snprintf(path, sizeof path, "%s/%s" RECORDING_SUFFIX, job->viewer->folder, job->id);
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return turn_away(showing, 404, "there is no such recording");
+        return fail_job(job, 404, "there is no such recording");
     }
-    const bool has_enough =
-        (size_t)status.st_size == deck->file.length ||
-        (showing->wants_clip && showing->clip.to <= deck->playback.summary.last_tick);
-    if (has_enough && strcmp(deck->id, showing->id) == 0) return true;
+    const bool has_enough = (size_t)status.st_size == entry->file.length ||
+                            (job->wants_clip && job->clip.to <= entry->playback.summary.last_tick);
+    if (has_enough && strcmp(entry->id, job->id) == 0) return true;
 
-    empty_deck(deck);
+    empty_entry(entry);
     json_error error;
-    if (!scene_slurp(path, RECORDING_SIZE_MAX, &deck->file, &error)) {
-        turn_away(showing, 503, error.cause);
-    } else if (!playback_open(&deck->playback, span_of(&deck->file))) {
-        turn_away(showing, 422, deck->playback.problem);
+    if (!scene_slurp(path, RECORDING_SIZE_MAX, &entry->file, &error)) {
+        fail_job(job, 503, error.cause);
+    } else if (!playback_open(&entry->playback, span_of(&entry->file))) {
+        fail_job(job, 422, entry->playback.problem);
     } else {
-        memcpy(deck->id, showing->id, sizeof deck->id);
+        memcpy(entry->id, job->id, sizeof entry->id);
         return true;
     }
-    empty_deck(deck);
+    empty_entry(entry);
     return false;
 }
 
-static bool is_late(void *showing) {
-    return uv_hrtime() > ((struct showing *)showing)->deadline_ns;
+static bool is_late(void *job) {
+    return uv_hrtime() > ((struct view_job *)job)->deadline_ns;
 }
 
-static void show(http_request *request, void *data) {
+static void run_job(http_request *request, void *data) {
     (void)request;
-    showing *showing = data;
-    deck *deck = choose_deck(showing->viewer, showing->id);
-    if (!load_deck(deck, showing)) return;
-    deck->used_ns = uv_hrtime();
-    showing->deadline_ns = deck->used_ns + CLIP_NS;
-    showing->status = 200;
-    if (!showing->wants_clip) {
-        recording_describe(&deck->playback, &showing->answer);
-    } else if (!recording_write_clip(&deck->playback, &showing->clip, &showing->answer)) {
-        turn_away(showing, 422, deck->playback.problem);
-        empty_deck(deck);
+    view_job *job = data;
+    cache_entry *entry = choose_entry(job->viewer, job->id);
+    if (!load_entry(entry, job)) return;
+    entry->used_ns = uv_hrtime();
+    job->deadline_ns = entry->used_ns + CLIP_NS;
+    job->status = 200;
+    if (!job->wants_clip) {
+        recording_describe(&entry->playback, &job->answer);
+    } else if (!recording_write_clip(&entry->playback, &job->clip, &job->answer)) {
+        fail_job(job, 422, entry->playback.problem);
+        empty_entry(entry);
     }
 }
 
@@ -123,70 +126,70 @@ static void show(http_request *request, void *data) {
 
 static void on_idle(uv_timer_t *timer) {
     viewer *viewer = timer->data;
-    for (int i = 0; i < DECK_COUNT; i++) empty_deck(&viewer->decks[i]);
+    for (int i = 0; i < CACHE_SIZE; i++) empty_entry(&viewer->cache[i]);
 }
 
 static void answer(http_request *request, void *data) {
-    showing *shown = data;
-    viewer *viewer = shown->viewer;
+    view_job *job = data;
+    viewer *viewer = job->viewer;
     STAILQ_REMOVE_HEAD(&viewer->queue, in_queue);
     viewer->queue_length--;
-    showing *next = STAILQ_FIRST(&viewer->queue);
+    view_job *next = STAILQ_FIRST(&viewer->queue);
     if (next) {
-        http_defer(next->request, show, answer, next);
+        http_defer(next->request, run_job, answer, next);
     } else {
         uv_timer_start(&viewer->idle_timer, on_idle, IDLE_MS, 0);
     }
-    if (shown->status == 200 || shown->answer.failed) {
-        http_respond_buffer(request, 200, TYPE_JSON, &shown->answer);
+    if (job->status == 200 || job->answer.failed) {
+        http_respond_buffer(request, 200, TYPE_JSON, &job->answer);
     } else {
-        http_fail(request, shown->status, shown->answer.data);
+        http_fail(request, job->status, job->answer.data);
     }
-    buffer_release(&shown->answer);
-    free(shown);
+    buffer_release(&job->answer);
+    free(job);
 }
 
-static void enqueue(showing wanted) {
+static void enqueue(view_job wanted) {
     viewer *viewer = wanted.viewer;
-    showing *showing = viewer->queue_length < WAITING_MAX ? malloc(sizeof *showing) : NULL;
-    if (!showing) {
+    view_job *job = viewer && viewer->queue_length < WAITING_MAX ? malloc(sizeof *job) : NULL;
+    if (!job) {
         http_add_header(wanted.request, "Retry-After", "1");
         http_fail(wanted.request, 503, "too many recordings are being played");
         return;
     }
-    *showing = wanted;
-    showing->clip.timer = showing;
-    STAILQ_INSERT_TAIL(&viewer->queue, showing, in_queue);
+    *job = wanted;
+    job->clip.timer = job;
+    STAILQ_INSERT_TAIL(&viewer->queue, job, in_queue);
     uv_timer_stop(&viewer->idle_timer);
-    if (viewer->queue_length++ == 0) http_defer(showing->request, show, answer, showing);
+    if (viewer->queue_length++ == 0) http_defer(job->request, run_job, answer, job);
 }
 
-viewer *viewer_create(recorder *recorder) {
-    viewer *viewer = calloc(1, sizeof *viewer);
+static viewer *viewer_of(api_server *api) {
+    if (api->viewer) return api->viewer;
+    viewer *viewer = api->viewer = calloc(1, sizeof *viewer);
     if (!viewer) return NULL;
-    viewer->recorder = recorder;
+    viewer->folder = recorder_folder(api->recorder);
     STAILQ_INIT(&viewer->queue);
-    uv_timer_init(recorder->loop, &viewer->idle_timer);
+    uv_timer_init(api->http.net.loop, &viewer->idle_timer);
     uv_unref((uv_handle_t *)&viewer->idle_timer);
     viewer->idle_timer.data = viewer;
     return viewer;
 }
 
-static void on_closed(uv_handle_t *timer) {
-    free(timer->data);
-}
-
-void viewer_close(viewer *viewer) {
-    on_idle(&viewer->idle_timer);
-    uv_close((uv_handle_t *)&viewer->idle_timer, on_closed);
+void api_release(api_server *api) {
+    if (!api->viewer) return;
+    on_idle(&api->viewer->idle_timer);
+    uv_close((uv_handle_t *)&api->viewer->idle_timer, NULL);
+    uv_run(api->http.net.loop, UV_RUN_NOWAIT); // Lets the timer close.
+    free(api->viewer);
 }
 
 // ---- Routes -------------------------------------------------------------------------------------
 
 /// Returns NULL if the request has been refused.
 static recorder *recorder_for(http_request *request) {
-    if (!http_check_key(request)) return NULL;
-    recorder *recorder = http_service(request)->recorder;
+    if (!api_check_key(request)) return NULL;
+    recorder *recorder = api_of(request)->recorder;
     if (!recorder) http_fail(request, 404, "this server was started without --data");
     return recorder;
 }
@@ -227,13 +230,14 @@ void get_recording(http_request *request) {
     const char *path = http_rest(request);
     const size_t length = strcspn(path, "./");
     const char *rest = path + length;
-    showing wanted = {
-        .viewer = recorder->viewer, .request = request, .wants_clip = strcmp(rest, "/states") == 0};
+    view_job wanted = {.viewer = viewer_of(api_of(request)),
+                       .request = request,
+                       .wants_clip = strcmp(rest, "/states") == 0};
     const bool wants_file = strcmp(rest, RECORDING_SUFFIX) == 0;
     if (!archive_is_id(path, length) || !(wants_file || wanted.wants_clip || !*rest)) {
         http_fail(request, 404, "there is no such recording");
     } else if (wants_file) {
-        http_send_file(request, recorder->folder.data, path, "application/octet-stream");
+        http_send_file(request, recorder_folder(recorder), path);
     } else if (!wanted.wants_clip || read_clip(request, &wanted.clip)) {
         memcpy(wanted.id, path, length);
         enqueue(wanted);

@@ -1,10 +1,9 @@
 // The JSON routes, and the two that a balancer asks.
-#include "server/http/handlers.h"
+#include "server/api/handlers.h"
 
 #include "core/carom.h"
 #include "protocol/json/json.h"
 #include "server/catalog.h"
-#include "server/fleet/fleet.h"
 
 #include <string.h>
 
@@ -15,15 +14,15 @@ static void respond_with_rooms(void *request, const char *rooms) {
     if (rooms) {
         buffer_puts(&body, rooms);
     } else {
-        hub_list_rooms(http_service(request)->hub, &body);
+        hub_list_rooms(hub_of(request), &body);
     }
     buffer_puts(&body, "}\n");
     http_respond_buffer(request, 200, TYPE_JSON, &body);
 }
 
 void get_rooms(http_request *request) {
-    if (!http_check_key(request)) return;
-    fleet *fleet = http_service(request)->fleet;
+    if (!api_check_key(request)) return;
+    fleet *fleet = api_of(request)->fleet;
     if (fleet) {
         fleet_list_rooms(fleet, respond_with_rooms, request);
     } else {
@@ -44,7 +43,7 @@ static void append_summary(buffer *out, const catalog_entry *entry) {
 }
 
 void get_scenes(http_request *request) {
-    const catalog *scenes = http_service(request)->scenes;
+    const catalog *scenes = api_of(request)->scenes;
     buffer body = {0};
     buffer_puts(&body, "{\"scenes\":[");
     for (size_t i = 0; i < catalog_count(scenes); i++) {
@@ -56,7 +55,7 @@ void get_scenes(http_request *request) {
 }
 
 void get_scene(http_request *request) {
-    const catalog_entry *entry = catalog_find(http_service(request)->scenes, http_rest(request));
+    const catalog_entry *entry = catalog_find(api_of(request)->scenes, http_rest(request));
     if (entry) {
         http_respond(request, 200, TYPE_JSON, entry->json, strlen(entry->json));
     } else {
@@ -65,16 +64,16 @@ void get_scene(http_request *request) {
 }
 
 void get_server(http_request *request) {
-    const net_service *service = http_service(request);
+    const api_server *api = api_of(request);
     buffer body = {0};
     buffer_puts(&body, "{\"version\":\"" CAROM_VERSION "\",\"url\":");
-    if (service->url) {
-        json_append_string(&body, service->url);
+    if (api->http.url) {
+        json_append_string(&body, api->http.url);
     } else {
         buffer_puts(&body, "null");
     }
-    buffer_printf(&body, ",\"recordings\":%s", service->recorder ? "true" : "false");
-    buffer_printf(&body, ",\"key\":%s}\n", service->has_key ? "true" : "false");
+    buffer_printf(&body, ",\"recordings\":%s", api->recorder ? "true" : "false");
+    buffer_printf(&body, ",\"key\":%s}\n", api->has_key ? "true" : "false");
     http_respond_buffer(request, 200, TYPE_JSON, &body);
 }
 
@@ -83,7 +82,7 @@ void get_health(http_request *request) {
 }
 
 void get_readiness(http_request *request) {
-    if (http_service(request)->ready) {
+    if (api_of(request)->ready) {
         get_health(request);
     } else {
         http_fail(request, 503, "this server takes no new clients");

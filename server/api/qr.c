@@ -1,5 +1,5 @@
 // QR codes, for invitations.
-#include "server/http/handlers.h"
+#include "server/api/handlers.h"
 
 #include <qrencode.h>
 #include <stdlib.h>

@@ -1,9 +1,7 @@
 // /metrics, in the text format of Prometheus.
-#include "server/http/handlers.h"
+#include "server/api/handlers.h"
 
 #include "core/carom.h"
-#include "server/fleet/fleet.h"
-#include "server/record/recorder.h"
 
 #include <inttypes.h>
 
@@ -127,12 +125,12 @@ static void put_process(buffer *out) {
 }
 
 void get_metrics(http_request *request) {
-    const net_service *service = http_service(request);
+    const api_server *api = api_of(request);
     buffer body = {0};
-    put_hub(&body, hub_get_stats(service->hub));
-    put_network(&body, &service->stats);
-    if (service->recorder) put_recordings(&body, recorder_get_stats(service->recorder));
-    if (service->fleet) put_fleet(&body, fleet_get_stats(service->fleet));
+    put_hub(&body, hub_get_stats(hub_of(request)));
+    put_network(&body, &api->http.net.stats);
+    if (api->recorder) put_recordings(&body, recorder_get_stats(api->recorder));
+    if (api->fleet) put_fleet(&body, fleet_get_stats(api->fleet));
     put_process(&body);
     http_respond_buffer(request, 200, "text/plain; version=0.0.4; charset=utf-8", &body);
 }

@@ -1,5 +1,5 @@
-// The web client's files, which are compiled in.
-#include "server/http/handlers.h"
+// The web client's files, which are compiled in, and those of --www.
+#include "server/api/handlers.h"
 
 #include "server/assets.h"
 #include "server/http/files.h"
@@ -35,5 +35,14 @@ void get_page(http_request *request) {
         http_redirect_to_folder(request);
     } else {
         http_fail(request, 404, "there is nothing at this path");
+    }
+}
+
+void get_www(http_request *request) {
+    const char *root = api_of(request)->www;
+    if (root) {
+        http_send_site(request, root, http_rest(request));
+    } else {
+        http_fail(request, 404, "this server was started without --www");
     }
 }
