@@ -22,6 +22,7 @@ enum { PEEK_BYTES = 8192 };
 
 typedef struct found_file {
     char id[RECORDING_ID_SIZE], path[PATH_MAX];
+    const archive_file *successor; ///< The file that continues this one, or NULL.
     struct stat status;
 } found_file;
 
@@ -99,14 +100,11 @@ static bool restore_room(recorder *recorder, const resumption *from, playback *p
     return room != NULL;
 }
 
-/// Files are met newest first, so a successor is in the archive already.
-static record_end ending_for(const recorder *recorder, const archive_file *file) {
+static record_end ending_for(const recorder *recorder, const found_file *found) {
     record_end end = {.fate = recorder->config.recovers ? RECORDING_FINISHED : RECORDING_MOVED};
-    const archive_file *later = NULL;
-    TAILQ_FOREACH(later, &recorder->files, in_archive) {
-        if (strcmp(later->previous, file->id) != 0) continue;
+    if (found->successor) {
         end.fate = RECORDING_CONTINUED;
-        memcpy(end.next, later->id, sizeof end.next);
+        memcpy(end.next, found->successor->id, sizeof end.next);
     }
     return end;
 }
@@ -122,7 +120,7 @@ static void recover(recorder *recorder, found_file *found, playback *past) {
         recorder->last_started_ms = past->head.started_ms;
     }
     const char *name = past->summary.settings.name;
-    const record_end end = ending_for(recorder, from.file);
+    const record_end end = ending_for(recorder, found);
     refusal refusal;
     if (end.fate != RECORDING_FINISHED || hub_find_room(recorder->hub, name)) {
         tape_finish_orphan(recorder, &from, end);
@@ -158,8 +156,8 @@ static void add_by_playing(recorder *recorder, found_file *found, span bytes) {
 
 // ---- The folder
 
-static void add_file(recorder *recorder, const char *name) {
-    found_file found;
+static void add_file(recorder *recorder, const char *name, const archive_file *successor) {
+    found_file found = {.successor = successor};
     snprintf(found.id, sizeof found.id, "%.*s", (int)strcspn(name, "."), name);
     archive_path(recorder, found.id, found.path);
     const int fd = open(found.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -187,13 +185,28 @@ static int is_ours(const struct dirent *entry) {
            strcmp(entry->d_name + length, RECORDING_SUFFIX) == 0;
 }
 
+static int compare_with_id(const void *id, const void *entry) {
+    const char *name = (*(struct dirent *const *)entry)->d_name;
+    return strncmp(id, name, strcspn(name, "."));
+}
+
+/// Files are read newest first, so each is met after the one that continues it.
 bool recover_folder(recorder *recorder) {
     struct dirent **entries = NULL;
     const int count = scandir(recorder->folder.data, &entries, is_ours, alphasort);
+    if (count < 0) return false;
+    const archive_file **successors = calloc((size_t)count + 1, sizeof(archive_file *));
+    const bool has_memory = successors != NULL;
     for (int i = count - 1; i >= 0; i--) {
-        add_file(recorder, entries[i]->d_name);
+        if (has_memory) add_file(recorder, entries[i]->d_name, successors[i]);
+        const archive_file *oldest = TAILQ_FIRST(&recorder->files);
+        struct dirent **previous = oldest ? bsearch(oldest->previous, entries, (size_t)i,
+                                                    sizeof(struct dirent *), compare_with_id)
+                                          : NULL;
+        if (previous && has_memory) successors[previous - entries] = oldest;
         free(entries[i]);
     }
+    free(successors);
     free(entries);
-    return count >= 0;
+    return has_memory;
 }

@@ -90,7 +90,11 @@ static room *restore(hub *hub, const room_checkpoint *checkpoint, const room_sta
         damaged(refusal, "room", "is here already");
         return NULL;
     }
-    carom_scene *scene = hub_make_space(hub, refusal) ? read_scene(checkpoint, refusal) : NULL;
+    // Restored rooms are asleep only until their players are back, so their size is no reason to
+    // end any of them.
+    const bool has_space =
+        hub->stats.rooms < (size_t)hub->config.limits.rooms || hub_make_space(hub, refusal);
+    carom_scene *scene = has_space ? read_scene(checkpoint, refusal) : NULL;
     if (!scene) return NULL;
     room *room = room_create(hub, &state->settings, scene, scene);
     const carom_status status =

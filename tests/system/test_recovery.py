@@ -8,7 +8,7 @@ import unittest
 
 from recordings import (END, RALLY, advance, command, files_in, from_other_physics, is_finished,
                         read_records, replay, write_records)
-from support import CAROM, ServerTest, carom, wait_for
+from support import CAROM, ServerTest, carom, gas, wait_for
 
 KILLS = 50
 
@@ -53,6 +53,14 @@ class Restart(RecoveryTest):
         (path,) = files_in(self.data)
         self.assertEqual([state["hash"] for state in replay(path)[1:]],
                          [state["hash"] for state in live])
+
+    def test_large_rooms_do_not_push_each_other_out(self):
+        """Together they are more than sleeping rooms may hold, and they come back asleep."""
+        server = self.serve("--data", self.data, "--max-cpu", 1, scenes={"gas": gas(5900)})
+        for i in range(45):
+            server.lines().join(room=f"r{i}", scene="gas", clock="lockstep", role="spectator")
+        self.assertEqual(server.stop(), 0)
+        self.assertEqual(self.start().metrics()["carom_rooms"], 45)
 
     def test_every_built_in_scene_comes_back_and_replays(self):
         server = self.start()
