@@ -19,6 +19,7 @@ const Carom = (() => {
   const ROUND_TRIPS_KEPT = 20;
   const ROUND_TRIPS_AT_ONCE = 8; // The first follow each other closely, for an early estimate.
   const RETRY_MAX_MS = 2000;
+  const TOKENS_KEPT = 4;
   const FINAL_ERRORS = ["too_large", "kicked", "replaced"];
   const SEATS_KEY = "carom.seats";
 
@@ -109,6 +110,7 @@ const Carom = (() => {
     /** @type {T.JoinFields | null} What to send to get in, or back in. */ #fields = null;
     /** @type {(Waiter & { fields: T.JoinFields }) | null} */ #joining = null;
     /** @type {Seat | null} */ #seat = null;
+    /** @type {T.JoinFields[]} Tokens that were refused, the latest first. */ #refused = [];
     /** @type {T.Point | null} */ #target = null;
     /** @type {number[]} */ #roundTrips = [];
     /** @type {Map<number, T.SceneBall>} */ #sceneBalls = new Map();
@@ -443,11 +445,24 @@ const Carom = (() => {
       if (count < ROUND_TRIPS_AT_ONCE) this.#sendPing();
     }
 
+    /**
+     * Notes that a token was refused, and returns the one that we had in that room before it. A
+     * fleet that lost track of a match may have found it again, and closed the room made meanwhile.
+     * @param {T.JoinFields} fields
+     */
+    #tokenBefore({ room, token }) {
+      const ours = this.#refused.filter((each) => each.room === room);
+      const index = ours.findIndex((each) => each.token === token);
+      if (index < 0) this.#refused = [{ room, token }, ...ours].slice(0, TOKENS_KEPT);
+      return ours[index + 1]?.token;
+    }
+
     /** @param {{ id?: number, code: string, message: string }} message */
     #onError(message) {
       const fields = message.id === this.#joinId ? this.#fields : null;
       if (fields?.token && ["bad_token", "no_such_room"].includes(message.code)) {
-        this.#fields = { ...(this.#joining?.fields ?? fields), token: undefined };
+        const token = this.#tokenBefore(fields);
+        this.#fields = { ...(token ? fields : (this.#joining?.fields ?? fields)), token };
         return this.#sendJoin();
       }
       if (fields?.token && message.code === "server_busy") return this.#reconnect();

@@ -2,6 +2,7 @@
 //
 // Who is in a room, and the score, are sent the moment that they change. Otherwise the game is sent
 // a while after it has, many rooms to a call, so a room that stands still costs nothing.
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 enum {
     CHECKPOINT_MS = 600, ///< Leaves the rest of a second for a slow loop and a slow Redis.
     SCORES_AT_ONCE = 4,  ///< After that many in quick succession, one for each CHECKPOINT_MS.
-    ARGUMENTS_PER_ROOM = 8,
+    ARGUMENTS_PER_ROOM = 10,
     BATCH_ROOMS = 256,
     BATCH_REGISTRATIONS = 8,
     BATCH_BYTES = 256 << 10,
@@ -95,6 +96,8 @@ bool lease_write(lease *lease, bool with_game) {
     const size_t start = arguments->bytes.length;
     ledger_text(fleet, room->settings.name);
     ledger_number(fleet, lease->epoch);
+    ledger_text(fleet, lease->history.failed ? "0" : lease->history.data);
+    ledger_number(fleet, room->member_count > 0);
     buffer *scene = redis_argument(arguments);
     if (!lease->is_registered) write_scene(room, scene);
     ledger_text(fleet, state_changed ? lease->state.data : "");
@@ -160,6 +163,7 @@ static void save_the_rest(fleet *fleet, lease *const *batch, size_t count) {
     for (size_t i = 0; i < count;) {
         bool has_any = false;
         ledger_begin(fleet, "save");
+        ledger_number(fleet, fleet->confirmed_ms);
         while (i < count && fleet->arguments.count + ARGUMENTS_PER_ROOM <= REDIS_ARGUMENTS_MAX) {
             has_any |= lease_write(batch[i++], false);
         }
@@ -209,9 +213,14 @@ static void on_state_changed(void *observed) {
     }
 }
 
-void lease_grant(lease *lease, uint64_t epoch, bool is_stored) {
+void lease_grant(lease *lease, uint64_t epoch, const char *history) {
     lease->epoch = epoch;
-    set_registered(lease, is_stored);
+    if (history) {
+        buffer_puts(&lease->history, history);
+    } else {
+        buffer_printf(&lease->history, "%" PRIu64, epoch);
+    }
+    set_registered(lease, history != NULL);
     on_state_changed(lease);
 }
 
@@ -271,6 +280,7 @@ static void on_closed(void *observed, room_end end) {
     }
     unqueue(lease);
     set_registered(lease, true);
+    buffer_release(&lease->history);
     buffer_release(&lease->state);
     buffer_release(&lease->summary);
     free(lease);

@@ -14,6 +14,10 @@ static void begin_command(fleet *fleet, const char *command) {
 // Games are nearly all of the traffic, and Lua would cost several times as much as storing them.
 // They need no check of ownership, since a node's own hash counts only for rooms that are its own.
 void ledger_begin_games(fleet *fleet) {
+    if (clock_ms() < fleet->full_end_ms) {
+        ledger_begin(fleet, "games");
+        return;
+    }
     begin_command(fleet, "HSET");
     buffer_printf(redis_argument(&fleet->arguments), "carom:games:%s", fleet->id);
 }

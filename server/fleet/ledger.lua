@@ -4,16 +4,17 @@
 -- ARGV is an operation, the id of the calling node, and the operation's own arguments. Nodes of
 -- different releases each run their own copy of this script, so keys and fields are only added.
 --
---   carom:fleet             hash  clock, wall (the time of day at that reading), settled
+--   carom:fleet             hash  clock, wall (the time of day at that reading), settled, probe
 --   carom:nodes             zset  id -> when its lease on all of its rooms runs out
---   carom:node:ID           hash  redirect, phase, rooms, awake, capacity, strain
+--   carom:node:ID           hash  redirect, phase, rooms, awake, capacity, strain, confirmed
 --   carom:owned:ID          set   its rooms
 --   carom:inbox:ID          set   those of them that it has yet to start
 --   carom:unconfirmed:ID    set   those that it has yet to register again
 --   carom:games:ID          hash  room -> its latest game, which the node writes without this script
 --   carom:lost:ID           hash  room -> the epoch that was taken from it
 --   carom:news:ID           set   those losses that it has yet to hear of
---   carom:room:NAME         hash  owner, epoch, scene, state, game, shelf, handed, declined:ID
+--   carom:room:NAME         hash  owner, epoch, scene, state, game, shelf, handed, declined:ID,
+--                                 history, played
 --   carom:parked            set   rooms with no owner
 --   carom:listed, unlisted  hash  room -> its item in the room list
 --   carom:shelf:KIND        zset  listed room -> free seats, for each clock and scene
@@ -28,6 +29,7 @@ local DECLINE_MS = 30000
 local MEMORY_MS = 24 * 3600 * 1000 -- For parked rooms, and for losses.
 local MOVES_PER_BEAT, ARRIVALS_PER_BEAT, ARRIVAL_BYTES = 128, 32, 1000000
 local LISTED_MAX = 5000
+local GAPS_KEPT = 4
 
 local call = redis.call
 local me = ARGV[2]
@@ -39,6 +41,12 @@ local wall = time[1] * 1000 + math.floor(time[2] / 1000)
 local fleet = call('HMGET', 'carom:fleet', 'clock', 'wall', 'settled')
 local now = (fleet[1] or 0) + math.max(0, math.min(wall - (fleet[2] or wall), STRIDE_MS))
 local settled = tonumber(fleet[3])
+
+-- Over `maxmemory`, Redis refuses a script's first write unless it is one that frees memory, and
+-- allows all that follow. Rooms that exist must still be saved, moved and erased, so a deletion
+-- goes first. Only new rooms are refused.
+local is_full = type(redis.pcall('HSET', 'carom:fleet', 'probe', 1)) == 'table'
+if is_full then call('HDEL', 'carom:fleet', 'probe') end
 
 ---- Nodes
 
@@ -148,6 +156,32 @@ local function erase(room)
   call('DEL', room.key)
 end
 
+-- A room's history is "MADE FROM-TO FROM-TO ...", in times of day: when it was made, and the gaps
+-- between the last that Redis knew of one owner and the choice of the next. Nodes keep a copy,
+-- since it is needed just when Redis has lost writes.
+local function history_of(room)
+  return call('HGET', room.key, 'history') or '0'
+end
+
+local function time_made(history)
+  return tonumber(history:match('^%d+')) or 0
+end
+
+local function is_in_gap(history, moment)
+  for from, to in history:gmatch('(%d+)-(%d+)') do
+    if from + 0 < moment and moment < to + 0 then return true end
+  end
+  return false
+end
+
+local function note_gap(room, from)
+  local parts = {}
+  for part in history_of(room):gmatch('%S+') do parts[#parts + 1] = part end
+  if #parts > GAPS_KEPT then table.remove(parts, 2) end
+  parts[#parts + 1] = from .. '-' .. wall
+  call('HSET', room.key, 'history', table.concat(parts, ' '))
+end
+
 -- Gives a room to the best node, or parks it. A running match is worth more than a CPU budget.
 local function move(room)
   local node = choose(function(node)
@@ -171,16 +205,18 @@ local function move(room)
 end
 
 local function take_over(room)
+  local confirmed = room.owner and call('HGET', 'carom:node:' .. room.owner, 'confirmed')
+  note_gap(room, math.max(room.epoch, tonumber(confirmed) or 0))
   note_loss(room)
   move(room)
 end
 
--- {name, epoch, scene, state, game, whether it was handed over just now}
+-- {name, epoch, scene, state, game, whether it was handed over just now, history}
 local function checkpoint(room)
   local parts = call('HMGET', room.key, 'scene', 'state', 'game', 'handed')
   local is_seamless = parts[4] and wall - parts[4] < LATE_MS
   return {room.name, room.epoch, parts[1] or '', parts[2] or '', parts[3] or '',
-          is_seamless and 1 or 0}
+          is_seamless and 1 or 0, history_of(room)}
 end
 
 -- {name, the epoch that is over, the redirect}. That is empty if there is none to give, and nil if
@@ -191,16 +227,33 @@ end
 
 ---- Checkpoints
 
--- Makes the caller the owner, unless a later epoch has been given out. A room that is running wins
--- over a name that is only reserved.
-local function claim(room, epoch)
-  if room.exists and room.epoch >= epoch and not (room.owner == me and room.epoch == epoch) then
-    return false
+-- Whether the caller's copy of a room wins over the stored one. The later epoch does, unless it was
+-- given out by a Redis that had lost writes and so did not know of a match that was being played.
+local function wins(room, copy)
+  local is_lost = have_lost(room, copy.epoch)
+  if not room.exists or (room.owner == me and room.epoch == copy.epoch) then return not is_lost end
+  if room.epoch < copy.epoch then
+    -- A stored room that nobody has vouched for lately may be a finished one, out of an old dump.
+    local is_played = (call('HGET', room.key, 'played') or 0) + 0 > copy.confirmed
+    return not is_lost and not (is_played and room.epoch < time_made(copy.history))
   end
-  if have_lost(room, epoch) then return false end
-  if room.owner ~= me then note_loss(room) end
+  local history = history_of(room)
+  local was_made_afresh = not is_lost and copy.epoch < time_made(history)
+  return copy.is_played and (was_made_afresh or is_in_gap(history, copy.confirmed))
+end
+
+-- Makes the caller the owner, if its copy wins.
+local function claim(room, copy)
+  if not wins(room, copy) then return false end
+  local epoch = copy.epoch
+  if room.owner ~= me then
+    note_loss(room)
+    call('HDEL', 'carom:lost:' .. me, room.name)
+    call('SREM', 'carom:news:' .. me, room.name)
+  end
   disown(room)
-  call('HSET', room.key, 'owner', me, 'epoch', epoch)
+  call('HSET', room.key, 'owner', me, 'epoch', epoch, 'history', copy.history,
+       'played', copy.is_played and wall or 0)
   call('HDEL', room.key, 'handed')
   call('PERSIST', room.key)
   call('SADD', 'carom:owned:' .. me, room.name)
@@ -220,16 +273,20 @@ end
 
 -- Stores each room in the arguments from the `first` on, and calls `after` on it. Parts that have
 -- not changed are empty. Returns the losses, or nil if the caller must register again.
-local function store(first, after)
+local function store(confirmed, first, after)
   local losses = {}
-  for i = first, #ARGV, 8 do
-    local name, epoch, scene, state, game, summary, shelf, free_seats = unpack(ARGV, i, i + 7)
+  for i = first, #ARGV, 10 do
+    local name, epoch, history, is_played, scene, state, game, summary, shelf, free_seats =
+        unpack(ARGV, i, i + 9)
     local room = find(name)
     epoch = tonumber(epoch)
+    local copy = {epoch = epoch, history = history, is_played = is_played == '1',
+                  confirmed = math.max(epoch, confirmed + 0)}
     local is_relisting = room.owner == me and room.epoch == epoch and state == '' and game == ''
-    if not room.exists and scene == '' and not have_lost(room, epoch) then
-      return nil
-    elseif is_relisting or claim(room, epoch) then
+    local is_mine = room.exists and room.owner == me and room.epoch == epoch
+    if not is_mine and scene == '' and wins(room, copy) then
+      return nil -- A part of one copy must not be stored with the rest of another.
+    elseif is_relisting or claim(room, copy) then
       if scene ~= '' then call('HSET', room.key, 'scene', scene) end
       if state ~= '' then call('HSET', room.key, 'state', state) end
       if game ~= '' then call('HSET', room.key, 'game', game) end
@@ -263,7 +320,7 @@ end
 local function unpark()
   for _, name in ipairs(call('SPOP', 'carom:parked', ARRIVALS_PER_BEAT)) do
     local room = find(name)
-    if room.exists and not room.owner then move(room) end
+    if room.exists and not room.owner then take_over(room) end
   end
 end
 
@@ -309,6 +366,7 @@ end
 
 local function locate(room)
   if not room.owner or lease_left(room.owner) <= 0 then
+    if now < settled then return {'wait'} end
     take_over(room)
   elseif call('HGET', 'carom:node:' .. room.owner, 'phase') == 'leaving' and
       call('SISMEMBER', 'carom:inbox:' .. room.owner, room.name) == 1 then
@@ -329,6 +387,7 @@ local function choose_for_new(has_space, promised)
 end
 
 local function reserve(room, node)
+  if is_full then return {'memory'} end
   if room.owner ~= node.id then
     room.epoch = next_epoch(room)
     count_room(node)
@@ -350,18 +409,21 @@ end
 
 local operations = {}
 
--- An empty Redis may have been restarted under a running fleet. So no room is made, and none is
--- said not to exist, until the others have had time to register theirs.
-function operations.hello(redirect, is_returning)
-  settled = settled or now + 750
-  if is_returning == '1' and now < settled then settled = now + 2000 end
+-- Redis may have come back empty, or with old data, under a running fleet. A silence hints at that,
+-- and a node that remembers a later heartbeat than Redis does proves it. Then no room is made,
+-- taken over or said not to exist until the nodes have had time to register theirs.
+function operations.hello(redirect, confirmed)
+  local last_beat = tonumber(fleet[2]) or 0
+  local has_lost_writes = confirmed + 0 > last_beat
+  if not settled or wall - last_beat > LATE_MS then settled = math.max(settled or 0, now + 750) end
+  if has_lost_writes or (confirmed ~= '0' and now < settled) then settled = now + 2000 end
   renew()
   call('HSET', 'carom:node:' .. me, 'redirect', redirect, 'phase', 'joining')
   call('SDIFFSTORE', 'carom:unconfirmed:' .. me, 'carom:owned:' .. me, 'carom:inbox:' .. me)
-  return 1
+  return {is_full and 1 or 0}
 end
 
--- Returns {losses, arrivals, whether to beat again soon, the time of day}.
+-- Returns {losses, arrivals, whether to beat again soon, the time of day, whether Redis is full}.
 function operations.beat(phase, rooms, awake, capacity, strain)
   if lease_left(me) <= 0 then return nil end
   if phase == 'joining' and now < settled then settled = math.max(settled, now + STRIDE_MS) end
@@ -369,23 +431,36 @@ function operations.beat(phase, rooms, awake, capacity, strain)
   local expected = call('SCARD', 'carom:inbox:' .. me)
   call('HSET', 'carom:node:' .. me, 'phase', phase, 'rooms', rooms + expected,
        'awake', awake + expected, 'capacity', capacity, 'strain', strain)
-  if phase ~= 'joining' then forget_unconfirmed() end
-  if phase ~= 'ready' then return {news(), {}, 0, wall} end
-  local is_burying = bury()
-  unpark()
-  local arrived = arrivals()
-  return {news(), arrived, (is_burying or #arrived > 0) and 1 or 0, wall}
+  local losses, arrived, is_burying = {}, {}, false
+  if phase == 'ready' and now >= settled then
+    is_burying = bury()
+    unpark()
+  end
+  if phase == 'ready' then arrived = arrivals() end
+  -- A node that is still registering may yet win back what it has lost.
+  if phase ~= 'joining' then
+    call('HSET', 'carom:node:' .. me, 'confirmed', wall)
+    forget_unconfirmed()
+    losses = news()
+  end
+  return {losses, arrived, (is_burying or #arrived > 0) and 1 or 0, wall, is_full and 1 or 0}
 end
 
-function operations.save()
-  return store(3)
+-- `confirmed` is the time of the caller's last heartbeat with all of its rooms registered.
+function operations.save(confirmed)
+  return store(confirmed, 4)
+end
+
+-- For while Redis is full, and refuses the plain command.
+function operations.games()
+  return call('HSET', 'carom:games:' .. me, unpack(ARGV, 3))
 end
 
 -- Past the deadline the caller has given up waiting, and its rooms have played on from here.
-function operations.give(deadline)
+function operations.give(confirmed, deadline)
   if wall > tonumber(deadline) then return nil end
   call('HSET', 'carom:node:' .. me, 'phase', 'leaving')
-  return store(4, function(room)
+  return store(confirmed, 5, function(room)
     call('HSET', room.key, 'handed', wall)
     move(room)
   end)
@@ -407,6 +482,7 @@ function operations.decline(name, epoch)
   local room = find(name)
   if room.owner ~= me or room.epoch ~= tonumber(epoch) then return 1 end
   call('HSET', room.key, 'declined:' .. me, now + DECLINE_MS)
+  note_gap(room, room.epoch)
   move(room)
   return 1
 end

@@ -20,6 +20,7 @@ typedef struct lease {
     fleet *fleet;
     room *room;
     uint64_t epoch; ///< 0 for the moment between the room's opening and its grant.
+    buffer history; ///< See ledger.lua. It settles which of two copies of a room is the real one.
 
     bool is_registered; ///< Redis has been sent the scene since the last `hello`.
     bool game_changed, state_changed;
@@ -52,10 +53,13 @@ struct fleet {
     char complaint[128]; ///< The last failure that was logged.
 
     standing standing;
-    bool was_member, is_beating, is_beat_wanted, beat_ends_registering;
+    bool was_member, is_beating, is_beat_wanted;
+    bool beat_confirms;      ///< Every room had been registered when the last heartbeat was sent.
     uint64_t beat_ms;        ///< When the last heartbeat was sent.
     uint64_t lease_end_ms;   ///< Until then, no room can have been taken over.
     uint64_t redis_ahead_ms; ///< Added to clock_ms, it gives at most Redis's time of day.
+    uint64_t confirmed_ms;   ///< Redis's time of day at the last heartbeat as a member.
+    uint64_t full_end_ms;    ///< Until then, Redis counts as over its `maxmemory`.
     uint64_t regrouped_ms;   ///< After an outage, the other nodes should be back by then.
     uint64_t awake_ms;       ///< When the hub last ran.
     uint64_t doubt_end_ms;   ///< After a freeze, rooms wait for word from Redis until then.
@@ -128,8 +132,8 @@ room_observer leases_observer(fleet *fleet);
 /// NULL if there was no memory for it.
 lease *lease_of(const fleet *fleet, const room *room);
 
-/// `is_stored` says that the room came from Redis, which so has its scene.
-void lease_grant(lease *lease, uint64_t epoch, bool is_stored);
+/// `history` comes with a room from Redis, which so has its scene. It is NULL for a new room.
+void lease_grant(lease *lease, uint64_t epoch, const char *history);
 
 /// Adds what has changed in the room to a call of `save` or `give`. Returns false if nothing has.
 bool lease_write(lease *lease, bool with_game);

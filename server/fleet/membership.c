@@ -12,6 +12,7 @@ enum {
     BEAT_MS = 250,
     FREEZE_MS = LEASE_MS / 2, ///< The pulse turns the loop far more often than this.
     REGROUP_MS = 500,         ///< Time for another node to connect again and register.
+    FULL_MS = 60000,          ///< Memory that hovers at the limit counts as full throughout.
 };
 
 /// Nodes with less of it get rooms first.
@@ -68,6 +69,14 @@ static void become_member(fleet *fleet) {
     end_attempt(fleet);
 }
 
+static void note_full(fleet *fleet, bool is_full) {
+    if (!is_full) return;
+    if (clock_ms() >= fleet->full_end_ms) {
+        log_event(LOG_WARN, "redis_full", LOG_TEXT("advice", "raise its maxmemory"));
+    }
+    fleet->full_end_ms = clock_ms() + FULL_MS;
+}
+
 static void on_beat(void *owner, void *unused, const redisReply *reply) {
     (void)unused;
     fleet *fleet = owner;
@@ -75,7 +84,9 @@ static void on_beat(void *owner, void *unused, const redisReply *reply) {
     if (!reply || fleet->standing == STANDING_GREETING) return;
     fleet->lease_end_ms = fleet->beat_ms + LEASE_MS;
     fleet->redis_ahead_ms = reply_number(reply, 3) - clock_ms();
-    if (fleet->beat_ends_registering) become_member(fleet);
+    if (fleet->beat_confirms) fleet->confirmed_ms = reply_number(reply, 3);
+    if (fleet->beat_confirms && fleet->standing == STANDING_REGISTERING) become_member(fleet);
+    note_full(fleet, reply_number(reply, 4));
     rooms_depart(fleet, reply_item(reply, 0));
     const redisReply *arrivals = reply_item(reply, 1);
     for (size_t i = 0; i < arrivals->elements; i++) room_arrive(fleet, arrivals->element[i]);
@@ -92,8 +103,7 @@ static void beat(fleet *fleet) {
     ledger_number(fleet, measure_strain(fleet));
     fleet->is_beating = true;
     fleet->is_beat_wanted = false;
-    fleet->beat_ends_registering =
-        fleet->standing == STANDING_REGISTERING && fleet->unregistered == 0;
+    fleet->beat_confirms = fleet->unregistered == 0;
     fleet->beat_ms = clock_ms();
     ledger_send(fleet, on_beat, NULL);
 }
@@ -113,6 +123,7 @@ static void on_hello(void *owner, void *unused, const redisReply *reply) {
     fleet *fleet = owner;
     if (!reply) return;
     fleet->standing = STANDING_REGISTERING;
+    note_full(fleet, reply_number(reply, 0));
     leases_register_all(fleet);
     membership_pulse(fleet);
 }
@@ -124,7 +135,7 @@ void membership_greet(void *owner) {
     fleet->standing = STANDING_GREETING;
     ledger_begin(fleet, "hello");
     ledger_text(fleet, fleet->redirect.data);
-    ledger_number(fleet, fleet->was_member);
+    ledger_number(fleet, fleet->confirmed_ms);
     ledger_send(fleet, on_hello, NULL);
 }
 

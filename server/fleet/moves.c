@@ -69,7 +69,7 @@ void room_arrive(fleet *fleet, const redisReply *checkpoint) {
         return;
     }
     if (reply_number(checkpoint, 5)) room->seamless_ns = uv_hrtime() + NS_PER_S;
-    lease_grant(lease_of(fleet, room), epoch, true);
+    lease_grant(lease_of(fleet, room), epoch, reply_text(checkpoint, 6));
     fleet->stats.rooms_arrived++;
     log_event(LOG_INFO, "room_arrived", LOG_TEXT("room", name), LOG_NUMBER("epoch", epoch));
 }
@@ -124,6 +124,7 @@ static bool can_give(const fleet *fleet) {
 /// Only the rooms of this batch stand still, and only for one round trip.
 static void give_batch(fleet *fleet) {
     ledger_begin(fleet, "give");
+    ledger_number(fleet, fleet->confirmed_ms);
     ledger_number(fleet, clock_ms() + fleet->redis_ahead_ms + redis_patience_ms(&fleet->link));
     room *next = hub_next_room(fleet->service->hub, NULL);
     for (int i = 0; next && i < GIVEN_PER_PULSE && fleet->arguments.bytes.length < GIVEN_BYTES;

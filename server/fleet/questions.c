@@ -30,6 +30,7 @@ static const struct {
     {"taken", VERDICT_DONE, NULL}, // The hub finds no room, and asks again with another name.
     {"nowhere", VERDICT_NOWHERE, NULL},
     {"full", VERDICT_UNKNOWN, "no node of the fleet has space for a new room"},
+    {"memory", VERDICT_UNKNOWN, "Redis is over its maxmemory, so no new room can be made"},
     {"parked", VERDICT_UNKNOWN, "the room is waiting for a node that can run it"},
 };
 
@@ -129,7 +130,7 @@ void questions_pulse(fleet *fleet) {
 
 static void made(void *context, room *room, uint64_t grant) {
     lease *lease = lease_of(context, room);
-    if (lease) lease_grant(lease, grant, false);
+    if (lease) lease_grant(lease, grant, NULL);
 }
 
 room_directory questions_directory(fleet *fleet) {

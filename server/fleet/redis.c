@@ -122,15 +122,6 @@ static bool is_success(redisAsyncContext *context, const redisReply *reply) {
     return reply->type != REDIS_REPLY_ERROR;
 }
 
-static void on_authenticated(redisAsyncContext *context, void *data, void *unused) {
-    (void)unused;
-    const redisReply *reply = data;
-    // Redis's own words could quote the password.
-    if (is_alive(context->data, context, reply) && reply->type == REDIS_REPLY_ERROR) {
-        hang_up(context->data, "the user or the password was refused");
-    }
-}
-
 static void on_selected(redisAsyncContext *context, void *reply, void *unused) {
     (void)unused;
     is_success(context, reply);
@@ -147,17 +138,42 @@ static void on_loaded(redisAsyncContext *context, void *data, void *unused) {
     link->unknown(link->owner);
 }
 
-/// If one of these cannot be queued, the attempt fails on the next, or on the silence.
+static const char *explain_refusal(char *error) {
+    if (strstr(error, "WRONGPASS") || strstr(error, "invalid password")) {
+        return "the user or the password was refused";
+    }
+    if (strstr(error, "NOAUTH")) return "Redis wants a password, and --redis has none";
+    error[strcspn(error, "'`\"")] = '\0'; // What Redis quotes could be the password.
+    return error;
+}
+
+/// If a command here or below cannot be queued, the attempt fails on the silence.
+static void on_admitted(redisAsyncContext *context, void *data, void *unused) {
+    (void)unused;
+    redis_link *link = context->data;
+    const redisReply *reply = data;
+    if (!is_alive(link, context, reply)) return;
+    if (reply->type == REDIS_REPLY_ERROR) {
+        hang_up(link, explain_refusal(reply->str));
+        return;
+    }
+    const int database = link->url.database;
+    if (database) redisAsyncCommand(context, on_selected, NULL, "SELECT %d", database);
+    redisAsyncCommand(context, on_loaded, NULL, "SCRIPT LOAD %s", link->script);
+}
+
+/// The first command is short and goes alone. Redis takes a long one from a client that has not
+/// logged in for a fault of protocol, and hangs up without saying what is really wrong.
 static void introduce(const redis_link *link) {
     redisAsyncContext *context = link->context;
     const redis_url *url = &link->url;
     if (*url->user) {
-        redisAsyncCommand(context, on_authenticated, NULL, "AUTH %s %s", url->user, url->password);
+        redisAsyncCommand(context, on_admitted, NULL, "AUTH %s %s", url->user, url->password);
     } else if (*url->password) {
-        redisAsyncCommand(context, on_authenticated, NULL, "AUTH %s", url->password);
+        redisAsyncCommand(context, on_admitted, NULL, "AUTH %s", url->password);
+    } else {
+        redisAsyncCommand(context, on_admitted, NULL, "TIME");
     }
-    if (url->database) redisAsyncCommand(context, on_selected, NULL, "SELECT %d", url->database);
-    redisAsyncCommand(context, on_loaded, NULL, "SCRIPT LOAD %s", link->script);
 }
 
 /// hiredis is given a number, since it would look up a name on the loop's thread.

@@ -22,6 +22,7 @@ async function startStandIn(t, answer) {
   t.after(() => server.close());
   return {
     url: `ws://127.0.0.1:${server.address().port}/ws`,
+    tell: (message) => server.clients.forEach((socket) => socket.send(JSON.stringify(message))),
     sent: (type) => received.filter((message) => message.type === type),
   };
 }
@@ -90,6 +91,25 @@ describe("carom.js", { concurrency: true }, () => {
     );
     assert.ok(standIn.sent("bat").length < 500);
     assert.throws(() => client.move(undefined, 1), /two numbers/);
+  });
+
+  test("goes back to its earlier token when the room that it made afresh gives way", async (t) => {
+    let valid = "match";
+    const standIn = await startStandIn(t, ({ id, token = valid }) =>
+      token === valid
+        ? { type: "welcome", room: "a", bat: 0, token, scene: { size: [1, 1] } }
+        : { type: "error", id, code: "bad_token" },
+    );
+    const client = nodeClient(t, standIn.url);
+    await client.join({ room: "a" });
+    for (valid of ["blank", "match"]) {
+      standIn.tell({ type: "redirect", url: standIn.url });
+      await until(() => client.welcome.token === valid);
+    }
+    assert.deepEqual(
+      standIn.sent("join").map(({ token }) => token),
+      [undefined, "match", undefined, "blank", "match"],
+    );
   });
 
   test("takes its seat back after a drop, and steers to where it last asked", async (t) => {

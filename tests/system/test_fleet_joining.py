@@ -1,11 +1,13 @@
 """A fleet in good health: where rooms are made, how they are found, and how a node is set up."""
 
 import json
+import re
+import shlex
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 from fleet_support import ADMIN, FleetTest, Redis, is_member, rooms_of, side_by_side
-from support import DUEL, carom, free_port, wait_for
+from support import DUEL, ROOT, carom, free_port, wait_for
 
 
 class Placement(FleetTest):
@@ -108,6 +110,37 @@ class Settings(FleetTest):
         self.assertIn("password was refused", wrong.log())
         for node in self.nodes:
             self.assertNotRegex(node.log(), "hunter|p@ss|p%40ss")
+
+    def test_the_log_says_why_redis_refuses(self):
+        for options, login, cause in [
+            (["--requirepass", "hunter2"], "", "wants a password"),
+            ([], ":hunter2@", "without any password configured"),
+            (["--rename-command", "AUTH", ""], ":hunter2@", "unknown command"),
+            (["--requirepass", "hunter2", "--maxclients", "1"], ":hunter2@", "number of clients"),
+        ]:
+            url = f"redis://{login}localhost:{Redis(self, *options).port}"
+            nodes = [self.node(url=url), self.node(url=url)]
+            wait_for(lambda: any(cause in node.log() for node in nodes), cause)
+            for node in nodes:
+                self.assertNotRegex(node.log(), "hunter|was refused|Protocol")
+                node.kill()
+
+    def test_the_rights_in_the_manual_are_enough(self):
+        manual = (ROOT / "docs/fleet.md").read_text()
+        rule = re.search(r"ACL SETUSER (.*?)```", manual, re.S)[1].replace("\\\n", " ")
+        self.redis.call("ACL", "SETUSER", *shlex.split(rule))
+        script = (ROOT / "server/fleet/ledger.lua").read_text()
+        for command in re.findall(r"call\('([A-Z]+)'", script):
+            self.assertIn(f"+{command.lower()}", rule.split())
+        url = f"redis://carom:PASSWORD@localhost:{self.redis.port}/2"
+        home = self.node(url=url)
+        player = self.join(home)
+        self.command(player, "set_score", team="left", score=7)
+        other = self.node(url=url)
+        self.assertEqual(len(other.get_json("/api/rooms")["rooms"]), 1)
+        home.stop()
+        self.assertEqual(self.rejoin(other, player).state["score"]["left"], 7)
+        self.assertEqual(self.redis.call("ACL", "LOG"), [])
 
     def test_a_node_may_start_before_redis(self):
         self.redis.kill()

@@ -81,6 +81,22 @@ class Outages(FleetTest):
         self.assertIsNone(self.redis.field("ended", "epoch"))
         self.assert_plays_on(player)
 
+    def test_a_full_redis_refuses_only_new_rooms(self):
+        home = self.node()
+        player, doomed = self.join(home, room="a"), self.join(home, room="ended")
+        self.redis.call("CONFIG", "SET", "maxmemory", 1)
+        other = self.node()
+        wait_for(lambda: all(is_member(node) and "redis_full" in node.log() for node in self.nodes))
+        self.assertIn("maxmemory", self.refusal(other, room="new")["message"])
+        self.assertIs(self.join(other, room="a").node, home)
+        self.command(doomed, "close", room="ended", admin=ADMIN)
+        wait_for(lambda: not self.redis.field("ended", "epoch"), "the room to be erased")
+        self.command(player, "set_score", team="left", score=7)
+        home.kill()
+        self.assertEqual(self.rejoin(other, player).state["score"]["left"], 7)
+        self.redis.call("CONFIG", "SET", "maxmemory", 0)
+        self.join(other, room="new")
+
     def test_a_slow_redis_holds_up_no_tick(self):
         relay = Relay(self, self.redis)
         node = self.node(url=relay.url)
