@@ -67,7 +67,7 @@ static verdict examine(search *look, const char *text) {
         return refuse(look, text, true, "a message that is not JSON");
     }
     const verdict result = judge(look, text, message);
-    tree_destroy(message);
+    json_release(message);
     return result;
 }
 

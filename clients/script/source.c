@@ -232,7 +232,7 @@ bool source_read(const char *path, source *script, json_error *error) {
 }
 
 void source_release(source *script) {
-    for (size_t i = 0; i < script->step_count; i++) tree_destroy(script->steps[i].json);
+    for (size_t i = 0; i < script->step_count; i++) json_release(script->steps[i].json);
     free(script->steps);
     buffer_release(&script->text);
 }

@@ -94,7 +94,7 @@ static bool send_json(test_case *test, script_client *client, const step *next) 
     if (written && is_join) connection_join(&client->connection, text.data, text.length);
     if (written && !is_join) connection_send(&client->connection, text.data, text.length);
     buffer_release(&text);
-    tree_destroy(message);
+    json_release(message);
     return written || test_case_fail(test, "out of memory");
 }
 
@@ -151,7 +151,7 @@ static bool synchronize(test_case *test, script_client *client, const step *next
     if (!answer.json) return test_case_fail(test, "%s", error.cause);
     connection_send(&client->connection, ping, strlen(ping));
     const bool passed = test_case_expect(test, client, &answer);
-    tree_destroy(answer.json);
+    json_release(answer.json);
     return passed;
 }
 
@@ -190,7 +190,7 @@ static bool assign(test_case *test, const step *next) {
     json_error error;
     struct cJSON *value = variables_fill(&test->scope, next->json, &error);
     const bool stored = value && variables_set(&test->scope, next->name, value, 0);
-    tree_destroy(value);
+    json_release(value);
     return stored || test_case_fail(test, "%s", error.cause);
 }
 

@@ -24,15 +24,21 @@ typedef struct json_error {
 } json_error;
 
 /// Parses exactly one value, with at most `depth_max` arrays and objects inside one another.
-/// `bytes` need no terminator. Every string in the result is valid UTF-8 with no NUL, but a number
-/// may be infinite. Returns a tree for cJSON_Delete, or NULL with `error` filled in.
+/// `bytes` need no terminator. Every string in the result is valid UTF-8 with no NUL: half of a
+/// surrogate pair reads as U+FFFD, and \u0000 is refused (in JSON5 it too reads as U+FFFD). A
+/// number may be infinite. Returns a tree for cJSON_Delete, or NULL with `error` filled in.
 struct cJSON *json_parse(const char *bytes, size_t size, json_dialect dialect, int depth_max,
                          json_error *error);
 
-/// As json_parse, but a long list just inside the outermost value stays text, which takes an eighth
-/// of the memory of a tree. cJSON sees it as empty, so read every list with the functions below.
-struct cJSON *json_parse_lazily(const char *bytes, size_t size, json_dialect dialect, int depth_max,
-                                json_error *error);
+/// As json_parse with JSON_LENIENT, but a long list just inside the outermost value stays in
+/// `bytes`, since its tree would take eight times their memory. So `bytes` must outlive the result.
+/// cJSON sees such a list as empty: read every list with the functions below.
+struct cJSON *json_parse_lazily(const char *bytes, size_t size, int depth_max, json_error *error);
+
+/// Saves what it can of a text that json_parse refuses: the outermost value, with null for each
+/// array or object inside it. It succeeds for all JSON, however deep, and otherwise may return
+/// NULL.
+struct cJSON *json_parse_top_level(const char *bytes, size_t size);
 
 typedef struct json_cursor {
     const struct cJSON *next;

@@ -34,7 +34,3 @@ void tree_write(buffer *out, const cJSON *value) {
 const char *tree_type(const cJSON *message) {
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(message, "type"));
 }
-
-void tree_destroy(cJSON *value) {
-    cJSON_Delete(value);
-}

@@ -13,6 +13,4 @@ void tree_write(buffer *out, const struct cJSON *value);
 /// The `type` of a message, or NULL if it has none or is NULL itself.
 const char *tree_type(const struct cJSON *message);
 
-void tree_destroy(struct cJSON *value);
-
 #endif

@@ -111,3 +111,9 @@ void json_append_number(buffer *out, double value) {
     end = fixed ? write_fixed(end, magnitude) : write_any(end, magnitude);
     buffer_commit(out, (size_t)(end - start));
 }
+
+void json_error_describe(buffer *out, const json_error *error) {
+    if (error->line > 0) buffer_printf(out, "line %zu, column %zu: ", error->line, error->column);
+    if (error->place[0]) buffer_printf(out, "%s: ", error->place);
+    buffer_puts(out, error->cause);
+}

@@ -120,7 +120,7 @@ bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limit
                  carom_scene *scene, json_error *error) {
     *scene = carom_scene_defaults();
     if (size > bytes_allowed(limits)) return scene_refuse_size(error, bytes_allowed(limits));
-    cJSON *root = json_parse_lazily(bytes, size, JSON_LENIENT, SCENE_DEPTH_MAX, error);
+    cJSON *root = json_parse_lazily(bytes, size, SCENE_DEPTH_MAX, error);
     const bool read = root && read_values(root, limits, true, scene, error);
     cJSON_Delete(root); // Before a world is built, so that the two never take memory at once.
     return read && keep_if_it_starts(scene, error);

@@ -195,13 +195,21 @@ static bool read_type(field_reader *reader, request *request) {
     return fields_fail(reader, "type", "\"%s\" is not a type of message", excerpt);
 }
 
-static bool read_id(field_reader *reader, request *request) {
-    const cJSON *id = cJSON_GetObjectItemCaseSensitive(request->tree, "id");
-    if (!id || cJSON_IsNull(id)) return true;
-    if (cJSON_IsNumber(id) && !isfinite(id->valuedouble))
+static bool read_id(field_reader *reader, const cJSON *tree, char id[REQUEST_ID_SIZE]) {
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(tree, "id");
+    if (!value || cJSON_IsNull(value)) return true;
+    if (cJSON_IsNumber(value) && !isfinite(value->valuedouble))
         return fields_fail(reader, "id", "must be finite");
-    return copy_as_json(id, request->id, sizeof request->id) ||
+    return copy_as_json(value, id, REQUEST_ID_SIZE) ||
            fields_fail(reader, "id", "must be under %d bytes", REQUEST_ID_SIZE);
+}
+
+void request_find_id(const char *text, size_t length, char id[REQUEST_ID_SIZE]) {
+    json_error error;
+    cJSON *tree = json_parse_top_level(text, length);
+    id[0] = '\0';
+    read_id(&(field_reader){.error = &error}, tree, id);
+    cJSON_Delete(tree);
 }
 
 static void set_defaults(request *request) {
@@ -247,7 +255,10 @@ bool request_read(request *request, const char *text, size_t length, int nesting
     request->tree = json_parse(text, length, JSON_STRICT, nesting_max, &refusal->why);
     refusal->code = request->tree ? ERROR_BAD_MESSAGE : ERROR_BAD_JSON;
     field_reader reader = {.error = &refusal->why};
-    if (!request->tree || !read_id(&reader, request) || !read_type(&reader, request)) return false;
+    if (!request->tree) request_find_id(text, length, request->id);
+    if (!request->tree || !read_id(&reader, request->tree, request->id) ||
+        !read_type(&reader, request))
+        return false;
     set_defaults(request);
     return fields_read(&reader, &forms[request->type].table, request->tree, request) &&
            (request->type != REQUEST_GEOMETRY || read_operands(&reader, request));

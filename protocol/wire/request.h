@@ -145,6 +145,9 @@ bool request_read(request *request, const char *text, size_t length, int nesting
                   refusal *refusal);
 void request_release(request *request);
 
+/// Finds the `id` of a request that is refused unread, as JSON. It is empty if there is none.
+void request_find_id(const char *text, size_t length, char id[REQUEST_ID_SIZE]);
+
 /// Reads the scene object of a `join`.
 bool request_read_scene(const join_request *join, const carom_scene_limits *limits,
                         carom_scene *scene, refusal *refusal);

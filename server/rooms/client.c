@@ -100,7 +100,7 @@ static void charge(client *client, uint64_t cost_ns) {
 }
 
 /// Charges for a message, or else refuses it.
-static bool check_rate_limit(client *client, size_t length) {
+static bool check_rate_limit(client *client, const char *text, size_t length) {
     const hub *hub = client->hub;
     const int rate = hub->config.limits.messages_per_s;
     if (client->charged_ns < hub->now_ns + BURST_NS) {
@@ -112,7 +112,9 @@ static bool check_rate_limit(client *client, size_t length) {
         refusal refusal;
         refuse(&refusal, ERROR_RATE_LIMITED, NULL,
                "the limit is %d messages a second, and fewer if they are costly", rate);
-        client_refuse(client, "", &refusal);
+        char id[REQUEST_ID_SIZE];
+        request_find_id(text, length, id);
+        client_refuse(client, id, &refusal);
     }
     return false;
 }
@@ -145,7 +147,7 @@ static bool take_message(client *client, const char *text, size_t length) {
     const bool sets_the_pace = member && member->bat >= 0 && room_is_lockstep(member->room);
     const bool is_long = length > LONG_BYTES;
     const bool is_limited = !sets_the_pace || is_long;
-    if (is_limited && !check_rate_limit(client, length)) return true;
+    if (is_limited && !check_rate_limit(client, text, length)) return true;
 
     const uint64_t start_ns = hub->now_ns;
     request request;
@@ -155,7 +157,7 @@ static bool take_message(client *client, const char *text, size_t length) {
     const bool is_costly = is_long || (is_valid && may_be_costly(&request));
     const bool is_trivial = is_valid && request.type == REQUEST_BAT && length < BYTES_PER_CHARGE;
     outcome outcome = OUTCOME_REFUSED;
-    if (is_costly && !is_limited && !check_rate_limit(client, length)) {
+    if (is_costly && !is_limited && !check_rate_limit(client, text, length)) {
         outcome = OUTCOME_DONE;
     } else if (is_valid) {
         outcome = handle_request(client, &request, &refusal);

@@ -24,7 +24,7 @@ static void exercise_steps(const source *script) {
     for (const step *s = script->steps; s < script->steps + script->step_count; s++) {
         if (s->json && s->verb == STEP_SEND) {
             message = s->json;
-            tree_destroy(variables_fill(&scope, s->json, &error));
+            json_release(variables_fill(&scope, s->json, &error));
         } else if (s->json && message && (s->verb == STEP_EXPECT || s->verb == STEP_NEXT)) {
             pattern_match(&(pattern_matcher){.scope = &scope, .line = s->line}, s->json, message);
         } else if (s->text) {

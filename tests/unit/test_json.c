@@ -5,6 +5,7 @@
 
 #include <cmocka.h>
 
+#include <cjson/cJSON.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -63,8 +64,6 @@ static void strict_refuses_what_is_not_json(void **state) {
         {"\"\xe2\x82", "not UTF-8"},
         {"\"a\\u0000b\"", "column 3: text may not hold"},
         {"\"\\uZZZZ\"", "four hexadecimal digits"},
-        {"\"\\ud800\"", "surrogate"},
-        {"\"\\udc00\\ud800\"", "surrogate"},
         {"\"\\q\"", "unknown escape"},
         {"\"a\tb\"", "control character"},
         {"\"open", "closing quote"},
@@ -109,6 +108,55 @@ static void json5_reads_its_spellings(void **state) {
     assert_true(scene.world.gravity.x == -0.5 && scene.world.gravity.y == 100);
     assert_true(scene.world.attraction == 10);
     assert_string_equal(scene.title, "it's \"A\"q\t\xef\xbf\xbd");
+}
+
+static void escapes_are_decoded_and_half_a_pair_is_replaced(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"\"\\\"\\\\\\/\\b\\f\\n\\r\\t\\u0001\\u00e5\\u20AC\"", "\"\\/\b\f\n\r\t\x01å€"},
+        {"\"\\udbff\\udfff\"", "\U0010ffff"},
+        {"\"Ada \\ud83c\"", "Ada \ufffd"},
+        {"\"\\udfd3\\ud83cx\"", "\ufffd\ufffdx"},
+        {"\"\\ud83c\\ud83c\\udfd3\\ud83c\\u0041\"", "\ufffd🏓\ufffdA"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        json_error error;
+        cJSON *text = json_parse(cases[i][0], strlen(cases[i][0]), JSON_STRICT, 1, &error);
+        assert_non_null(text);
+        assert_string_equal(text->valuestring, cases[i][1]);
+        cJSON_Delete(text);
+    }
+    expect_refusal("\"\\ud83c\\u0000\"", JSON_STRICT, "column 8: text may not hold");
+}
+
+static void a_long_list_stays_text_and_reads_as_a_short_one_does(void **state) {
+    (void)state;
+    for (int length = 999; length <= 1002; length++) {
+        buffer text = {0};
+        buffer_puts(&text, "{\"list\": [ // ]\n");
+        for (int i = 0; i < length; i++)
+            buffer_printf(&text, "{\"n\": [%d, \"]\",]} /* , */,\n", i);
+        buffer_puts(&text, "], \"after\": \"kept\"}");
+        json_error error;
+        cJSON *root = json_parse_lazily(text.data, text.length, 4, &error);
+        assert_non_null(root);
+        const cJSON *list = root->child;
+        assert_int_equal(list->child == NULL, length > 1000);
+        assert_int_equal(json_list_length(list), length);
+        assert_string_equal(list->next->valuestring, "kept");
+        json_cursor cursor = json_list_begin(list);
+        for (int i = 0; i < length; i++) {
+            assert_int_equal(json_list_next(&cursor)->child->child->valueint, i);
+        }
+        assert_null(json_list_next(&cursor));
+        json_list_end(&cursor);
+        cJSON_Delete(root);
+
+        *strrchr(text.data, '[') = '?';
+        assert_null(json_parse_lazily(text.data, text.length, 4, &error));
+        assert_int_equal(error.line, length + 1);
+        buffer_release(&text);
+    }
 }
 
 static void long_numbers_are_read_whole(void **state) {
@@ -175,6 +223,8 @@ int main(void) {
         cmocka_unit_test(places_count_lines_and_characters),
         cmocka_unit_test(lenient_reads_files_as_people_save_them),
         cmocka_unit_test(json5_reads_its_spellings),
+        cmocka_unit_test(escapes_are_decoded_and_half_a_pair_is_replaced),
+        cmocka_unit_test(a_long_list_stays_text_and_reads_as_a_short_one_does),
         cmocka_unit_test(long_numbers_are_read_whole),
         cmocka_unit_test(numbers_are_written_plainly),
         cmocka_unit_test(numbers_are_exact_and_shortest),

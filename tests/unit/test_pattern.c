@@ -32,8 +32,8 @@ static void check_in(variables *scope, const char *text, pattern_result wanted, 
         fail_msg("%s gave %d: %s", text, result, reason.data);
     }
     buffer_release(&reason);
-    tree_destroy(pattern);
-    tree_destroy(value);
+    json_release(pattern);
+    json_release(value);
 }
 
 static void check(const char *text, const char *why) {
@@ -113,9 +113,9 @@ static void messages_are_filled_in_exactly(void **state) {
     assert_null(variables_fill(&scope, text, &error));
     assert_string_equal(error.cause, "$x has no value yet");
     buffer_release(&out);
-    tree_destroy(x);
-    tree_destroy(text);
-    tree_destroy(filled);
+    json_release(x);
+    json_release(text);
+    json_release(filled);
 }
 
 static void wrong_operators_are_refused_before_use(void **state) {
@@ -128,7 +128,7 @@ static void wrong_operators_are_refused_before_use(void **state) {
         json_error error;
         assert_false(pattern_check(pattern, &error));
         assert_non_null(strstr(cases[i], error.place));
-        tree_destroy(pattern);
+        json_release(pattern);
     }
 }
 
