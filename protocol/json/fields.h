@@ -96,10 +96,16 @@ typedef struct field_table {
 /// Names the size_t that counts a list.
 #define FIELD_COUNT(type, count) .count_offset = offsetof(type, count)
 #define FIELD_RANGE(least, most) .min = (least), .max = (most)
+#define FIELD_ID FIELD_RANGE(0, INT32_MAX)
 #define FIELD_NOT_NEGATIVE FIELD_RANGE(0, CAROM_MAGNITUDE_MAX)
 #define FIELD_POSITIVE FIELD_NOT_NEGATIVE, .above_min = true
 #define FIELD_ROWS(type, array)                                                                    \
     .rows = (array), .row_count = sizeof(array) / sizeof(field), .size = sizeof(type)
+/// Whole rows, for a key that must be given, and for one that may be left out or null.
+#define FIELD_REQUIRED(type, key, kind, member, ...)                                               \
+    { key, kind, FIELD_AT(type, member), .required = true, __VA_ARGS__ }
+#define FIELD_OPTIONAL(type, key, kind, member, ...)                                               \
+    { key, kind, FIELD_AT(type, member), .nullable = true, __VA_ARGS__ }
 
 /// Reads `value` into `object`, in the table's order. Members whose keys are absent keep what they
 /// held. Lists belong to the caller, on failure too.

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/world/controls.h"
+
 enum {
     EXACT_DIGITS = 15, ///< Every whole number with so many digits is a double.
     DIGITS_MAX = 24,
@@ -88,6 +90,6 @@ bool fast_path_read_bat(const char *text, size_t length, bat_request *bat) {
                        take_optional(&in, "\"bat\":", 0, INT32_MAX, &id) &&
                        take_optional(&in, "\"ticks\":", 1, REQUEST_TICKS_MAX, &ticks) &&
                        take(&in, "}") && in.at == in.end;
-    if (taken) *bat = (bat_request){target, seq, (carom_id)id, (int)ticks};
+    if (taken) *bat = (bat_request){controls_toward(target), seq, (carom_id)id, (int)ticks};
     return taken;
 }

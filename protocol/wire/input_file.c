@@ -5,17 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json/fields.h"
+#include "core/world/controls.h"
+#include "protocol/wire/request.h"
 
 enum { LINE_SIZE_MAX = 65536, DEPTH_MAX = 16 };
 
-static const field target_rows[] = {
+static const field input_rows[] = {
     {"tick", FIELD_INT64, FIELD_AT(timed_input, tick), FIELD_RANGE(0, 0x1p53), .required = true},
-    {"bat", FIELD_INT, FIELD_AT(timed_input, bat), FIELD_RANGE(0, INT32_MAX), .required = true},
-    {"x", FIELD_NUMBER, FIELD_AT(timed_input, point.x), .required = true},
-    {"y", FIELD_NUMBER, FIELD_AT(timed_input, point.y), .required = true},
+    {"bat", FIELD_INT, FIELD_AT(timed_input, bat), FIELD_ID, .required = true},
+    CONTROLS_FIELDS(timed_input, controls),
 };
-static const field_table target_table = {FIELD_ROWS(timed_input, target_rows)};
+static const field_table input_table = {FIELD_ROWS(timed_input, input_rows)};
 
 /// Reads a line without its ending, or enough of it to be too long. Returns false at the end.
 static bool read_line(FILE *file, char line[LINE_SIZE_MAX + 2], size_t *length) {
@@ -46,8 +46,8 @@ static bool append(input_file *list, const timed_input *item) {
     return true;
 }
 
-static bool read_target(const char *line, size_t length, size_t bat_count, timed_input *item,
-                        json_error *error) {
+static bool read_input(const char *line, size_t length, size_t bat_count, timed_input *item,
+                       json_error *error) {
     field_reader reader = {.error = error};
     if (length > LINE_SIZE_MAX) {
         return fields_fail(&reader, NULL, "the line is longer than %d bytes", LINE_SIZE_MAX);
@@ -55,7 +55,7 @@ static bool read_target(const char *line, size_t length, size_t bat_count, timed
     // Left in place, a CR would put an error at the line's end on the next line.
     if (length > 0 && line[length - 1] == '\r') length--;
     cJSON *json = json_parse(line, length, JSON_LENIENT, DEPTH_MAX, error);
-    const bool read = json && fields_read(&reader, &target_table, json, item);
+    const bool read = json && fields_read(&reader, &input_table, json, item);
     cJSON_Delete(json);
     if (!read || (size_t)item->bat < bat_count) return read;
     if (bat_count == 0) return fields_fail(&reader, "bat", "the scene has no bats");
@@ -74,8 +74,8 @@ bool input_file_read(FILE *file, size_t bat_count, input_file *list, json_error 
     *list = (input_file){0};
     for (size_t number = 1, length; read_line(file, line, &length); number++) {
         if (length <= LINE_SIZE_MAX && is_blank_or_comment(line, length)) continue;
-        timed_input item = {.line = number};
-        if (!read_target(line, length, bat_count, &item, error)) {
+        timed_input item = {.controls = controls_toward(carom_vec(0, 0)), .line = number};
+        if (!read_input(line, length, bat_count, &item, error)) {
             error->line = number;
             return false;
         }

@@ -1,4 +1,4 @@
-// The file behind `carom run --inputs`: one bat target a line, in any order.
+// The file behind `carom run --inputs`: one bat's controls a line, in any order.
 #ifndef CAROM_WIRE_INPUT_FILE_H
 #define CAROM_WIRE_INPUT_FILE_H
 
@@ -10,7 +10,7 @@
 typedef struct timed_input {
     int64_t tick; ///< It steers the step that produces this tick.
     carom_id bat;
-    carom_vec2 point;
+    carom_controls controls;
     size_t line;
 } timed_input;
 

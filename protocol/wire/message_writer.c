@@ -62,7 +62,7 @@ void message_write_error(buffer *out, const char *id, const refusal *refusal) {
 
 void message_write_done(buffer *out, const request *request, carom_id ball) {
     begin(out, "done", request->id);
-    put_text(out, "command", request_type_name(request->type));
+    put_text(out, "command", request->name);
     if (ball >= 0) put_number(out, "ball", ball);
     end(out);
 }

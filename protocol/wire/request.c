@@ -1,11 +1,9 @@
 #include "protocol/wire/request.h"
 
 #include <cjson/cJSON.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "protocol/json/fields.h"
+#include "core/world/controls.h"
 #include "protocol/json/tree.h"
 #include "protocol/scene/scene.h"
 #include "protocol/wire/fast_path.h"
@@ -16,18 +14,6 @@ static const char *const role_names[] = {"player", "spectator", NULL};
 static const char *const stream_names[] = {"full", "changes", NULL};
 static const char *const op_names[] = {"orient", "intersect", "reflect", NULL};
 
-bool refuse(refusal *refusal, error_code code, const char *place, const char *format, ...) {
-    char cause[2 * sizeof refusal->why.cause];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    *refusal = (struct refusal){.code = code};
-    json_excerpt(refusal->why.place, sizeof refusal->why.place, place ? place : "");
-    json_excerpt(refusal->why.cause, sizeof refusal->why.cause, cause);
-    return false;
-}
-
 // ---- Fields that are not plain values
 
 static bool read_scene_choice(field_reader *reader, const cJSON *value, void *member) {
@@ -36,12 +22,6 @@ static bool read_scene_choice(field_reader *reader, const cJSON *value, void *me
     if (cJSON_IsString(value)) return fields_read_value(reader, &name, value, choice);
     choice->object = value;
     return cJSON_IsObject(value) || fields_wrong_type(reader, "a name or a scene object", value);
-}
-
-static bool keep_for_later(field_reader *reader, const cJSON *value, void *member) {
-    (void)reader;
-    *(const cJSON **)member = value;
-    return true;
 }
 
 /// Returns false if the value, as JSON, does not fit.
@@ -60,22 +40,19 @@ static bool read_data(field_reader *reader, const cJSON *value, void *member) {
 }
 
 static const field_custom scene_custom = {.read = read_scene_choice};
-static const field_custom later_custom = {.read = keep_for_later};
 static const field_custom data_custom = {.read = read_data};
 
 // ---- The fields of each request
 
-#define NEEDS(key, kind, member, ...)                                                              \
-    { key, kind, FIELD_AT(request, member), .required = true, __VA_ARGS__ }
-#define MAY_HAVE(key, kind, member, ...)                                                           \
-    { key, kind, FIELD_AT(request, member), .nullable = true, __VA_ARGS__ }
-#define AN_ID FIELD_RANGE(0, INT32_MAX)
+#define NEEDS(key, kind, member, ...) FIELD_REQUIRED(request, key, kind, member, __VA_ARGS__)
+#define MAY_HAVE(key, kind, member, ...) FIELD_OPTIONAL(request, key, kind, member, __VA_ARGS__)
 #define WHOLE FIELD_RANGE(0, 0x1p53)
 #define TICKS FIELD_RANGE(1, REQUEST_TICKS_MAX)
 
 static const field bat_rows[] = {
-    NEEDS("x", FIELD_NUMBER, bat.target.x),         NEEDS("y", FIELD_NUMBER, bat.target.y),
-    MAY_HAVE("seq", FIELD_INT64, bat.seq, WHOLE),   MAY_HAVE("bat", FIELD_INT, bat.bat, AN_ID),
+    CONTROLS_FIELDS(request, bat.controls),
+    MAY_HAVE("seq", FIELD_INT64, bat.seq, WHOLE),
+    MAY_HAVE("bat", FIELD_INT, bat.bat, FIELD_ID),
     MAY_HAVE("ticks", FIELD_INT, bat.ticks, TICKS),
 };
 static const field join_rows[] = {
@@ -97,7 +74,7 @@ static const field join_rows[] = {
     MAY_HAVE("bots", FIELD_CHOICE, join.bots, .choices = room_bots_names),
     MAY_HAVE("timeout", FIELD_NUMBER, join.timeout_s, FIELD_RANGE(0, 1e6)),
 };
-static const field reset_rows[] = {MAY_HAVE("seed", FIELD_INT64, host.input.seed, WHOLE)};
+static const field reset_rows[] = {MAY_HAVE("seed", FIELD_INT64, seed, WHOLE)};
 static const field data_rows[] = {
     NEEDS("data", FIELD_CUSTOM, data.json, .custom = &data_custom),
     MAY_HAVE("to", FIELD_INT, data.to, FIELD_RANGE(1, INT32_MAX)),
@@ -121,79 +98,55 @@ static const field reflect_rows[] = {
     NEEDS("direction", FIELD_VEC2, geometry.direction),
     NEEDS("normal", FIELD_VEC2, geometry.normal),
 };
-static const field step_rows[] = {MAY_HAVE("ticks", FIELD_INT, host.ticks, TICKS)};
-static const field kick_rows[] = {NEEDS("player", FIELD_INT, host.player, AN_ID)};
-static const field bots_rows[] = {
-    NEEDS("bots", FIELD_CHOICE, host.bots, .choices = room_bots_names)};
-static const field add_rows[] = {NEEDS("ball", FIELD_CUSTOM, host.ball, .custom = &later_custom)};
-static const field place_rows[] = {
-    NEEDS("ball", FIELD_INT, host.input.id, AN_ID),
-    NEEDS("x", FIELD_NUMBER, host.input.point.x),
-    NEEDS("y", FIELD_NUMBER, host.input.point.y),
-    MAY_HAVE("vx", FIELD_NUMBER, host.input.velocity.x),
-    MAY_HAVE("vy", FIELD_NUMBER, host.input.velocity.y),
-};
-static const field remove_rows[] = {NEEDS("ball", FIELD_INT, host.input.id, AN_ID)};
-static const field wall_rows[] = {
-    NEEDS("wall", FIELD_INT, host.input.id, AN_ID),
-    NEEDS("enabled", FIELD_BOOL, host.input.on),
-};
-static const field gravity_rows[] = {NEEDS("gravity", FIELD_VEC2, host.input.point)};
-static const field score_rows[] = {
-    NEEDS("team", FIELD_TEXT, host.team, .min = 1),
-    NEEDS("score", FIELD_INT, host.input.score, FIELD_RANGE(-1e9, 1e9)),
-};
-static const field end_rows[] = {MAY_HAVE("winner", FIELD_TEXT, host.team, .min = 1)};
+static const field step_rows[] = {MAY_HAVE("ticks", FIELD_INT, ticks, TICKS)};
+static const field kick_rows[] = {NEEDS("player", FIELD_INT, player, FIELD_ID)};
+static const field bots_rows[] = {NEEDS("bots", FIELD_CHOICE, bots, .choices = room_bots_names)};
 
-#define TABLE(rows)                                                                                \
-    { FIELD_ROWS(request, rows) }
+static void init_bat(void *object) {
+    ((request *)object)->bat =
+        (bat_request){controls_toward(carom_vec(0, 0)), .seq = -1, .bat = -1, .ticks = 1};
+}
 
-static const struct form {
-    field_table table;
-    carom_input_type input; ///< Of those that become an input to the game.
-} forms[REQUEST_TYPE_COUNT] = {
-    [REQUEST_BAT] = {TABLE(bat_rows)},
-    [REQUEST_JOIN] = {TABLE(join_rows)},
-    [REQUEST_RESET] = {TABLE(reset_rows), CAROM_INPUT_RESET},
-    [REQUEST_DATA] = {TABLE(data_rows)},
-    [REQUEST_ROOMS] = {TABLE(rooms_rows)},
-    [REQUEST_CLOSE] = {TABLE(close_rows)},
-    [REQUEST_GEOMETRY] = {TABLE(geometry_rows)},
-    [REQUEST_STEP] = {TABLE(step_rows)},
-    [REQUEST_RESTART] = {.input = CAROM_INPUT_RESTART},
-    [REQUEST_KICK] = {TABLE(kick_rows)},
-    [REQUEST_BOTS] = {TABLE(bots_rows)},
-    [REQUEST_ADD_BALL] = {TABLE(add_rows), CAROM_INPUT_ADD_BALL},
-    [REQUEST_PLACE_BALL] = {TABLE(place_rows), CAROM_INPUT_PLACE_BALL},
-    [REQUEST_REMOVE_BALL] = {TABLE(remove_rows), CAROM_INPUT_REMOVE_BALL},
-    [REQUEST_SWITCH_WALL] = {TABLE(wall_rows), CAROM_INPUT_SWITCH_WALL},
-    [REQUEST_SET_GRAVITY] = {TABLE(gravity_rows), CAROM_INPUT_GRAVITY},
-    [REQUEST_SET_SCORE] = {TABLE(score_rows), CAROM_INPUT_SCORE},
-    [REQUEST_END] = {TABLE(end_rows), CAROM_INPUT_END},
+static void init_join(void *object) {
+    ((request *)object)->join = (join_request){
+        .bats = 1, .scene = {.name = "sandbox"}, .bots = BOTS_BY_SCENE, .timeout_s = -1};
+}
+
+static void init_step(void *object) {
+    ((request *)object)->ticks = 1;
+}
+
+static bool read_operands(field_reader *reader, void *object) {
+    static const field_table tables[] = {
+        [GEOMETRY_ORIENT] = {.rows = point_rows, .row_count = 3},
+        [GEOMETRY_INTERSECT] = {FIELD_ROWS(request, point_rows)},
+        [GEOMETRY_REFLECT] = {FIELD_ROWS(request, reflect_rows)},
+    };
+    request *request = object;
+    const geometry_request *query = &request->geometry;
+    if (!fields_read(reader, &tables[query->op], request->tree, request)) return false;
+    return query->op != GEOMETRY_REFLECT || carom_length(query->normal) > 0 ||
+           fields_fail(reader, "normal", "must have some length");
+}
+
+const request_kind request_kinds[] = {
+    [REQUEST_BAT].fields = {FIELD_ROWS(request, bat_rows), .init = init_bat},
+    [REQUEST_JOIN].fields = {FIELD_ROWS(request, join_rows), .init = init_join},
+    [REQUEST_ROOMS].fields = {FIELD_ROWS(request, rooms_rows)},
+    [REQUEST_CLOSE].fields = {FIELD_ROWS(request, close_rows)},
+    [REQUEST_GEOMETRY].fields = {FIELD_ROWS(request, geometry_rows), .check = read_operands},
+    [REQUEST_DATA].fields = {FIELD_ROWS(request, data_rows)},
+    [REQUEST_RESET].fields = {FIELD_ROWS(request, reset_rows)},
+    [REQUEST_STEP].fields = {FIELD_ROWS(request, step_rows), .init = init_step},
+    [REQUEST_KICK].fields = {FIELD_ROWS(request, kick_rows)},
+    [REQUEST_BOTS].fields = {FIELD_ROWS(request, bots_rows)},
+    [REQUEST_COMMAND].from = FROM_HOST,
+#define X(type, word, who) [REQUEST_##type].name = #word, [REQUEST_##type].from = (who),
+    REQUEST_MAP(X)
+#undef X
 };
 
 // ---- Reading
-
-const char *request_type_name(request_type type) {
-#define X(type, name) #name,
-    static const char *const names[] = {REQUEST_MAP(X)};
-#undef X
-    return names[type];
-}
-
-static bool read_type(field_reader *reader, request *request) {
-    if (!cJSON_IsObject(request->tree)) {
-        return fields_wrong_type(reader, "an object with a \"type\"", request->tree);
-    }
-    const char *name = tree_type(request->tree);
-    if (!name) return fields_fail(reader, "type", "must be given, as text");
-    for (request->type = 0; request->type < REQUEST_TYPE_COUNT; request->type++) {
-        if (strcmp(name, request_type_name(request->type)) == 0) return true;
-    }
-    char excerpt[40];
-    json_excerpt(excerpt, sizeof excerpt, name);
-    return fields_fail(reader, "type", "\"%s\" is not a type of message", excerpt);
-}
 
 static bool read_id(field_reader *reader, const cJSON *tree, char id[REQUEST_ID_SIZE]) {
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(tree, "id");
@@ -212,56 +165,40 @@ void request_find_id(const char *text, size_t length, char id[REQUEST_ID_SIZE]) 
     cJSON_Delete(tree);
 }
 
-static void set_defaults(request *request) {
-    switch (request->type) {
-    case REQUEST_BAT:
-        request->bat = (bat_request){.seq = -1, .bat = -1, .ticks = 1};
-        break;
-    case REQUEST_JOIN:
-        request->join = (join_request){
-            .bats = 1, .scene = {.name = "sandbox"}, .bots = BOTS_BY_SCENE, .timeout_s = -1};
-        break;
-    case REQUEST_ROOMS:
-    case REQUEST_CLOSE:
-        request->admin = (admin_request){0};
-        break;
-    case REQUEST_DATA:
-        request->data.to = 0;
-        break;
-    default:
-        request->host = (host_request){.input.type = forms[request->type].input, .ticks = 1};
+static bool read_fields(field_reader *reader, request *request) {
+    if (!cJSON_IsObject(request->tree)) {
+        return fields_wrong_type(reader, "an object with a \"type\"", request->tree);
     }
-}
-
-static bool read_operands(field_reader *reader, request *request) {
-    static const field_table tables[] = {
-        [GEOMETRY_ORIENT] = {.rows = point_rows, .row_count = 3},
-        [GEOMETRY_INTERSECT] = TABLE(point_rows),
-        [GEOMETRY_REFLECT] = TABLE(reflect_rows),
-    };
-    const geometry_request *query = &request->geometry;
-    if (!fields_read(reader, &tables[query->op], request->tree, request)) return false;
-    return query->op != GEOMETRY_REFLECT || carom_length(query->normal) > 0 ||
-           fields_fail(reader, "normal", "must have some length");
+    request->name = tree_type(request->tree);
+    if (!request->name) return fields_fail(reader, "type", "must be given, as text");
+    for (request->type = 0; request->type < REQUEST_COMMAND; request->type++) {
+        const request_kind *kind = &request_kinds[request->type];
+        if (strcmp(request->name, kind->name) != 0) continue;
+        if (kind->fields.init) kind->fields.init(request);
+        return fields_read(reader, &kind->fields, request->tree, request);
+    }
+    const command_kind *kind = command_find(request->name);
+    if (kind) return command_read(&request->command, kind, request->tree, reader->error);
+    char excerpt[40];
+    json_excerpt(excerpt, sizeof excerpt, request->name);
+    return fields_fail(reader, "type", "\"%s\" is not a type of message", excerpt);
 }
 
 bool request_read(request *request, const char *text, size_t length, int nesting_max,
                   refusal *refusal) {
     request->id[0] = '\0';
     request->type = REQUEST_BAT;
+    request->name = "bat";
     request->tree = NULL;
     if (fast_path_read_bat(text, length, &request->bat)) return true;
 
+    memset(request, 0, sizeof *request);
     request->tree = json_parse(text, length, JSON_STRICT, nesting_max, &refusal->why);
     refusal->code = request->tree ? ERROR_BAD_MESSAGE : ERROR_BAD_JSON;
-    field_reader reader = {.error = &refusal->why};
     if (!request->tree) request_find_id(text, length, request->id);
-    if (!request->tree || !read_id(&reader, request->tree, request->id) ||
-        !read_type(&reader, request))
-        return false;
-    set_defaults(request);
-    return fields_read(&reader, &forms[request->type].table, request->tree, request) &&
-           (request->type != REQUEST_GEOMETRY || read_operands(&reader, request));
+    field_reader reader = {.error = &refusal->why};
+    return request->tree && read_id(&reader, request->tree, request->id) &&
+           read_fields(&reader, request);
 }
 
 void request_release(request *request) {
@@ -274,10 +211,4 @@ bool request_read_scene(const join_request *join, const carom_scene_limits *limi
     if (scene_from_json(join->scene.object, limits, scene, &refusal->why)) return true;
     refusal->code = refusal->why.over_limit ? ERROR_OVER_LIMIT : ERROR_BAD_MESSAGE;
     return false;
-}
-
-bool request_read_ball(const host_request *host, const carom_scene *scene, carom_scene_ball *ball,
-                       refusal *refusal) {
-    refusal->code = ERROR_BAD_MESSAGE;
-    return scene_ball_from_json(host->ball, scene, ball, &refusal->why);
 }

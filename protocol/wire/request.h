@@ -3,8 +3,7 @@
 #define CAROM_WIRE_REQUEST_H
 
 #include "protocol/carom_scene.h"
-#include "protocol/json/json.h"
-#include "protocol/wire/errors.h"
+#include "protocol/wire/commands.h"
 
 enum {
     PROTOCOL_VERSION = 1,
@@ -15,40 +14,48 @@ enum {
     REQUEST_TICKS_MAX = 600,
 };
 
-// The first is looked for first, and is nearly all of the traffic.
+/// Who may send a request.
+typedef enum permission {
+    FROM_ANYONE,
+    FROM_MEMBER, ///< Of a room.
+    FROM_PLAYER,
+    FROM_HOST,
+    FROM_HOST_OR_TRAINER, ///< A trainer is a player in a lockstep room.
+} permission;
+
+// Every request but the commands of commands.h. To add one, add its row, list any fields that it
+// has in request.c, and write handle_NAME in server/rooms/. The first is nearly all of the traffic.
 #define REQUEST_MAP(X)                                                                             \
-    X(BAT, bat)                                                                                    \
-    X(PING, ping)                                                                                  \
-    X(JOIN, join)                                                                                  \
-    X(LEAVE, leave)                                                                                \
-    X(REMATCH, rematch)                                                                            \
-    X(RESET, reset)                                                                                \
-    X(DATA, data)                                                                                  \
-    X(ROOMS, rooms)                                                                                \
-    X(CLOSE, close)                                                                                \
-    X(GEOMETRY, geometry)                                                                          \
-    X(PAUSE, pause)                                                                                \
-    X(RESUME, resume)                                                                              \
-    X(STEP, step)                                                                                  \
-    X(RESTART, restart)                                                                            \
-    X(KICK, kick)                                                                                  \
-    X(BOTS, bots)                                                                                  \
-    X(ADD_BALL, add_ball)                                                                          \
-    X(PLACE_BALL, place_ball)                                                                      \
-    X(REMOVE_BALL, remove_ball)                                                                    \
-    X(SWITCH_WALL, switch_wall)                                                                    \
-    X(SET_GRAVITY, set_gravity)                                                                    \
-    X(SET_SCORE, set_score)                                                                        \
-    X(END, end)
+    X(BAT, bat, FROM_PLAYER)                                                                       \
+    X(PING, ping, FROM_ANYONE)                                                                     \
+    X(JOIN, join, FROM_ANYONE)                                                                     \
+    X(ROOMS, rooms, FROM_ANYONE)                                                                   \
+    X(CLOSE, close, FROM_ANYONE)                                                                   \
+    X(GEOMETRY, geometry, FROM_ANYONE)                                                             \
+    X(LEAVE, leave, FROM_MEMBER)                                                                   \
+    X(DATA, data, FROM_MEMBER)                                                                     \
+    X(REMATCH, rematch, FROM_PLAYER)                                                               \
+    X(RESET, reset, FROM_HOST_OR_TRAINER)                                                          \
+    X(PAUSE, pause, FROM_HOST)                                                                     \
+    X(RESUME, resume, FROM_HOST)                                                                   \
+    X(STEP, step, FROM_HOST)                                                                       \
+    X(KICK, kick, FROM_HOST)                                                                       \
+    X(BOTS, bots, FROM_HOST)
 
 typedef enum request_type {
-#define X(type, name) REQUEST_##type,
+#define X(type, name, from) REQUEST_##type,
     REQUEST_MAP(X)
 #undef X
-        REQUEST_TYPE_COUNT
+        REQUEST_COMMAND ///< Any of commands.h. It stays last.
 } request_type;
 
-const char *request_type_name(request_type type);
+typedef struct request_kind {
+    const char *name;
+    permission from;
+    field_table fields;
+} request_kind;
+
+extern const request_kind request_kinds[REQUEST_COMMAND + 1];
 
 typedef enum join_role { ROLE_PLAYER, ROLE_SPECTATOR } join_role;
 typedef enum join_stream { STREAM_FULL, STREAM_CHANGES } join_stream;
@@ -60,8 +67,13 @@ typedef enum room_bots { BOTS_EASY, BOTS_MEDIUM, BOTS_HARD, BOTS_NONE, BOTS_BY_S
 /// The words for these on the wire, each list ended by NULL.
 extern const char *const room_clock_names[], *const room_bots_names[];
 
+/// The rows for a carom_controls, in a `bat` message or a line of an input file.
+#define CONTROLS_FIELDS(type, controls)                                                            \
+    FIELD_REQUIRED(type, "x", FIELD_NUMBER, controls.target.x),                                    \
+        FIELD_REQUIRED(type, "y", FIELD_NUMBER, controls.target.y)
+
 typedef struct bat_request {
-    carom_vec2 target;
+    carom_controls controls;
     int64_t seq;  ///< -1 if none.
     carom_id bat; ///< -1 for the sender's first.
     int ticks;
@@ -106,18 +118,9 @@ typedef struct data_request {
     int32_t to; ///< 0 if none.
 } data_request;
 
-/// `reset`, and what hosts send. Each uses the members that it needs.
-typedef struct host_request {
-    carom_input input;
-    char team[CAROM_NAME_SIZE];
-    int32_t player;
-    int ticks;
-    room_bots bots;
-    const struct cJSON *ball; ///< Read it with request_read_ball.
-} host_request;
-
 typedef struct request {
     request_type type;
+    const char *name;         ///< The `type` on the wire.
     char id[REQUEST_ID_SIZE]; ///< As JSON, or empty.
     struct cJSON *tree;
     union {
@@ -126,19 +129,13 @@ typedef struct request {
         geometry_request geometry;
         admin_request admin;
         data_request data;
-        host_request host;
+        command command;
+        uint64_t seed;  ///< Of `reset`.
+        int ticks;      ///< Of `step`.
+        int32_t player; ///< Of `kick`.
+        room_bots bots;
     };
 } request;
-
-/// Why a request is turned down.
-typedef struct refusal {
-    error_code code;
-    json_error why;
-} refusal;
-
-/// Fills in a refusal, about the field `place` unless that is NULL. Returns false.
-bool refuse(refusal *refusal, error_code code, const char *place, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
 
 /// Release the request afterwards, whether or not it was read. Its `id` is set if at all possible.
 bool request_read(request *request, const char *text, size_t length, int nesting_max,
@@ -151,9 +148,5 @@ void request_find_id(const char *text, size_t length, char id[REQUEST_ID_SIZE]);
 /// Reads the scene object of a `join`.
 bool request_read_scene(const join_request *join, const carom_scene_limits *limits,
                         carom_scene *scene, refusal *refusal);
-
-/// Reads the ball of an `add_ball`, whose layers and team are those of `scene`.
-bool request_read_ball(const host_request *host, const carom_scene *scene, carom_scene_ball *ball,
-                       refusal *refusal);
 
 #endif

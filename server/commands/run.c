@@ -124,7 +124,7 @@ static carom_status step(run *job, int64_t tick) {
     for (; job->targets_used < job->targets.count; job->targets_used++) {
         const timed_input *next = &job->targets.items[job->targets_used];
         if (next->tick > tick) break;
-        const carom_input input = {CAROM_INPUT_TARGET, next->bat, .point = next->point};
+        const carom_input input = {CAROM_INPUT_TARGET, next->bat, .point = next->controls.target};
         const carom_status status = carom_game_apply(job->game, &input);
         if (status != CAROM_OK) return status;
     }

@@ -144,7 +144,7 @@ static bool take_message(client *client, const char *text, size_t length) {
     hub *hub = client->hub;
     const member *member = client->member;
     if (has_had_its_turn(client) || (member && member->room->is_leaving)) return false;
-    const bool sets_the_pace = member && member->bat >= 0 && room_is_lockstep(member->room);
+    const bool sets_the_pace = member && member_is_trainer(member);
     const bool is_long = length > LONG_BYTES;
     const bool is_limited = !sets_the_pace || is_long;
     if (is_limited && !check_rate_limit(client, text, length)) return true;

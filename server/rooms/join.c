@@ -278,9 +278,11 @@ static outcome join_by_directory(client *client, const join_request *join, refus
     return OUTCOME_LATER;
 }
 
-outcome handle_join(client *client, const request *request, refusal *refusal) {
+outcome handle_join(const call *call) {
+    client *client = call->client;
+    refusal *refusal = call->refusal;
     hub *hub = client->hub;
-    const join_request *join = &request->join;
+    const join_request *join = &call->request->join;
     if (!(*join->admin ? hub_check_admin(hub, join->admin, refusal)
                        : hub_check_key(hub, join->key, refusal))) {
         return OUTCOME_REFUSED;

@@ -71,6 +71,10 @@ static inline bool room_is_lockstep(const room *room) {
     return room->settings.clock == ROOM_LOCKSTEP;
 }
 
+static inline bool member_is_trainer(const member *member) {
+    return member->bat >= 0 && room_is_lockstep(member->room);
+}
+
 static inline carom_id room_bat_count(const room *room) {
     return (carom_id)room->scene->bat_count;
 }
@@ -137,9 +141,24 @@ typedef enum outcome {
     OUTCOME_LATER, ///< Nothing has changed. Try the same message again after client_wake.
 } outcome;
 
+/// A request on its way to its handler. The sender has the permission that its row asks for.
+typedef struct call {
+    client *client;
+    member *member; ///< NULL, as is `room`, if the client is in no room.
+    room *room;
+    const request *request;
+    refusal *refusal;
+} call;
+
 outcome handle_request(client *client, const request *request, refusal *refusal);
-outcome handle_join(client *client, const request *request, refusal *refusal);
-bool handle_host_command(member *host, const request *request, refusal *refusal);
+
+#define X(type, name, from) outcome handle_##name(const call *call);
+REQUEST_MAP(X)
+#undef X
+outcome handle_command(const call *call);
+
+/// Answers with `done`. `ball` is the id of an added ball, or -1.
+outcome send_done(const call *call, carom_id ball);
 
 // ---- room.c
 
@@ -150,8 +169,8 @@ void own_scene_destroy(carom_scene *scene);
 void room_open(room *room);
 carom_status room_apply(room *room, const carom_input *input);
 
-/// Applies a restart or a reset, and lets everyone know.
-carom_status room_restart(room *room, const carom_input *input);
+/// Applies an input from outside the play, such as a command or a restart, and lets everyone know.
+carom_status room_change(room *room, const carom_input *input);
 void room_step(room *room);
 
 // ---- clock.c

@@ -33,6 +33,7 @@ outcome lockstep_push(room *room, seat *seat, const bat_request *input, refusal 
 }
 
 bool lockstep_pop(seat *seat) {
+    seat->input.controls.pressed = 0; // A press counts once, however long the input is held.
     if (--seat->input.ticks > 0) return false;
     input_queue *queue = seat->ahead;
     seat->has_input = queue && queue->count > 0;
@@ -66,7 +67,7 @@ void room_clear_inputs(room *room) {
 
 bool member_has_inputs(const member *member) {
     const room *room = member->room;
-    if (member->bat < 0 || !room_is_lockstep(room)) return false;
+    if (!member_is_trainer(member)) return false;
     for (carom_id bat = member->bat; bat < room_bat_count(room); bat++) {
         if (room->seats[bat].member == member && room->seats[bat].has_input) return true;
     }

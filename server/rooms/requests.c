@@ -1,88 +1,91 @@
 // Who may ask for what, and the requests that any player or any client can make.
 #include <string.h>
 
+#include "core/world/controls.h"
 #include "server/log.h"
 #include "server/rooms/directory.h"
 #include "server/rooms/local.h"
-
-typedef enum standing { ANYONE, MEMBER, PLAYER, HOST } standing;
 
 static bool is_host(const member *member) {
     return member->is_admin || member == member->room->host;
 }
 
-static standing standing_needed(const client *client, request_type type) {
-    switch (type) {
-    case REQUEST_PING:
-    case REQUEST_JOIN:
-    case REQUEST_ROOMS:
-    case REQUEST_CLOSE:
-    case REQUEST_GEOMETRY:
-        return ANYONE;
-    case REQUEST_LEAVE:
-    case REQUEST_DATA:
-        return MEMBER;
-    case REQUEST_BAT:
-    case REQUEST_REMATCH:
-        return PLAYER;
-    case REQUEST_RESET:
-        return client->member && client->member->bat >= 0 && room_is_lockstep(client->member->room)
-                   ? PLAYER
-                   : HOST;
-    default:
-        return HOST;
-    }
-}
-
-static bool check_standing(const client *client, request_type type, refusal *refusal) {
-    const standing needed = standing_needed(client, type);
-    const member *member = client->member;
-    const char *name = request_type_name(type);
-    if (needed != ANYONE && !member) {
+static bool check_permission(const member *member, const request *request, refusal *refusal) {
+    const permission needed = request_kinds[request->type].from;
+    const char *name = request->name;
+    if (needed != FROM_ANYONE && !member) {
         return refuse(refusal, ERROR_NOT_JOINED, NULL, "send \"join\" before \"%s\"", name);
     }
-    if (needed == PLAYER && member->bat < 0) {
+    if (needed == FROM_PLAYER && member->bat < 0) {
         return refuse(refusal, ERROR_NOT_A_PLAYER, NULL, "a spectator cannot send \"%s\"", name);
     }
-    if (needed == HOST && !is_host(member)) {
+    const bool needs_host =
+        needed == FROM_HOST || (needed == FROM_HOST_OR_TRAINER && !member_is_trainer(member));
+    if (needs_host && !is_host(member)) {
         return refuse(refusal, ERROR_NOT_HOST, NULL, "only the host can send \"%s\"", name);
     }
     return true;
 }
 
-static bool send_answer(client *client) {
+static outcome send_message(client *client) {
     client_send(client, &client->hub->message);
-    return true;
-}
-
-static outcome steer(member *member, const bat_request *input, refusal *refusal) {
-    room *room = member->room;
-    const carom_id bat = input->bat < 0 ? member->bat : input->bat;
-    if (bat >= room_bat_count(room) || room->seats[bat].member != member) {
-        return refuse(refusal, ERROR_NOT_A_PLAYER, "bat", "bat %d is not yours", bat);
-    }
-    seat *seat = &room->seats[bat];
-    if (room_is_lockstep(room)) return lockstep_push(room, seat, input, refusal);
-
-    const int64_t seq = input->seq < 0 && seat->has_input ? seat->input.seq : input->seq;
-    seat->input = *input;
-    seat->input.seq = seq;
-    seat->has_input = true;
     return OUTCOME_DONE;
 }
 
-static bool ask_for_rematch(member *member, refusal *refusal) {
-    room *room = member->room;
-    if (room->over_ns == HUB_NEVER) {
-        return refuse(refusal, ERROR_BAD_MESSAGE, NULL, "a rematch needs a match that is over");
-    }
-    member->wants_rematch = true;
-    room_announce(room);
-    return true;
+outcome send_done(const call *call, carom_id ball) {
+    message_write_done(hub_message(call->client->hub), call->request, ball);
+    return send_message(call->client);
 }
 
-static bool pass_data(member *sender, const data_request *data, refusal *refusal) {
-    room *room = sender->room;
+outcome handle_ping(const call *call) {
+    message_write_pong(hub_message(call->client->hub), call->request->id);
+    return send_message(call->client);
+}
+
+outcome handle_geometry(const call *call) {
+    const request *request = call->request;
+    message_write_geometry(hub_message(call->client->hub), request->id, &request->geometry);
+    return send_message(call->client);
+}
+
+outcome handle_leave(const call *call) {
+    member_leave(call->member);
+    return send_done(call, -1);
+}
+
+outcome handle_bat(const call *call) {
+    room *room = call->room;
+    const bat_request *input = &call->request->bat;
+    const carom_id bat = input->bat < 0 ? call->member->bat : input->bat;
+    if (bat >= room_bat_count(room) || room->seats[bat].member != call->member) {
+        return refuse(call->refusal, ERROR_NOT_A_PLAYER, "bat", "bat %d is not yours", bat);
+    }
+    seat *seat = &room->seats[bat];
+    if (room_is_lockstep(room)) return lockstep_push(room, seat, input, call->refusal);
+
+    if (!seat->has_input) seat->input = (bat_request){.seq = -1};
+    seat->has_input = true;
+    controls_merge(&seat->input.controls, &input->controls);
+    if (input->seq >= 0) seat->input.seq = input->seq;
+    return OUTCOME_DONE;
+}
+
+outcome handle_rematch(const call *call) {
+    room *room = call->room;
+    if (room->over_ns == HUB_NEVER) {
+        return refuse(call->refusal, ERROR_BAD_MESSAGE, NULL,
+                      "a rematch needs a match that is over");
+    }
+    call->member->wants_rematch = true;
+    room_announce(room);
+    return OUTCOME_DONE;
+}
+
+outcome handle_data(const call *call) {
+    room *room = call->room;
+    const member *sender = call->member;
+    const data_request *data = &call->request->data;
+    refusal *refusal = call->refusal;
     buffer *message = hub_message(room->hub);
     message_write_data(message, sender->id, data->json);
     if (data->to != 0 && !is_host(sender)) {
@@ -94,7 +97,7 @@ static bool pass_data(member *sender, const data_request *data, refusal *refusal
             const bool can_take_it = receiver->client && !receiver->client->link->congested;
             if (receiver != sender && can_take_it) client_send(receiver->client, message);
         }
-        return true;
+        return OUTCOME_DONE;
     }
     if (!receiver) return refuse(refusal, ERROR_BAD_MESSAGE, "to", "there is no such player");
     // Data that piled up for a slow receiver would end in that receiver being cut off.
@@ -103,10 +106,13 @@ static bool pass_data(member *sender, const data_request *data, refusal *refusal
                       "the receiver is away or behind in reading");
     }
     client_send(receiver->client, message);
-    return true;
+    return OUTCOME_DONE;
 }
 
-static outcome list_rooms(client *client, const request *request, refusal *refusal) {
+outcome handle_rooms(const call *call) {
+    client *client = call->client;
+    const request *request = call->request;
+    refusal *refusal = call->refusal;
     hub *hub = client->hub;
     const bool all = *request->admin.admin;
     if (!(all ? hub_check_admin(hub, request->admin.admin, refusal)
@@ -125,7 +131,7 @@ static outcome list_rooms(client *client, const request *request, refusal *refus
     }
     message_write_rooms(hub_message(hub), request->id, rooms->failed ? "null" : rooms->data);
     buffer_release(rooms);
-    return send_answer(client);
+    return send_message(client);
 }
 
 static outcome close_elsewhere(client *client, const char *name, refusal *refusal) {
@@ -143,7 +149,10 @@ static outcome close_elsewhere(client *client, const char *name, refusal *refusa
     return answer.verdict == VERDICT_DONE;
 }
 
-static outcome close_room(client *client, const request *request, refusal *refusal) {
+outcome handle_close(const call *call) {
+    client *client = call->client;
+    const request *request = call->request;
+    refusal *refusal = call->refusal;
     hub *hub = client->hub;
     const char *name = request->admin.room;
     if (!hub_check_admin(hub, request->admin.admin, refusal)) return OUTCOME_REFUSED;
@@ -152,8 +161,7 @@ static outcome close_room(client *client, const request *request, refusal *refus
         const outcome outcome = close_elsewhere(client, name, refusal);
         if (outcome != OUTCOME_DONE) return outcome;
     }
-    message_write_done(hub_message(hub), request, -1);
-    send_answer(client);
+    send_done(call, -1);
     log_event(LOG_INFO, "admin_close", LOG_TEXT("room", name));
     if (room) room_shut_down(room, "the operator closed the room");
     return OUTCOME_DONE;
@@ -167,33 +175,14 @@ static bool must_follow_inputs(const member *member) {
 }
 
 outcome handle_request(client *client, const request *request, refusal *refusal) {
+    static outcome (*const handlers[])(const call *) = {[REQUEST_COMMAND] = handle_command,
+#define X(type, name, from) [REQUEST_##type] = handle_##name,
+                                                        REQUEST_MAP(X)
+#undef X
+    };
     member *member = client->member;
-    if (!check_standing(client, request->type, refusal)) return OUTCOME_REFUSED;
-    if (request->type == REQUEST_BAT) return steer(member, &request->bat, refusal);
-    if (must_follow_inputs(member)) return OUTCOME_LATER;
-
-    switch (request->type) {
-    case REQUEST_PING:
-        message_write_pong(hub_message(client->hub), request->id);
-        return send_answer(client);
-    case REQUEST_GEOMETRY:
-        message_write_geometry(hub_message(client->hub), request->id, &request->geometry);
-        return send_answer(client);
-    case REQUEST_LEAVE:
-        member_leave(member);
-        message_write_done(hub_message(client->hub), request, -1);
-        return send_answer(client);
-    case REQUEST_JOIN:
-        return handle_join(client, request, refusal);
-    case REQUEST_ROOMS:
-        return list_rooms(client, request, refusal);
-    case REQUEST_CLOSE:
-        return close_room(client, request, refusal);
-    case REQUEST_REMATCH:
-        return ask_for_rematch(member, refusal);
-    case REQUEST_DATA:
-        return pass_data(member, &request->data, refusal);
-    default:
-        return handle_host_command(member, request, refusal);
-    }
+    if (!check_permission(member, request, refusal)) return OUTCOME_REFUSED;
+    if (request->type != REQUEST_BAT && must_follow_inputs(member)) return OUTCOME_LATER;
+    return handlers[request->type](
+        &(call){client, member, member ? member->room : NULL, request, refusal});
 }

@@ -114,9 +114,7 @@ carom_status room_apply(room *room, const carom_input *input) {
     return CAROM_OK;
 }
 
-carom_status room_restart(room *room, const carom_input *input) {
-    const carom_status status = room_apply(room, input);
-    if (status != CAROM_OK) return status;
+static void start_afresh(room *room, const carom_input *input) {
     if (input->type == CAROM_INPUT_RESET) {
         // The same seed gives the same episode, so the bots start afresh too.
         room_clear_inputs(room);
@@ -130,6 +128,13 @@ carom_status room_restart(room *room, const carom_input *input) {
         room_announce(room);
     }
     subscriptions_note_reset(room);
+}
+
+carom_status room_change(room *room, const carom_input *input) {
+    const carom_status status = room_apply(room, input);
+    if (status != CAROM_OK) return status;
+    if (input->type == CAROM_INPUT_RESTART || input->type == CAROM_INPUT_RESET)
+        start_afresh(room, input);
     room->resend_state = true;
     room->update_ns = room->hub->now_ns;
     return CAROM_OK;
@@ -146,7 +151,7 @@ static bool steer_bats(room *room) {
         seat *seat = &room->seats[bat];
         if (seat->bot) steer(room, bat, carom_bot_play(seat->bot, room->game));
         if (!seat->has_input) continue;
-        steer(room, bat, seat->input.target);
+        steer(room, bat, seat->input.controls.target);
         if (seat->input.seq >= 0) room->acks[bat] = seat->input.seq;
         if (room_is_lockstep(room)) {
             awaited |= lockstep_pop(seat);

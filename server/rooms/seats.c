@@ -73,7 +73,7 @@ void member_take_seat(member *member) {
     room *room = member->room;
     const carom_id bat = best_free_seat(room);
     if (room->seats[bat].member) member_destroy(room->seats[bat].member);
-    if (deserves_fresh_match(room, bat)) room_restart(room, &RESTART);
+    if (deserves_fresh_match(room, bat)) room_change(room, &RESTART);
     seat_assign(room, bat, member);
 }
 
@@ -198,6 +198,6 @@ void room_start_next_match(room *room) {
     if (!room_is_lockstep(room)) rotate_losers(room);
     // Should the restart fail, it is not tried again until the next step finds the match over.
     room->over_ns = HUB_NEVER;
-    room_restart(room, &RESTART);
+    room_change(room, &RESTART);
     room_settle(room);
 }

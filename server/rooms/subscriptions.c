@@ -161,8 +161,7 @@ static void publish(room *room, subscription *subscription) {
     member *member = NULL;
     TAILQ_FOREACH(member, &subscription->readers, in_subscription) {
         prefetch_after(member);
-        const bool may_skip = member->bat < 0 || !room_is_lockstep(room);
-        if (may_skip && member->client->link->congested) {
+        if (member->client->link->congested && !member_is_trainer(member)) {
             member->skipped_a_state = true;
             room->hub->stats.skipped_states++;
             continue;

@@ -76,7 +76,7 @@ static void check_members(const room *room) {
         has_host |= member == room->host;
         CHECK(member->bat < 0 || (room->seats[member->bat].member == member && !member->queued));
         CHECK(member->client || member->held_until_ns >= room->next_hold_ns);
-        CHECK((member->client != NULL) == (member->feed != NULL));
+        CHECK((member->client != NULL) == (member->subscription != NULL));
     }
     CHECK(members == room->member_count && connected == room->connected_count);
     CHECK(seated == room->seated_count);
@@ -186,7 +186,7 @@ static void join(fake_link *link) {
     fake_send(link, "{'type':'join',%s,'scene':'%s',%s,%s,%s}", place, scene, role, states, more);
 }
 
-static void command(fake_link *link) {
+static void send_command(fake_link *link) {
     const unsigned n = pick(6);
     const char *type =
         ONE_OF("pause", "resume", "resume", "step", "restart", "reset", "kick", "bots", "add_ball",
@@ -232,7 +232,7 @@ static void make_move(actor *actor) {
     } else if (move < 42) {
         fake_send(link, "{'type':'join','room':'%s','token':'%s'}", other->room, other->token);
     } else if (move < 65) {
-        command(link);
+        send_command(link);
     } else if (move < 66 && pick(4) == 0) {
         fake_send(link, "{'type':'close','room':'%s','admin':'root'}", other->room);
     } else {

@@ -1,0 +1,111 @@
+#include "protocol/wire/commands.h"
+
+#include <string.h>
+
+#include "protocol/scene/scene.h"
+
+bool command_check_status(carom_status status, const char *place, refusal *refusal) {
+    const error_code code = status == CAROM_NO_MEMORY ? ERROR_SERVER_BUSY : ERROR_BAD_MESSAGE;
+    return status == CAROM_OK || refuse(refusal, code, place, "%s", carom_status_text(status));
+}
+
+/// A ball put beyond the border would be lost for good.
+static bool check_inside(const carom_scene *scene, carom_vec2 at, double radius, const char *place,
+                         refusal *refusal) {
+    const carom_vec2 size = scene->world.size;
+    const bool inside =
+        at.x >= radius && at.x <= size.x - radius && at.y >= radius && at.y <= size.y - radius;
+    return inside || !scene->world.border ||
+           refuse(refusal, ERROR_BAD_MESSAGE, place, "the ball must be inside the border");
+}
+
+static bool resolve_new_ball(command *command, const command_context *context, refusal *refusal) {
+    const size_t balls = carom_world_ball_count(carom_game_world(context->game));
+    const int limit = context->bodies_max;
+    if (balls + context->scene->bat_count >= (size_t)limit) {
+        return refuse(refusal, ERROR_OVER_LIMIT, NULL, "a room's limit is %d bodies", limit);
+    }
+    carom_scene_ball *ball = &command->ball;
+    command->input.ball = ball;
+    refusal->code = ERROR_BAD_MESSAGE;
+    return scene_ball_from_json(command->ball_json, context->scene, ball, &refusal->why) &&
+           check_inside(context->scene, ball->body.position, ball->body.radius, "ball", refusal);
+}
+
+static bool resolve_place(command *command, const command_context *context, refusal *refusal) {
+    carom_ball ball;
+    const carom_status found =
+        carom_ball_get(carom_game_world(context->game), command->input.id, &ball);
+    return command_check_status(found, "ball", refusal) &&
+           check_inside(context->scene, command->input.point, ball.radius, NULL, refusal);
+}
+
+static bool resolve_team(command *command, const command_context *context, refusal *refusal) {
+    command->input.id = CAROM_NO_TEAM;
+    for (size_t team = 0; team < context->scene->team_count; team++) {
+        if (strcmp(context->scene->teams[team].name, command->team) == 0)
+            command->input.id = (carom_id)team;
+    }
+    return !*command->team || command->input.id != CAROM_NO_TEAM ||
+           refuse(refusal, ERROR_BAD_MESSAGE, command->kind->subject, "the scene has no such team");
+}
+
+static bool keep_json(field_reader *reader, const struct cJSON *value, void *member) {
+    (void)reader;
+    *(const struct cJSON **)member = value;
+    return true;
+}
+
+static const field_custom kept_json = {.read = keep_json};
+
+#define NEEDS(key, kind, member, ...) FIELD_REQUIRED(command, key, kind, member, __VA_ARGS__)
+#define MAY_HAVE(key, kind, member, ...) FIELD_OPTIONAL(command, key, kind, member, __VA_ARGS__)
+#define FIELDS(...)                                                                                \
+    { FIELD_ROWS(command, ((const field[]){__VA_ARGS__})) }
+
+// clang-format off
+const command_kind command_kinds[] = {
+    {"restart", .input = CAROM_INPUT_RESTART},
+    {"add_ball", CAROM_INPUT_ADD_BALL,
+     FIELDS(NEEDS("ball", FIELD_CUSTOM, ball_json, .custom = &kept_json)),
+     .subject = "ball", .resolve = resolve_new_ball},
+    {"place_ball", CAROM_INPUT_PLACE_BALL,
+     FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID),
+            NEEDS("x", FIELD_NUMBER, input.point.x),
+            NEEDS("y", FIELD_NUMBER, input.point.y),
+            MAY_HAVE("vx", FIELD_NUMBER, input.velocity.x),
+            MAY_HAVE("vy", FIELD_NUMBER, input.velocity.y)),
+     .subject = "ball", .resolve = resolve_place},
+    {"remove_ball", CAROM_INPUT_REMOVE_BALL,
+     FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID)), .subject = "ball"},
+    {"switch_wall", CAROM_INPUT_SWITCH_WALL,
+     FIELDS(NEEDS("wall", FIELD_INT, input.id, FIELD_ID), NEEDS("enabled", FIELD_BOOL, input.on)),
+     .subject = "wall"},
+    {"set_gravity", CAROM_INPUT_GRAVITY,
+     FIELDS(NEEDS("gravity", FIELD_VEC2, input.point)), .subject = "gravity"},
+    {"set_score", CAROM_INPUT_SCORE,
+     FIELDS(NEEDS("team", FIELD_TEXT, team, .min = 1),
+            NEEDS("score", FIELD_INT, input.score, FIELD_RANGE(-1e9, 1e9))),
+     .subject = "team", .resolve = resolve_team},
+    {"end", CAROM_INPUT_END,
+     FIELDS(MAY_HAVE("winner", FIELD_TEXT, team, .min = 1)),
+     .subject = "winner", .resolve = resolve_team},
+    {0},
+};
+// clang-format on
+
+const command_kind *command_find(const char *name) {
+    const command_kind *kind = command_kinds;
+    while (kind->name && strcmp(kind->name, name) != 0) kind++;
+    return kind->name ? kind : NULL;
+}
+
+bool command_read(command *command, const command_kind *kind, const struct cJSON *json,
+                  json_error *error) {
+    *command = (struct command){.kind = kind, .input.type = kind->input};
+    return fields_read(&(field_reader){.error = error}, &kind->fields, json, command);
+}
+
+bool command_resolve(command *command, const command_context *context, refusal *refusal) {
+    return !command->kind->resolve || command->kind->resolve(command, context, refusal);
+}

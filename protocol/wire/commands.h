@@ -1,0 +1,50 @@
+// The commands with which a host changes a game. They know no room, so anything that has a game and
+// a JSON object can give one. To add one, add a row to `command_kinds`.
+#ifndef CAROM_WIRE_COMMANDS_H
+#define CAROM_WIRE_COMMANDS_H
+
+#include "protocol/json/fields.h"
+#include "protocol/wire/refusal.h"
+
+typedef struct command {
+    const struct command_kind *kind;
+    carom_input input;
+
+    // Fields that mean nothing without the scene. command_resolve brings them into `input`.
+    char team[CAROM_NAME_SIZE];
+    const struct cJSON *ball_json;
+    carom_scene_ball ball;
+} command;
+
+typedef struct command_context {
+    const carom_game *game;
+    const carom_scene *scene;
+    int bodies_max;
+} command_context;
+
+typedef struct command_kind {
+    const char *name;
+    carom_input_type input;
+    field_table fields;
+    const char *subject; ///< The field to blame if the game refuses the input, or NULL.
+    bool (*resolve)(command *command, const command_context *context, refusal *refusal);
+} command_kind;
+
+/// Ends with a row that has no name.
+extern const command_kind command_kinds[];
+
+/// Returns NULL if there is no such command.
+const command_kind *command_find(const char *name);
+
+/// Reads a command's fields from `json`, which must last until it is resolved.
+bool command_read(command *command, const command_kind *kind, const struct cJSON *json,
+                  json_error *error);
+
+/// Checks the command against the game as it is now, and completes its `input` for applying.
+bool command_resolve(command *command, const command_context *context, refusal *refusal);
+
+/// Returns whether `status` is CAROM_OK, and otherwise refuses the field `place`, which may be
+/// NULL.
+bool command_check_status(carom_status status, const char *place, refusal *refusal);
+
+#endif
