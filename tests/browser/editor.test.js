@@ -14,14 +14,14 @@ before(async () => ([server, browser] = await Promise.all([startServer(), launch
 after(() => Promise.all([browser.close(), server.stop()]));
 
 /** Waits until the server has looked at the file as it is now, and gives the status line. */
-async function verdict(page) {
+async function result(page) {
   await page.waitForFunction(() => document.getElementById("status").ariaBusy === "false");
-  return page.textContent("#verdict");
+  return page.textContent("#result");
 }
 
 async function openEditor(t, device = WINDOW, { url } = server) {
   const page = await openPage(browser, `${url}editor/`, { t, ...device });
-  await verdict(page);
+  await result(page);
   return page;
 }
 
@@ -93,7 +93,7 @@ test("a table is drawn, played on, saved and opened again, under a path prefix",
   await type(page, "Points", "9");
   await type(page, "Countdown", "0");
   await page.getByLabel("Overtime", { exact: true }).uncheck();
-  assert.equal(await verdict(page), "Ready to play.");
+  assert.equal(await result(page), "Ready to play.");
 
   const scene = await sceneOf(page);
   assert.equal(scene.walls.length, 16);
@@ -137,7 +137,7 @@ test("a table is drawn, played on, saved and opened again, under a path prefix",
   const text = await saved(page);
   assert.deepEqual(JSON.parse(text), scene);
   await page.reload();
-  await verdict(page);
+  await result(page);
   assert.deepEqual(await sceneOf(page), scene);
   await page.keyboard.press("Control+a");
   await page.keyboard.press("Delete");
@@ -158,18 +158,18 @@ test("a scene opens and saves unchanged, and a stadium opens with its warnings",
   }
 
   await openFile(page, "meadow.hbs", read("tests/data/stadiums/meadow.hbs"), "meadow.json");
-  assert.equal(await verdict(page), "Ready to play.");
+  assert.equal(await result(page), "Ready to play.");
   assert.match(await page.textContent("#notice li"), /: \d+ /);
   await openFile(page, "bad.hbs", "{\n  name: ?", "meadow.json");
   await page.getByText("line 2, column 9").waitFor();
   assert.ok((await sceneOf(page)).walls.length > 4);
 });
 
-test("an error is shown at its things, and is mended there", async (t) => {
+test("an error is shown at its things, and is fixed there", async (t) => {
   const page = await openEditor(t);
   await drag(page, [500, 300], [180, 320]);
-  assert.match(await verdict(page), /^balls\[0\]: starts overlapping bats\[0\]$/);
-  assert.deepEqual(await page.evaluate(() => editor.stage.faulty.map(({ list }) => list)), [
+  assert.match(await result(page), /^balls\[0\]: starts overlapping bats\[0\]$/);
+  assert.deepEqual(await page.evaluate(() => editor.stage.invalid.map(({ list }) => list)), [
     "balls",
     "bats",
   ]);
@@ -180,26 +180,26 @@ test("an error is shown at its things, and is mended there", async (t) => {
   ];
   assert.ok(callout.x < x && x < callout.x + callout.width && Math.abs(y - callout.y) < 80);
   await page.keyboard.press("Control+z");
-  assert.equal(await verdict(page), "Ready to play.");
+  assert.equal(await result(page), "Ready to play.");
 
   const odd = "<img src=x onerror=alert(1)>";
   const balls = [{ x: 4, y: 3, radius: 1, [odd]: 1, damping: 2 }];
   await openFile(page, `${odd}.json`, JSON.stringify({ size: [8, 6], title: odd, balls }));
-  assert.match(await verdict(page), /unknown key/);
+  assert.match(await result(page), /unknown key/);
   await page.click("#show-problem");
-  assert.equal(await page.textContent("#form .faulty .name"), odd);
+  assert.equal(await page.textContent("#form .invalid .name"), odd);
   assert.equal(await page.locator("img").count(), 1);
-  await page.click("#form .faulty button");
-  assert.match(await verdict(page), /^balls\[0\]\.damping: /);
-  assert.equal(await page.textContent("#form .faulty .name"), "Damping");
+  await page.click("#form .invalid button");
+  assert.match(await result(page), /^balls\[0\]\.damping: /);
+  assert.equal(await page.textContent("#form .invalid .name"), "Damping");
   await type(page, "Damping", "0.5");
-  assert.match(await verdict(page), /^No faults/);
+  assert.match(await result(page), /^No faults/);
 
   await openFile(page, "broken.json", '{\n  "size": [8 6]\n}');
-  assert.match(await verdict(page), /^line 2, column 14: /);
+  assert.match(await result(page), /^line 2, column 14: /);
   await page.click("#show-problem");
   await page.keyboard.type(",7");
-  assert.match(await verdict(page), /^No faults/);
+  assert.match(await result(page), /^No faults/);
   assert.deepEqual(await sceneOf(page), { size: [8, 7] });
 });
 
@@ -262,7 +262,7 @@ test("it asks for the access key, and says when Play is off", async (t) => {
   const strict = await startServer("--max-custom-bodies", "0", "--key", "sesame");
   t.after(() => strict.stop());
   const page = await openEditor(t, WINDOW, strict);
-  assert.match(await verdict(page), /access key/);
+  assert.match(await result(page), /access key/);
   await type(page, "Access key", "sesame");
   await page.getByText("Play is off").waitFor();
   assert.ok(await page.isDisabled("#play"));

@@ -1,11 +1,11 @@
 // Everything that a button or a key can do, in one table.
 import { byId } from "../page/dom.js";
-import { chooseTemplate, play, save } from "./desk.js";
+import { chooseTemplate, play, save } from "./menu.js";
 import { addShifted, copiesOf, move, remove, restack } from "./edits.js";
 import { mirror } from "./mirror.js";
 import { thingsOf } from "./shapes.js";
 import { gridFor } from "./snap.js";
-import { composeScene, readSource } from "./source.js";
+import { formatScene, readSource } from "./source.js";
 import { SELECT, TOOLS } from "./tools.js";
 
 /** @import { Addition } from "./edits.js" */
@@ -81,7 +81,7 @@ function toggleSymmetry({ gestures }) {
 }
 
 /** @type {(editor: Editor, way: "undo" | "redo") => void} */
-function travel({ model, gestures }, way) {
+function step({ model, gestures }, way) {
   gestures.finish();
   model[way]();
 }
@@ -101,13 +101,13 @@ export const COMMANDS = {
     label: "Undo",
     keys: ["Ctrl+Z"],
     enabled: ({ model }) => model.canUndo,
-    run: (editor) => travel(editor, "undo"),
+    run: (editor) => step(editor, "undo"),
   },
   redo: {
     label: "Redo",
     keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
     enabled: ({ model }) => model.canRedo,
-    run: (editor) => travel(editor, "redo"),
+    run: (editor) => step(editor, "redo"),
   },
   "mirror-x": {
     label: "Mirror left to right",
@@ -234,7 +234,7 @@ function listenToClipboard(editor) {
     const pieces = copiesOf(model.scene, model.selection);
     event.clipboardData?.setData(
       "text/plain",
-      composeScene(addShifted({}, pieces, { x: 0, y: 0 }).scene),
+      formatScene(addShifted({}, pieces, { x: 0, y: 0 }).scene),
     );
     event.preventDefault();
     if (event.type === "cut") COMMANDS.delete.run(editor);

@@ -1,10 +1,10 @@
-// The renderer trusts its scene, and a scene that is being mended cannot be trusted. This makes one
+// The renderer trusts its scene, and a scene that is being fixed cannot be trusted. This makes one
 // from the other, by leaving out whatever has the wrong type.
-import { LISTS, formOf, isNumber, listOf, sizeOf } from "./shapes.js";
+import { LISTS, shapeOf, isNumber, listOf, sizeOf } from "./shapes.js";
 import { isObject } from "./source.js";
 
 /** @import { Scene } from "../types.js" */
-/** @import { Loose, Schema } from "./types.js" */
+/** @import { Json, Schema } from "./types.js" */
 
 /**
  * Whether a value is of its schema's kind. Ranges are the server's to check.
@@ -25,30 +25,30 @@ export function hasKind(value, schema) {
   return type ? typeof value === type : (schema.enum ?? [schema.const]).includes(value);
 }
 
-/** @type {WeakMap<object, Loose>} Most items are the same from one frame to the next. */
+/** @type {WeakMap<object, Json>} Most items are the same from one frame to the next. */
 const cleaned = new WeakMap();
 
 /**
  * @param {unknown} object
  * @param {Schema | undefined} schema
- * @returns {Loose}
+ * @returns {Json}
  */
 function clean(object, schema) {
   if (!isObject(object)) return {};
   let copy = cleaned.get(object);
   if (!copy) {
     // Ids are dropped, since the renderer would take two balls with one id for the same ball.
-    const sound = Object.entries(schema?.properties ?? {}).filter(
+    const valid = Object.entries(schema?.properties ?? {}).filter(
       ([key, kind]) => key !== "id" && hasKind(object[key], kind),
     );
-    cleaned.set(object, (copy = Object.fromEntries(sound.map(([key]) => [key, object[key]]))));
+    cleaned.set(object, (copy = Object.fromEntries(valid.map(([key]) => [key, object[key]]))));
     if (copy.radius < 0) copy.radius *= -1;
   }
   return copy;
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Schema} schema
  * @returns {Scene}
  */
@@ -56,7 +56,7 @@ export function drawable(scene, { properties = {} }) {
   const lists = LISTS.map((list) => [
     list,
     listOf(scene, list)
-      .filter((item) => formOf({ list, item }))
+      .filter((item) => shapeOf({ list, item }))
       .map((item) => clean(item, properties[list].items)),
   ]);
   return {

@@ -3,9 +3,9 @@ import { LISTS, isNumber, isNumbers, listOf, mapPoints, plus, thingsOf } from ".
 import { ORIGIN, isObject } from "./source.js";
 
 /** @import { Point } from "../types.js" */
-/** @import { Loose, Path, Piece, Ref } from "./types.js" */
+/** @import { Json, Path, Piece, Ref } from "./types.js" */
 
-/** @typedef {{ scene: Loose, refs: Ref[] }} Addition */
+/** @typedef {{ scene: Json, refs: Ref[] }} Addition */
 
 /**
  * @param {any} value
@@ -38,9 +38,9 @@ export function withValue(parent, [key, ...rest], value) {
 
 /**
  * Replaces the item of each ref that has a place.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} refs
- * @param {(item: Loose) => Loose} change
+ * @param {(item: Json) => Json} change
  */
 export function changeAll(scene, refs, change) {
   const next = { ...scene };
@@ -52,7 +52,7 @@ export function changeAll(scene, refs, change) {
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Piece[]} pieces
  * @returns {Addition}
  */
@@ -67,7 +67,7 @@ export function add(scene, pieces) {
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} refs
  */
 export function remove(scene, refs) {
@@ -80,7 +80,7 @@ export function remove(scene, refs) {
 
 /**
  * Puts markings over or under all the others. For other things, order is identity, so they stay.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} refs
  * @param {"over" | "under"} where
  * @returns {Addition}
@@ -100,7 +100,7 @@ export function restack(scene, refs, where) {
  * A bat moves within its area, which goes along only when walls do.
  * @param {Ref[] | Piece[]} company All that moves together.
  * @param {Point} by
- * @returns {(item: Loose) => Loose}
+ * @returns {(item: Json) => Json}
  */
 function shift(company, by) {
   const withAreas = company.some(({ list }) => list === "walls");
@@ -111,7 +111,7 @@ function shift(company, by) {
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} refs
  * @param {Point} by
  */
@@ -121,7 +121,7 @@ export function move(scene, refs, by) {
 
 /**
  * Copies in file order. A copy takes neither the id of a ball, since ids must rise, nor comments.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} refs
  * @returns {Piece[]}
  */
@@ -132,7 +132,7 @@ export function copiesOf(scene, refs) {
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Piece[]} pieces
  * @param {Point} by
  */
@@ -146,7 +146,7 @@ export function addShifted(scene, pieces, by) {
 
 /**
  * The names of the teams, in the server's order.
- * @param {Loose} scene
+ * @param {Json} scene
  * @returns {string[]}
  */
 export function teamsOf(scene) {
@@ -157,7 +157,7 @@ export function teamsOf(scene) {
 
 /**
  * Makes the bats and goals of one team name another.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {string} from
  * @param {string} to
  */
@@ -168,7 +168,7 @@ export function renameTeam(scene, from, to) {
 
 /**
  * Where a team plays from: the middle of its bats, if it has any.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {string} team
  * @returns {Point | undefined}
  */
@@ -183,7 +183,7 @@ export function homeOf(scene, team) {
 
 /**
  * Moves every end of a wall that lies at one point, so that a chain stays joined.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {number[]} from
  * @param {number[]} to
  */

@@ -1,9 +1,9 @@
 // Where scenes come from and go to: templates, files, and the draft that outlives a reload.
 import { getJson } from "../page/links.js";
 import { importStadium } from "./server.js";
-import { composeScene } from "./source.js";
+import { formatScene } from "./source.js";
 
-/** @import { Loose } from "./types.js" */
+/** @import { Json } from "./types.js" */
 
 /** @typedef {{ name: string, text: string, warnings?: string[] }} SceneFile */
 
@@ -40,10 +40,10 @@ const PITCH = {
 };
 
 /** @type {SceneFile} Two teams and their rules, with nothing on the table. */
-export const EMPTY_TABLE = { name: NEW_NAME, text: composeScene(EMPTY) };
+export const EMPTY_TABLE = { name: NEW_NAME, text: formatScene(EMPTY) };
 
 /** @type {SceneFile} The least that two can play on. */
-export const PLAIN_PITCH = { name: NEW_NAME, text: composeScene(PITCH) };
+export const PLAIN_PITCH = { name: NEW_NAME, text: formatScene(PITCH) };
 
 /**
  * @param {string} name One of the server's scenes.
@@ -51,8 +51,8 @@ export const PLAIN_PITCH = { name: NEW_NAME, text: composeScene(PITCH) };
  */
 export async function fetchScene(name) {
   const scene = await getJson(`api/scenes/${encodeURIComponent(name)}`);
-  scene.balls = scene.balls.map((/** @type {Loose} */ { id, ...ball }) => ball);
-  return { name: `${name}.json`, text: composeScene(scene) };
+  scene.balls = scene.balls.map((/** @type {Json} */ { id, ...ball }) => ball);
+  return { name: `${name}.json`, text: formatScene(scene) };
 }
 
 /**
@@ -65,7 +65,7 @@ export async function readFile(file) {
     throw new Error(`it is over the editor's limit of ${BYTES_MAX >> 20} MiB`);
   if (/\.hbs$/i.test(file.name)) {
     const { scene, warnings } = await importStadium(file);
-    return { name: file.name.replace(/hbs$/i, "json"), text: composeScene(scene), warnings };
+    return { name: file.name.replace(/hbs$/i, "json"), text: formatScene(scene), warnings };
   }
   const bytes = await file.arrayBuffer();
   try {

@@ -7,12 +7,12 @@ import { isObject } from "./source.js";
 
 /** @import { Setter } from "./controls.js" */
 /** @import { Model } from "./model.js" */
-/** @import { Loose, Path, Problem, Schema } from "./types.js" */
+/** @import { Json, Path, Problem, Schema } from "./types.js" */
 
 /**
  * Sections that are either there or not, with what each starts as. A scene with an empty `match`
  * differs from one with none.
- * @type {Map<string, Loose>}
+ * @type {Map<string, Json>}
  */
 const SWITCHED = new Map([["match", { points: 5, bots: true }]]);
 
@@ -39,7 +39,7 @@ export function iconButton(icon, label, onclick) {
  * @param {Schema} schema
  * @param {unknown} object
  */
-function conditionsOn({ allOf = [], required = [] }, object) {
+function rulesFor({ allOf = [], required = [] }, object) {
   const met = allOf.filter((rule) =>
     Object.entries(rule.if.properties ?? {}).every(
       ([key, wanted]) => valueAt(object, [key]) === wanted.const,
@@ -103,7 +103,7 @@ export class Form {
     const properties = schema.properties ?? {};
     const { shown, required } = this.assume(() => {
       const objects = this.#valuesAt(paths);
-      const conditions = objects.map((object) => conditionsOn(schema, object));
+      const conditions = objects.map((object) => rulesFor(schema, object));
       const barred = new Set(conditions.flatMap(({ barred }) => barred));
       const present = objects.length === 1 && isObject(objects[0]) ? Object.keys(objects[0]) : [];
       const allowed = Object.keys(properties).filter((key) => !barred.has(key) && key !== "id");
@@ -144,7 +144,7 @@ export class Form {
       clear.disabled = required || values.every((value) => value === undefined);
       show(values);
     });
-    return this.#withFault(row, paths, true);
+    return this.#withError(row, paths, true);
   }
 
   /**
@@ -164,7 +164,7 @@ export class Form {
       element("p", { className: "muted" }, schema.description),
     );
     const fields = on ? this.fields(schema, paths) : [];
-    return element("section", {}, this.#withFault(head, paths, false), ...fields);
+    return element("section", {}, this.#withError(head, paths, false), ...fields);
   }
 
   /**
@@ -178,7 +178,7 @@ export class Form {
       const [list] = this.#valuesAt([path]);
       return Array.isArray(list) ? list.length : 0;
     });
-    /** @type {(index: number, item?: Loose) => void} */
+    /** @type {(index: number, item?: Json) => void} */
     const put = (index, item) => this.#setterFor([[...path, index]])(() => item);
     const entries = Array.from({ length: Math.min(count, 64) }, (_, index) =>
       element(
@@ -196,7 +196,7 @@ export class Form {
       element("p", { className: "muted" }, description),
     );
     const more = element("button", { onclick: () => put(count, fresh) }, `Add a ${noun}`);
-    return element("section", {}, this.#withFault(head, [path], false), ...entries, more);
+    return element("section", {}, this.#withError(head, [path], false), ...entries, more);
   }
 
   /**
@@ -205,7 +205,7 @@ export class Form {
    * @param {Path[]} paths
    * @param {boolean} orBelow
    */
-  #withFault(parent, paths, orBelow) {
+  #withError(parent, paths, orBelow) {
     const fault = parent.appendChild(element("small", { className: "problem" }));
     this.onUpdate((problem) => {
       const at = problem?.path ?? [];
@@ -213,7 +213,7 @@ export class Form {
         (path) => (orBelow || path.length === at.length) && path.every((step, n) => step === at[n]),
       );
       fault.textContent = here && problem ? problem.cause : "";
-      parent.classList.toggle("faulty", here);
+      parent.classList.toggle("invalid", here);
     });
     return parent;
   }
@@ -229,7 +229,7 @@ export class Form {
    */
   #setterFor(paths) {
     const model = this.#model;
-    /** @type {(scene: Loose, path: Path, change: (old: any) => unknown) => Loose} */
+    /** @type {(scene: Json, path: Path, change: (old: any) => unknown) => Json} */
     const apply = (scene, path, change) => {
       const old = valueAt(scene, path);
       const value = change(old);

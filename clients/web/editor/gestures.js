@@ -6,7 +6,7 @@ import {
   anchorsOf,
   boxBetween,
   distance,
-  formOf,
+  shapeOf,
   placeOf,
   sameRef,
   thingsAt,
@@ -19,7 +19,7 @@ import { PAN, SELECT } from "./tools.js";
 /** @import { Point } from "../types.js" */
 /** @import { Handle } from "./handles.js" */
 /** @import { Model } from "./model.js" */
-/** @import { Drag, Touch } from "./pointers.js" */
+/** @import { Drag, Input } from "./pointers.js" */
 /** @import { Stage } from "./stage.js" */
 /** @import { Tool } from "./tools.js" */
 /** @import { Ref, Thing } from "./types.js" */
@@ -73,13 +73,13 @@ export class Gestures extends EventTarget {
     this.#model.preview(undefined);
   }
 
-  /** @param {Touch} touch */
-  hover(touch) {
+  /** @param {Input} input */
+  hover(input) {
     if (this.tool.make) {
-      this.#sketch([...this.points, this.#snapper()(touch)]);
+      this.#sketch([...this.points, this.#snapper()(input)]);
     } else if (this.tool === SELECT) {
-      const handle = this.#handleAt(touch);
-      const [hover] = handle ? [] : this.#thingsAt(touch);
+      const handle = this.#handleAt(input);
+      const [hover] = handle ? [] : this.#thingsAt(input);
       this.#stage.canvas.style.cursor = handle ? "pointer" : hover ? "move" : "";
       if (hover?.item === /** @type {Thing | undefined} */ (this.#stage.marks.hover)?.item) return;
       this.#stage.marks.hover = hover;
@@ -88,21 +88,21 @@ export class Gestures extends EventTarget {
   }
 
   /**
-   * @param {Touch} touch
+   * @param {Input} input
    * @returns {Drag}
    */
-  press(touch) {
+  press(input) {
     this.#stage.marks.hover = undefined;
-    if (this.tool === PAN) return this.pan(touch);
-    if (this.tool.make) return this.#draw(touch);
-    const handle = this.#handleAt(touch);
-    if (handle) return this.#reshape(handle, touch);
-    const things = this.#thingsAt(touch);
-    return things.length > 0 ? this.#grab(things, touch) : this.#band(touch);
+    if (this.tool === PAN) return this.pan(input);
+    if (this.tool.make) return this.#draw(input);
+    const handle = this.#handleAt(input);
+    if (handle) return this.#reshape(handle, input);
+    const things = this.#thingsAt(input);
+    return things.length > 0 ? this.#grab(things, input) : this.#band(input);
   }
 
   /**
-   * @param {Touch} start
+   * @param {Input} start
    * @returns {Drag}
    */
   pan(start) {
@@ -117,16 +117,16 @@ export class Gestures extends EventTarget {
     stage.mirrorAxis = this.symmetric ? axisOfPlay(shown) : undefined;
   }
 
-  /** @param {Touch} touch */
+  /** @param {Input} input */
   #thingsAt({ at, reach }) {
     return thingsAt(this.#model.scene, at, reach);
   }
 
-  /** @param {Touch} touch */
+  /** @param {Input} input */
   #handleAt({ at, reach }) {
     const { scene, selection } = this.#model;
     // A finger covers a small disc and its handles at once, so the nearest of them wins.
-    const discs = thingsOf(scene, selection).filter((thing) => formOf(thing) === "circle");
+    const discs = thingsOf(scene, selection).filter((thing) => shapeOf(thing) === "circle");
     const within = Math.min(
       1.2 * reach,
       ...discs
@@ -141,13 +141,11 @@ export class Gestures extends EventTarget {
 
   /**
    * @param {Ref[]} [except]
-   * @returns {(touch: Pick<Touch, "at" | "free">) => Point}
+   * @returns {(input: Pick<Input, "at" | "free">) => Point}
    */
   #snapper(except) {
-    const {
-      grid,
-      view: { scale },
-    } = this.#stage;
+    const { grid } = this.#stage;
+    const { scale } = this.#stage.view;
     const snap = snapperFor(this.#model.scene, { scale, grid, except });
     return ({ at, free }) =>
       free ? { x: roundFinely(at.x, scale), y: roundFinely(at.y, scale) } : snap(at);
@@ -157,7 +155,7 @@ export class Gestures extends EventTarget {
 
   /**
    * @param {Handle} handle
-   * @param {Touch} start
+   * @param {Input} start
    * @returns {Drag}
    */
   #reshape(handle, start) {
@@ -175,7 +173,7 @@ export class Gestures extends EventTarget {
   /**
    * A drag moves the selection. A click on what is selected already takes the thing beneath it.
    * @param {Thing[]} things Under the pointer.
-   * @param {Touch} start
+   * @param {Input} start
    * @returns {Drag}
    */
   #grab(things, start) {
@@ -207,7 +205,7 @@ export class Gestures extends EventTarget {
   }
 
   /**
-   * @param {Touch} start
+   * @param {Input} start
    * @returns {Drag}
    */
   #band(start) {
@@ -227,18 +225,18 @@ export class Gestures extends EventTarget {
 
   /**
    * Nothing is decided until the release, since a first finger may be the start of a pinch.
-   * @param {Touch} start
+   * @param {Input} start
    * @returns {Drag}
    */
   #draw(start) {
     const snap = this.#snapper();
     const fresh = this.points.length === 0;
-    /** @param {Touch} touch */
-    const pointsTo = (touch) => [...(fresh ? [snap(start)] : this.points), snap(touch)];
+    /** @param {Input} input */
+    const pointsTo = (input) => [...(fresh ? [snap(start)] : this.points), snap(input)];
     this.hover(start);
     return {
-      move: (touch) => this.#sketch(pointsTo(touch)),
-      drop: (touch) => this.#give(pointsTo(touch), !fresh),
+      move: (input) => this.#sketch(pointsTo(input)),
+      drop: (input) => this.#give(pointsTo(input), !fresh),
       click: () => this.#give([...this.points, snap(start)], true),
     };
   }

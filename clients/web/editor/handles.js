@@ -6,7 +6,7 @@ import {
   cornersOf,
   distance,
   distanceToLine,
-  formOf,
+  shapeOf,
   isNumber,
   isNumbers,
   lineOf,
@@ -19,14 +19,14 @@ import {
 import { roundFinely } from "./snap.js";
 
 /** @import { Point } from "../types.js" */
-/** @import { Loose, Ref, Thing } from "./types.js" */
+/** @import { Json, Ref, Thing } from "./types.js" */
 
 /**
  * @typedef {object} Handle
  * @property {Point} at
  * @property {"corner" | "round"} look
  * @property {boolean} [free] It does not snap.
- * @property {(to: Point, alone: boolean) => Loose} drag Gives the scene with the handle at `to`.
+ * @property {(to: Point, alone: boolean) => Json} drag Gives the scene with the handle at `to`.
  *   `alone` leaves joined walls behind.
  */
 
@@ -37,7 +37,7 @@ export const ARROW_S = 0.25;
 const CLEARANCE = 18;
 
 /**
- * @param {Loose} ball
+ * @param {Json} ball
  * @returns {Point}
  */
 export const arrowTipOf = ({ x, y, vx, vy }) => ({
@@ -45,12 +45,12 @@ export const arrowTipOf = ({ x, y, vx, vy }) => ({
   y: y + ARROW_S * (isNumber(vy) ? vy : 0),
 });
 
-/** @type {(scene: Loose, ref: Ref, key: string, value: unknown) => Loose} */
+/** @type {(scene: Json, ref: Ref, key: string, value: unknown) => Json} */
 const withKey = (scene, { list, index }, key, value) => withValue(scene, [list, index, key], value);
 
 /**
  * @param {number[]} box
- * @param {(box: number[]) => Loose} set
+ * @param {(box: number[]) => Json} set
  * @returns {Handle[]}
  */
 function boxHandles(box, set) {
@@ -63,7 +63,7 @@ function boxHandles(box, set) {
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Thing} thing
  * @param {number} scale
  * @returns {Handle[]}
@@ -92,7 +92,7 @@ function lineHandles(scene, thing, scale) {
 }
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Thing} thing
  * @param {number} scale
  * @returns {Handle[]}
@@ -116,7 +116,7 @@ function circleHandles(scene, thing, scale) {
 
 /**
  * It waits beside a ball at rest, and stops the ball if it is dropped on the centre.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Thing} thing
  * @param {number} scale
  * @returns {Handle}
@@ -138,7 +138,7 @@ function velocityHandle(scene, thing, scale) {
 
 /**
  * The handles of a lone selected thing, or with no selection, the corner that sizes the table.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} selection
  * @param {number} scale
  * @returns {Handle[]}
@@ -150,7 +150,7 @@ export function handlesOf(scene, selection, scale) {
     return [{ at: pointOf(sizeOf(scene)), look: "corner", drag }];
   }
   const [thing] = selection.length === 1 ? thingsOf(scene, selection) : [];
-  switch (thing && formOf(thing)) {
+  switch (thing && shapeOf(thing)) {
     case "line":
       return lineHandles(scene, thing, scale);
     case "circle":

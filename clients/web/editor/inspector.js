@@ -76,14 +76,14 @@ export class Inspector {
     this.#update();
   }
 
-  /** Goes to where the problem can be mended: its field if it has one, or else its text. */
+  /** Goes to where the problem can be fixed: its field if it has one, or else its text. */
   showProblem() {
     const model = this.#model;
     const { path = [], refs = [] } = this.#problem ?? {};
     if (refs.length > 0) model.select(refs.slice(0, 1));
     this.#stage.reveal(refs);
     this.open(refs.length > 0 ? "things" : RULE_KEYS.includes(`${path[0]}`) ? "rules" : "table");
-    const field = byId("form").querySelector(".faulty");
+    const field = byId("form").querySelector(".invalid");
     const textual = model.fault || /repeat|twice/.test(this.#problem?.cause ?? "");
     if (textual || (!field && refs.length === 0)) this.#showInSource();
     else field?.scrollIntoView({ block: "nearest" });
@@ -157,9 +157,9 @@ export class Inspector {
     if (this.#tab === "rules") {
       return RULE_KEYS.flatMap((key) => form.fields(this.#schema, [[]], (other) => other === key));
     }
-    const faulty = form.assume(() => FORMAT_KEYS.find((key) => key === this.#problem?.path[0]));
+    const invalid = form.assume(() => FORMAT_KEYS.find((key) => key === this.#problem?.path[0]));
     const elsewhere = [...LISTS, ...RULE_KEYS, ...FORMAT_KEYS];
-    return form.fields(this.#schema, [[]], (key) => key === faulty || !elsewhere.includes(key));
+    return form.fields(this.#schema, [[]], (key) => key === invalid || !elsewhere.includes(key));
   }
 
   /** @param {ListName} list */

@@ -4,7 +4,7 @@ import { getJson } from "../page/links.js";
 import { saveSetting } from "../page/settings.js";
 import { setUpBars } from "./bars.js";
 import { listenToKeys } from "./commands.js";
-import { notify, setUpDesk } from "./desk.js";
+import { notify, setUpMenu } from "./menu.js";
 import { PLAIN_PITCH, keptDraft } from "./files.js";
 import { Gestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
@@ -24,7 +24,7 @@ function start(schema) {
   const status = new Status(model, stage, inspector);
   const editor = { model, stage, gestures, pointers, inspector, status };
   setUpBars(editor);
-  setUpDesk(editor);
+  setUpMenu(editor);
   listenToKeys(editor);
   gestures.addEventListener("made", () => {
     if (gestures.tool.name === "text") inspector.focusField("Text");

@@ -2,7 +2,7 @@
 import { add, copiesOf, homeOf, teamsOf } from "./edits.js";
 import { isNumber, isNumbers, listOf, mapPoints, plus, sizeOf, thingsOf } from "./shapes.js";
 
-/** @import { Loose, Piece, Ref } from "./types.js" */
+/** @import { Json, Piece, Ref } from "./types.js" */
 
 /** @typedef {"x" | "y"} Axis The coordinate that a mirror reverses. */
 
@@ -13,7 +13,7 @@ const OTHER_SIDE = new Map([
 
 /**
  * The axis along which the teams face each other.
- * @param {Loose} scene
+ * @param {Json} scene
  * @returns {Axis}
  */
 export function axisOfPlay(scene) {
@@ -24,7 +24,7 @@ export function axisOfPlay(scene) {
 
 /**
  * What each of two teams' names and colours becomes, if the mirror stands between them.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Axis} axis
  * @returns {Map<unknown, string>}
  */
@@ -42,7 +42,7 @@ function swapsOf(scene, axis) {
 }
 
 /**
- * @param {Loose} item
+ * @param {Json} item
  * @param {Axis} axis
  * @param {number} span The table's size along the axis.
  * @param {Map<unknown, string>} swaps
@@ -73,7 +73,7 @@ function imageOf(item, axis, span, swaps) {
  * The same for two things that take up the same room.
  * @param {Piece} piece
  */
-function footprintOf({ list, item: { shape, x, y, radius, box, from, to, through } }) {
+function shapeKey({ list, item: { shape, x, y, radius, box, from, to, through } }) {
   const ends =
     shape === "rect" ? [[from[0], to[0]].sort(), [from[1], to[1]].sort()] : [from, to].sort();
   return JSON.stringify([list, shape, x, y, radius, box, ends, through]);
@@ -81,15 +81,15 @@ function footprintOf({ list, item: { shape, x, y, radius, box, from, to, through
 
 /**
  * Adds the mirror image of each thing, unless it is there already.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} refs
  * @param {Axis} axis
  */
 export function mirror(scene, refs, axis) {
   const [span, swaps] = [sizeOf(scene)[axis === "x" ? 0 : 1], swapsOf(scene, axis)];
-  const taken = new Set(thingsOf(scene).map(footprintOf));
+  const taken = new Set(thingsOf(scene).map(shapeKey));
   const images = copiesOf(scene, refs)
     .map(({ list, item }) => ({ list, item: imageOf(item, axis, span, swaps) }))
-    .filter((image) => !taken.has(footprintOf(image)));
+    .filter((image) => !taken.has(shapeKey(image)));
   return add(scene, images);
 }

@@ -3,13 +3,13 @@
 import { SourceError, readSource, writeSource } from "./source.js";
 
 /** @import { Source } from "./source.js" */
-/** @import { Loose, Ref } from "./types.js" */
+/** @import { Json, Ref } from "./types.js" */
 
 /**
  * A file at one moment. Text that is not JSON has a `fault` in place of a `source`.
  * @typedef {object} Version
  * @property {string} name
- * @property {Loose} scene
+ * @property {Json} scene
  * @property {Source} [source]
  * @property {SourceError} [fault]
  * @property {string} [text] Written when it is first needed.
@@ -38,7 +38,7 @@ export class Model extends EventTarget {
   selection = [];
   /** @type {{ version: Version, selection: Ref[] }[]} */ #past = [];
   /** @type {{ version: Version, selection: Ref[] }[]} */ #future = [];
-  /** @type {Loose | undefined} */ #preview;
+  /** @type {Json | undefined} */ #preview;
   /** @type {unknown} */ #run;
   #version;
 
@@ -88,21 +88,21 @@ export class Model extends EventTarget {
    * @param {unknown} [run] As for `commit`.
    */
   open(name, text, run) {
-    this.#advance(versionOf(name, text), [], run);
+    this.#push(versionOf(name, text), [], run);
   }
 
   /**
-   * @param {Loose} scene
+   * @param {Json} scene
    * @param {Ref[]} [selection]
    * @param {unknown} [run] Steps in a row that name the same run are undone together.
    */
   commit(scene, selection = this.selection, run) {
     const { name, source } = this.#version;
-    if (source && scene !== this.scene) this.#advance({ name, source, scene }, selection, run);
+    if (source && scene !== this.scene) this.#push({ name, source, scene }, selection, run);
     else this.preview(undefined);
   }
 
-  /** @param {Loose | undefined} scene Shown until the next commit, or until it is taken away. */
+  /** @param {Json | undefined} scene Shown until the next commit, or until it is taken away. */
   preview(scene) {
     this.#preview = scene;
     this.dispatchEvent(new Event("view"));
@@ -116,11 +116,11 @@ export class Model extends EventTarget {
   }
 
   undo() {
-    this.#travel(this.#past, this.#future);
+    this.#step(this.#past, this.#future);
   }
 
   redo() {
-    this.#travel(this.#future, this.#past);
+    this.#step(this.#future, this.#past);
   }
 
   /**
@@ -128,22 +128,22 @@ export class Model extends EventTarget {
    * @param {Ref[]} selection
    * @param {unknown} run
    */
-  #advance(version, selection, run) {
+  #push(version, selection, run) {
     if (run === undefined || run !== this.#run) this.#remember(this.#past);
     if (this.#past.length > HISTORY_MAX) this.#past.shift();
     this.#future = [];
-    this.#arrive(version, selection, run);
+    this.#set(version, selection, run);
   }
 
   /**
    * @param {{ version: Version, selection: Ref[] }[]} from
    * @param {{ version: Version, selection: Ref[] }[]} to
    */
-  #travel(from, to) {
+  #step(from, to) {
     const step = from.pop();
     if (!step) return;
     this.#remember(to);
-    this.#arrive(step.version, step.selection, undefined);
+    this.#set(step.version, step.selection, undefined);
   }
 
   /** @param {{ version: Version, selection: Ref[] }[]} steps */
@@ -158,7 +158,7 @@ export class Model extends EventTarget {
    * @param {Ref[]} selection
    * @param {unknown} run
    */
-  #arrive(version, selection, run) {
+  #set(version, selection, run) {
     this.#version = version;
     this.selection = selection;
     this.#run = run;

@@ -7,7 +7,7 @@ import { distance } from "./shapes.js";
 /** @import { Stage } from "./stage.js" */
 
 /**
- * @typedef {object} Touch
+ * @typedef {object} Input
  * @property {Point} screen
  * @property {Point} at In the scene.
  * @property {number} reach How near counts as on a thing, in scene units.
@@ -17,7 +17,7 @@ import { distance } from "./shapes.js";
 
 /**
  * What follows a press: moves and a drop, or else a click.
- * @typedef {{ move(touch: Touch): void, drop?(touch: Touch): void, click?(): void }} Drag
+ * @typedef {{ move(input: Input): void, drop?(input: Input): void, click?(): void }} Drag
  */
 
 /** In screen pixels. A press that strays less than half of its reach is a click. */
@@ -28,7 +28,7 @@ export class Pointers {
   /** Whether the space bar is down, which makes any drag a pan. */
   panning = false;
   /** @type {Map<number, Point>} */ #down = new Map();
-  /** @type {{ drag: Drag, start: Touch, moved: boolean } | undefined} */ #press;
+  /** @type {{ drag: Drag, start: Input, moved: boolean } | undefined} */ #press;
   #stage;
   #gestures;
 
@@ -62,9 +62,9 @@ export class Pointers {
 
   /**
    * @param {PointerEvent} event
-   * @returns {Touch}
+   * @returns {Input}
    */
-  #touchOf(event) {
+  #inputOf(event) {
     const { canvas, view } = this.#stage;
     const screen = pointerAt(canvas, event);
     const reach = (event.pointerType === "touch" ? FINGER_REACH : MOUSE_REACH) / view.scale;
@@ -76,7 +76,7 @@ export class Pointers {
     const { canvas } = this.#stage;
     canvas.focus(); // First, so that a field that is being typed in takes effect.
     canvas.setPointerCapture(event.pointerId);
-    const start = this.#touchOf(event);
+    const start = this.#inputOf(event);
     this.#down.set(event.pointerId, start.screen);
     if (this.#down.size > 1) {
       this.cancel();
@@ -90,18 +90,18 @@ export class Pointers {
 
   /** @param {PointerEvent} event */
   #move(event) {
-    const touch = this.#touchOf(event);
+    const input = this.#inputOf(event);
     const press = this.#press;
     if (this.#down.size === 2 && this.#down.has(event.pointerId)) {
-      this.#pinch(event.pointerId, touch.screen);
+      this.#pinch(event.pointerId, input.screen);
     } else if (press) {
-      const slop = (touch.reach * this.#stage.view.scale) / 2;
-      press.moved ||= distance(touch.screen, press.start.screen) > slop;
-      if (press.moved) press.drag.move(touch);
+      const slop = (input.reach * this.#stage.view.scale) / 2;
+      press.moved ||= distance(input.screen, press.start.screen) > slop;
+      if (press.moved) press.drag.move(input);
     } else if (this.#down.size === 0) {
-      this.#gestures.hover(touch);
+      this.#gestures.hover(input);
     }
-    if (this.#down.has(event.pointerId)) this.#down.set(event.pointerId, touch.screen);
+    if (this.#down.has(event.pointerId)) this.#down.set(event.pointerId, input.screen);
   }
 
   /** @param {PointerEvent} event */
@@ -109,7 +109,7 @@ export class Pointers {
     const press = this.#press;
     this.#down.delete(event.pointerId);
     this.#press = undefined;
-    if (press?.moved) press.drag.drop?.(this.#touchOf(event));
+    if (press?.moved) press.drag.drop?.(this.#inputOf(event));
     else press?.drag.click?.();
   }
 

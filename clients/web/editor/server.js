@@ -3,26 +3,26 @@ import { urlOf } from "../page/links.js";
 import { setting } from "../page/settings.js";
 import { LISTS } from "./shapes.js";
 
-/** @import { Loose, Path, Problem, Ref } from "./types.js" */
+/** @import { Json, Path, Problem, Ref } from "./types.js" */
 
 /**
- * What the server makes of a scene. Unless it is sound or faulty, it has not been looked at.
- * @typedef {object} Verdict
- * @property {"sound" | "faulty" | "off" | "locked" | "unreachable"} state
+ * What the server makes of a scene. Unless it is valid or invalid, it has not been looked at.
+ * @typedef {object} Check
+ * @property {"valid" | "invalid" | "off" | "locked" | "unreachable"} state
  * @property {Problem} [problem]
  */
 
 const BUSY_TRIES = 5;
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 /**
  * @param {string} path
  * @param {BodyInit} body
- * @returns {Promise<{ status: number, answer: Loose }>} The status is 0 if nothing answered.
+ * @returns {Promise<{ status: number, json: Json }>} The status is 0 if nothing answered.
  */
 async function post(path, body, tries = BUSY_TRIES) {
   try {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(urlOf(path, { key: setting("key") }), {
       method: "POST",
       body,
@@ -35,9 +35,9 @@ async function post(path, body, tries = BUSY_TRIES) {
     }
     // A proxy in between may refuse a long body in words of its own.
     const fallback = { message: `the server answered ${status}` };
-    return { status, answer: await response.json().catch(() => fallback) };
+    return { status, json: await response.json().catch(() => fallback) };
   } catch {
-    return { status: 0, answer: { message: "the server cannot be reached" } };
+    return { status: 0, json: { message: "the server cannot be reached" } };
   }
 }
 
@@ -58,7 +58,7 @@ function refsAt([name, index]) {
 }
 
 /**
- * @param {Loose} error As the server sends it.
+ * @param {Json} error As the server sends it.
  * @returns {Problem}
  */
 export function problemOf({ message, place = "", line, column }) {
@@ -70,25 +70,23 @@ export function problemOf({ message, place = "", line, column }) {
 
 /**
  * @param {string} text
- * @returns {Promise<Verdict>}
+ * @returns {Promise<Check>}
  */
 export async function checkScene(text) {
-  const { status, answer } = await post("api/check", text);
-  if (answer.ok) return { state: "sound" };
-  if (status === 422 || status === 413) return { state: "faulty", problem: problemOf(answer) };
-  if (answer.code === "bad_key") return { state: "locked" };
-  return { state: answer.code === "over_limit" ? "off" : "unreachable" };
+  const { status, json } = await post("api/check", text);
+  if (json.ok) return { state: "valid" };
+  if (status === 422 || status === 413) return { state: "invalid", problem: problemOf(json) };
+  if (json.code === "bad_key") return { state: "locked" };
+  return { state: json.code === "over_limit" ? "off" : "unreachable" };
 }
 
 /**
  * It throws an error that gives the server's reason.
  * @param {Blob} file
- * @returns {Promise<{ scene: Loose, warnings: string[] }>}
+ * @returns {Promise<{ scene: Json, warnings: string[] }>}
  */
 export async function importStadium(file) {
-  const {
-    answer: { scene, warnings, message },
-  } = await post("api/import", file);
+  const { scene, warnings, message } = (await post("api/import", file)).json;
   if (!scene) throw new Error(message);
   return { scene, warnings };
 }

@@ -3,7 +3,7 @@ import { TAU, arcOf, arcSpans } from "../table/arcs.js";
 import { isObject } from "./source.js";
 
 /** @import { Box, Line, Pair, Point } from "../types.js" */
-/** @import { ListName, Loose, Piece, Ref, Thing } from "./types.js" */
+/** @import { ListName, Json, Piece, Ref, Thing } from "./types.js" */
 
 /** @type {ListName[]} From the top of the pile to the bottom. */
 export const LISTS = ["bats", "balls", "goals", "walls", "bricks", "pockets", "markings"];
@@ -78,18 +78,18 @@ export const unionOf = (boxes) =>
     Math.max(a[3], b[3]),
   ]);
 
-/** @type {(scene: Loose) => Pair} */
+/** @type {(scene: Json) => Pair} */
 export const sizeOf = ({ size }) =>
   isNumbers(size, 2) && size[0] > 0 && size[1] > 0 ? size : USUAL_SIZE;
 
-/** @type {(scene: Loose, list: string) => any[]} */
+/** @type {(scene: Json, list: string) => any[]} */
 export const listOf = (scene, list) => (Array.isArray(scene[list]) ? scene[list] : []);
 
 /**
  * How a thing takes up room, or null if it lacks the keys to have a place.
  * @param {Piece} piece
  */
-export function formOf({ list, item }) {
+export function shapeOf({ list, item }) {
   if (!isObject(item)) return null;
   if (list === "bricks") return isNumbers(item.box, 4) ? "box" : null;
   const shape = list === "markings" ? item.shape : /walls|goals/.test(list) ? "line" : "circle";
@@ -102,7 +102,7 @@ export function formOf({ list, item }) {
 
 /**
  * The things that have a place, from the top of the pile down.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Ref[]} [refs] Only these.
  * @returns {Thing[]}
  */
@@ -114,10 +114,10 @@ export function thingsOf(scene, refs) {
   );
   return refs
     .map(({ list, index }) => ({ list, index, item: listOf(scene, list)[index] }))
-    .filter(formOf);
+    .filter(shapeOf);
 }
 
-/** @type {(item: Loose) => Line} */
+/** @type {(item: Json) => Line} */
 export const lineOf = ({ from, to, through }) => ({
   from,
   to,
@@ -130,15 +130,15 @@ export const lineOf = ({ from, to, through }) => ({
  */
 export function boundsOf(piece) {
   const { x, y, radius, size, text, box, from, to } = piece.item;
-  const form = formOf(piece);
-  if (form === "box") return boxBetween(pointOf(box), pointOf(box.slice(2)));
-  if (form === "circle" || form === "text") {
-    const up = form === "circle" ? radius : isNumber(size) ? size / 2 : 0;
-    const across = form === "circle" ? radius : 0.62 * up * Math.max(1, String(text).length);
+  const shape = shapeOf(piece);
+  if (shape === "box") return boxBetween(pointOf(box), pointOf(box.slice(2)));
+  if (shape === "circle" || shape === "text") {
+    const up = shape === "circle" ? radius : isNumber(size) ? size / 2 : 0;
+    const across = shape === "circle" ? radius : 0.62 * up * Math.max(1, String(text).length);
     return boxBetween({ x: x - across, y: y - up }, { x: x + across, y: y + up });
   }
   const ends = boxBetween(pointOf(from), pointOf(to));
-  const arc = form === "line" && arcOf(lineOf(piece.item));
+  const arc = shape === "line" && arcOf(lineOf(piece.item));
   if (!arc) return ends;
   const extremes = [0, 1, 2, 3]
     .map((quarter) => [Math.cos((quarter * TAU) / 4), Math.sin((quarter * TAU) / 4)])
@@ -183,19 +183,19 @@ export function distanceToLine(line, point) {
  */
 function distanceTo(piece, point) {
   const { list, item } = piece;
-  const form = formOf(piece);
-  if (form === "line") return distanceToLine(lineOf(item), point);
+  const shape = shapeOf(piece);
+  if (shape === "line") return distanceToLine(lineOf(item), point);
   const [left, top, right, bottom] = boundsOf(piece);
   const outside =
-    form === "circle"
+    shape === "circle"
       ? Math.hypot(point.x - item.x, point.y - item.y) - Math.abs(item.radius)
       : Math.max(left - point.x, point.x - right, top - point.y, point.y - bottom);
-  return list === "markings" && form !== "text" ? Math.abs(outside) : Math.max(0, outside);
+  return list === "markings" && shape !== "text" ? Math.abs(outside) : Math.max(0, outside);
 }
 
 /**
  * The things within reach of a point: the nearest first, but paint after everything else.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Point} point
  * @param {number} reach
  */
@@ -210,7 +210,7 @@ export function thingsAt(scene, point, reach) {
 
 /**
  * The things that lie wholly in a box.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Box} box
  */
 export function thingsIn(scene, [left, top, right, bottom]) {
@@ -227,14 +227,14 @@ export function thingsIn(scene, [left, top, right, bottom]) {
  */
 export function anchorsOf(piece) {
   const { x, y, box, from, to } = piece.item;
-  const form = formOf(piece);
-  if (form === "box") return cornersOf(box);
-  return form === "line" || form === "rect" ? [pointOf(from), pointOf(to)] : [{ x, y }];
+  const shape = shapeOf(piece);
+  if (shape === "box") return cornersOf(box);
+  return shape === "line" || shape === "rect" ? [pointOf(from), pointOf(to)] : [{ x, y }];
 }
 
 /**
  * A copy of an item with each of its points mapped.
- * @param {Loose} item
+ * @param {Json} item
  * @param {(point: Point) => Point} map
  */
 export function mapPoints(item, map) {

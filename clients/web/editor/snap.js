@@ -2,7 +2,7 @@
 import { anchorsOf, distance, placeOf, sizeOf, thingsOf, tidy } from "./shapes.js";
 
 /** @import { Point } from "../types.js" */
-/** @import { Loose, Ref } from "./types.js" */
+/** @import { Json, Ref } from "./types.js" */
 
 /** In screen pixels: how near an end must be to attract, and the finest automatic grid. */
 const END_REACH = 9;
@@ -31,7 +31,7 @@ export const roundTo = (value, step) => tidy(Math.round(value / step) * step);
 export const roundFinely = (value, scale) => roundTo(value, 10 ** Math.floor(-Math.log10(scale)));
 
 /**
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {object} options
  * @param {number} options.scale
  * @param {number} options.grid Its step, or 0 for no grid.

@@ -1,11 +1,11 @@
 // A scene file as text. Reading notes how each value was written, and writing changes only the text
 // of values that have changed. So comments, order, layout and the spelling of numbers all last.
 
-/** @import { Loose, Path } from "./types.js" */
+/** @import { Json, Path } from "./types.js" */
 
 /**
  * A value, and how it was written.
- * @typedef {object} Written
+ * @typedef {object} Syntax
  * @property {any} value
  * @property {string} text
  * @property {number} at Where the text starts in the file.
@@ -20,12 +20,12 @@
  * @property {string} lead The gap before it.
  * @property {string | number} key
  * @property {string} head The key and its colon, in an object.
- * @property {Written} written
+ * @property {Syntax} node
  * @property {string} tail The gap before its comma.
  * @property {string} note The comments that follow on its line.
  */
 
-/** @typedef {{ before: string, root: Written, after: string }} Source */
+/** @typedef {{ before: string, root: Syntax, after: string }} Source */
 
 /** Links an object in a list to its Member. Spreading copies it, and JSON.stringify ignores it. */
 export const ORIGIN = Symbol("origin");
@@ -38,7 +38,7 @@ const WORD = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
 /**
  * @param {unknown} value
- * @returns {value is Loose}
+ * @returns {value is Json}
  */
 export const isObject = (value) =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -101,7 +101,7 @@ class Reader {
 
   /**
    * @param {number} depth
-   * @returns {Written}
+   * @returns {Syntax}
    */
   value(depth) {
     const { at } = this;
@@ -112,7 +112,7 @@ class Reader {
       return { value: this.decode(text, "a value"), text, at };
     }
     const inside = this.members(close, depth);
-    const entries = inside.members.map(({ key, written }) => [key, written.value]);
+    const entries = inside.members.map(({ key, node }) => [key, node.value]);
     const value = close === "}" ? Object.fromEntries(entries) : entries.map(([, item]) => item);
     return { value, text: this.text.slice(at, this.at), at, ...inside };
   }
@@ -130,13 +130,13 @@ class Reader {
       if (this.skip(close)) return { members, end: lead, trailingComma: comma };
       if (members.length > 0 && !comma) throw this.expected(`',' or '${close}'`);
       const { key, head } = close === "}" ? this.key() : { key: members.length, head: "" };
-      const written = this.value(depth + 1);
+      const node = this.value(depth + 1);
       const valueEnd = this.at;
       const tail = this.take(GAP);
       comma = this.skip(",");
       if (!comma) this.at = valueEnd;
-      const member = { lead, key, head, written, tail: comma ? tail : "", note: this.take(NOTE) };
-      if (close === "]" && isObject(written.value)) written.value[ORIGIN] = member;
+      const member = { lead, key, head, node, tail: comma ? tail : "", note: this.take(NOTE) };
+      if (close === "]" && isObject(node.value)) node.value[ORIGIN] = member;
       members.push(member);
     }
   }
@@ -174,7 +174,7 @@ export function readSource(text) {
  */
 export function locate({ root }, path) {
   for (const step of path)
-    root = root.members?.findLast(({ key }) => key === step)?.written ?? root;
+    root = root.members?.findLast(({ key }) => key === step)?.node ?? root;
   return root;
 }
 
@@ -186,29 +186,29 @@ export function locate({ root }, path) {
  * @param {string} line What starts a line at this depth.
  * @returns {string}
  */
-function compose(value, line) {
+function format(value, line) {
   if (Array.isArray(value)) {
-    const items = value.map((item) => compose(item, `${line}  `));
+    const items = value.map((item) => format(item, `${line}  `));
     return value.some(isObject)
       ? `[${line}  ${items.join(`,${line}  `)}${line}]`
       : `[${items.join(", ")}]`;
   }
   if (!isObject(value)) return Object.is(value, -0) ? "-0.0" : JSON.stringify(value);
-  return `{${composeEntries(value, line).join(", ")}}`;
+  return `{${formatEntries(value, line).join(", ")}}`;
 }
 
 /**
- * @param {Loose} object
+ * @param {Json} object
  * @param {string} line
  */
-const composeEntries = (object, line) =>
-  Object.entries(object).map(([key, value]) => `${JSON.stringify(key)}: ${compose(value, line)}`);
+const formatEntries = (object, line) =>
+  Object.entries(object).map(([key, value]) => `${JSON.stringify(key)}: ${format(value, line)}`);
 
 /**
  * The text of a scene that has had none.
- * @param {Loose} scene
+ * @param {Json} scene
  */
-export const composeScene = (scene) => `{\n  ${composeEntries(scene, "\n  ").join(",\n  ")}\n}\n`;
+export const formatScene = (scene) => `{\n  ${formatEntries(scene, "\n  ").join(",\n  ")}\n}\n`;
 
 /** @typedef {{ key: string | number, value: any, member?: Member }} Entry */
 
@@ -228,18 +228,18 @@ function listEntries(list, members) {
 
 /**
  * The old keys in their old order, and then the new. A repeated key stays so until it is changed.
- * @param {Loose} object
+ * @param {Json} object
  * @param {Member[]} members
  * @returns {Entry[]}
  */
 function objectEntries(object, members) {
   const last = new Map(members.map((member) => [member.key, member]));
   const kept = members.flatMap((member) => {
-    const { key, written } = member;
+    const { key, node } = member;
     if (!Object.hasOwn(object, key)) return [];
     if (last.get(key) === member) return [{ key, value: object[key], member }];
-    const unchanged = Object.is(object[key], last.get(key)?.written.value);
-    return unchanged ? [{ key, value: written.value, member }] : [];
+    const unchanged = Object.is(object[key], last.get(key)?.node.value);
+    return unchanged ? [{ key, value: node.value, member }] : [];
   });
   const added = Object.keys(object).filter((key) => !last.has(key));
   return [...kept, ...added.map((key) => ({ key, value: object[key] }))];
@@ -253,7 +253,7 @@ const lineOf = (gap) => gap.match(/\r?\n[ \t]*/g)?.at(-1);
 
 /**
  * @param {any} value
- * @param {Written | undefined} was
+ * @param {Syntax | undefined} was
  * @param {string} line What starts a line at this depth.
  * @returns {string}
  */
@@ -263,7 +263,7 @@ function rewrite(value, was, line) {
   const sameKind = Array.isArray(value)
     ? Array.isArray(was?.value)
     : isObject(value) && isObject(was?.value);
-  if (!sameKind || (members.length === 0 && !end.trim())) return compose(value, line);
+  if (!sameKind || (members.length === 0 && !end.trim())) return format(value, line);
 
   const inList = Array.isArray(value);
   const entries = inList ? listEntries(value, members) : objectEntries(value, members);
@@ -276,7 +276,7 @@ function rewrite(value, was, line) {
     const lead = member?.lead ?? usualLead;
     addGap(index === 0 && lead === " " && members[0]?.lead === "" ? "" : lead);
     text += member?.head ?? (inList ? "" : `${JSON.stringify(key)}: `);
-    text += rewrite(value, member?.written, lineOf(lead) ?? line) + (member?.tail ?? "");
+    text += rewrite(value, member?.node, lineOf(lead) ?? line) + (member?.tail ?? "");
     text += (index < entries.length - 1 || trailingComma ? "," : "") + (member?.note ?? "");
     inComment = member?.note.includes("//") ?? false;
   });
@@ -286,7 +286,7 @@ function rewrite(value, was, line) {
 
 /**
  * The text of a scene that was made from `source.root.value` by copying whatever changed.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Source} source
  */
 export function writeSource(scene, { before, root, after }) {

@@ -6,7 +6,7 @@ import { drawable } from "./drawable.js";
 import { arrowTipOf } from "./handles.js";
 import {
   boundsOf,
-  formOf,
+  shapeOf,
   isNumbers,
   lineOf,
   middleOf,
@@ -20,7 +20,7 @@ import { gridFor } from "./snap.js";
 /** @import { Box, Point } from "../types.js" */
 /** @import { Handle } from "./handles.js" */
 /** @import { Model } from "./model.js" */
-/** @import { Loose, Piece, Ref, Schema } from "./types.js" */
+/** @import { Json, Piece, Ref, Schema } from "./types.js" */
 
 /**
  * What a gesture has to show.
@@ -32,7 +32,7 @@ import { gridFor } from "./snap.js";
  */
 
 const SELECTED = "#ffc94a";
-const FAULTY = "#ff5449";
+const INVALID = "#ff5449";
 
 /** How far one can zoom, from the scale at which the table fills the canvas. */
 const ZOOM_OUT_MAX = 50;
@@ -43,7 +43,7 @@ export class Stage extends EventTarget {
   /** @type {Marks} */
   marks = {};
   /** @type {Ref[]} */
-  faulty = [];
+  invalid = [];
   /** The grid's step, 0 for no grid, or undefined to follow the zoom. @type {number | undefined} */
   gridStep;
   /** The axis across which new things are mirrored, if any. @type {"x" | "y" | undefined} */
@@ -54,7 +54,7 @@ export class Stage extends EventTarget {
   #renderer;
   #frameIsDue = false;
   #fitted = true;
-  /** @type {Loose | undefined} */ #drawn;
+  /** @type {Json | undefined} */ #drawn;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -153,8 +153,8 @@ export class Stage extends EventTarget {
     renderer.draw(undefined, { under: () => this.#drawGuides() });
 
     const selected = thingsOf(shown, selection);
-    this.#outline(thingsOf(shown, this.faulty), `${FAULTY}70`, 12);
-    this.#outline(thingsOf(shown, this.faulty), FAULTY, 2.5);
+    this.#outline(thingsOf(shown, this.invalid), `${INVALID}70`, 12);
+    this.#outline(thingsOf(shown, this.invalid), INVALID, 2.5);
     this.#outline(thingsOf(shown, hover ? [hover] : []), `${SELECTED}70`, 5);
     this.#outline(selected, "#0008", 4.5);
     this.#outline(selected, SELECTED, 2);
@@ -244,12 +244,12 @@ export class Stage extends EventTarget {
     context.setLineDash(dash);
     for (const piece of pieces) {
       const { item } = piece;
-      const form = formOf(piece);
+      const shape = shapeOf(piece);
       const [left, top, right, bottom] = boundsOf(piece);
       this.view.useScene(context);
       context.beginPath();
-      if (form === "line") traceLine(context, lineOf(item));
-      else if (form === "circle") context.arc(item.x, item.y, Math.abs(item.radius), 0, TAU);
+      if (shape === "line") traceLine(context, lineOf(item));
+      else if (shape === "circle") context.arc(item.x, item.y, Math.abs(item.radius), 0, TAU);
       else context.rect(left, top, right - left, bottom - top);
       if (left === right && top === bottom) context.arc(left, top, 1 / this.view.scale, 0, TAU);
       this.view.useScreen(context);

@@ -6,27 +6,27 @@ import { listOf } from "./shapes.js";
 
 /** @import { Inspector } from "./inspector.js" */
 /** @import { Model } from "./model.js" */
-/** @import { Verdict } from "./server.js" */
+/** @import { Check } from "./server.js" */
 /** @import { Stage } from "./stage.js" */
-/** @import { Loose } from "./types.js" */
+/** @import { Json } from "./types.js" */
 
 /** A check waits this long for the next change. */
-const QUIET_MS = 150;
+const DEBOUNCE_MS = 150;
 const RETRY_MS = 3000;
 
-const WORDS = {
-  sound: "Ready to play.",
-  faulty: "",
+const TEXTS = {
+  valid: "Ready to play.",
+  invalid: "",
   off: "Play is off: this server takes no scenes from clients, nor checks them. You can still save.",
   locked: "Checks and Play need this server's access key.",
   unreachable: "The server cannot be reached, so this is not checked. You can still save.",
 };
 
 /**
- * What a sound scene may still lack.
- * @param {Loose} scene
+ * What a valid scene may still lack.
+ * @param {Json} scene
  */
-function adviceOn(scene) {
+function hintFor(scene) {
   const has = (/** @type {string} */ list) => listOf(scene, list).length > 0;
   if (!has("balls")) return "No faults, but there is no ball yet.";
   if (!has("bats")) return "No faults, but with no bat, people can only watch.";
@@ -37,7 +37,7 @@ function adviceOn(scene) {
 }
 
 export class Status {
-  /** @type {{ text: string, verdict: Promise<Verdict> } | undefined} */ #asked;
+  /** @type {{ text: string, result: Promise<Check> } | undefined} */ #asked;
   /** @type {ReturnType<typeof setTimeout> | undefined} */ #timer;
   #model;
   #stage;
@@ -61,26 +61,26 @@ export class Status {
     model.addEventListener("change", () => {
       // The numbers of things may have changed, so the old problem can point at none.
       byId("status").ariaBusy = "true";
-      stage.faulty = [];
-      this.#checkIn(QUIET_MS);
+      stage.invalid = [];
+      this.#checkIn(DEBOUNCE_MS);
     });
     stage.addEventListener("draw", () => this.#placeCallout());
     this.check();
   }
 
-  /** Gives the verdict on the file as it is now. */
+  /** Gives the result on the file as it is now. */
   async check() {
     const { text, fault } = this.#model;
     clearTimeout(this.#timer);
-    if (this.#asked?.text !== text) this.#asked = { text, verdict: checkScene(text) };
+    if (this.#asked?.text !== text) this.#asked = { text, result: checkScene(text) };
     const asked = this.#asked;
-    const verdict = await asked.verdict;
-    const looked = verdict.state === "sound" || verdict.state === "faulty";
+    const result = await asked.result;
+    const looked = result.state === "valid" || result.state === "invalid";
     if (!looked && this.#asked === asked) this.#asked = undefined;
-    if (text !== this.#model.text) return verdict;
-    this.#show(fault && !looked ? { state: "faulty", problem: problemOf(fault) } : verdict);
-    if (verdict.state === "unreachable") this.#checkIn(RETRY_MS);
-    return verdict;
+    if (text !== this.#model.text) return result;
+    this.#show(fault && !looked ? { state: "invalid", problem: problemOf(fault) } : result);
+    if (result.state === "unreachable") this.#checkIn(RETRY_MS);
+    return result;
   }
 
   /** @param {number} delayMs */
@@ -89,25 +89,25 @@ export class Status {
     this.#timer = setTimeout(() => this.check(), delayMs);
   }
 
-  /** @param {Verdict} verdict */
+  /** @param {Check} result */
   #show({ state, problem }) {
-    const advice = state === "sound" ? adviceOn(this.#model.scene) : undefined;
+    const advice = state === "valid" ? hintFor(this.#model.scene) : undefined;
     Object.assign(byId("status"), { className: state, ariaBusy: "false" });
-    setText(byId("verdict"), problem?.message ?? advice ?? WORDS[state]);
+    setText(byId("result"), problem?.message ?? advice ?? TEXTS[state]);
     setText(byId("callout"), problem?.message ?? "");
     byId("show-problem").hidden = !problem?.path.length && !problem?.line;
     byId("key").hidden = state !== "locked";
     byId("play", HTMLButtonElement).disabled = state === "off";
     this.#inspector.setProblem(problem);
-    this.#stage.faulty = problem?.refs ?? [];
+    this.#stage.invalid = problem?.refs ?? [];
     this.#stage.redraw();
   }
 
   /** Above the thing if there is room, and otherwise below it. */
   #placeCallout() {
-    const { faulty, view } = this.#stage;
+    const { invalid, view } = this.#stage;
     const callout = byId("callout");
-    const box = this.#stage.screenBoxOf(faulty.slice(0, 1));
+    const box = this.#stage.screenBoxOf(invalid.slice(0, 1));
     callout.hidden = !box?.inView || this.#model.shown !== this.#model.scene;
     if (!box || callout.hidden) return;
     const { offsetWidth: width, offsetHeight: height } = callout;

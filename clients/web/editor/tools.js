@@ -14,7 +14,7 @@ import {
 } from "./shapes.js";
 
 /** @import { Point } from "../types.js" */
-/** @import { ListName, Loose, Piece } from "./types.js" */
+/** @import { ListName, Json, Piece } from "./types.js" */
 
 /**
  * @typedef {object} Tool
@@ -24,13 +24,13 @@ import {
  * @property {string} hint
  * @property {number} [points] How many it needs. A drag gives one more than a click.
  * @property {boolean} [chains] The next starts where the last one ended.
- * @property {(points: Point[], scene: Loose) => Piece[]} [make]
+ * @property {(points: Point[], scene: Json) => Piece[]} [make]
  */
 
-/** @type {(scene: Loose, share: number) => number} A round length, in proportion to the table. */
+/** @type {(scene: Json, share: number) => number} A round length, in proportion to the table. */
 const lengthFor = (scene, share) => Number((Math.min(...sizeOf(scene)) * share).toPrecision(1));
 
-/** @type {(points: Point[]) => Loose} */
+/** @type {(points: Point[]) => Json} */
 const line = ([from, to, through]) => ({
   from: pairOf(from),
   to: pairOf(to),
@@ -49,12 +49,12 @@ function disc([centre, rim], usual) {
 
 /**
  * What a new thing takes from the last of its kind that fits, so that it belongs in this scene.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {ListName} list
- * @param {(item: Loose) => boolean} [fits]
- * @returns {Loose | undefined}
+ * @param {(item: Json) => boolean} [fits]
+ * @returns {Json | undefined}
  */
-function patternIn(scene, list, fits = () => true) {
+function lastOf(scene, list, fits = () => true) {
   const last = thingsOf(scene).find((thing) => thing.list === list && fits(thing.item));
   if (!last) return undefined;
   const { vx, vy, ...pattern } = copiesOf(scene, [last])[0].item;
@@ -63,7 +63,7 @@ function patternIn(scene, list, fits = () => true) {
 
 /**
  * The team in whose half a point lies, and the other. There are none unless there are two teams.
- * @param {Loose} scene
+ * @param {Json} scene
  * @param {Point} point
  */
 function sidesAt(scene, point) {
@@ -81,10 +81,10 @@ function sidesAt(scene, point) {
   return { own, other, half };
 }
 
-/** @type {(points: Point[], scene: Loose) => Loose} The first ball of a match slows down. */
+/** @type {(points: Point[], scene: Json) => Json} The first ball of a match slows down. */
 function ball(points, scene) {
   const limits = scene.match && { damping: 0.8, max_speed: tidy(1.5 * Math.max(...sizeOf(scene))) };
-  const like = patternIn(
+  const like = lastOf(
     scene,
     "balls",
     (ball) => ball.mass !== "infinite" && ball.scores !== false,
@@ -93,29 +93,29 @@ function ball(points, scene) {
   return { ...body, ...(like ?? limits), ...body };
 }
 
-/** @type {(points: Point[], scene: Loose) => Loose} A bat for the team whose half it is in. */
+/** @type {(points: Point[], scene: Json) => Json} A bat for the team whose half it is in. */
 function bat(points, scene) {
   const sides = sidesAt(scene, points[0]);
-  const like = patternIn(scene, "bats", (bat) => !sides || bat.team === sides.own);
-  const { radius, max_speed } = like ?? patternIn(scene, "bats") ?? {};
+  const like = lastOf(scene, "bats", (bat) => !sides || bat.team === sides.own);
+  const { radius, max_speed } = like ?? lastOf(scene, "bats") ?? {};
   const body = disc(points, radius ?? lengthFor(scene, 0.05));
   const limits = sides &&
     scene.solver !== "discrete" && {
       area: sides.half,
       max_speed: max_speed ?? tidy(2.4 * Math.max(...sizeOf(scene))),
     };
-  /** @type {Loose} */
+  /** @type {Json} */
   const made = { ...body, ...(sides && { team: sides.own }), ...(like ?? limits), ...body };
   const [left, top, right, bottom] = isNumbers(made.area, 4) ? made.area : [];
   const room = Math.min(body.x - left, right - body.x, body.y - top, bottom - body.y);
   return room < body.radius ? withValue(made, ["area"], undefined) : made;
 }
 
-/** @type {(points: Point[], scene: Loose) => Loose} */
+/** @type {(points: Point[], scene: Json) => Json} */
 const pocket = (points, scene) =>
-  disc(points, patternIn(scene, "pockets")?.radius ?? lengthFor(scene, 0.03));
+  disc(points, lastOf(scene, "pockets")?.radius ?? lengthFor(scene, 0.03));
 
-/** @type {(points: Point[], scene: Loose) => Loose} A goal for the team that attacks it. */
+/** @type {(points: Point[], scene: Json) => Json} A goal for the team that attacks it. */
 function goal([from, to], scene) {
   const middle = middleOf({ from: pairOf(from), to: pairOf(to) });
   const byPlace = middle.x > sizeOf(scene)[0] / 2 ? "left" : "right";
@@ -125,7 +125,7 @@ function goal([from, to], scene) {
 
 /**
  * @param {ListName} list
- * @param {(points: Point[], scene: Loose) => Loose} make
+ * @param {(points: Point[], scene: Json) => Json} make
  * @returns {Tool["make"]}
  */
 const one = (list, make) => (points, scene) => [{ list, item: make(points, scene) }];

@@ -1,7 +1,7 @@
 // The editor's shapes, for the type checker.
 
 /** A JSON object from a file that may have faults, so nothing in it can be taken on trust. */
-export type Loose = Record<string | symbol, any>;
+export type Json = Record<string | symbol, any>;
 
 /** The keys and indices that lead to a value. */
 export type Path = (string | number)[];
@@ -17,7 +17,7 @@ export interface Ref {
 /** A thing that has no place yet. */
 export interface Piece {
   list: ListName;
-  item: Loose;
+  item: Json;
 }
 
 export interface Thing extends Ref, Piece {}

@@ -1,4 +1,4 @@
-// New, Open, Save and Play, and the notice that tells how they went.
+// The file menu: New, Open, Save and Play, and the notice that tells how they went.
 import { byId, counted, element } from "../page/dom.js";
 import { ROOT, getJson, handOver, publicRoot, urlOf } from "../page/links.js";
 import { setting } from "../page/settings.js";
@@ -21,11 +21,11 @@ export function notify(title, ...content) {
 /**
  * @param {Editor} editor
  * @param {string} name
- * @param {Promise<SceneFile>} coming
+ * @param {Promise<SceneFile>} file
  */
-async function open({ model, stage, gestures }, name, coming) {
+async function open({ model, stage, gestures }, name, file) {
   try {
-    const { name, text, warnings } = await coming;
+    const { name, text, warnings } = await file;
     byId("notice").hidden = true;
     gestures.finish();
     model.open(name, text);
@@ -44,9 +44,9 @@ const openFile = (editor, file) => open(editor, file.name, readFile(file));
 /**
  * @param {Editor} editor
  * @param {string} title
- * @param {Promise<SceneFile>} coming
+ * @param {Promise<SceneFile>} file
  */
-function templateCard(editor, title, coming) {
+function templateCard(editor, title, file) {
   const canvas = element("canvas");
   const paint = (/** @type {SceneFile} */ { text }) => {
     const renderer = new Renderer(canvas);
@@ -54,10 +54,10 @@ function templateCard(editor, title, coming) {
     renderer.fit(6);
     renderer.draw();
   };
-  coming.then(paint, () => canvas.remove());
+  file.then(paint, () => canvas.remove());
   const onclick = () => {
     byId("new-dialog", HTMLDialogElement).close();
-    open(editor, title, coming);
+    open(editor, title, file);
   };
   return element("button", { onclick }, canvas, element("span", { className: "grow" }, title));
 }
@@ -103,9 +103,9 @@ async function showLink(room) {
 export async function play({ model, status, inspector }) {
   const { scene } = model;
   const { state } = await status.check();
-  if (state === "faulty") inspector.showProblem();
+  if (state === "invalid") inspector.showProblem();
   if (state === "locked") byId("key").focus();
-  if (state !== "sound") return;
+  if (state !== "valid") return;
   let address;
   try {
     address = handOver(/** @type {Scene} */ (scene));
@@ -126,7 +126,7 @@ export function save({ model }) {
 }
 
 /** @param {Editor} editor */
-export function setUpDesk(editor) {
+export function setUpMenu(editor) {
   const { model } = editor;
   const picker = byId("file", HTMLInputElement);
   picker.onchange = () => {
