@@ -78,8 +78,8 @@ static void take_welcome(load_client *client, const server_message *welcome) {
     load_clients *all = client->group;
     if (all->welcomed == 0) {
         all->tick_rate = welcome->tick_rate;
-        all->width = welcome->width > 0 ? welcome->width : 1;
-        all->height = welcome->height > 0 ? welcome->height : 1;
+        all->width = welcome->size.x > 0 ? welcome->size.x : 1;
+        all->height = welcome->size.y > 0 ? welcome->size.y : 1;
         all->grid = decimal_grid_of(decimal_quantum_places(fmax(all->width, all->height)));
     }
     all->welcomed += !client->was_welcomed;

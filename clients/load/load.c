@@ -21,8 +21,8 @@ typedef struct load {
     const load_settings *settings;
     waiter clock;
     load_clients group;
-    uv_timer_t metronome;
-    uv_idle_t spinner; ///< Stands in for the metronome under `spin`.
+    uv_timer_t input_timer;
+    uv_idle_t spinner; ///< Stands in for the input_timer under `spin`.
     double first_input_s;
     int64_t inputs_due; ///< So far, over all the players.
 } load;
@@ -67,8 +67,8 @@ static void send_inputs(load *test) {
         load_clients_send_input(&test->group, test->inputs_due++ % players);
 }
 
-static void on_metronome(uv_timer_t *metronome) {
-    send_inputs(metronome->data);
+static void on_input_timer(uv_timer_t *input_timer) {
+    send_inputs(input_timer->data);
 }
 
 static void on_spin(uv_idle_t *spinner) {
@@ -81,10 +81,10 @@ static void show_progress(const load *test, const char *unit, double done, doubl
 
 static bool connect_all(load *test) {
     load_clients *all = &test->group;
-    int64_t admitted = 0, welcomed = -1;
+    int64_t dialled = 0, welcomed = -1;
     do {
-        for (; admitted < all->count && admitted < all->welcomed + JOINING_MAX; admitted++) {
-            load_clients_connect(all, admitted);
+        for (; dialled < all->count && dialled < all->welcomed + JOINING_MAX; dialled++) {
+            load_clients_connect(all, dialled);
         }
         if (welcomed == all->welcomed) continue;
         welcomed = all->welcomed;
@@ -141,7 +141,7 @@ static bool exercise(load *test) {
     if (test->settings->spin) {
         uv_idle_start(&test->spinner, on_spin);
     } else if (test->group.player_count > 0) {
-        uv_timer_start(&test->metronome, on_metronome, 1, 1);
+        uv_timer_start(&test->input_timer, on_input_timer, 1, 1);
     }
     keep_going(test, test->settings->warmup_s, false);
     if (test->clock.interrupted) return complain("interrupted");
@@ -149,8 +149,8 @@ static bool exercise(load *test) {
     return !test->group.fault[0] || complain(test->group.fault);
 }
 
-static void disperse(load *test) {
-    uv_close((uv_handle_t *)&test->metronome, NULL);
+static void leave_all(load *test) {
+    uv_close((uv_handle_t *)&test->input_timer, NULL);
     uv_close((uv_handle_t *)&test->spinner, NULL);
     load_clients_leave(&test->group);
     waiter_start(&test->clock, LEAVE_PATIENCE_S);
@@ -162,15 +162,15 @@ bool load_run(const load_settings *settings) {
     load test = {.settings = settings};
     const int status = waiter_init(&test.clock);
     if (status < 0) return complain(uv_strerror(status));
-    uv_timer_init(&test.clock.loop, &test.metronome);
+    uv_timer_init(&test.clock.loop, &test.input_timer);
     uv_idle_init(&test.clock.loop, &test.spinner);
-    test.metronome.data = test.spinner.data = &test;
+    test.input_timer.data = test.spinner.data = &test;
 
     const bool ready =
         load_clients_init(&test.group, settings, &test.clock.loop) || complain("out of memory");
     const bool passed =
         ready && allow_descriptors(test.group.count) && connect_all(&test) && exercise(&test);
-    disperse(&test);
+    leave_all(&test);
     waiter_release(&test.clock);
     return passed;
 }

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "clients/script/test_case.h"
-#include "protocol/json/tree.h"
 #include "protocol/patterns/pattern.h"
 
 typedef enum verdict { VERDICT_PENDING, VERDICT_PASSED, VERDICT_FAILED } verdict;
@@ -47,8 +46,8 @@ static verdict judge(search *look, const char *text, const struct cJSON *message
         if (verb != STEP_SILENT) return VERDICT_PASSED;
         return refuse(look, text, false, "a message while it expected silence");
     }
-    const char *type = tree_type(message);
-    const bool near_miss = is_type(type, tree_type(pattern));
+    const char *type = json_message_type(message);
+    const bool near_miss = is_type(type, json_message_type(pattern));
     if (is_type(type, "error")) return refuse(look, text, near_miss, "an unexpected error");
     // A redirect has been followed already, and a script must not care which node it met first.
     if (verb == STEP_NEXT && !is_type(type, "redirect")) {
@@ -61,7 +60,7 @@ static verdict judge(search *look, const char *text, const struct cJSON *message
 
 static verdict examine(search *look, const char *text) {
     json_error error;
-    struct cJSON *message = json_parse(text, strlen(text), JSON_STRICT, TREE_DEPTH_MAX, &error);
+    struct cJSON *message = json_parse(text, strlen(text), JSON_STRICT, JSON_DEPTH_MAX, &error);
     if (!message) {
         look->matcher.why = error;
         return refuse(look, text, true, "a message that is not JSON");
@@ -113,7 +112,7 @@ bool test_case_expect(test_case *test, script_client *client, const step *next) 
     }
     if (next->verb == STEP_CLOSED) buffer_puts(&report->expected, "the connection to close");
     if (next->verb == STEP_SILENT) buffer_puts(&report->expected, next->json ? "no " : "nothing");
-    if (next->json) tree_write(&report->expected, next->json);
+    if (next->json) json_append_value(&report->expected, next->json);
     if (report->received.length == 0) buffer_puts(&report->received, "nothing");
     return false;
 }

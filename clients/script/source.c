@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "protocol/json/fields.h"
-#include "protocol/json/tree.h"
 #include "protocol/patterns/pattern.h"
 #include "protocol/scene/scene.h"
 
@@ -132,7 +131,7 @@ static const char *cut_line(parser *in, size_t length) {
 static bool take_json(parser *in, step *next) {
     json_error *error = in->faults.error;
     next->text = cut_line(in, measure_json(in->at));
-    next->json = json_parse(next->text, strlen(next->text), JSON_5, TREE_DEPTH_MAX, error);
+    next->json = json_parse(next->text, strlen(next->text), JSON_5, JSON_DEPTH_MAX, error);
     const bool is_pattern = (verbs[next->verb].takes & TAKES_PATTERN) == TAKES_PATTERN;
     if (next->json && (!is_pattern || pattern_check(next->json, error))) return true;
     in->line = next->line + (error->line > 0 ? (int)error->line - 1 : 0);

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json/tree.h"
-
 #define DEFAULT_TOLERANCE 1e-6
 
 enum { RAW_REPEATS_MAX = 1 << 24 };
@@ -88,8 +86,8 @@ static bool send_json(test_case *test, script_client *client, const step *next) 
     struct cJSON *message = variables_fill(&test->scope, next->json, &error);
     if (!message) return test_case_fail(test, "%s", error.cause);
     buffer text = {0};
-    tree_write(&text, message);
-    const char *type = tree_type(message);
+    json_append_value(&text, message);
+    const char *type = json_message_type(message);
     const bool written = !text.failed, is_join = type && strcmp(type, "join") == 0;
     if (written && is_join) connection_join(&client->connection, text.data, text.length);
     if (written && !is_join) connection_send(&client->connection, text.data, text.length);

@@ -9,6 +9,9 @@
 
 struct cJSON;
 
+/// Deeper than anything that a server accepts, and so passes on.
+enum { JSON_DEPTH_MAX = 256 };
+
 typedef enum json_dialect {
     JSON_STRICT,  ///< RFC 8259, for messages.
     JSON_LENIENT, ///< For files: also a byte order mark, comments and trailing commas.
@@ -53,6 +56,9 @@ json_cursor json_list_begin(const struct cJSON *list);
 const struct cJSON *json_list_next(json_cursor *cursor);
 void json_list_end(json_cursor *cursor);
 
+/// The `type` of a message, or NULL if it has none or is NULL itself.
+const char *json_message_type(const struct cJSON *message);
+
 /// Frees a tree, for callers that do not include cJSON. NULL is allowed.
 void json_release(struct cJSON *root);
 
@@ -64,6 +70,9 @@ void json_append_string(buffer *out, const char *text);
 
 /// Appends the shortest number that reads back as the same double, or null if it is not finite.
 void json_append_number(buffer *out, double value);
+
+/// Appends the value on one line. Unlike cJSON's own printing, this keeps every number exact.
+void json_append_value(buffer *out, const struct cJSON *value);
 
 /// Copies as many whole characters of `text` as fit in `size` bytes, a NUL included. Control
 /// characters and bytes that are not UTF-8 become '?', so that the copy is safe to print.

@@ -407,6 +407,10 @@ cJSON *json_parse_top_level(const char *bytes, size_t size) {
     return parse(&in, bytes, size);
 }
 
+const char *json_message_type(const cJSON *message) {
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(message, "type"));
+}
+
 void json_release(cJSON *root) {
     cJSON_Delete(root);
 }

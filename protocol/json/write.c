@@ -1,3 +1,4 @@
+#include <cjson/cJSON.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -110,6 +111,34 @@ void json_append_number(buffer *out, double value) {
     const bool fixed = magnitude >= 0x1p-7 && magnitude < 0x1p53;
     end = fixed ? write_fixed(end, magnitude) : write_any(end, magnitude);
     buffer_commit(out, (size_t)(end - start));
+}
+
+static void write_container(buffer *out, const cJSON *value) {
+    const bool is_object = cJSON_IsObject(value);
+    buffer_puts(out, is_object ? "{" : "[");
+    for (const cJSON *item = value->child; item; item = item->next) {
+        if (is_object) {
+            json_append_string(out, item->string);
+            buffer_puts(out, ":");
+        }
+        json_append_value(out, item);
+        if (item->next) buffer_puts(out, ",");
+    }
+    buffer_puts(out, is_object ? "}" : "]");
+}
+
+void json_append_value(buffer *out, const cJSON *value) {
+    if (cJSON_IsObject(value) || cJSON_IsArray(value)) {
+        write_container(out, value);
+    } else if (cJSON_IsString(value)) {
+        json_append_string(out, value->valuestring);
+    } else if (!cJSON_IsNumber(value)) {
+        buffer_puts(out, cJSON_IsTrue(value) ? "true" : cJSON_IsFalse(value) ? "false" : "null");
+    } else if (isinf(value->valuedouble)) {
+        buffer_puts(out, value->valuedouble > 0 ? "1e999" : "-1e999");
+    } else {
+        json_append_number(out, value->valuedouble);
+    }
 }
 
 void json_error_describe(buffer *out, const json_error *error) {

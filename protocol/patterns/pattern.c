@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "protocol/json/fields.h"
-#include "protocol/json/tree.h"
 
 enum { EXCERPT_SIZE = 80 };
 
@@ -24,7 +23,7 @@ static bool is_word(const cJSON *pattern, const char *word) {
 
 static void excerpt(const cJSON *value, char text[EXCERPT_SIZE]) {
     buffer whole = {0};
-    if (value) tree_write(&whole, value);
+    if (value) json_append_value(&whole, value);
     json_excerpt(text, EXCERPT_SIZE, whole.data ? whole.data : "nothing");
     buffer_release(&whole);
 }
@@ -147,17 +146,17 @@ static pattern_result match_not(pattern_matcher *matcher, const cJSON *term, con
     return result == PATTERN_DIFFERS ? PATTERN_MATCHED : result;
 }
 
-/// As match, but a difference leaves no captures behind.
-static pattern_result attempt(pattern_matcher *matcher, const cJSON *pattern, const cJSON *value) {
+// As match, but a difference leaves no captures behind.
+pattern_result pattern_match(pattern_matcher *matcher, const cJSON *pattern, const cJSON *message) {
     const size_t known = matcher->scope->count;
-    const pattern_result result = match(matcher, pattern, value);
+    const pattern_result result = match(matcher, pattern, message);
     if (result != PATTERN_MATCHED) variables_truncate(matcher->scope, known);
     return result;
 }
 
 static pattern_result match_or(pattern_matcher *matcher, const cJSON *term, const cJSON *value) {
     for (const cJSON *option = term->child; option; option = option->next) {
-        const pattern_result result = attempt(matcher, option, value);
+        const pattern_result result = pattern_match(matcher, option, value);
         if (result != PATTERN_DIFFERS) return result;
     }
     return differs(matcher, "one of ", term, value);
@@ -178,7 +177,7 @@ static pattern_result match_contains(pattern_matcher *matcher, const cJSON *term
                                      const cJSON *value) {
     if (cJSON_IsString(value)) return match_part_of_text(matcher, term, value);
     for (const cJSON *item = cJSON_IsArray(value) ? value->child : NULL; item; item = item->next) {
-        const pattern_result result = attempt(matcher, term, item);
+        const pattern_result result = pattern_match(matcher, term, item);
         if (result != PATTERN_DIFFERS) return result;
     }
     return differs(matcher, "something that contains ", term, value);
@@ -223,10 +222,6 @@ static pattern_result match_as(pattern_matcher *matcher, const cJSON *term, cons
     return capture(matcher, term->valuestring, value);
 }
 
-static bool takes_anything(const cJSON *term) {
-    return term != NULL;
-}
-
 static bool takes_bound(const cJSON *term) {
     return cJSON_IsNumber(term) || (cJSON_IsString(term) && term->valuestring[0] == '$');
 }
@@ -254,23 +249,23 @@ static bool takes_name(const cJSON *term) {
 typedef struct operator_row {
     const char *name;
     pattern_result (*match)(pattern_matcher *matcher, const cJSON *term, const cJSON *value);
-    bool (*takes)(const cJSON *term);
+    bool (*takes)(const cJSON *term); ///< NULL for anything.
     const char *argument;
 } operator_row;
 
 static const operator_row *find_operator(const char *name) {
     static const operator_row rows[] = {
-        {"$eq", match_equal, takes_anything, NULL},
+        {"$eq", match_equal, NULL, NULL},
         {"$gt", match_bound, takes_bound, "a number"},
         {"$gte", match_bound, takes_bound, "a number"},
         {"$lt", match_bound, takes_bound, "a number"},
         {"$lte", match_bound, takes_bound, "a number"},
         {"$within", match_within, takes_distance, "a number, 0 or more"},
-        {"$not", match_not, takes_anything, NULL},
+        {"$not", match_not, NULL, NULL},
         {"$or", match_or, takes_list, "a list of patterns"},
-        {"$contains", match_contains, takes_anything, NULL},
-        {"$every", match_every, takes_anything, NULL},
-        {"$length", match_length, takes_anything, NULL},
+        {"$contains", match_contains, NULL, NULL},
+        {"$every", match_every, NULL, NULL},
+        {"$length", match_length, NULL, NULL},
         {"$type", match_type, takes_type, "number, string, boolean, array, object or null"},
         {"$as", match_as, takes_name, "a variable's name, without the $"},
     };
@@ -286,7 +281,7 @@ bool pattern_check(const cJSON *pattern, json_error *error) {
         if (term->string && term->string[0] == '$') {
             const operator_row *row = find_operator(term->string);
             if (!row) return fields_fail(&reader, term->string, "no such operator");
-            if (!row->takes(term))
+            if (row->takes && !row->takes(term))
                 return fields_fail(&reader, row->name, "takes %s", row->argument);
         }
         if (!pattern_check(term, error)) return false;
@@ -345,8 +340,4 @@ static pattern_result match(pattern_matcher *matcher, const cJSON *pattern, cons
     if (cJSON_IsArray(pattern)) return match_list(matcher, pattern, value);
     if (cJSON_IsString(pattern)) return match_text(matcher, pattern, value);
     return match_equal(matcher, pattern, value);
-}
-
-pattern_result pattern_match(pattern_matcher *matcher, const cJSON *pattern, const cJSON *message) {
-    return attempt(matcher, pattern, message);
 }

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "protocol/json/fields.h"
-#include "protocol/json/tree.h"
 
 size_t variables_name_length(const char *text) {
     if (!isalpha((unsigned char)text[0])) return 0;
@@ -75,7 +74,7 @@ bool variables_expand(variables *scope, const char *text, buffer *out, json_erro
         if (cJSON_IsString(value)) {
             buffer_puts(out, value->valuestring);
         } else {
-            tree_write(out, value);
+            json_append_value(out, value);
         }
         text += length + 3;
     }

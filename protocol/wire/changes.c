@@ -36,7 +36,7 @@ changes changes_create(const carom_world_def *world) {
 }
 
 void changes_release(changes *known) {
-    free(known->paths);
+    free(known->paths.items);
 }
 
 // ---- Following the world ------------------------------------------------------------------------
@@ -108,15 +108,9 @@ static void follow(const changes *known, path *entry, const carom_ball *ball,
 }
 
 static bool insert(changes *known, size_t index, carom_id id) {
-    if (known->count == known->capacity) {
-        const size_t capacity = known->capacity + known->capacity / 2 + 1;
-        path *paths = realloc(known->paths, capacity * sizeof *paths);
-        if (!paths) return false;
-        known->paths = paths;
-        known->capacity = capacity;
-    }
-    path *entry = &known->paths[index];
-    memmove(entry + 1, entry, (known->count++ - index) * sizeof *entry);
+    if (!ARRAY_MAKE_ROOM(known->paths)) return false;
+    path *entry = &known->paths.items[index];
+    memmove(entry + 1, entry, (known->paths.count++ - index) * sizeof *entry);
     *entry = (path){.id = id};
     return true;
 }
@@ -128,28 +122,29 @@ static bool look(changes *known, const carom_world *world) {
     size_t next = 0;
     for (size_t i = 0; i < ball_count; i++) {
         const carom_ball ball = carom_world_ball_at(world, i);
-        while (next < known->count && known->paths[next].id < ball.id) lose(&known->paths[next++]);
-        if (next == known->count || known->paths[next].id != ball.id) {
+        while (next < known->paths.count && known->paths.items[next].id < ball.id)
+            lose(&known->paths.items[next++]);
+        if (next == known->paths.count || known->paths.items[next].id != ball.id) {
             if (ball.presence == CAROM_OUT) continue;
             if (!insert(known, next, ball.id)) return false;
         }
-        follow(known, &known->paths[next++], &ball, world, tick);
+        follow(known, &known->paths.items[next++], &ball, world, tick);
     }
-    while (next < known->count) lose(&known->paths[next++]);
+    while (next < known->paths.count) lose(&known->paths.items[next++]);
     known->tick = tick;
     return true;
 }
 
 /// Cancels every debt, and forgets the balls that are gone.
 static void settle(changes *known) {
-    size_t kept = 0;
-    for (size_t i = 0; i < known->count; i++) {
-        known->paths[i].owed = false;
-        if (!known->paths[i].on_table) continue;
-        if (kept != i) known->paths[kept] = known->paths[i];
+    uint32_t kept = 0;
+    for (size_t i = 0; i < known->paths.count; i++) {
+        known->paths.items[i].owed = false;
+        if (!known->paths.items[i].on_table) continue;
+        if (kept != i) known->paths.items[kept] = known->paths.items[i];
         kept++;
     }
-    known->count = kept;
+    known->paths.count = kept;
 }
 
 // ---- Writing ------------------------------------------------------------------------------------
@@ -180,8 +175,8 @@ static void write_path(const changes *known, const path *entry, buffer *out) {
 
 static void write_paths(const changes *known, bool all, buffer *out) {
     decimal_put_text(out, ",\"paths\":[");
-    for (size_t i = 0; i < known->count; i++) {
-        const path *entry = &known->paths[i];
+    for (size_t i = 0; i < known->paths.count; i++) {
+        const path *entry = &known->paths.items[i];
         if (entry->on_table && (all || entry->owed)) write_path(known, entry, out);
     }
     decimal_put_text(out, "]");
@@ -189,10 +184,10 @@ static void write_paths(const changes *known, bool all, buffer *out) {
 
 static void write_gone(const changes *known, buffer *out) {
     bool any = false;
-    for (size_t i = 0; i < known->count; i++) {
-        if (known->paths[i].on_table) continue;
+    for (size_t i = 0; i < known->paths.count; i++) {
+        if (known->paths.items[i].on_table) continue;
         decimal_put_text(out, any ? "," : ",\"gone\":[");
-        decimal_put_integer(out, known->paths[i].id);
+        decimal_put_integer(out, known->paths.items[i].id);
         any = true;
     }
     if (any) decimal_put_text(out, "]");

@@ -2,15 +2,15 @@
 #ifndef CAROM_WIRE_CHANGES_H
 #define CAROM_WIRE_CHANGES_H
 
+#include "core/base/array.h"
 #include "core/carom.h"
 #include "protocol/buffer.h"
 #include "protocol/json/decimal.h"
 
 typedef struct changes {
-    struct path *paths; ///< In id order.
-    size_t count, capacity;
-    bool started;  ///< Whether a state has been written.
-    uint64_t tick; ///< When the world was last looked at.
+    ARRAY_OF(struct path) paths; ///< In id order.
+    bool started;                ///< Whether a state has been written.
+    uint64_t tick;               ///< When the world was last looked at.
     double tick_rate;
     double tolerance; ///< How far a path may be off, in position or in velocity.
     decimal_grid motion, acceleration;

@@ -4,7 +4,19 @@
 #define CAROM_WIRE_COMMANDS_H
 
 #include "protocol/json/fields.h"
-#include "protocol/wire/refusal.h"
+#include "protocol/wire/errors.h"
+
+/// Why a command or any other request is turned down.
+typedef struct refusal {
+    error_code code;
+    json_error why;
+} refusal;
+
+/// Fills in a refusal with a formatted cause, about the field `place` unless that is NULL. Is
+/// false.
+#define refuse(refusal, error_code, place, ...)                                                    \
+    ((refusal)->code = (error_code),                                                               \
+     fields_fail(&(field_reader){.error = &(refusal)->why}, place, __VA_ARGS__))
 
 typedef struct command {
     const struct command_kind *kind;

@@ -34,18 +34,6 @@ static bool is_blank_or_comment(const char *line, size_t length) {
     return start == length || strncmp(line + start, "//", 2) == 0;
 }
 
-static bool append(input_file *list, const timed_input *item) {
-    if (list->count == list->capacity) {
-        const size_t capacity = 2 * list->capacity + 64;
-        timed_input *items = realloc(list->items, capacity * sizeof *items);
-        if (!items) return false;
-        list->items = items;
-        list->capacity = capacity;
-    }
-    list->items[list->count++] = *item;
-    return true;
-}
-
 static bool read_input(const char *line, size_t length, size_t bat_count, timed_input *item,
                        json_error *error) {
     field_reader reader = {.error = error};
@@ -79,7 +67,7 @@ bool input_file_read(FILE *file, size_t bat_count, input_file *list, json_error 
             error->line = number;
             return false;
         }
-        if (!append(list, &item)) return fields_fail(&reader, NULL, "out of memory");
+        if (!ARRAY_PUSH(*list, item)) return fields_fail(&reader, NULL, "out of memory");
     }
     if (ferror(file)) return fields_fail(&reader, NULL, "%s", strerror(errno));
     if (list->count > 0) qsort(list->items, list->count, sizeof *list->items, compare);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "core/base/array.h"
 #include "core/carom.h"
 #include "protocol/json/json.h"
 
@@ -15,10 +16,7 @@ typedef struct timed_input {
 } timed_input;
 
 /// In order of tick, and within a tick in file order.
-typedef struct input_file {
-    timed_input *items; ///< From malloc.
-    size_t count, capacity;
-} input_file;
+typedef ARRAY_OF(timed_input) input_file;
 
 /// Reads a whole file, for a scene with so many bats. On failure `error->line` is the file's line,
 /// or 0 if it could not be read. Either way, the caller frees the list's items.

@@ -6,22 +6,19 @@
 #include <string.h>
 
 #include "protocol/json/fields.h"
-#include "protocol/json/tree.h"
 #include "protocol/wire/errors.h"
 
-typedef struct outline {
-    double tick_rate;
-    carom_vec2 size;
-} outline;
-
-static const field outline_rows[] = {
-    {"tick_rate", FIELD_NUMBER, FIELD_AT(outline, tick_rate), FIELD_POSITIVE},
-    {"size", FIELD_VEC2, FIELD_AT(outline, size)},
+// The scene's members are read into the message itself.
+static const field scene_rows[] = {
+    {"tick_rate", FIELD_NUMBER, FIELD_AT(server_message, tick_rate), FIELD_POSITIVE},
+    {"size", FIELD_VEC2, FIELD_AT(server_message, size)},
 };
+static const field_table scene_table = {FIELD_ROWS(server_message, scene_rows)};
 static const field welcome_rows[] = {
     {"room", FIELD_TEXT, FIELD_AT(server_message, room)},
     {"token", FIELD_TEXT, FIELD_AT(server_message, token), .nullable = true},
-    {"bat", FIELD_INT, FIELD_AT(server_message, bat), FIELD_RANGE(0, INT32_MAX), .nullable = true},
+    {"bat", FIELD_INT, FIELD_AT(server_message, bat), FIELD_ID, .nullable = true},
+    {"scene", FIELD_OBJECT, .table = &scene_table},
 };
 static const field redirect_rows[] = {
     {"host", FIELD_TEXT, FIELD_AT(server_message, host), .nullable = true},
@@ -46,27 +43,14 @@ static const struct {
     {"error", MESSAGE_ERROR, {FIELD_ROWS(server_message, error_rows)}},
 };
 
-static bool read_outline(field_reader *reader, const cJSON *root, server_message *message) {
-    static const field_table table = {FIELD_ROWS(outline, outline_rows)};
-    const cJSON *scene = cJSON_GetObjectItemCaseSensitive(root, "scene");
-    outline read = {.tick_rate = 60};
-    if (scene && !fields_read(reader, &table, scene, &read)) return false;
-    message->tick_rate = read.tick_rate;
-    message->width = read.size.x;
-    message->height = read.size.y;
-    return true;
-}
-
 static message_type read_members(const cJSON *root, server_message *message) {
-    const char *name = tree_type(root);
+    const char *name = json_message_type(root);
     if (!name) return MESSAGE_MALFORMED;
     json_error error;
     field_reader reader = {.error = &error};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(name, kinds[i].name) != 0) continue;
-        const field_table *table = &kinds[i].table;
-        if (table->rows && !fields_read(&reader, table, root, message)) return MESSAGE_MALFORMED;
-        const bool read = kinds[i].type != MESSAGE_WELCOME || read_outline(&reader, root, message);
+        const bool read = fields_read(&reader, &kinds[i].table, root, message);
         return read ? kinds[i].type : MESSAGE_MALFORMED;
     }
     return MESSAGE_OTHER;
@@ -74,8 +58,8 @@ static message_type read_members(const cJSON *root, server_message *message) {
 
 void message_read(const char *text, size_t size, server_message *message) {
     json_error error;
-    cJSON *root = json_parse(text, size, JSON_STRICT, TREE_DEPTH_MAX, &error);
-    *message = (server_message){.bat = -1};
+    cJSON *root = json_parse(text, size, JSON_STRICT, JSON_DEPTH_MAX, &error);
+    *message = (server_message){.bat = -1, .tick_rate = 60};
     message->type = read_members(root, message);
     cJSON_Delete(root);
 }
@@ -129,9 +113,9 @@ static bool set_text(cJSON *object, const char *key, const char *text) {
 
 void message_write_rejoin(const server_message *welcome, const buffer *join, buffer *out) {
     json_error error;
-    cJSON *root = json_parse(join->data, join->length, JSON_STRICT, TREE_DEPTH_MAX, &error);
+    cJSON *root = json_parse(join->data, join->length, JSON_STRICT, JSON_DEPTH_MAX, &error);
     if (root && set_text(root, "room", welcome->room) && set_text(root, "token", welcome->token)) {
-        tree_write(out, root);
+        json_append_value(out, root);
     }
     cJSON_Delete(root);
 }

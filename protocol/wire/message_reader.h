@@ -2,8 +2,7 @@
 #ifndef CAROM_WIRE_MESSAGE_READER_H
 #define CAROM_WIRE_MESSAGE_READER_H
 
-#include <stdint.h>
-
+#include "core/carom.h"
 #include "protocol/buffer.h"
 
 typedef enum message_type {
@@ -16,13 +15,14 @@ typedef enum message_type {
     MESSAGE_ERROR,
 } message_type;
 
-/// The members that the type does not have are empty.
+/// Only the members of its type mean anything.
 typedef struct server_message {
     message_type type;
 
     char room[128], token[256];
     int bat; ///< -1 for a spectator.
-    double tick_rate, width, height;
+    double tick_rate;
+    carom_vec2 size;
 
     char host[256], url[1024];
     int port;

@@ -24,10 +24,6 @@ static void put_number(buffer *out, const char *key, double value) {
     json_append_number(out, value);
 }
 
-static void put_number_or_null(buffer *out, const char *key, double value, bool is_null) {
-    put_number(out, key, is_null ? NAN : value);
-}
-
 static void put_flag(buffer *out, const char *key, bool is_set) {
     if (is_set) put_json(out, key, "true");
 }
@@ -145,8 +141,8 @@ void message_write_welcome(buffer *out, const welcome *welcome) {
 static void put_roster_entry(buffer *out, const roster_entry *entry) {
     buffer_puts(out, "{\"name\":");
     json_append_string(out, entry->name);
-    put_number_or_null(out, "id", entry->id, entry->id == 0);
-    put_number_or_null(out, "bat", entry->bat, entry->bat < 0);
+    put_number(out, "id", entry->id > 0 ? (double)entry->id : NAN);
+    put_number(out, "bat", entry->bat >= 0 ? (double)entry->bat : NAN);
     if (entry->id == 0) put_text(out, "bot", room_bots_names[entry->bot]);
     if (entry->queue > 0) put_number(out, "queue", entry->queue);
     put_flag(out, "held", entry->held);
@@ -156,7 +152,7 @@ static void put_roster_entry(buffer *out, const roster_entry *entry) {
 
 void message_write_players(buffer *out, const roster *roster) {
     begin(out, "players", "");
-    put_number_or_null(out, "host", roster->host, roster->host == 0);
+    put_number(out, "host", roster->host > 0 ? (double)roster->host : NAN);
     put_text(out, "paused", roster->paused);
     put_text(out, "bots", room_bots_names[roster->bots]);
     put_number(out, "spectators", (double)roster->spectators);

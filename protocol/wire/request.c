@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "core/world/controls.h"
-#include "protocol/json/tree.h"
 #include "protocol/scene/scene.h"
 #include "protocol/wire/fast_path.h"
 
@@ -27,7 +26,7 @@ static bool read_scene_choice(field_reader *reader, const cJSON *value, void *me
 /// Returns false if the value, as JSON, does not fit.
 static bool copy_as_json(const cJSON *value, char *json, size_t size) {
     buffer text = {0};
-    tree_write(&text, value);
+    json_append_value(&text, value);
     const bool fits = !text.failed && text.length < size;
     if (fits) memcpy(json, text.data, text.length + 1);
     buffer_release(&text);
@@ -169,7 +168,7 @@ static bool read_fields(field_reader *reader, request *request) {
     if (!cJSON_IsObject(request->tree)) {
         return fields_wrong_type(reader, "an object with a \"type\"", request->tree);
     }
-    request->name = tree_type(request->tree);
+    request->name = json_message_type(request->tree);
     if (!request->name) return fields_fail(reader, "type", "must be given, as text");
     for (request->type = 0; request->type < REQUEST_COMMAND; request->type++) {
         const request_kind *kind = &request_kinds[request->type];

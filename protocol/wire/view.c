@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "protocol/json/fields.h"
-#include "protocol/json/tree.h"
 #include "protocol/scene/scene.h"
 #include "protocol/wire/state.h"
 
@@ -17,7 +16,7 @@ typedef struct body {
 } body;
 
 static const field body_rows[] = {
-    {"id", FIELD_INT, FIELD_AT(body, id), FIELD_RANGE(0, INT32_MAX), .required = true},
+    {"id", FIELD_INT, FIELD_AT(body, id), FIELD_ID, .required = true},
     {"x", FIELD_NUMBER, FIELD_AT(body, position.x)},
     {"y", FIELD_NUMBER, FIELD_AT(body, position.y)},
     {"vx", FIELD_NUMBER, FIELD_AT(body, velocity.x)},
@@ -46,7 +45,7 @@ void view_release(view *game) {
 
 bool view_read_scene(view *game, const char *text, size_t size, json_error *error) {
     view_release(game);
-    cJSON *root = json_parse(text, size, JSON_STRICT, TREE_DEPTH_MAX, error);
+    cJSON *root = json_parse(text, size, JSON_STRICT, JSON_DEPTH_MAX, error);
     const bool read = root && scene_from_running_game(member(root, "scene"), &game->scene, error);
     cJSON_Delete(root);
     if (!read) return false;
@@ -137,7 +136,7 @@ static bool read_match(view *game, const cJSON *state, field_reader *reader) {
 
 bool view_read_state(view *game, const char *text, size_t size, json_error *error) {
     field_reader reader = {.error = error};
-    cJSON *state = json_parse(text, size, JSON_STRICT, TREE_DEPTH_MAX, error);
+    cJSON *state = json_parse(text, size, JSON_STRICT, JSON_DEPTH_MAX, error);
     const bool read = state && read_balls(game, state, &reader) &&
                       read_bats(game, state, &reader) && read_bricks(game, state, &reader) &&
                       read_match(game, state, &reader);

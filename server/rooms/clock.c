@@ -100,7 +100,7 @@ void room_plan(room *room) {
     due_ns = earlier(due_ns, earlier(room->next_hold_ns, room_next_match_ns(room)));
     due_ns = earlier(due_ns, earlier(time_out_ns(room), expiry_ns(room)));
     if (room->resume_ns > room->hub->now_ns) due_ns = earlier(due_ns, room->resume_ns);
-    schedule_move(&room->hub->schedule, room->schedule_index, later(due_ns, room->rest_ns));
+    schedule_move(&room->hub->schedule, room, later(due_ns, room->rest_ns));
 }
 
 void room_wake(room *room) {

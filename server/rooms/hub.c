@@ -50,7 +50,7 @@ void hub_destroy(hub *hub) {
     if (!hub) return;
     assert(hub->stats.clients == 0 && "disconnect every client first");
     for (room *room; (room = hub_next_room(hub, NULL));) room_close(room, ROOM_INTERRUPTED, NULL);
-    schedule_release(&hub->schedule);
+    free(hub->schedule.items);
     carom_scratch_destroy(hub->scratch);
     buffer_release(&hub->message);
     buffer_release(&hub->state);
@@ -119,8 +119,7 @@ void hub_list_rooms(const hub *hub, buffer *out) {
 // ---- Adding and removing rooms
 
 bool hub_add_room(hub *hub, room *room) {
-    const schedule_entry never = {HUB_NEVER, room, &room->schedule_index};
-    if (!schedule_add(&hub->schedule, never)) return false;
+    if (!schedule_add(&hub->schedule, room)) return false;
     LIST_INSERT_HEAD(bucket_of(hub, room->settings.name), room, in_bucket);
     TAILQ_INSERT_TAIL(&hub->awake, room, in_hub);
     hub->stats.rooms++;
@@ -131,7 +130,7 @@ void hub_remove_room(hub *hub, room *room) {
     hub_set_asleep(hub, room, false);
     TAILQ_REMOVE(&hub->awake, room, in_hub);
     LIST_REMOVE(room, in_bucket);
-    schedule_remove(&hub->schedule, room->schedule_index);
+    schedule_remove(&hub->schedule, room);
     hub->stats.rooms--;
 }
 
@@ -177,7 +176,7 @@ bool hub_make_space(hub *hub, refusal *refusal) {
 // ---- Running
 
 static uint64_t rooms_due_ns(const hub *hub) {
-    return hub->schedule.count > 0 ? hub->schedule.heap[0].due_ns : HUB_NEVER;
+    return hub->schedule.count > 0 ? hub->schedule.items[0].due_ns : HUB_NEVER;
 }
 
 static uint64_t next_due_ns(const hub *hub) {
@@ -194,8 +193,8 @@ uint64_t hub_advance(hub *hub) {
     while (next_due_ns(hub) <= hub->now_ns && hub->now_ns < end_ns) {
         if (rooms_due_ns(hub) == next_due_ns(hub)) {
             hub_prefetch_rooms(hub);
-            if (room_link_to_poll(hub->schedule.heap[0].item)) break;
-            room_run(hub->schedule.heap[0].item);
+            if (room_link_to_poll(hub->schedule.items[0].room)) break;
+            room_run(hub->schedule.items[0].room);
         } else {
             hub_resume_client(hub);
         }
@@ -210,7 +209,7 @@ void hub_set_polling(hub *hub, uint64_t period_ns) {
 
 client_link *hub_next_poll(hub *hub) {
     if (rooms_due_ns(hub) > hub->now_ns) return NULL;
-    room *room = hub->schedule.heap[0].item;
+    room *room = hub->schedule.items[0].room;
     client_link *link = room_link_to_poll(room);
     if (link) room->polled++;
     return link;

@@ -2,14 +2,22 @@
 #ifndef CAROM_ROOMS_LOCAL_H
 #define CAROM_ROOMS_LOCAL_H
 
+#include "core/base/array.h"
 #include "server/rooms/room.h"
-#include "server/rooms/schedule.h"
 
 /// How long the hub, a client or a room works before the others have a turn.
 static const uint64_t SLICE_NS = 1000000;
 
 TAILQ_HEAD(room_list, room);
 LIST_HEAD(room_bucket, room);
+
+typedef struct schedule_entry {
+    uint64_t due_ns;
+    room *room;
+} schedule_entry;
+
+/// A heap. The first is due first.
+typedef ARRAY_OF(schedule_entry) schedule;
 
 struct hub {
     hub_config config;
@@ -102,6 +110,13 @@ void hub_set_asleep(hub *hub, room *room, bool asleep);
 
 /// Appends a JSON array of the listed rooms, or of all.
 void hub_write_rooms(const hub *hub, bool all, buffer *out);
+
+// ---- schedule.c
+
+/// Adds a room that is never due. Returns false if out of memory.
+bool schedule_add(schedule *heap, room *room);
+void schedule_move(schedule *heap, room *room, uint64_t due_ns);
+void schedule_remove(schedule *heap, const room *room);
 
 // ---- prefetch.c
 

@@ -40,7 +40,7 @@ static inline __attribute__((always_inline)) void fetch_room(const room *room, i
 }
 
 void hub_prefetch_rooms(hub *hub) {
-    const schedule_entry *heap = hub->schedule.heap;
+    const schedule_entry *heap = hub->schedule.items;
     if (heap[0].due_ns == hub->prefetched_ns) return;
     hub->prefetched_ns = heap[0].due_ns;
 
@@ -53,6 +53,6 @@ void hub_prefetch_rooms(hub *hub) {
         }
     }
     for (int depth = 0; count > 1 && depth < DEPTH; depth++) {
-        for (size_t i = 0; i < count; i++) fetch_room(heap[due[i]].item, depth);
+        for (size_t i = 0; i < count; i++) fetch_room(heap[due[i]].room, depth);
     }
 }

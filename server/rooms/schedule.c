@@ -1,53 +1,39 @@
-#include "server/rooms/schedule.h"
+// A binary heap of every room, by when it is next due.
+#include "server/rooms/local.h"
 
-#include <stdlib.h>
-
-static void put(schedule *schedule, size_t index, schedule_entry entry) {
-    schedule->heap[index] = entry;
-    *entry.index = index;
+static void put(schedule *heap, size_t index, schedule_entry entry) {
+    heap->items[index] = entry;
+    entry.room->schedule_index = index;
 }
 
 /// Fills the hole at `index` with `moved`, sifting whichever way it has to.
-static void sift(schedule *schedule, size_t index, schedule_entry moved) {
-    const schedule_entry *heap = schedule->heap;
-    while (index > 0 && moved.due_ns < heap[(index - 1) / 2].due_ns) {
-        put(schedule, index, heap[(index - 1) / 2]);
+static void sift(schedule *heap, size_t index, schedule_entry moved) {
+    const schedule_entry *items = heap->items;
+    while (index > 0 && moved.due_ns < items[(index - 1) / 2].due_ns) {
+        put(heap, index, items[(index - 1) / 2]);
         index = (index - 1) / 2;
     }
-    for (size_t child = 2 * index + 1; child < schedule->count; child = 2 * index + 1) {
-        if (child + 1 < schedule->count && heap[child + 1].due_ns < heap[child].due_ns) child++;
-        if (moved.due_ns < heap[child].due_ns) break; // On a tie it goes behind, which is fair.
-        put(schedule, index, heap[child]);
+    for (size_t child = 2 * index + 1; child < heap->count; child = 2 * index + 1) {
+        if (child + 1 < heap->count && items[child + 1].due_ns < items[child].due_ns) child++;
+        if (moved.due_ns < items[child].due_ns) break; // On a tie it goes behind, which is fair.
+        put(heap, index, items[child]);
         index = child;
     }
-    put(schedule, index, moved);
+    put(heap, index, moved);
 }
 
-bool schedule_add(schedule *schedule, schedule_entry entry) {
-    if (schedule->count == schedule->capacity) {
-        const size_t capacity = 2 * schedule->capacity + 16;
-        struct schedule_entry *heap = realloc(schedule->heap, capacity * sizeof *heap);
-        if (!heap) return false;
-        schedule->heap = heap;
-        schedule->capacity = capacity;
-    }
-    sift(schedule, schedule->count++, entry);
+bool schedule_add(schedule *heap, room *room) {
+    if (!ARRAY_MAKE_ROOM(*heap)) return false;
+    sift(heap, heap->count++, (schedule_entry){HUB_NEVER, room});
     return true;
 }
 
-void schedule_move(schedule *schedule, size_t index, uint64_t due_ns) {
-    schedule_entry moved = schedule->heap[index];
-    if (moved.due_ns == due_ns) return;
-    moved.due_ns = due_ns;
-    sift(schedule, index, moved);
+void schedule_move(schedule *heap, room *room, uint64_t due_ns) {
+    const size_t index = room->schedule_index;
+    if (heap->items[index].due_ns != due_ns) sift(heap, index, (schedule_entry){due_ns, room});
 }
 
-void schedule_remove(schedule *schedule, size_t index) {
-    const schedule_entry last = schedule->heap[--schedule->count];
-    if (index < schedule->count) sift(schedule, index, last);
-}
-
-void schedule_release(schedule *schedule) {
-    free(schedule->heap);
-    *schedule = (struct schedule){0};
+void schedule_remove(schedule *heap, const room *room) {
+    const schedule_entry last = heap->items[--heap->count];
+    if (last.room != room) sift(heap, room->schedule_index, last);
 }

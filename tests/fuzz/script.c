@@ -1,6 +1,5 @@
 // The files of `carom script`: they are read, and their patterns are filled in and matched.
 #include "clients/script/source.h"
-#include "protocol/json/tree.h"
 #include "protocol/patterns/pattern.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -68,7 +68,7 @@ static void a_rejoin_keeps_the_terms_and_gains_the_place(void **state) {
     server_message welcome;
     message_read(text, strlen(text), &welcome);
     assert_int_equal(welcome.type, MESSAGE_WELCOME);
-    assert_true(welcome.bat == -1 && welcome.tick_rate == 30 && welcome.height == 6);
+    assert_true(welcome.bat == -1 && welcome.tick_rate == 30 && welcome.size.y == 6);
 
     buffer join = {0}, out = {0};
     buffer_puts(&join, "{\"type\":\"join\",\"token\":\"old\",\"key\":\"k\"}");

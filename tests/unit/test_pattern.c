@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#include "protocol/json/tree.h"
 #include "protocol/patterns/pattern.h"
 
 static const char message[] = "{type:'state',tick:9,name:'$odd one',bat:null,"
@@ -15,7 +14,7 @@ static const char message[] = "{type:'state',tick:9,name:'$odd one',bat:null,"
 
 static struct cJSON *parse(const char *text) {
     json_error error;
-    struct cJSON *value = json_parse(text, strlen(text), JSON_5, TREE_DEPTH_MAX, &error);
+    struct cJSON *value = json_parse(text, strlen(text), JSON_5, JSON_DEPTH_MAX, &error);
     if (!value) fail_msg("%s: %s", text, error.cause);
     return value;
 }
@@ -106,7 +105,7 @@ static void messages_are_filled_in_exactly(void **state) {
     json_error error;
     struct cJSON *filled = variables_fill(&scope, text, &error);
     buffer out = {0};
-    tree_write(&out, filled);
+    json_append_value(&out, filled);
     assert_string_equal(out.data, "{\"a\":[0.30000000000000004,\"t-room2/0.30000000000000004\","
                                   "\"$x\",\"$5\"],\"room\":\"t-room\",\"big\":1e999}");
     variables_truncate(&scope, 0);
