@@ -3,6 +3,8 @@
 CI_EXTRAS += fuzz
 BENCHES += bench-network
 
+test-system/haproxy: need-haproxy
+
 # ---- Fuzzing: `make fuzz` is short and seeded; FUZZ_FLAGS=-max_total_time=600 explores ----------
 
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))

@@ -82,7 +82,7 @@ void get_health(http_request *request) {
 }
 
 void get_readiness(http_request *request) {
-    if (api_of(request)->ready) {
+    if (api_of(request)->ready && !http_is_over_limit(request)) {
         get_health(request);
     } else {
         http_fail(request, 503, "this server takes no new clients");

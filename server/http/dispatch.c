@@ -27,8 +27,7 @@ static bool admits_origin(const http_request *request, const char *origin) {
     return is_own_origin(request, origin);
 }
 
-/// Lets an allowed origin read the answer. Returns false if the request is from another.
-static bool share(http_request *request) {
+bool http_share(http_request *request) {
     if (request->server->origins.count == 0) {
         http_add_header(request, "Access-Control-Allow-Origin", "*");
         return true;
@@ -60,10 +59,11 @@ static void list_methods(http_request *request, const http_route *first) {
     }
     const char *list = methods.failed ? "OPTIONS" : methods.data;
     http_add_header(request, "Allow", list);
+    const bool is_shared = first->access != ACCESS_OPEN && http_share(request);
     if (request->parser.method != HTTP_OPTIONS) {
         http_fail(request, 405, "the Allow header lists the methods of this path");
     } else {
-        if (first->access != ACCESS_OPEN && share(request)) {
+        if (is_shared) {
             http_add_header(request, "Access-Control-Allow-Methods", list);
             http_add_header(request, "Access-Control-Allow-Headers", "*");
             http_add_header(request, "Access-Control-Allow-Private-Network", "true");
@@ -74,7 +74,7 @@ static void list_methods(http_request *request, const http_route *first) {
 }
 
 static void call(const http_route *route, http_request *request) {
-    const bool admitted = route->access == ACCESS_OPEN || share(request);
+    const bool admitted = route->access == ACCESS_OPEN || http_share(request);
     if (!admitted && route->access == ACCESS_RESTRICTED) {
         http_fail(request, 403, "this page's origin is not among those of --allow-origin");
         return;

@@ -62,6 +62,9 @@ const char *http_query(const http_request *request, const char *name);
 /// The value of a header, whose name may be in any case, or NULL.
 const char *http_header(const http_request *request, const char *name);
 
+/// Whether the request came on a connection past a limit, which can never become a client.
+bool http_is_over_limit(const http_request *request);
+
 /// The body, which is within --max-message and has a NUL after it. `size` may be NULL.
 const char *http_body(const http_request *request, size_t *size);
 
@@ -82,8 +85,8 @@ void http_fail(http_request *request, int status, const char *message);
 /// Answers with an `error` object, for a program.
 void http_refuse(http_request *request, int status, error_code code, const char *message);
 
-/// Sets the ETag, given with its quotes. Returns true if the client has that version, in which case
-/// the request has been answered.
+/// Sets the ETag, given with its quotes. Returns true if If-None-Match or If-Match rules the body
+/// out, in which case the request has been answered.
 bool http_is_cached(http_request *request, const char *tag);
 
 /// Redirects to the same path with a slash after it, by a URL that holds under a proxy's prefix.

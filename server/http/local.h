@@ -17,9 +17,11 @@ struct http_request {
     buffer target; ///< Likewise, decoded: the path, and then each parameter's name and value.
     buffer body;
     const char *rest;
-    int refusal; ///< The status with which a parser callback stopped the request.
+    int refusal;       ///< The status with which a parser callback stopped the request,
+    const char *cause; ///< and why.
     bool keep_alive;
 
+    bool has_tag;    ///< The conditions have been judged against an ETag.
     buffer headers;  ///< Of the answer.
     uint64_t unsent; ///< Of the answer's body.
 
@@ -29,6 +31,22 @@ struct http_request {
     http_step *next; ///< Waits for the backlog to drain.
     void *data;
 };
+
+static inline bool http_is_1_1(const http_request *request) {
+    return request->parser.http_major == 1 && request->parser.http_minor >= 1;
+}
+
+/// The value of a header that may be given only once, or NULL if it is missing or repeated.
+const char *http_sole_header(const http_request *request, const char *name);
+
+/// Steps through a comma-separated header, over all its lines. Start with a zeroed `item`.
+bool http_next_item(const http_request *request, const char *name, byte_run *item);
+
+/// Whether such a header has this item, in any case.
+bool http_lists(const http_request *request, const char *name, const char *wanted);
+
+/// Lets an allowed origin read the answer. Returns false if the request is from another.
+bool http_share(http_request *request);
 
 /// Answers with 101, and returns the connection, which is HTTP no longer.
 conn *http_switch_protocols(http_request *request);

@@ -9,14 +9,26 @@
 
 static const char *status_text(int status) {
     static const char *const texts[600] = {
-        [101] = "Switching Protocols", [200] = "OK",
-        [204] = "No Content",          [302] = "Found",
-        [304] = "Not Modified",        [400] = "Bad Request",
-        [403] = "Forbidden",           [404] = "Not Found",
-        [405] = "Method Not Allowed",  [408] = "Request Timeout",
-        [413] = "Content Too Large",   [422] = "Unprocessable Content",
-        [426] = "Upgrade Required",    [431] = "Request Header Fields Too Large",
+        [101] = "Switching Protocols",
+        [200] = "OK",
+        [204] = "No Content",
+        [302] = "Found",
+        [304] = "Not Modified",
+        [400] = "Bad Request",
+        [403] = "Forbidden",
+        [404] = "Not Found",
+        [405] = "Method Not Allowed",
+        [408] = "Request Timeout",
+        [412] = "Precondition Failed",
+        [413] = "Content Too Large",
+        [414] = "URI Too Long",
+        [417] = "Expectation Failed",
+        [422] = "Unprocessable Content",
+        [426] = "Upgrade Required",
+        [431] = "Request Header Fields Too Large",
+        [501] = "Not Implemented",
         [503] = "Service Unavailable",
+        [505] = "HTTP Version Not Supported",
     };
     return texts[status] ? texts[status] : "";
 }
@@ -99,8 +111,31 @@ void http_end(http_request *request) {
     http_request_destroy(request);
 }
 
+/// Whether a header names `tag`, which may be NULL, or has the * that stands for any. A proxy that
+/// compresses marks a tag as weak, with W/.
+static bool names_tag(const http_request *request, const char *name, const char *tag, bool weak) {
+    for (byte_run item = {0}; http_next_item(request, name, &item);) {
+        if (item.size == 1 && *item.bytes == '*') return true;
+        const size_t skip = weak && strncmp(item.bytes, "W/", 2) == 0 ? 2 : 0;
+        if (tag && item.size == skip + strlen(tag) &&
+            !memcmp(item.bytes + skip, tag, strlen(tag))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The status for a request that would get 200 if it had no conditions.
+static int judge_conditions(const http_request *request, const char *tag) {
+    if (request->parser.method != HTTP_GET && request->parser.method != HTTP_HEAD) return 200;
+    if (http_header(request, "If-Match") && !names_tag(request, "If-Match", tag, false)) return 412;
+    return names_tag(request, "If-None-Match", tag, true) ? 304 : 200;
+}
+
 void http_respond(http_request *request, int status, const char *type, const char *body,
                   size_t size) {
+    if (status == 200 && !request->has_tag) status = judge_conditions(request, NULL);
+    if (status == 412) size = 0;
     describe_body(request, status, type, size);
     send_head(request, status, request->unsent > 0 ? (byte_run){body, size} : NO_BYTES);
     request->unsent = 0;
@@ -132,11 +167,10 @@ void http_refuse(http_request *request, int status, error_code code, const char 
 
 bool http_is_cached(http_request *request, const char *tag) {
     http_add_header(request, "ETag", tag);
-    // The header is a list, and a proxy that compresses marks the tag as weak.
-    const char *held = http_header(request, "If-None-Match");
-    if (!held || !strstr(held, tag)) return false;
-    http_respond(request, 304, NULL, "", 0);
-    return true;
+    request->has_tag = true;
+    const int status = judge_conditions(request, tag);
+    if (status != 200) http_respond(request, status, TYPE_TEXT, "", 0);
+    return status != 200;
 }
 
 void http_redirect_to_folder(http_request *request) {
@@ -150,7 +184,6 @@ void http_redirect_to_folder(http_request *request) {
 
 conn *http_switch_protocols(http_request *request) {
     conn *c = request->conn;
-    http_add_header(request, "Connection", "Upgrade");
     send_head(request, 101, NO_BYTES);
     http_request_destroy(request);
     return c;

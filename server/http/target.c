@@ -36,6 +36,8 @@ static bool append_query(buffer *out, const char *query) {
 bool http_decode_target(http_request *request) {
     const char *text = request->head.data;
     if (!text || strstr(text, "%00")) return false;
+    const bool is_asterisk = request->parser.method == HTTP_OPTIONS && strcmp(text, "*") == 0;
+    if (is_asterisk) text = "/";
     if (*text != '/') {
         // A server must accept the absolute form, though only proxies are sent it in practice.
         url parts;
@@ -56,11 +58,12 @@ static const char *after(const char *text) {
     return text + strlen(text) + 1;
 }
 
-/// Looks among the pairs that follow the first string of `strings`.
-static const char *find_value(const buffer *strings, const char *name,
+/// Looks among the pairs that follow the string of `strings` in which `previous` lies.
+static const char *find_value(const buffer *strings, const char *previous, const char *name,
                               int (*compare)(const char *, const char *)) {
+    if (!previous) return NULL;
     const char *end = strings->data + strings->length;
-    for (const char *key = after(strings->data); key < end && after(key) < end;
+    for (const char *key = after(previous); key < end && after(key) < end;
          key = after(after(key))) {
         if (compare(key, name) == 0) return after(key);
     }
@@ -72,9 +75,31 @@ const char *http_path(const http_request *request) {
 }
 
 const char *http_query(const http_request *request, const char *name) {
-    return find_value(&request->target, name, strcmp);
+    return find_value(&request->target, request->target.data, name, strcmp);
 }
 
 const char *http_header(const http_request *request, const char *name) {
-    return find_value(&request->head, name, strcasecmp);
+    return find_value(&request->head, request->head.data, name, strcasecmp);
+}
+
+const char *http_sole_header(const http_request *request, const char *name) {
+    const char *value = http_header(request, name);
+    return find_value(&request->head, value, name, strcasecmp) ? NULL : value;
+}
+
+bool http_next_item(const http_request *request, const char *name, byte_run *item) {
+    const char *at = item->bytes ? item->bytes + item->size : http_header(request, name);
+    while (at && !*(at += strspn(at, ", \t")))
+        at = find_value(&request->head, at, name, strcasecmp);
+    if (!at) return false;
+    *item = (byte_run){at, strcspn(at, ",")};
+    while (strchr(" \t", at[item->size - 1])) item->size -= 1;
+    return true;
+}
+
+bool http_lists(const http_request *request, const char *name, const char *wanted) {
+    for (byte_run item = {0}; http_next_item(request, name, &item);) {
+        if (item.size == strlen(wanted) && !strncasecmp(item.bytes, wanted, item.size)) return true;
+    }
+    return false;
 }

@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { OP_CONTINUE = 0, OP_TEXT = 1, OP_BINARY = 2, OP_CLOSE = 8, OP_PING = 9, OP_PONG = 10 };
 enum { FINAL = 0x80, RESERVED = 0x70, OPCODE = 0x0f, CONTROL = 0x08 }; // Of a header's first byte.
@@ -17,12 +16,18 @@ enum { HEADER_MAX_BYTES = 10, MASK_BYTES = 4, CONTROL_MAX_BYTES = 125, PIECE_BYT
 /// Well inside the 60 s after which nginx and most other proxies drop a quiet connection.
 static const double PING_PERIOD_MAX_S = 20;
 
+/// What must come next in UTF-8 text: `left` more bytes, the first of them from `low` to `high`.
+typedef struct utf8_state {
+    uint8_t left, low, high;
+} utf8_state;
+
 /// Nearly every read ends where a message ends, so a connection keeps one only in mid-message.
 typedef struct frame_reader {
     uint8_t header[HEADER_MAX_BYTES + MASK_BYTES];
     uint8_t header_done;
     uint8_t message_opcode; ///< Of the unfinished message, or 0.
     uint64_t size, done;    ///< Of this frame's payload.
+    utf8_state text;
     char control[CONTROL_MAX_BYTES];
 } frame_reader;
 
@@ -92,14 +97,45 @@ static void take_header_byte(conn *c, frame_reader *reader, uint8_t byte) {
     }
 }
 
+/// Whether the text so far is UTF-8, or can still become so if it has not ended. The ranges are
+/// those of RFC 3629, which leave out overlong forms, surrogates and all past U+10FFFF.
+static bool continues_utf8(utf8_state *state, byte_run piece, bool ends) {
+    for (size_t i = 0; i < piece.size; i++) {
+        const uint8_t byte = (uint8_t)piece.bytes[i];
+        if (state->left > 0) {
+            if (byte < state->low || byte > state->high) return false;
+            *state = (utf8_state){state->left - 1, 0x80, 0xbf};
+        } else if (byte >= 0x80) {
+            if (byte < 0xc2 || byte > 0xf4) return false;
+            state->left = 1 + (byte >= 0xe0) + (byte >= 0xf0);
+            state->low = byte == 0xe0 ? 0xa0 : byte == 0xf0 ? 0x90 : 0x80;
+            state->high = byte == 0xed ? 0x9f : byte == 0xf4 ? 0x8f : 0xbf;
+        }
+    }
+    return !ends || state->left == 0;
+}
+
+/// A close frame is empty, or has a status that IANA lists or leaves to others, and a reason.
+static end_reason judge_close(byte_run payload) {
+    if (payload.size == 0) return END_CLIENT;
+    const int status = (uint8_t)payload.bytes[0] << 8 | (uint8_t)payload.bytes[1];
+    const bool may_be_sent = (status >= 1000 && status <= 1003) ||
+                             (status >= 1007 && status <= 1014) ||
+                             (status >= 3000 && status <= 4999);
+    if (!may_be_sent) return END_BAD_FRAMING;
+    const byte_run reason = {payload.bytes + 2, payload.size - 2};
+    return continues_utf8(&(utf8_state){0}, reason, true) ? END_CLIENT : END_BAD_UTF8;
+}
+
 static void take_control(conn *c, uint8_t opcode, byte_run payload) {
     if (opcode == OP_PING) send_frame(c, OP_PONG, payload);
-    if (opcode == OP_CLOSE) conn_close(c, END_CLIENT);
+    if (opcode == OP_CLOSE) conn_close(c, judge_close(payload));
 }
 
 static void take_data(conn *c, frame_reader *reader, byte_run piece, bool message_ends) {
     if (reader->message_opcode == OP_TEXT) {
-        conn_deliver(c, piece, message_ends);
+        if (!continues_utf8(&reader->text, piece, message_ends)) conn_close(c, END_BAD_UTF8);
+        if (c->stage == STAGE_OPEN) conn_deliver(c, piece, message_ends);
     } else if (message_ends) {
         hub_refuse(c->service->hub, &c->link, ERROR_BAD_MESSAGE,
                    "expected a text message, not a binary one");
@@ -175,22 +211,26 @@ static void age(conn *c, uint32_t elapsed_ms) {
 static const conn_protocol websocket_protocol = {
     .receive = receive, .age = age, .release = release, .send = send_text, .close = send_close};
 
-static bool has_header(const http_request *request, const char *name, const char *value) {
-    const char *found = http_header(request, name);
-    return found && strcasecmp(found, value) == 0;
+static bool is_key(const char *key) {
+    static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    return key && strspn(key, base64) == 22 && strcmp(key + 22, "==") == 0;
 }
 
 void websocket_upgrade(http_request *request) {
-    const char *key = http_header(request, "Sec-WebSocket-Key");
-    const bool wants_upgrade = request->parser.upgrade && request->parser.method == HTTP_GET;
+    const char *key = http_sole_header(request, "Sec-WebSocket-Key");
+    const char *version = http_sole_header(request, "Sec-WebSocket-Version");
+    const llhttp_t *parser = &request->parser;
     http_add_header(request, "Upgrade", "websocket");
-    if (!wants_upgrade || !has_header(request, "Upgrade", "websocket")) {
+    http_add_header(request, "Connection", "Upgrade");
+    if (!parser->upgrade || !http_lists(request, "Upgrade", "websocket")) {
         http_fail(request, 426, "this is a WebSocket; a proxy must pass Upgrade and Connection on");
-    } else if (!has_header(request, "Sec-WebSocket-Version", "13")) {
+    } else if (parser->method != HTTP_GET || !http_is_1_1(request)) {
+        http_fail(request, 400, "a WebSocket opens with GET and HTTP/1.1, through a proxy too");
+    } else if (!version || strcmp(version, "13") != 0) {
         http_add_header(request, "Sec-WebSocket-Version", "13");
         http_fail(request, 426, "only version 13 of WebSocket is spoken here");
-    } else if (!key || strlen(key) != 24) {
-        http_fail(request, 400, "Sec-WebSocket-Key must be 16 bytes in base64");
+    } else if (!is_key(key)) {
+        http_fail(request, 400, "Sec-WebSocket-Key must be 16 bytes in base64, given once");
     } else {
         char accept[WEBSOCKET_ACCEPT_SIZE];
         digest_websocket_key(key, accept);

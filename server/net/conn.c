@@ -240,7 +240,7 @@ static void sniff(conn *c) {
         conn_abort(c, END_TLS);
         return;
     }
-    const sniff_result is_http = c->service->http->sniff(&c->inbox);
+    const sniff_result is_http = c->service->http->sniff(c);
     if (is_http == SNIFF_YES) c->protocol = c->service->http;
     if (is_http == SNIFF_NO) begin_lines(c);
 }

@@ -36,7 +36,7 @@ typedef struct conn_protocol {
     void (*close)(conn *c, end_reason reason); ///< Tells the peer why. May be NULL.
 
     // For HTTP, whose input waits in the inbox while an answer is under way.
-    sniff_result (*sniff)(const buffer *opening); ///< Whether these first bytes are a request.
+    sniff_result (*sniff)(const conn *c); ///< Whether the inbox starts with a request.
     bool (*is_busy)(const conn *c);
     void (*resume)(conn *c); ///< The backlog is empty, so a long answer may go on.
     size_t (*memory)(const conn *c);

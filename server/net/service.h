@@ -28,6 +28,7 @@ typedef struct net_limits {
     X(DEAD_PEER, "dead_peer", 1001)                                                                \
     X(HANDSHAKE_TIMEOUT, "handshake_timeout", 1008)                                                \
     X(BAD_FRAMING, "bad_framing", 1002)                                                            \
+    X(BAD_UTF8, "bad_utf8", 1007)                                                                  \
     X(TLS, "unexpected_tls", 1002)                                                                 \
     X(TOO_LARGE, "too_large", 1009)                                                                \
     X(BACKLOG, "backlog", 1008)                                                                    \

@@ -75,7 +75,8 @@ class Churn:
 
     def download(self) -> None:
         path = self.random.choice(PATHS)
-        self.connect(LineClient).socket.sendall(f"GET {path} HTTP/1.1\r\n\r\n".encode() * 2)
+        request = f"GET {path} HTTP/1.1\r\nHost: a\r\n\r\n".encode()
+        self.connect(LineClient).socket.sendall(request * 2)
 
     def drop(self) -> None:
         client = self.clients.pop(self.random.randrange(len(self.clients)))

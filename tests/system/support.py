@@ -145,9 +145,10 @@ class WebSocketClient(LineClient):
 
     def __init__(self, port, host=LOOPBACK, receive_buffer=0, path="/ws", origin=None):
         super().__init__(port, host, receive_buffer)
+        name = f"[{host}]" if ":" in host else host
         self.close_status = None
         key = base64.b64encode(os.urandom(16)).decode()
-        lines = [f"GET {path} HTTP/1.1", f"Host: {host}:{port}", "Upgrade: websocket",
+        lines = [f"GET {path} HTTP/1.1", f"Host: {name}:{port}", "Upgrade: websocket",
                  "Connection: Upgrade", "Sec-WebSocket-Version: 13", f"Sec-WebSocket-Key: {key}"]
         lines += [f"Origin: {origin}"] if origin else []
         self.socket.sendall("\r\n".join(lines + ["", ""]).encode())

@@ -51,7 +51,8 @@ class Pages(ServerTest):
 
     def test_many_pipelines_at_once_are_each_answered_in_full(self):
         server = self.serve()
-        pair = b"GET /api/qr?text=a HTTP/1.1\r\n\r\nGET /api/scenes HTTP/1.1\r\n\r\n"
+        pair = (b"GET /api/qr?text=a HTTP/1.1\r\nHost: a\r\n\r\n"
+                b"GET /api/scenes HTTP/1.1\r\nHost: a\r\n\r\n")
         clients = [server.lines() for _ in range(30)]
         for client in clients:
             client.socket.sendall(10 * pair)
@@ -119,7 +120,7 @@ class Www(ServerTest):
         content = os.urandom(20_000_000)
         (self.www / "film.mp4").write_bytes(content)
         stalled = self.server.lines(receive_buffer=4096)
-        stalled.socket.sendall(b"GET /www/film.mp4 HTTP/1.1\r\n\r\n")
+        stalled.socket.sendall(b"GET /www/film.mp4 HTTP/1.1\r\nHost: a\r\n\r\n")
         self.assertTrue(self.server.get("/www/film.mp4").body == content)
         self.assertLess(self.server.metrics()["carom_buffered_bytes"], 200_000)
         stalled.close()
@@ -128,7 +129,7 @@ class Www(ServerTest):
     def test_a_file_that_shrinks_cuts_the_download_short(self):
         (self.www / "film.mp4").write_bytes(bytes(20_000_000))
         client = self.server.lines(receive_buffer=4096)
-        client.socket.sendall(b"GET /www/film.mp4 HTTP/1.1\r\n\r\n")
+        client.socket.sendall(b"GET /www/film.mp4 HTTP/1.1\r\nHost: a\r\n\r\n")
         self.assertIn(b"200", client.read_text())
         (self.www / "film.mp4").write_bytes(b"")
         self.assertLess(len(client.stream.read()), 20_000_000)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import urllib.error
 import urllib.request
@@ -28,6 +29,7 @@ http {{
     {time_out}
     server {{
         listen 127.0.0.1:{port};
+        location ~ [.]js$ {{ return 404; }}
         {location}
     }}
 }}
@@ -57,6 +59,14 @@ class BehindNginx(ServerTest):
         self.assertEqual(json.loads(self.get("/carom/api/rooms")[1]), {"rooms": []})
         with self.assertRaisesRegex(urllib.error.HTTPError, "404"):
             self.get("/carom/metrics")
+
+    def test_scripts_get_past_the_site_s_own_rule_for_them(self):
+        self.assertIn(b"connect", self.get("/carom/carom.js")[1])
+
+    def test_a_client_that_names_no_host_is_served(self):
+        with socket.create_connection((LOOPBACK, self.port), PATIENCE) as client:
+            client.sendall(b"GET /carom/healthz HTTP/1.0\r\n\r\n")
+            self.assertIn(b" 200 ", client.recv(1000))
 
     def test_a_paused_room_outlasts_the_proxy_s_time_out(self):
         client = WebSocketClient(self.port, path="/carom/ws",

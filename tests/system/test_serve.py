@@ -143,7 +143,10 @@ class Limits(ServerTest):
                 self.assertEqual(error["code"], "server_busy")
                 self.assertIn(flag, error["message"])
             second.ping()
+            self.assertEqual(server.get("/readyz").status, 503)
+            self.assertEqual(server.get("/healthz").status, 200)
             first.close()
+            wait_for(lambda: server.get("/readyz").status == 200)
             wait_for(lambda: server.metrics()["carom_clients"] == 1)
             server.lines().ping()
 

@@ -1,6 +1,8 @@
 // Lines and WebSocket frames, backlogs and time-outs, on connections with no sockets.
 #include "tests/support/net_fixture.h"
 
+#include <stdio.h>
+
 #define PING(id) "{\"type\":\"ping\",\"id\":" #id "}"
 #define PONG(id) "{\"type\":\"pong\",\"id\":" #id "}"
 
@@ -46,7 +48,8 @@ TEST(lines_may_be_split_anywhere) {
 }
 
 TEST(a_line_that_only_begins_like_http_is_a_line) {
-    const char *const lines[] = {"GET\n", "GETTING /\n", "hello\n", "P\n"};
+    const char *const lines[] = {"GET\n",   "GETTING /\n", "GETTING / HTT\n", "\r\nhello you two\n",
+                                 "hello\n", "P\n"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
         fake_peer *peer = reconnect();
         send_in_pieces(peer, lines[i], strlen(lines[i]), 1);
@@ -156,38 +159,154 @@ TEST(lengths_are_right_at_each_boundary_both_ways) {
     }
 }
 
+#define RUN(text)                                                                                  \
+    { text, sizeof text - 1 }
+
+/// Sends a ping, the frames and another ping: all at once, and then a byte at a time. Only the
+/// first ping may be answered.
+static void assert_frames_close_with(byte_run frames, int status) {
+    buffer input = {0};
+    fake_frame(&input, FINAL | TEXT, PING(1), strlen(PING(1)));
+    buffer_append(&input, frames.bytes, frames.size);
+    const size_t decisive = input.length;
+    fake_frame(&input, FINAL | TEXT, PING(2), strlen(PING(2)));
+    for (int slowly = 0; slowly < 2; slowly++) {
+        fake_peer *peer = upgrade(reconnect());
+        const size_t first = slowly ? decisive : input.length;
+        send_in_pieces(peer, input.data, first, slowly ? 1 : first);
+        assert_closed_with(peer, status);
+        assert_received(peer, PONG(1));
+        assert_int_equal(count_received(peer, PONG(2)), 0);
+    }
+    buffer_release(&input);
+}
+
+static void assert_frame_closes_with(uint8_t first_byte, byte_run payload, int status) {
+    buffer frame = {0};
+    fake_frame(&frame, first_byte, payload.bytes, payload.size);
+    assert_frames_close_with((byte_run){frame.data, frame.length}, status);
+    buffer_release(&frame);
+}
+
 TEST(frames_that_break_the_rules_close_with_1002) {
     const byte_run cases[] = {
-        {"\x81\x01x", 3},                         // No mask.
-        {"\xc1\x80\0\0\0\0", 6},                  // A reserved bit.
-        {"\x83\x80\0\0\0\0", 6},                  // A reserved opcode.
-        {"\x80\x80\0\0\0\0", 6},                  // A continuation of nothing.
-        {"\x01\x80\0\0\0\0\x81\x80\0\0\0\0", 12}, // A message inside a message.
-        {"\x09\x80\0\0\0\0", 6},                  // A ping in fragments.
-        {"\x89\xfe\0\x7e", 4},                    // A long ping.
-        {"\x88\x81\0\0\0\0x", 7},                 // Half a status.
+        RUN("\x81\x01"),                                 // No mask.
+        RUN("\x80\x80"),                                 // A continuation of nothing,
+        RUN("\x00\x80"),                                 // which may be unfinished too,
+        RUN("\x02\x80\0\0\0\0\x80\x80\0\0\0\0\x80\x80"), // or follow a finished message.
+        RUN("\x01\x80\0\0\0\0\x81\x80"),                 // A message inside a message.
+        RUN("\x09\x80"),                                 // Control frames in fragments.
+        RUN("\x0a\x80"),                                 //
+        RUN("\x08\x80"),                                 //
+        RUN("\x89\xfe"),                                 // Long control frames.
+        RUN("\x88\xfe"),                                 //
+        RUN("\x88\x81"),                                 // Half a status.
+        RUN("\x81\xfe\0\x7d"),                           // Lengths that have a shorter form.
+        RUN("\x81\xff\0\0\0\0\0\0\xff\xff"),             //
+        RUN("\x81\xff\x80\0\0\0\0\0\0\0"),               // A length with its top bit set.
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        fake_peer *peer = upgrade(reconnect());
-        send_in_pieces(peer, cases[i].bytes, cases[i].size, cases[i].size);
-        assert_closed_with(peer, 1002);
+        assert_frames_close_with(cases[i], 1002);
+    }
+    for (int bits = 1; bits < 8; bits++) {
+        assert_frame_closes_with(FINAL | bits << 4 | (bits % 2 ? TEXT : WS_PING), NO_BYTES, 1002);
+    }
+    for (int opcode = 3; opcode < 16; opcode++) {
+        if (opcode < CLOSE || opcode > WS_PONG)
+            assert_frame_closes_with(FINAL | opcode, NO_BYTES, 1002);
     }
 }
 
-TEST(binary_and_bad_text_get_errors_and_stay_open) {
-    fake_peer *peer = upgrade(fake_net_connect(&net));
-    send_frame(peer, FINAL | BINARY, PING(1));
-    assert_received(peer, "expected a text message");
-    send_frame(peer, FINAL | TEXT, "{\"type\":\"ping\",\"a\":\"\xff\"}");
-    send_frame(peer, FINAL | TEXT, "");
-    assert_int_equal(count_received(peer, "bad_json"), 2);
-    send_frame(peer, FINAL | CLOSE, "\x03\xe8");
-    assert_closed_with(peer, 1000);
+TEST(a_ping_comes_back_whole_and_a_stray_pong_is_ignored) {
+    char payload[125];
+    memset(payload, 0xfe, sizeof payload);
+    for (size_t size = 0; size <= sizeof payload; size += 25) {
+        fake_peer *peer = upgrade(reconnect());
+        buffer input = {0};
+        fake_frame(&input, FINAL | WS_PONG, payload, size);
+        for (int i = 0; i < 10; i++) fake_frame(&input, FINAL | WS_PING, payload, size);
+        send_in_pieces(peer, input.data, input.length, 7);
+        assert_int_equal(peer->received.length, 10 * (2 + size));
+        assert_memory_equal(peer->received.data + peer->received.length - size, payload, size);
+        buffer_release(&input);
+    }
 }
 
-TEST(a_huge_frame_is_refused_at_its_start) {
+TEST(text_that_is_not_utf8_closes_with_1007_at_its_first_wrong_byte) {
+    const byte_run hopeless[] = {
+        RUN("\x80"),     RUN("a\xbf"),    RUN("\xc0"),          RUN("\xc1"),
+        RUN("\xc2 "),    RUN("\xe0\x9f"), RUN("\xed\xa0"),      RUN("\xe2\x82\xc2"),
+        RUN("\xf0\x8f"), RUN("\xf4\x90"), RUN("\xf0\x90\x80 "), RUN("\xf5"),
+        RUN("\xfe"),     RUN("\xff"),     RUN("\xce\xba\xba"),
+    };
+    for (size_t i = 0; i < sizeof hopeless / sizeof *hopeless; i++) {
+        const byte_run text = hopeless[i];
+        assert_frame_closes_with(FINAL | TEXT, text, 1007);
+
+        buffer frames = {0}; // A fragment for each byte, and no last one.
+        for (size_t at = 0; at < text.size; at++)
+            fake_frame(&frames, at ? 0 : TEXT, text.bytes + at, 1);
+        assert_frames_close_with((byte_run){frames.data, frames.length}, 1007);
+
+        buffer_clear(&frames); // The start of a longer frame.
+        buffer_append(&frames, "\x81\xe4\0\0\0\0", 6);
+        buffer_append(&frames, text.bytes, text.size);
+        assert_frames_close_with((byte_run){frames.data, frames.length}, 1007);
+        buffer_release(&frames);
+    }
+    const byte_run cut_short[] = {RUN("\xc2"), RUN("\xe2\x82"), RUN("\xf0\x9f\x8e")};
+    for (size_t i = 0; i < 3; i++) assert_frame_closes_with(FINAL | TEXT, cut_short[i], 1007);
+}
+
+TEST(a_character_may_be_split_between_fragments_and_pings) {
+    // The first and the last character of each range.
+    const char text[] =
+        "{\"type\":\"ping\",\"id\":1,\"a\":\"\x7f\xc2\x80\xdf\xbf\xe0\xa0\x80\xed\x9f\xbf"
+        "\xee\x80\x80\xef\xbf\xbf\xf0\x90\x80\x80\xf4\x8f\xbf\xbf\"}";
     fake_peer *peer = upgrade(fake_net_connect(&net));
-    send_in_pieces(peer, "\x81\xff\x7f\xff\xff\xff\xff\xff\xff\xff\0\0\0\0{", 15, 15);
+    for (size_t i = 0; text[i]; i++) {
+        send_frame(peer, i ? 0 : TEXT, (char[]){text[i], '\0'});
+        send_frame(peer, FINAL | WS_PING, "\xff");
+    }
+    send_frame(peer, FINAL, "");
+    assert_received(peer, PONG(1));
+}
+
+TEST(a_line_that_is_not_utf8_gets_an_error_and_stays_open) {
+    fake_peer *peer = fake_net_connect(&net);
+    say(peer, "{\"type\":\"ping\",\"a\":\"\xff\"}\n" PING(1) "\n");
+    assert_received(peer, "bad_json");
+    assert_received(peer, PONG(1));
+}
+
+TEST(a_close_must_have_a_status_that_may_be_sent_and_a_reason_in_utf8) {
+    const int good[] = {1000, 1001, 1002, 1003, 1007, 1011, 1014, 3000, 3999, 4000, 4999};
+    const int bad[] = {0, 999, 1004, 1005, 1006, 1015, 1016, 1100, 2999, 5000, 65535};
+    for (size_t i = 0; i < 11; i++) {
+        const uint16_t statuses[] = {htons(good[i]), htons(bad[i])};
+        assert_frame_closes_with(FINAL | CLOSE, (byte_run){(const char *)&statuses[0], 2}, 1000);
+        assert_frame_closes_with(FINAL | CLOSE, (byte_run){(const char *)&statuses[1], 2}, 1002);
+    }
+    char longest[126];
+    snprintf(longest, sizeof longest, "\x03\xe8%123s", "\xc3\xa9");
+    assert_frame_closes_with(FINAL | CLOSE, (byte_run){longest, 125}, 1000);
+    assert_frame_closes_with(FINAL | CLOSE, (byte_run){longest, 124}, 1007);
+    assert_frame_closes_with(FINAL | CLOSE, NO_BYTES, 1000);
+    assert_frames_close_with((byte_run)RUN("\x01\x81\0\0\0\0\xc3\x88\x80\0\0\0\0"), 1000);
+}
+
+TEST(binary_and_empty_messages_get_errors_and_stay_open) {
+    fake_peer *peer = upgrade(fake_net_connect(&net));
+    send_frame(peer, FINAL | BINARY, "\xff");
+    assert_received(peer, "expected a text message");
+    send_frame(peer, FINAL | TEXT, "");
+    assert_received(peer, "bad_json");
+    assert_int_equal(peer->conn.stage, STAGE_OPEN);
+}
+
+TEST(a_huge_frame_is_refused_at_its_header) {
+    fake_peer *peer = upgrade(fake_net_connect(&net));
+    send_in_pieces(peer, "\x81\xff\x7f\xff\xff\xff\xff\xff\xff\xff", 10, 10);
     assert_received(peer, "too_large");
     assert_closed_with(peer, 1009);
 }
@@ -320,8 +439,13 @@ int main(void) {
         NET_TEST(a_half_sent_frame_does_not_disturb_another_client),
         NET_TEST(lengths_are_right_at_each_boundary_both_ways),
         NET_TEST(frames_that_break_the_rules_close_with_1002),
-        NET_TEST(binary_and_bad_text_get_errors_and_stay_open),
-        NET_TEST(a_huge_frame_is_refused_at_its_start),
+        NET_TEST(a_ping_comes_back_whole_and_a_stray_pong_is_ignored),
+        NET_TEST(text_that_is_not_utf8_closes_with_1007_at_its_first_wrong_byte),
+        NET_TEST(a_character_may_be_split_between_fragments_and_pings),
+        NET_TEST(a_line_that_is_not_utf8_gets_an_error_and_stays_open),
+        NET_TEST(a_close_must_have_a_status_that_may_be_sent_and_a_reason_in_utf8),
+        NET_TEST(binary_and_empty_messages_get_errors_and_stay_open),
+        NET_TEST(a_huge_frame_is_refused_at_its_header),
         NET_TEST(fragments_count_together_against_the_limit),
         NET_TEST(a_started_message_is_finished_before_a_pong),
         NET_TEST(a_backlog_is_capped_but_a_welcome_and_a_state_of_any_size_fit),
