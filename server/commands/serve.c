@@ -18,6 +18,7 @@
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
 enum { STOP_SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
+enum { OWNER_POLL_MS = 200 };
 
 typedef struct server {
     serve_settings settings;
@@ -32,6 +33,8 @@ typedef struct server {
     socket_set *sockets;
     tick_pacer pacer;
     uv_signal_t signals[STOP_SIGNAL_COUNT];
+    uv_timer_t owner_timer;
+    bool owner_is_parent;
     size_t stop_steps_begun;
 } server;
 
@@ -69,13 +72,28 @@ static void continue_stopping(void *context) {
     stop_steps[s->stop_steps_begun++](s);
 }
 
-static void on_stop_signal(uv_signal_t *handle, int number) {
-    server *s = handle->data;
-    log_event(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
+static void begin_stopping(server *s) {
+    uv_close((uv_handle_t *)&s->owner_timer, NULL);
     // With these closed, a second signal ends the process at once.
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) uv_close((uv_handle_t *)&s->signals[i], NULL);
     s->api.ready = false;
     continue_stopping(s);
+}
+
+static void on_stop_signal(uv_signal_t *handle, int number) {
+    log_event(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"));
+    begin_stopping(handle->data);
+}
+
+/// Polled, since the alternatives follow the wrong thing: Linux's parent-death signal comes when a
+/// thread ends, and a pipe stays open in any child that the owner has forked.
+static void check_owner(uv_timer_t *timer) {
+    server *s = timer->data;
+    const int owner = (int)s->settings.owner;
+    // A dead process takes signals until it is reaped, but loses its children at once.
+    if (s->owner_is_parent ? uv_os_getppid() == owner : uv_kill(owner, 0) != UV_ESRCH) return;
+    log_event(LOG_INFO, "stopping", LOG_NUMBER("owner", owner));
+    begin_stopping(s);
 }
 
 // ---- Starting -----------------------------------------------------------------------------------
@@ -183,6 +201,10 @@ static bool start_loop(server *s) {
         s->signals[i].data = s;
         uv_signal_start(&s->signals[i], on_stop_signal, stop_signals[i]);
     }
+    uv_timer_init(&s->loop, &s->owner_timer);
+    s->owner_timer.data = s;
+    s->owner_is_parent = uv_os_getppid() == s->settings.owner;
+    if (s->settings.owner) uv_timer_start(&s->owner_timer, check_owner, 0, OWNER_POLL_MS);
     return true;
 }
 

@@ -43,6 +43,8 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
          .list = &s->origins},
         {"log-level", NULL, "The least that is logged.",
          .choice = &level, .choices = log_level_names},
+        {"owner", "PID", "Stops the server when this process ends; 0 for none.",
+         COUNT(s->owner, 0, INT32_MAX)},
 
         {"redis", "URL", "Makes this a node of the fleet at redis://[:PASSWORD@]HOST[:PORT][/DB].",
          .text = &s->redis, .secret = true},

@@ -11,6 +11,7 @@
 typedef struct serve_settings {
     const char *host;
     int64_t port;
+    int64_t owner; ///< The id of the process whose end stops the server, or 0.
     const char *scenes, *www, *public_url; ///< Each may be NULL.
     flag_list origins;
     double gather_ms;

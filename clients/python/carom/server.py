@@ -17,8 +17,9 @@ def _stop(process: subprocess.Popen[str], owner: int) -> None:
 
 
 class Server:
-    """Runs `carom serve` on a free loopback port until `close`, or until Python exits.
+    """Runs `carom serve` on a free loopback port until `close`, or until this process ends.
 
+    Nothing else stops it: not the end of a thread or a forked child, nor a Ctrl+C that is caught.
     `flags` go to `carom serve`. The program is `program`, or else $CAROM, or else on the PATH.
     """
 
@@ -33,9 +34,17 @@ class Server:
             )
         # Settings meant for a public server, such as its access key, do not apply to this one.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("CAROM_")}
-        command = [path, "serve", "--host", self.host, "--port", "0", "--log-level", "warn", *flags]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment)
-        self._stop = weakref.finalize(self, _stop, process, os.getpid())
+        command = [path, "serve", "--host", self.host, "--port", "0", "--log-level", "warn"]
+        process = subprocess.Popen(
+            [*command, "--owner", str(os.getpid()), *flags],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environment,
+            start_new_session=True,  # Out of reach of the terminal's signals.
+        )
+        # Tied to the class, since a caller may keep the address and drop this object.
+        self._stop = weakref.finalize(Server, _stop, process, os.getpid())
         assert process.stdout is not None
         found = re.match(r"listening on http://\S+:(\d+)", process.stdout.readline())
         if found is None:
