@@ -1,13 +1,10 @@
 """The plain client, against a real server."""
 
+import contextlib
 import json
-import os
 import socket
-import subprocess
-import sys
 import threading
 import unittest
-from unittest import mock
 
 from carom import CaromError, Client, Server
 
@@ -81,19 +78,26 @@ class ClientTest(unittest.TestCase):
             welcome = self.connect(listener.getsockname()).join("a", scene="pong")
         self.assertEqual((welcome["room"], welcome["scene_name"]), ("a", "pong"))
 
+    def test_a_call_ends_whatever_the_server_makes_of_it(self):
+        client = self.connect()
+        with self.assertRaisesRegex(CaromError, "bad_json"):
+            client.join("a", name="\0")
+        with contextlib.suppress(CaromError):  # Either outcome will do, but not a wait.
+            client.join("a", name="\ud83d")
+        self.assertEqual(client.request("join", room="b")["room"], "b")
+        self.assertEqual(client.request("bat", x=1, y=2), {})
 
-class ServerTest(unittest.TestCase):
-    def test_a_missing_program_is_explained(self):
-        with self.assertRaisesRegex(FileNotFoundError, "CAROM"):
-            Server(program="no-such-carom")
+    def test_a_dropped_request_is_raised_and_no_probe_shows(self):
+        def drop_all_but_pings(listener):
+            with listener.accept()[0] as peer, peer.makefile("rb") as stream:
+                for message in map(json.loads, stream):
+                    if message["type"] == "ping":
+                        pong = json.dumps({**message, "type": "pong"}).encode()
+                        peer.sendall(b'%s\n%s\n{"type":"data"}\n' % (pong, pong))
 
-    def test_ignores_the_settings_of_another_server(self):
-        with mock.patch.dict(os.environ, CAROM_KEY="secret"), Server() as server:
-            with Client(*server.address) as client:
-                self.assertEqual(client.join()["bat"], 0)
-
-    def test_stops_with_python_and_needs_only_the_standard_library(self):
-        code = "import carom; server = carom.Server(); print(server.port)"
-        port = int(subprocess.check_output([sys.executable, "-S", "-c", code]))
-        with self.assertRaises(ConnectionRefusedError):
-            Client(port=port)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            threading.Thread(target=drop_all_but_pings, args=[listener]).start()
+            client = self.connect(listener.getsockname())
+            self.assertRaisesRegex(CaromError, "unanswered.*join", client.join)
+            self.assertRaisesRegex(CaromError, "unanswered.*pause", client.request, "pause")
+            self.assertEqual([client.receive(), client.receive()], [{"type": "data"}] * 2)

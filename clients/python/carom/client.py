@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import json
+import math
 import socket
 import time
 from collections import deque
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 Message = dict[str, Any]
 
 _REDIRECTS_MAX = 40
 _RETRY_S = 0.25
+_PROBE_S = 0.5
+_NO_ANSWER = ("bat", "data", "rematch", "reset")
 _KEPT_MAX = 10_000
 _READ_BYTES = 1 << 16
 _decode = json.JSONDecoder().raw_decode
 
 
+def _answers_probe(message: Message) -> bool:
+    return message["type"] == "pong" and str(message.get("id")).startswith("probe-")
+
+
 class CaromError(Exception):
-    """The server's `error` message."""
+    """The server's `error` message, or with the code `unanswered` one that it dropped."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
@@ -70,29 +77,35 @@ class Client:
 
     def receive(self) -> Message:
         """The next message. Redirects are followed, and show only as another `welcome`."""
-        return self._kept.popleft() if self._kept else self._read()
+        if self._kept:
+            return self._kept.popleft()
+        while _answers_probe(message := self._read()):
+            pass
+        return message
 
     def request(self, kind: str, /, **fields: Any) -> Message:
         """Sends a query or a host's command, and returns its answer.
 
         The last 10,000 messages that arrive meanwhile are kept for `receive`.
         """
-        self._requests += 1
-        name = f"request-{self._requests}"
+        if kind == "join":
+            return self.join(**fields)
+        name = self._new_id("request")
         self.send(kind, **fields, id=name)
-        while (message := self._read()).get("id") != name:
-            self._kept.append(message)
-        return message
+        return self._wait_for_answer(kind, lambda message: message.get("id") == name)
 
     def join(self, room: str | None = None, **options: Any) -> Message:
         """Enters a room and returns the `welcome`. The options are the fields of `join`."""
-        self._join = {"room": room, **options}
+        before, self._join = self._join, {"room": room, **options}
         self._redirects = 0
-        self.send("join", **self._join)
-        while (message := self._read())["type"] != "welcome":
-            pass
+        try:
+            self.send("join", **self._join)
+            welcome = self._wait_for_answer("join", lambda message: message["type"] == "welcome")
+        except CaromError:
+            self._join = before  # A refused join leaves us where we were.
+            raise
         self._kept.clear()
-        return message
+        return welcome
 
     def leave(self) -> None:
         """Frees the seat at once."""
@@ -123,6 +136,43 @@ class Client:
             self._fill()
         is_one = lines[0].startswith(b'{"type":"state"') and b'"events"' not in lines[0]
         return lines.popleft() if is_one else None
+
+    def _new_id(self, prefix: str) -> str:
+        self._requests += 1
+        return f"{prefix}-{self._requests}"
+
+    def _wait_for_answer(self, kind: str, is_answer: Callable[[Message], bool]) -> Message:
+        """The server answers in order, so the pong to a later ping shows that none is coming."""
+        probe = self._new_id("probe")
+        start = time.monotonic()
+        probe_at = start if kind in _NO_ANSWER else start + _PROBE_S
+        deadline = math.inf if self._timeout is None else start + self._timeout
+        while (now := time.monotonic()) < deadline:
+            if now >= probe_at:
+                self.send("ping", id=probe)
+                probe_at = now + _PROBE_S
+            if not self._fill_within(min(probe_at, deadline) - now):
+                continue
+            message = self._read()
+            if is_answer(message):
+                return message
+            if not _answers_probe(message):
+                self._kept.append(message)
+            elif message["id"] == probe:
+                if kind in _NO_ANSWER:
+                    return {}
+                raise CaromError("unanswered", f"the server dropped the {kind!r} message")
+        raise TimeoutError(f"no answer to {kind!r} in {self._timeout} s")
+
+    def _fill_within(self, seconds: float) -> bool:
+        self._socket.settimeout(seconds)
+        try:
+            self._fill()
+        except TimeoutError:
+            return False
+        finally:
+            self._socket.settimeout(self._timeout)
+        return True
 
     def _connect(self, host: str, port: int) -> None:
         self._socket = socket.create_connection((host, port), self._timeout)
