@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import weakref
 from dataclasses import dataclass
 from typing import Any, Callable, Literal
 
@@ -34,6 +35,13 @@ def score_gained(before: Message, after: Message, side: Side) -> float:
     return float(gained)
 
 
+def check_reset_options(options: dict[str, Any] | None, *known: str) -> None:
+    for name in options or ():
+        if name not in known:
+            takes = " and ".join(map(repr, known)) or "none"
+            raise ValueError(f"unknown reset option {name!r}: this environment takes {takes}")
+
+
 def _parsed(state: Message | bytes) -> Message:
     parsed: Message = json.loads(state) if isinstance(state, bytes) else state
     return parsed
@@ -57,10 +65,13 @@ class Options:
         if not 1 <= self.ticks_per_step <= 600:
             raise ValueError(f"ticks_per_step must be from 1 to 600, not {self.ticks_per_step!r}")
 
-    def find_server(self, cleanup: contextlib.ExitStack) -> tuple[str, int]:
+    def find_server(self, env: object, cleanup: contextlib.ExitStack) -> tuple[str, int]:
+        """Starts one if none was given, which lasts until `cleanup` closes or `env` is dropped."""
         if self.server is None:
             # Training uses all the processor that it can get, which is no reason to refuse rooms.
-            return cleanup.enter_context(Server("--max-cpu", "1")).address
+            server = Server("--max-cpu", "1")
+            cleanup.callback(weakref.finalize(env, server.close))
+            return server.address
         return self.server.address if isinstance(self.server, Server) else self.server
 
 
@@ -81,7 +92,7 @@ class Match:
         self.terminated = self.truncated = False
         self._welcome = self.client.welcome
         self._sent = ""
-        self._steps = 0
+        self.steps = 0
         seconds = 30 if options.episode == "point" else 600
         steps = seconds * self.client.scene["tick_rate"] / options.ticks_per_step
         self._max_steps = options.max_steps or steps
@@ -92,16 +103,16 @@ class Match:
         return self.latest
 
     def _join(self, bots: str | None) -> None:
-        terms: Message = {
+        fields: Message = {
             "key": self.options.key,
             "clock": "lockstep",
             "unlisted": True,
             "timeout": 0,
         }
-        room = self.client.join(scene=self.options.scene, bots=bots, **terms)["room"]
+        room = self.client.join(scene=self.options.scene, bots=bots, **fields)["room"]
         bats = len(self.client.scene["bats"])
         if bots is None and bats > 1:
-            self.client.join(room, bats=bats, **terms)
+            self.client.join(room, bats=bats, **fields)
 
     def close(self) -> None:
         with contextlib.suppress(OSError, CaromError), self.client:
@@ -117,7 +128,7 @@ class Match:
             state = self._next_state(resetting=True)
         self._before = self.latest = state
         self.terminated = self.truncated = False
-        self._steps = 0
+        self.steps = 0
 
     def send_step(self, actions: list[Any]) -> None:
         """Takes an action for each of `sides`."""
@@ -129,11 +140,11 @@ class Match:
     def receive_step(self) -> None:
         text = self.client._uneventful_state()
         self._before, self.latest = self.latest, text or self._next_state(resetting=False)
-        self._steps += 1
+        self.steps += 1
         if not text and "events" in self.state:
             ends = ("over", "goal", "life") if self.options.episode == "point" else ("over",)
             self.terminated = any(event["type"] in ends for event in self.state["events"])
-        self.truncated = not self.terminated and self._steps >= self._max_steps
+        self.truncated = not self.terminated and self.steps >= self._max_steps
 
     def reward(self, side: Side) -> float:
         reward = self.options.reward
@@ -169,17 +180,17 @@ class SoloMatch(Match):
             )
         bots = opponent if isinstance(opponent, str) and opponent in BOTS else None
         super().__init__(address, options, bots)
-        self.side, *self._rivals = self.sides
+        self.side, *self._opponents = self.sides
         self._policy = opponent if callable(opponent) else None
 
     def send_action(self, action: Any, random: np.random.Generator) -> None:
-        if not self._rivals:
+        if not self._opponents:
             self._send(self.side.message(action, self.options.ticks_per_step))
             return
         actions = [action]
-        for rival in self._rivals:
+        for side in self._opponents:
             if self._policy:
-                actions.append(self._policy(rival.observe(self.latest)))
+                actions.append(self._policy(side.observe(self.latest)))
             else:
                 actions.append((2 * random.random() - 1, 2 * random.random() - 1))
         self.send_step(actions)

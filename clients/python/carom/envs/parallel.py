@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import warnings
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class CaromParallelEnv(ParallelEnv):  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:
         settings = Options(**options)
         with contextlib.ExitStack() as cleanup:
-            self._match = Match(settings.find_server(cleanup), settings, bots=None)
+            self._match = Match(settings.find_server(self, cleanup), settings, bots=None)
             cleanup.callback(self._match.close)
             self._cleanup = cleanup.pop_all()
         self._sides = {f"bat_{side.bat}": side for side in self._match.sides}
@@ -46,6 +47,9 @@ class CaromParallelEnv(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], Infos]:
+        if options:
+            # Not an error, since PettingZoo's own API tests pass an option that they make up.
+            warnings.warn(f"unknown reset options {list(options)}: there are none", stacklevel=2)
         if seed is not None:
             self._random = np.random.default_rng(seed)
         self._match.send_reset(self._random)

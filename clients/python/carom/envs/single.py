@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 
 from ..client import Message
-from .match import Options, Policy, SoloMatch
+from .match import Options, Policy, SoloMatch, check_reset_options
 from .side import Array
 
 
@@ -22,7 +22,7 @@ class CaromEnv(gymnasium.Env[Array, Array]):
     ) -> None:
         settings = Options(**options)
         with contextlib.ExitStack() as cleanup:
-            self._match = SoloMatch(settings.find_server(cleanup), settings, opponent)
+            self._match = SoloMatch(settings.find_server(self, cleanup), settings, opponent)
             cleanup.callback(self._match.close)
             self._cleanup = cleanup.pop_all()
         self.observation_space = self._match.side.observation_space
@@ -41,6 +41,7 @@ class CaromEnv(gymnasium.Env[Array, Array]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
+        check_reset_options(options)
         super().reset(seed=seed)
         self._match.send_reset(self.np_random)
         self._match.receive_reset()

@@ -1,0 +1,29 @@
+"""The environments of earlier releases, which read the text of states, play on today's server."""
+
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PLAY = """
+import carom.envs, numpy
+env = carom.envs.CaromVectorEnv(2, opponent="random", max_steps=20)
+env.reset(seed=1)
+for step in range(50):
+    print(*(part.tolist() for part in env.step(numpy.full((2, 2), step % 3 - 1))[:4]))
+env.close()
+"""
+
+
+def play(package):
+    environment = {**os.environ, "PYTHONPATH": str(package)}
+    return subprocess.check_output([sys.executable, "-Bc", PLAY], env=environment).splitlines()
+
+
+class Released(unittest.TestCase):
+    def test_they_give_the_episodes_that_todays_do(self):
+        today, released = play(ROOT / "clients/python"), ROOT.glob("tests/data/releases/*/clients")
+        self.assertEqual(len(set(today)), 50)
+        self.assertEqual({tuple(play(package)) for package in released}, {tuple(today)})
