@@ -48,7 +48,7 @@ override CPPFLAGS += -isystem $(BREW)/include
 override LDFLAGS += -L$(BREW)/lib
 endif
 
-SOURCES := $(filter-out server/main.c,$(call sources,core protocol server clients,-name '*.c'))
+SOURCES := $(filter-out server/commands/main.c,$(call sources,core protocol server clients,-name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/generated/assets.o
 
 ifeq ($(shell $(PKG_CONFIG) --exists libllhttp 2>/dev/null && echo yes),yes)
@@ -117,7 +117,7 @@ $(BUILD)/generated/assets.o: $(BUILD)/generated/assets.c $(BUILD)/settings
 $(BUILD)/all.a: $(OBJECTS) $(BUILD)/objects
 	$(Q)rm -f $@ && $(AR) qcs $@ $(OBJECTS)
 
-$(BUILD)/carom: $(BUILD)/server/main.o $(BUILD)/all.a
+$(BUILD)/carom: $(BUILD)/server/commands/main.o $(BUILD)/all.a
 	$(call say,link,$@) $(LINK) $^ $(LIBS) -o $@
 
 include .make/test.mk .make/lint.mk .make/install.mk

@@ -20,7 +20,7 @@ lint:
 	@$(if $(FILES),,$(DEPS) install build lint)
 	@$(MAKE) $(EACH) $(if $(TYPED_PYTHON),lint-mypy) $(if $(TYPED_JS),lint-tsc) \
 		$(if $(LINT_JS),lint-eslint) $(if $(LINT_PYTHON),lint-flake8) \
-		$(if $(LINT_SHELL),lint-shell) $(if $(LINT_C),lint-format) lint-c
+		$(if $(LINT_SHELL),lint-shell) $(if $(LINT_C),lint-format lint-cycles) lint-c
 	@echo 'No lint found.'
 
 format:
@@ -28,6 +28,9 @@ format:
 
 lint-format:
 	$(SUITE) clang-format --dry-run -Werror $(LINT_C)
+
+lint-cycles:
+	$(SUITE) .make/cycles core protocol server clients
 
 lint-c: $(patsubst %.c,$(BUILD)/lint/%.o,$(filter %.c,$(LINTED)))
 
@@ -57,4 +60,5 @@ lint-mypy:
 lint-shell:
 	$(SUITE) shellcheck $(LINT_SHELL)
 
+.PHONY: lint-cycles
 .PHONY: lint format lint-format lint-c lint-eslint lint-tsc lint-flake8 lint-mypy lint-shell

@@ -72,6 +72,26 @@ class Embedding(InScratchDirectory):
         self.assertEqual(self.find("scenes/come.json"), b"1\0")
 
 
+class Cycles(InScratchDirectory):
+    def lint(self, **files):
+        for name, included in files.items():
+            self.write(name.replace("_", "/") + ".c", f'#include "{included}"\n'.encode())
+        return subprocess.run([ROOT / ".make/cycles", *os.listdir(self.work)], cwd=self.work,
+                              capture_output=True, text=True)
+
+    def test_a_circle_of_folders_fails_and_its_includes_are_named(self):
+        layers = self.lint(s_a_one="s/b/x.h", s_b_two="s/c/x.h", s_c_own="s/c/x.h",
+                           s_d_top="s/a/x.h")
+        self.assertEqual((layers.returncode, layers.stdout), (0, ""))
+        circle = self.lint(s_c_back="s/a/x.h")
+        self.assertEqual(circle.returncode, 1)
+        self.assertEqual(sorted(line.split(":")[0] for line in circle.stdout.splitlines()),
+                         ["s/a/one.c", "s/b/two.c", "s/c/back.c"])
+
+    def test_top_level_folders_count_as_wholes(self):
+        self.assertEqual(self.lint(s_a_one="t/a/x.h", t_b_two="s/b/x.h").returncode, 1)
+
+
 class Dependencies(InScratchDirectory):
     """Stand-ins on the path play the package manager, so nothing is really installed."""
 
