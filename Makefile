@@ -39,7 +39,7 @@ WARNINGS := -Wall -Wextra $(SHADOW) -Wstrict-prototypes -Wmissing-prototypes -Wv
 	-Wno-missing-field-initializers
 # Fused multiply-add would make results differ between machines.
 CAROM_CFLAGS := -std=gnu11 -ffp-contract=off -fno-math-errno $(WARNINGS) -I.
-LIBS := -luv -lcjson -lwslay -lnettle -lutf8proc -lqrencode -lhiredis -luriparser -lm -pthread
+LIBS := -luv -lcjson -lwslay -lnettle -lutf8proc -lqrencode -lhiredis -luriparser -lz -lm -pthread
 
 SYSTEM := $(shell uname)
 BREW := $(if $(shell command -v apt-get),,$(shell brew --prefix 2>/dev/null))
@@ -107,8 +107,9 @@ $(BUILD)/llhttp/%.o: $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(call say,cc,llhttp/$*.c) $(COMPILE) -w -c /usr/share/llhttp/$*.c -o $@
 
-$(BUILD)/generated/assets.c: FORCE
-	$(Q).make/embed $@
+# To embed a built file as web/NAME, make $(BUILD)/generated/web/NAME a prerequisite of this.
+$(BUILD)/generated/assets.c: FORCE | $(BUILD)/packages
+	$(Q).make/embed $@ $(filter $(@D)/%,$^)
 
 $(BUILD)/generated/assets.o: $(BUILD)/generated/assets.c $(BUILD)/settings
 	$(call say,embed,web client and scenes) $(COMPILE) -c $< -o $@

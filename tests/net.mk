@@ -1,7 +1,7 @@
 # Fuzzing, the soak and the network benchmark.
 
 CI_EXTRAS += fuzz
-BENCHES += bench-network
+BENCHES += bench-network bench-first-visit
 
 test-system/haproxy: need-haproxy
 
@@ -44,4 +44,9 @@ bench-network: all $(BUILD)/$(NETWORK_BENCH)/epoll_server \
 		$(NETWORK_BENCH)/node_modules/.package-lock.json
 	$(Q)$(PYTHON) $(NETWORK_BENCH)/run.py --epoll $(BUILD)/$(NETWORK_BENCH)/epoll_server $(ROWS)
 
-.PHONY: fuzz $(FUZZ_TARGETS:%=fuzz/%) soak bench-network
+# ---- A first visit over a slow link: AGAINST=path/to/carom measures another build too -----------
+
+bench-first-visit: all $(NODE_MODULES) need-node need-chromium
+	$(Q)CHROMIUM="$$(.make/deps browser)" node tests/browser/first-visit.js $(AGAINST)
+
+.PHONY: bench-first-visit fuzz $(FUZZ_TARGETS:%=fuzz/%) soak bench-network

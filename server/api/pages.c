@@ -4,7 +4,6 @@
 #include "server/assets.h"
 #include "server/http/files.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,23 +13,32 @@ static const asset *find_page(const char *path, const char *suffix) {
     return (size_t)length < sizeof name ? asset_find(name) : NULL;
 }
 
-/// The tag follows the content, so that all the nodes of a fleet agree on it.
-static uint64_t content_hash(const asset *page) {
-    uint64_t hash = 14695981039346656037u; // FNV-1a.
-    for (size_t i = 0; i < page->size; i++) {
-        hash = (hash ^ (uint8_t)page->bytes[i]) * 1099511628211u;
+static void send_page(http_request *request, const asset *page) {
+    enum { BROTLI, GZIP, IDENTITY };
+    static const char *const codings[] = {"br", "gzip", "identity", NULL}; // The smallest first.
+    const int coding = page->gzip ? http_choose_coding(request, codings) : IDENTITY;
+
+    // The tag follows the content, so that all the nodes of a fleet agree on it.
+    char tag[48];
+    snprintf(tag, sizeof tag, "\"%s-%s\"", page->tag, codings[coding]);
+    if (http_is_cached(request, tag)) return;
+    const char *type = media_type(page->path);
+    if (coding == IDENTITY) {
+        buffer body = {0};
+        asset_append(&body, page);
+        http_respond_buffer(request, 200, type, &body);
+        return;
     }
-    return hash;
+    http_add_header(request, "Content-Encoding", codings[coding]);
+    http_respond(request, 200, type, coding == GZIP ? page->gzip : page->brotli,
+                 coding == GZIP ? page->gzip_size : page->brotli_size);
 }
 
 void get_page(http_request *request) {
     const char *path = http_path(request);
     const asset *page = find_page(path, path[strlen(path) - 1] == '/' ? "index.html" : "");
     if (page) {
-        char tag[24];
-        snprintf(tag, sizeof tag, "\"%016" PRIx64 "\"", content_hash(page));
-        if (http_is_cached(request, tag)) return;
-        http_respond(request, 200, media_type(page->path), page->bytes, page->size);
+        send_page(request, page);
     } else if (find_page(path, "/index.html")) {
         http_redirect_to_folder(request);
     } else {

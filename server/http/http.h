@@ -85,6 +85,11 @@ void http_fail(http_request *request, int status, const char *message);
 /// Answers with an `error` object, for a program.
 void http_refuse(http_request *request, int status, error_code code, const char *message);
 
+/// Returns the index of the content coding that Accept-Encoding likes best, and sets Vary. Of
+/// equals the first is taken, and the last if none is acceptable. The list ends with "identity" and
+/// NULL.
+int http_choose_coding(http_request *request, const char *const *codings);
+
 /// Sets the ETag, given with its quotes. Returns true if If-None-Match or If-Match rules the body
 /// out, in which case the request has been answered.
 bool http_is_cached(http_request *request, const char *tag);

@@ -4,7 +4,9 @@
 #include "protocol/url.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 
 static const char *status_text(int status) {
@@ -163,6 +165,30 @@ void http_refuse(http_request *request, int status, error_code code, const char 
     json_append_string(&body, message);
     buffer_puts(&body, "}\n");
     http_respond_buffer(request, status, TYPE_JSON, &body);
+}
+
+/// The q that Accept-Encoding gives to this very name, as in `gzip;q=0.5`, or else `otherwise`.
+static double weight_of(const http_request *request, const char *name, double otherwise) {
+    for (byte_run item = {0}; http_next_item(request, "Accept-Encoding", &item);) {
+        const char *at = item.bytes + (strncasecmp(item.bytes, "x-gzip", 6) == 0 ? 2 : 0);
+        const size_t length = strcspn(at, ",; \t");
+        if (length != strlen(name) || strncasecmp(at, name, length) != 0) continue;
+        at += length + strspn(at + length, "; \t");
+        return strncasecmp(at, "q=", 2) == 0 ? strtod(at + 2, NULL) : 1;
+    }
+    return otherwise;
+}
+
+int http_choose_coding(http_request *request, const char *const *codings) {
+    http_add_header(request, "Vary", "Accept-Encoding");
+    const double of_others = weight_of(request, "*", 0);
+    double best_weight = 0;
+    int best = -1, count = 0;
+    for (; codings[count]; count++) {
+        const double weight = weight_of(request, codings[count], of_others);
+        if (weight > best_weight) best = count, best_weight = weight;
+    }
+    return best < 0 ? count - 1 : best;
 }
 
 bool http_is_cached(http_request *request, const char *tag) {

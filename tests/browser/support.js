@@ -28,9 +28,12 @@ export const PHONE = {
 };
 
 /** Starts `carom serve` with these flags on a free port. Gives `{ url, port, process, stop }`. */
-export async function startServer(...flags) {
+export const startServer = (...flags) => startProgram(CAROM, ...flags);
+
+/** As `startServer`, with any build of carom. */
+export async function startProgram(program, ...flags) {
   const port = flags.includes("--port") ? [] : ["--port", "0"];
-  const server = spawn(CAROM, ["serve", ...port, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
+  const server = spawn(program, ["serve", ...port, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
   server.stderr.on("data", (text) => (log = (log + text).slice(-4000)));
   const kill = () => server.kill("SIGKILL");

@@ -15,7 +15,10 @@ PRINT_ASSET = r"""
 #include <stdio.h>
 int main(int argc, char **argv) {
     const asset *found = asset_find(argv[1]);
-    return !found || !fwrite(found->bytes, found->size + 1, 1, stdout);
+    buffer content = {0};
+    if (found) asset_append(&content, found);
+    const char *bytes = found && found->bytes ? found->bytes : content.data;
+    return !found || !fwrite(bytes, found->size + 1, 1, stdout);
 }
 """
 
@@ -33,11 +36,11 @@ class InScratchDirectory(unittest.TestCase):
 
 
 class Embedding(InScratchDirectory):
-    def embed(self):
-        subprocess.run([ROOT / ".make/embed", "table.c"], cwd=self.work, check=True)
+    def embed(self, *built):
+        subprocess.run([ROOT / ".make/embed", "out/table.c", *built], cwd=self.work, check=True)
         self.write("main.c", PRINT_ASSET.encode())
-        subprocess.run(["cc", f"-I{ROOT}", "main.c", "table.c", ROOT / "server/assets.c"],
-                       cwd=self.work, check=True)
+        subprocess.run(["cc", f"-I{ROOT}", "main.c", "out/table.c", ROOT / "server/assets.c",
+                        ROOT / "protocol/buffer.c", "-lz"], cwd=self.work, check=True)
 
     def find(self, path):
         done = subprocess.run([self.work / "a.out", path], capture_output=True)
@@ -45,7 +48,7 @@ class Embedding(InScratchDirectory):
 
     def test_any_bytes_under_any_name_come_back_with_a_terminator(self):
         contents = {"all.bin": bytes(range(256)) + bytes(64), "empty": b"", 'a "b" é.js': b"??/",
-                    "a/b.js": b"1", "a-b.js": b"2", "Z.js": b"3"}
+                    "a/b.js": b"1", "a-b.js": b"2", "Z.js": b"3", "long.js": 999 * b"ab\0"}
         for name, content in contents.items():
             self.write(f"clients/web/{name}", content)
         self.write("server/scenes/pool.json", b"{}")
@@ -56,13 +59,25 @@ class Embedding(InScratchDirectory):
         self.assertEqual(self.find("scenes/pool.json"), b"{}\0")
         self.assertIsNone(self.find("web/.index.html.swp"))
 
+    def test_built_files_take_their_place_and_only_what_is_new_is_compressed(self):
+        for name in ("server/scenes/s.json", "clients/web/a", "clients/web/z", "out/web/m.wasm"):
+            self.write(name, 99 * name.encode())
+        self.embed("out/web/m.wasm")
+        kept = {path: path.stat().st_ino for path in self.work.glob("out/embedded/*-web-*")}
+        self.assertEqual(len(kept), 3)
+        self.write("out/web/m.wasm", bytes(999))
+        self.embed("out/web/m.wasm")
+        self.assertEqual({path: path.stat().st_ino for path in kept}, kept)
+        self.assertEqual(self.find("web/m.wasm"), bytes(1000))
+        self.assertEqual(self.find("web/z"), 99 * b"clients/web/z" + b"\0")
+
     def test_table_follows_the_files_and_otherwise_rests(self):
         gone = self.write("server/scenes/gone.json", b"1")
         self.write("clients/web/page", b"old")
         self.embed()
-        written = (self.work / "table.c").stat().st_ino
+        written = (self.work / "out/table.c").stat().st_ino
         self.embed()
-        self.assertEqual((self.work / "table.c").stat().st_ino, written)
+        self.assertEqual((self.work / "out/table.c").stat().st_ino, written)
         self.write("clients/web/page", b"new")
         self.embed()
         self.assertEqual(self.find("web/page"), b"new\0")

@@ -1,5 +1,6 @@
 """The routes of `carom serve`: pages, JSON, --www, origins, keys, metrics and the log."""
 
+import gzip
 import html
 import json
 import os
@@ -28,6 +29,33 @@ class Pages(ServerTest):
         self.assertEqual(server.get("/lesson?a=1").headers["Location"], "lesson/?a=1")
         for path in ("/nothing", "/www/", "/scenes/pong.json", "/" + "a" * 1000):
             self.assertEqual(server.get(path).status, 404)
+
+    def test_pages_come_in_the_coding_that_the_client_likes_best(self):
+        server = self.serve()
+        decoders = {None: bytes, "gzip": gzip.decompress,
+                    "br": lambda data: subprocess.check_output(["brotli", "-d"], input=data)}
+        cases = {"": None, "identity": None, "deflate, zstd": None, "gzip;q=0": None,
+                 "gzipped, brr": None, "gzip;q=0.5, identity": None, "*;q=0": None,
+                 "gzip, deflate": "gzip", "X-GZIP": "gzip", "br;q=0.8,gzip;q=0.9": "gzip",
+                 "*, br ; Q=0.000": "gzip", "gzip;q=0.001": "gzip",
+                 "gzip, deflate, br, zstd": "br", "*": "br", "*;q=0, br": "br"}
+        tags = {}
+        for accepted, coding in cases.items():
+            asked = {"Accept-Encoding": accepted}
+            response = server.get("/carom.js", asked)
+            self.assertEqual(response.headers["Content-Encoding"], coding, accepted)
+            self.assertEqual(decoders[coding](response.body),
+                             (ROOT / "clients/web/carom.js").read_bytes())
+            tags[coding] = response.headers["ETag"]
+            head = server.request("HEAD", "/carom.js", headers=asked)
+            for name in ("Content-Length", "Content-Encoding", "Content-Type", "ETag", "Vary"):
+                self.assertEqual(head.headers[name], response.headers[name])
+        for coding in decoders:
+            for held, tag in tags.items():
+                again = server.get("/carom.js", {"Accept-Encoding": coding or "identity",
+                                                 "If-None-Match": tag})
+                self.assertEqual(again.status, 304 if held == coding else 200)
+                self.assertEqual(again.headers["Vary"], "Accept-Encoding")
 
     def test_scenes_and_rooms(self):
         server = self.serve(scenes={"duel": {**DUEL, "title": 'A "duel"'}})
