@@ -308,6 +308,17 @@ typedef struct carom_scratch carom_scratch;
 carom_scratch *carom_scratch_create(void);
 void carom_scratch_destroy(carom_scratch *scratch);
 
+/// The limits on a step's work. What spends one stands still for the rest of the tick.
+typedef enum carom_budget {
+    CAROM_BUDGET_IMPACTS,     ///< Of one ball. It counts once for each ball that it stops.
+    CAROM_BUDGET_SWEEP,       ///< Of all the impacts in a tick.
+    CAROM_BUDGET_PREDICTIONS, ///< Of the first look for impacts.
+    CAROM_BUDGET_CONTACTS,    ///< Of the search for resting contacts, which stops nothing.
+} carom_budget;
+
+/// How often a budget has been spent, in all the steps that have used this scratch.
+uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget);
+
 /// The events of a step, in order of time. They last until the scratch is next used.
 typedef struct carom_events {
     const carom_event *items;

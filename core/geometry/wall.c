@@ -145,8 +145,12 @@ static double time_over_arc(const wall *w, const probe *p, double earliest) {
     if (forward ? rate <= 0.0 : rate >= 0.0) return INFINITY;
     const double time = carom_cross(offset, ray) / rate;
     const bool on_ray = carom_dot(add_scaled(offset, p->velocity, time), ray) > 0.0;
-    // Rounding may put the crossing a hair before `earliest`. The disc is entering all the same.
-    const bool entering = carom_dot(add_scaled(offset, p->velocity, earliest), ray) > 0.0;
+    // Rounding may put the crossing a hair before `earliest`. The disc is then entering all the
+    // same, unless it is nearer to the other end: in that case it has been over the arc and left.
+    const carom_vec2 at = add_scaled(offset, p->velocity, earliest);
+    const carom_vec2 beyond = carom_sub(forward ? w->to : w->from, w->centre);
+    const bool entering = carom_dot(at, ray) > 0.0 && length_squared(carom_sub(at, ray)) <=
+                                                          length_squared(carom_sub(at, beyond));
     return on_ray && (time >= earliest || entering) ? greater(time, earliest) : INFINITY;
 }
 

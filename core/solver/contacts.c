@@ -6,9 +6,6 @@
 /// ticks. A bounce that weak would be over within a few ticks anyway.
 static const double RESTING_TICKS = 3.0;
 
-/// A ball that ran out of impacts rests on whatever is within this share of a radius.
-static const double JAMMED_DEPTH = 0.05;
-
 /// Contacts are looked for no further away than this share of a radius.
 static const double REACH_MAX = 0.5;
 
@@ -263,6 +260,8 @@ bool carom_contacts_find(step *s) {
     }
     set->firsts.items[world->balls.count] = set->resting.count;
     if (s->work >= work_budget(s)) s->unsettled = true;
+    s->spent[CAROM_BUDGET_CONTACTS] +=
+        s->work >= work_budget(s) || set->resting.count >= f.contacts_max;
     return !s->out_of_memory;
 }
 

@@ -8,6 +8,9 @@ enum { TOUCH_TICKS = 8 };
 /// speed would sink into the subnormal numbers, which are slow.
 static const double DAMPED_STOP = 1e-18;
 
+/// A ball in flight may gain this share of its radius in height in a tick, and keep its speed.
+static const double FREE_CLIMB_DEPTH = 0.05;
+
 // Only a ball that was put outside the border can be far out, and it is brought in at once.
 static carom_vec2 bring_in(step *s, uint32_t slot, carom_vec2 position) {
     const double radius = s->paths.radius[slot];
@@ -55,21 +58,51 @@ static carom_vec2 damp(const carom_world *world, const ball *b, const ball_prope
                      fabs(velocity.y) < least ? 0.0 : velocity.y);
 }
 
-// The springs gave a resting ball the speed that it would have at the end of the path they planned.
-// If walls have turned it uphill from there, the climb must come out of that speed.
-static void pay_for_climb(step *s, uint32_t slot) {
-    const disc *d = &s->discs.items[slot];
-    const unsigned needed = DISC_RESTING | DISC_KICKED;
-    const unsigned barred = DISC_ASLEEP | DISC_FROZEN | DISC_BUMPED;
-    if (d->turns == 0 || (d->flags & (needed | barred)) != needed) return;
-    const carom_vec2 planned =
-        carom_add(ball_of(s, slot)->position, s->contacts.bodies.items[slot].shift);
-    const carom_vec2 detour = carom_sub(position_at(s, slot, s->world->dt), planned);
-    const double work = carom_dot(ball_acceleration(s->world, d->body), detour);
+static void limit_end_speed(step *s, uint32_t slot, double speed_squared) {
     carom_vec2 *late = &s->kicks.items[slot].late;
     const carom_vec2 velocity = carom_add(velocity_of(s, slot), *late);
-    const double speed = sqrt(greater(length_squared(velocity) + 2.0 * work, 0.0));
+    const double speed = sqrt(greater(speed_squared, 0.0));
     *late = carom_add(*late, carom_sub(limit_length(velocity, speed), velocity));
+}
+
+// A ball that rests or has landed has had its forces for the whole step. If walls have since turned
+// it uphill, the climb must come out of its speed. A resting ball's is measured from where the
+// springs meant it to go, and another's from where it began.
+static void pay_for_climb(step *s, uint32_t slot) {
+    const disc *d = &s->discs.items[slot];
+    const unsigned barred = DISC_ASLEEP | DISC_FROZEN | DISC_BUMPED;
+    if (d->turns == 0 || (d->flags & (DISC_KICKED | barred)) != DISC_KICKED) return;
+    const ball *b = ball_of(s, slot);
+    const carom_vec2 acceleration = ball_acceleration(s->world, d->body);
+    const carom_vec2 end = position_at(s, slot, s->world->dt);
+    const double speed_squared =
+        length_squared(carom_add(velocity_of(s, slot), s->kicks.items[slot].late));
+    if (d->flags & DISC_RESTING) {
+        const carom_vec2 planned = carom_add(b->position, s->contacts.bodies.items[slot].shift);
+        const double work = carom_dot(acceleration, carom_sub(end, planned));
+        limit_end_speed(s, slot, speed_squared + 2.0 * work);
+        return;
+    }
+    // Restitution above 1, which needs a speed limit, and being untangled may fairly add energy.
+    if (properties_of(s, slot)->max_speed < INFINITY || s->contacts.tangles.count > 0) return;
+    const double earned =
+        length_squared(b->velocity) + 2.0 * carom_dot(acceleration, carom_sub(end, b->position));
+    const double allowance = 2.0 * FREE_CLIMB_DEPTH * b->radius * carom_length(acceleration);
+    if (allowance > 0.0 && speed_squared - earned > allowance) limit_end_speed(s, slot, earned);
+}
+
+// Steering a ball out of a wall keeps it from hitting that wall. If another wall holds it in, it
+// would head into the gap for ever without moving, so it bounces here.
+static void bounce_if_wedged(step *s, const contact *c) {
+    if (c->b != NO_SLOT || s->discs.items[c->a].turns == 0 || disc_is(s, c->a, DISC_FROZEN)) return;
+    const double dt = s->world->dt;
+    const carom_vec2 velocity = true_velocity_at(s, c->a, dt);
+    const carom_vec2 travel = carom_sub(position_at(s, c->a, dt), ball_of(s, c->a)->position);
+    if (length_squared(travel) >= square(STALL_SHARE * dt) * length_squared(velocity)) return;
+    const double closing = greater(-carom_dot(velocity, c->normal), 0.0);
+    const double restitution = lesser(carom_wall_restitution(s, c->a, c->other), 1.0);
+    kick *k = kick_of(s, c->a);
+    k->late = add_scaled(k->late, c->normal, (1.0 + restitution) * closing);
 }
 
 static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
@@ -160,8 +193,10 @@ static void restore_momentum(step *s) {
 
 void carom_paths_finish(step *s) {
     carom_world *world = s->world;
-    for (uint32_t slot = 0; s->contacts.resting.count > 0 && slot < s->discs.count; slot++)
+    for (uint32_t slot = 0; s->sought_contacts && slot < s->discs.count; slot++)
         pay_for_climb(s, slot);
+    for (uint32_t i = 0; i < s->contacts.tangles.count; i++)
+        bounce_if_wedged(s, &s->contacts.tangles.items[i]);
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
         if (disc_is(s, slot, DISC_BAT)) continue;
         if (s->discs.count >= CACHED_DISCS) fetch_ball_ahead(s, slot);

@@ -4,9 +4,6 @@
 /// A bat that has struck one ball this often in a step is crushing it, and stops.
 enum { STRIKES_MAX = 8 };
 
-/// A ball that has met bats this often in a step is boxed in, and stops too.
-enum { BOXED_IN_STRIKES = 24 };
-
 /// A moving ball of infinite mass cannot stop, so it passes through a ball that it is crushing:
 /// one that has had this many impacts in the step.
 enum { CRUSHED_TURNS = 24 };
@@ -45,6 +42,7 @@ void carom_freeze(step *s, uint32_t slot) {
     *kick_of(s, slot) = (kick){velocity, velocity};
     s->withheld = add_scaled(s->withheld, missed, properties_of(s, slot)->mass);
     s->unsettled = true;
+    s->spent[CAROM_BUDGET_IMPACTS] += s->work < work_budget(s);
 }
 
 // ---- Balls --------------------------------------------------------------------------------------

@@ -4,6 +4,9 @@
 
 #include "core/solver/step.h"
 
+/// A ball that has met bats this often in a step is boxed in, and stops.
+enum { BOXED_IN_STRIKES = 24 };
+
 /// These settle an impact at the present time, and count a turn for each path that they change.
 void carom_impact_discs(step *s, uint32_t a, uint32_t b);
 void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id);
@@ -30,7 +33,9 @@ static inline void turn(step *s, uint32_t slot) {
 
 /// Whether it has no impacts left in this step.
 static inline bool is_spent(const step *s, uint32_t slot) {
-    return disc_is(s, slot, DISC_FROZEN) || s->discs.items[slot].turns >= s->turns_max;
+    const disc *d = &s->discs.items[slot];
+    return d->flags & DISC_FROZEN || (d->turns >= s->turns_max && (!(d->flags & DISC_UNJAMMED) ||
+                                                                   d->turns >= 2 * s->turns_max));
 }
 
 /// The unit vector from `b` toward `a`.

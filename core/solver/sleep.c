@@ -85,7 +85,8 @@ static void store_warm_starts(step *s) {
     world->warm_starts.count = 0;
     for (uint32_t i = 0; i < s->contacts.resting.count; i++) {
         const contact *c = &s->contacts.resting.items[i];
-        if (c->impulse <= 0.0) continue;
+        // The impulses of a jam never balanced, and would throw its balls in the next step.
+        if (c->impulse <= 0.0 || disc_is(s, c->a, DISC_UNJAMMED)) continue;
         world->warm_starts.items[world->warm_starts.count++] =
             (warm_start){s->discs.items[c->a].body, c->other, (carom_kind)c->kind, c->impulse};
     }

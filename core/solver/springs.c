@@ -15,12 +15,12 @@ static const double LEAK_SHARE = 1.0 / (1.0 + SPRING_A);
 
 /// The arches of a pile bear many times the weight above them, so a spring stiffens as it nears
 /// this depth, up to 1 / SOFTNESS_MIN times. A much heavier ball would ring on such springs, so
-/// masses must be within FIRM_MASS_RATIO.
-static const double FIRM_DEPTH = 0.04, SOFTNESS_MIN = 0.2, FIRM_MASS_RATIO = 16.0;
+/// masses must be within LIKE_MASS_RATIO.
+static const double FIRM_DEPTH = 0.04, SOFTNESS_MIN = 0.2;
 
 /// Substeps are doubled, which makes the springs four times as stiff, while a ball would fall more
 /// than FALL_DEPTH of its radius in one, and the work allows. A spring is only as stiff as its
-/// lighter ball, so the fall counts for more where masses differ beyond FIRM_MASS_RATIO.
+/// lighter ball, so the fall counts for more where masses differ beyond LIKE_MASS_RATIO.
 enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SUBSTEPS_MOST_MIXED = 192 };
 enum { SPRING_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1e-4;
@@ -63,8 +63,8 @@ static uint32_t count_substeps(const step *s, uint32_t springs, double ratio) {
             length_squared(s->kicks.items[slot].late) / square(s->paths.radius[slot]);
         fall_squared = greater(fall_squared, each);
     }
-    const double fall = sqrt(fall_squared) * s->world->dt * greater(ratio / FIRM_MASS_RATIO, 1.0);
-    const uint32_t most = ratio > FIRM_MASS_RATIO ? SUBSTEPS_MOST_MIXED : SUBSTEPS_MOST;
+    const double fall = sqrt(fall_squared) * s->world->dt * greater(ratio / LIKE_MASS_RATIO, 1.0);
+    const uint32_t most = ratio > LIKE_MASS_RATIO ? SUBSTEPS_MOST_MIXED : SUBSTEPS_MOST;
     uint32_t substeps = SUBSTEPS_LEAST;
     while (fall > FALL_DEPTH * substeps * substeps && substeps < most &&
            springs <= SPRING_SUBSTEPS_MAX / (2 * substeps)) {
@@ -231,7 +231,7 @@ bool carom_springs_solve(step *s) {
     const solver v = {s,     set->bodies.items, set->springs.items,
                       count, substeps,          s->world->dt / substeps};
     load_bodies(&v);
-    load_springs(&v, ratio <= FIRM_MASS_RATIO);
+    load_springs(&v, ratio <= LIKE_MASS_RATIO);
     // Half a kick at each end, as in the step as a whole, keeps a ball on a slope on its parabola.
     for (uint32_t i = 0; i < substeps; i++) {
         accelerate(&v, i == 0 ? 0.5 : 1.0);

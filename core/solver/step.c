@@ -26,10 +26,15 @@ void carom_scratch_destroy(carom_scratch *scratch) {
     free(scratch->contacts.bodies.items);
     free(scratch->contacts.springs.items);
     free(scratch->contacts.curved.items);
+    free(scratch->jam);
     free(scratch->events.items);
     free(scratch->spare_events.items);
     carom_attraction_release(&scratch->attraction);
     free(scratch);
+}
+
+uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget) {
+    return (unsigned)budget < BUDGET_COUNT ? scratch->spent[budget] : 0;
 }
 
 /// Brings the trees up to date with the walls, goals and pockets that have been added.

@@ -27,6 +27,8 @@ enum disc_flags {
     DISC_WAKEFUL = 1 << 11,  ///< It stands for an island that cannot sleep.
     DISC_BUMPED = 1 << 12,   ///< It has met another disc.
     DISC_PRESSED = 1 << 13,  ///< It stands for an island that something presses together.
+    DISC_UNJAMMED = 1 << 14, ///< It has been solved as part of a jam, and has a second budget.
+    DISC_JAM_SEEN = 1 << 15, ///< Its jam has been looked at.
 };
 
 typedef struct disc {
@@ -52,6 +54,8 @@ typedef struct kick {
 
 /// Work is counted, never timed, so that it is the same on every machine.
 enum { WORK_PER_TEST = 16, WORK_PER_PREDICTION = 160, WORK_BASE = 3000000, WORK_PER_DISC = 500 };
+
+enum { BUDGET_COUNT = CAROM_BUDGET_CONTACTS + 1 };
 
 struct carom_scratch {
     carom_world *world;
@@ -79,6 +83,8 @@ struct carom_scratch {
     impact_queue queue;
     contact_set contacts;
     attraction_tree attraction;
+    struct jam *jam;
+    uint64_t spent[BUDGET_COUNT]; ///< Over all steps so far.
 
     ARRAY_OF(carom_event) events, spare_events;
     bool events_unsorted;

@@ -1,6 +1,7 @@
 // The sweep, which does all the moving. It predicts when each disc will next touch something, takes
 // the earliest prediction, settles that impact, and predicts again for the discs that it turned.
 #include "core/solver/impact.h"
+#include "core/solver/jam.h"
 
 /// A sweep that has used its budget of work stops the whole world where it is. Looking at every
 /// disc once is allowed this many budgets, or a crowded world would never get to move at all.
@@ -197,11 +198,38 @@ static void predict_if_turned(step *s, uint32_t slot, uint16_t turns_before) {
     predict_discs(s, slot, 0, s->world->dt - s->now);
 }
 
+/// Whether a ball has no impacts left, or is using up those of the whole world.
+static bool is_running_out(const step *s, uint32_t slot) {
+    const disc *d = &s->discs.items[slot];
+    return is_movable(s, slot) && (is_spent(s, slot) || d->strikes == BOXED_IN_STRIKES ||
+                                   (d->turns >= TURNS_LEAST && s->work > work_budget(s) / 2));
+}
+
+/// Whether a ball was stopped in the last step, and its jam has not been looked at in this one.
+static bool was_jammed(const step *s, uint32_t slot) {
+    return !disc_is(s, slot, DISC_BAT | DISC_FIXED | DISC_JAM_SEEN) &&
+           ball_of(s, slot)->flags & BALL_JAMMED;
+}
+
+/// If an impact is about to stop a ball for the second tick running, solves its jam instead.
+static bool settle_jam(step *s, const impact *next) {
+    const uint32_t other = next->with_wall ? next->slot : (uint32_t)next->other;
+    if (!is_running_out(s, next->slot) && !is_running_out(s, other)) return false;
+    const uint32_t slot = was_jammed(s, next->slot) ? next->slot : other;
+    if (!was_jammed(s, slot)) return false;
+    const slot_list turned = carom_jam_solve(s, slot);
+    for (uint32_t i = 0; i < turned.count; i++)
+        predict_if_turned(s, turned.slots[i],
+                          (uint16_t)(s->discs.items[turned.slots[i]].turns - 1));
+    return turned.count > 0;
+}
+
 static void settle(step *s, const impact *next) {
     const uint32_t other = (uint32_t)next->other;
     if (s->discs.items[next->slot].turns != next->turns) return;
     if (!next->with_wall && s->discs.items[other].turns != next->other_turns) return;
     s->now = next->time;
+    if (s->now < STALL_SHARE * s->world->dt && settle_jam(s, next)) return;
     if (s->discs.count >= CACHED_DISCS) carom_grid_fetch_around(s, next->slot);
     if (next->with_wall) {
         carom_impact_wall(s, next->slot, next->other);
@@ -278,7 +306,10 @@ void carom_sweep(step *s) {
         fetch_ahead(s);
         settle(s, &next);
     }
-    if (s->work >= budget) freeze_world(s);
+    if (s->work >= budget) {
+        s->spent[looked ? CAROM_BUDGET_SWEEP : CAROM_BUDGET_PREDICTIONS] += 1;
+        freeze_world(s);
+    }
     s->now = s->world->dt;
     note_touches(s);
 }

@@ -1,5 +1,5 @@
-// Depths of overlap that mean something to the solver. Each is a share of the smaller radius of the
-// two bodies, so that a scene behaves alike at every scale.
+// The thresholds that several phases share. Each depth is a share of the smaller radius of the two
+// bodies, so that a scene behaves alike at every scale.
 #ifndef CAROM_SOLVER_TOLERANCES_H
 #define CAROM_SOLVER_TOLERANCES_H
 
@@ -13,10 +13,19 @@
 /// An approach of less than this in a tick is what rounding leaves of an inelastic impact.
 #define CREEP_DEPTH 1e-12
 
+/// A ball that ran out of impacts is in contact with whatever is this near.
+#define JAMMED_DEPTH 0.05
+
 /// Resting bodies sink into each other, but meet a hard core at this depth.
 #define CORE_DEPTH 0.1
 
 /// Motion never leads this deep, so one of the bodies must have been put there.
 #define TANGLE_DEPTH 0.15
+
+/// A ball that moves for less than this share of a tick is getting nowhere.
+#define STALL_SHARE 0.01
+
+/// Balls whose masses are within this ratio hold each other up with ease.
+#define LIKE_MASS_RATIO 16.0
 
 #endif

@@ -1,5 +1,12 @@
 #include "tests/support/physics.h"
 
+#include <stdlib.h>
+
+long setting(const char *name, long otherwise) {
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
 void check_between(double value, double low, double high, const char *text, const char *file,
                    int line) {
     if (value >= low && value <= high) return;

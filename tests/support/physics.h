@@ -19,6 +19,9 @@
 void check_between(double value, double low, double high, const char *text, const char *file,
                    int line);
 
+/// A number from the environment.
+long setting(const char *name, long otherwise);
+
 /// Steps once, with hits. The events last until the next step of any world.
 carom_events step_once(carom_world *world);
 

@@ -233,7 +233,7 @@ static carom_ball_def random_ball(dice *d, double scale, unsigned features) {
     return ball;
 }
 
-static bool has_overlap(const carom_world *world) {
+bool has_overlap(const carom_world *world) {
     carom_overlap overlap;
     bool found = false;
     MUST(carom_world_find_overlap(world, &overlap, &found));

@@ -67,6 +67,8 @@ carom_world *random_world(dice *d, double scale, int balls, unsigned features);
 /// Now and then gives a bat of a random world a new target.
 void steer_randomly(dice *d, carom_world *world, double scale);
 
+bool has_overlap(const carom_world *world);
+
 /// The deepest overlap of two balls, as a share of the smaller radius, by trying every pair.
 double worst_ball_overlap(const carom_world *world);
 

@@ -1,7 +1,5 @@
 // What must hold in any world, tried on random ones. CAROM_SEEDS=N tries N seeds for each property,
 // and CAROM_FIRST_SEED says where to start. A failure prints its seed.
-#include <stdlib.h>
-
 #include "core/solver/step.h"
 #include "tests/support/physics.h"
 
@@ -17,11 +15,6 @@ typedef struct trial {
 } trial;
 
 static long seed_in_use;
-
-static long setting(const char *name, long otherwise) {
-    const char *text = getenv(name);
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
 
 /// Each world has the features `always`, and some of `sometimes`.
 static void try_worlds(unsigned always, unsigned sometimes, void (*check)(trial *)) {
