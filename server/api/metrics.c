@@ -34,6 +34,16 @@ static void put_tick_times(buffer *out, const hub_stats *stats) {
     buffer_printf(out, "%s_count %" PRIu64 "\n", name, count);
 }
 
+static void put_budgets(buffer *out, const hub_stats *stats) {
+    static const char *const names[] = {"impacts", "sweep", "predictions", "contacts"};
+    const char *name = "carom_spent_budgets_total";
+    declare(out, name, "counter", "Times that a step ran into a limit on its work.");
+    for (carom_budget budget = 0; budget <= CAROM_BUDGET_CONTACTS; budget++) {
+        buffer_printf(out, "%s{budget=\"%s\"} %" PRIu64 "\n", name, names[budget],
+                      stats->spent_budgets[budget]);
+    }
+}
+
 static void put_hub(buffer *out, const hub_stats *stats) {
     put_gauge(out, "carom_rooms", stats->rooms, "Rooms, the sleeping ones included.");
     put_gauge(out, "carom_sleeping_rooms", stats->sleeping_rooms, "Rooms with nobody connected.");
@@ -48,6 +58,7 @@ static void put_hub(buffer *out, const hub_stats *stats) {
     put_counter(out, "carom_skipped_states_total", stats->skipped_states,
                 "States held back from slow readers.");
     put_tick_times(out, stats);
+    put_budgets(out, stats);
 
     declare(out, "carom_refusals_total", "counter", "Errors sent to clients.");
     for (int code = 0; code < ERROR_COUNT; code++) {

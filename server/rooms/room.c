@@ -176,6 +176,8 @@ void room_step(room *room) {
                   LOG_TEXT("cause", carom_status_text(status)));
         return;
     }
+    for (carom_budget budget = 0; budget <= CAROM_BUDGET_CONTACTS; budget++)
+        hub->stats.spent_budgets[budget] = carom_scratch_spent(hub->scratch, budget);
     ROOM_NOTIFY(room, stepped, &report);
     watch_match(room);
     subscriptions_note(room, &report);

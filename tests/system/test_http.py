@@ -163,6 +163,17 @@ class Www(ServerTest):
         self.assertLess(len(client.stream.read()), 20_000_000)
 
 
+class Budgets(ServerTest):
+    def test_spent_budgets_reach_the_metrics(self):
+        light = {"x": 1, "y": 50, "radius": 1}
+        heavy = {"x": 3.5, "y": 50, "vx": -10, "radius": 1, "mass": 1e12}
+        server, name = self.serve(), 'carom_spent_budgets_total{budget="impacts"}'
+        self.assertEqual(server.metrics()[name], 0)
+        scene = {"size": [100, 100], "balls": [light, heavy]}
+        server.lines().join(room="a", role="spectator", scene=scene)
+        wait_for(lambda: server.metrics()[name] > 0)
+
+
 class Access(ServerTest):
     def test_any_origin_is_welcome_by_default(self):
         server = self.serve()
