@@ -142,8 +142,10 @@ static void keep_recorded_match(playback *p) {
     }
 }
 
+/// Another revision plays most matches to the same bits, but is not at fault where it does not.
 static playback_result differ(playback *p) {
     p->follows = true;
+    if (p->head.physics != CAROM_PHYSICS_REVISION) return PLAYBACK_TICK;
     fail_at_tick(p, "the hash differs from the recorded one");
     return PLAYBACK_DIFFERS;
 }
@@ -301,7 +303,6 @@ bool playback_open(playback *p, span file) {
         p->scratch ? carom_game_create(&p->scene, &p->game) : CAROM_NO_MEMORY;
     if (status != CAROM_OK) return fail(p, carom_status_text(status));
     if (!load(p, &first.keyframe)) return false;
-    p->follows = p->head.physics != CAROM_PHYSICS_REVISION;
     p->summary.scene = &p->scene;
     p->summary.started_ms = p->head.started_ms;
     p->summary.first_tick = p->summary.last_tick = p->tick;

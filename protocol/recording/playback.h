@@ -25,7 +25,7 @@ typedef struct playback {
     carom_game *game;
     uint64_t tick;
     span room_json;
-    bool follows;      ///< It is not exact, so it loads each keyframe and checks no hash.
+    bool follows;      ///< A hash has differed, so it loads each keyframe and checks no more.
     carom_match match; ///< While it follows: as recorded, with the game's own clocks.
     char problem[384]; ///< Why the last call failed.
 
@@ -48,7 +48,7 @@ void playback_write_state(playback *p, buffer *out);
 
 typedef enum playback_result {
     PLAYBACK_TICK,    ///< It is at the next recorded tick, as clients saw it. Some may be missing.
-    PLAYBACK_DIFFERS, ///< Likewise, but the hash is not the recorded one. It now follows.
+    PLAYBACK_DIFFERS, ///< Likewise, but this revision recorded another hash. It now follows.
     PLAYBACK_END,     ///< The game is as the room last stood, with any inputs after the last tick.
     PLAYBACK_FAILED,
 } playback_result;

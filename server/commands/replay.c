@@ -51,13 +51,6 @@ static bool open_recording(replay *job) {
     if (!playback_open(p, span_of(&job->file)) || !playback_watch(p, STATE_EXACT, job->hits)) {
         return complain(job, p->problem);
     }
-    if (p->follows) {
-        fprintf(stderr,
-                "%s: recorded under physics revision %" PRIu64 ", and this is revision %d: "
-                "following its keyframes, with the recorded score and events, and checking no "
-                "hashes\n",
-                job->path, p->head.physics, CAROM_PHYSICS_REVISION);
-    }
     return true;
 }
 
@@ -74,7 +67,15 @@ static bool play(replay *job) {
     if (!print_tick(job)) return false;
     while (p->tick < p->summary.last_tick) {
         const uint64_t expected = p->tick + 1;
+        const bool was_exact = !p->follows;
         if (playback_step(p) != PLAYBACK_TICK) return complain(job, p->problem);
+        if (was_exact && p->follows) {
+            fprintf(stderr,
+                    "%s: recorded under physics revision %" PRIu64 ", and revision %d differs from "
+                    "tick %" PRIu64
+                    ": following its keyframes, with the recorded score and events\n",
+                    job->path, p->head.physics, CAROM_PHYSICS_REVISION, p->tick);
+        }
         if (p->tick > expected) {
             fprintf(stderr, "%s: ticks %" PRIu64 " to %" PRIu64 " were not recorded\n", job->path,
                     expected, p->tick - 1);

@@ -143,6 +143,15 @@ class Replay(RecordingTest):
         self.assertEqual(result.returncode, 1)
         self.assertIn("after tick 200, needs a newer Carom", result.stderr)
 
+    def test_under_other_physics_it_is_exact_while_the_hashes_agree(self):
+        def of_revision_zero(data):
+            records = read_records(data)
+            records[0][1] = records[0][1][:1] + b"\0" + records[0][1][2:]
+            return write_records(records)
+        result = self.altered(of_revision_zero)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertEqual(result.stdout, self.altered(lambda data: data).stdout)
+
     def test_under_other_physics_it_says_so_and_follows_the_keyframes(self):
         result = carom("replay", KEPT / "other-physics.carom")
         self.assertIn("physics revision 0", result.stderr)
