@@ -11,16 +11,19 @@ const Carom = (() => {
   "use strict";
 
   /** @typedef {{ resolve: (answer: any) => void, reject: (error: Error) => void }} Waiter */
+  /** @typedef {Waiter & { type: string, text: string, sentAt: number }} Request */
+  /** @typedef {{ code: string, message: string, place?: string }} Refusal */
   /** @typedef {{ server: string, room: string, role: string, token: string, asked: string }} Seat */
 
   const MOVE_GAP_MS = 4; // A quarter of a tick: a 1,000 Hz mouse costs 250 messages a second.
-  const BEAT_MS = 500;
-  const SILENT_BEATS_MAX = 10; // Counted in beats, so that a sleeping tab does not blame the link.
+  const HEARTBEAT_MS = 500;
+  const MISSED_HEARTBEATS_MAX = 10; // A count, so that a sleeping tab does not blame the link.
   const ROUND_TRIPS_KEPT = 20;
   const ROUND_TRIPS_AT_ONCE = 8; // The first follow each other closely, for an early estimate.
   const RETRY_MAX_MS = 2000;
   const TOKENS_KEPT = 4;
   const FINAL_ERRORS = ["too_large", "kicked", "replaced"];
+  const NO_ANSWER = ["bat", "data", "rematch", "reset"];
   const SEATS_KEY = "carom.seats";
 
   const script = /** @type {HTMLScriptElement | null} */ (globalThis.document?.currentScript);
@@ -32,10 +35,12 @@ const Carom = (() => {
     return `${url.origin.replace("http", "ws")}${url.pathname.replace(/\/?$/, "/ws")}`;
   }
 
-  /** @param {{ code: string, message: string, place?: string }} reply */
+  /** @param {Refusal} refusal */
   function failure({ code, message, place }) {
     return Object.assign(new Error(message), { code, place });
   }
+
+  const closedError = () => failure({ code: "closed", message: "the client is closed" });
 
   /**
    * Removes and returns the first of this tab's stored seats that matches, and stores `added`.
@@ -92,7 +97,7 @@ const Carom = (() => {
     }
   }
 
-  /** A connection to a server, which mends itself until it is closed. */
+  /** A connection to a server, which reconnects by itself until it is closed. */
   class Client {
     /** @type {T.Status} */ status = "connecting";
     /** @type {T.Welcome | null} */ welcome = null;
@@ -106,7 +111,7 @@ const Carom = (() => {
     #Socket;
     /** @type {WebSocket | null} */ #socket = null;
     /** @type {Map<string, Set<(value: any) => void>>} */ #listeners = new Map();
-    /** @type {Map<number, Waiter & { text: string }>} */ #requests = new Map();
+    /** @type {Map<number, Request>} */ #requests = new Map();
     /** @type {T.JoinFields | null} What to send to get in, or back in. */ #fields = null;
     /** @type {(Waiter & { fields: T.JoinFields }) | null} */ #joining = null;
     /** @type {Seat | null} */ #seat = null;
@@ -115,12 +120,14 @@ const Carom = (() => {
     /** @type {number[]} */ #roundTrips = [];
     /** @type {Map<number, T.SceneBall>} */ #sceneBalls = new Map();
     /** @type {Record<string, ReturnType<typeof setTimeout> | undefined>} */ #timers = {};
+    /** @type {(Refusal & { at: number }) | null} The latest error with no id. */ #strayError = null;
     #paths = new Paths();
     #asked = "";
     #lastId = 0;
     #joinId = 0;
+    #joinSentAt = Infinity; // Like a request's `sentAt`, it is Infinity unless an answer is due.
     #movedAt = -Infinity;
-    #silentBeats = 0;
+    #missedHeartbeats = 0;
     #attempts = 0;
 
     /** @param {T.ClientOptions} [options] */
@@ -131,7 +138,7 @@ const Carom = (() => {
       this.#front = socketUrl(server);
       this.#Socket = Socket;
       this.#open(this.#front);
-      this.#timers.beat = setInterval(() => this.#beat(), BEAT_MS);
+      this.#timers.heartbeat = setInterval(() => this.#heartbeat(), HEARTBEAT_MS);
       globalThis.addEventListener?.("pagehide", this.#storeSeat);
       globalThis.addEventListener?.("visibilitychange", this.#storeSeat, true);
     }
@@ -176,16 +183,17 @@ const Carom = (() => {
      * @param {T.JoinFields} [fields]
      * @returns {Promise<T.Welcome>}
      */
-    join(fields = {}) {
-      if (this.status === "closed") return this.request("join");
+    async join(fields = {}) {
+      if (this.status === "closed") throw closedError();
+      JSON.stringify(fields); // What cannot be sent must fail here, and not once the socket opens.
       const seat = fields.token ? undefined : this.#findSeat(fields);
-      const wish = { ...fields, ...(seat && { room: seat.room, token: seat.token }) };
+      const toSend = { ...fields, ...(seat && { room: seat.room, token: seat.token }) };
       this.#joining?.reject(
         failure({ code: "superseded", message: "another join came after this" }),
       );
       return new Promise((resolve, reject) => {
         const before = this.#fields;
-        this.#fields = wish;
+        this.#fields = toSend;
         this.#joining = {
           fields,
           resolve,
@@ -226,27 +234,28 @@ const Carom = (() => {
 
     /**
      * Sends a host command or a query once the connection is up, and gives its answer. It fails
-     * with the server's error, or with the code "disconnected" if the answer was lost.
+     * with the server's error, with the code "disconnected" if the answer was lost, or with
+     * "unanswered" if the server dropped the message.
      * @param {string} type
      * @param {object} [fields]
      * @returns {Promise<any>}
      */
     request(type, fields = {}) {
+      if (type === "join") return this.join(fields);
       return new Promise((resolve, reject) => {
-        if (this.status === "closed")
-          throw failure({ code: "closed", message: "the client is closed" });
+        if (this.status === "closed") throw closedError();
         const id = ++this.#lastId;
         const text = JSON.stringify({ ...fields, type, id });
-        const ready = this.status === "open" && !this.#joining;
-        this.#requests.set(id, { resolve, reject, text: ready ? "" : text });
-        if (ready) this.#socket?.send(text);
+        const request = { resolve, reject, type, text, sentAt: Infinity };
+        this.#requests.set(id, request);
+        if (this.status === "open" && !this.#joining) this.#sendRequest(request);
       });
     }
 
     /** Frees our seat, and closes the connection for good. */
     close() {
       if (this.#fields) this.send({ type: "leave" });
-      this.#end(failure({ code: "closed", message: "the client is closed" }));
+      this.#end(closedError());
     }
 
     /**
@@ -285,19 +294,30 @@ const Carom = (() => {
     #open(url) {
       /** @type {WebSocket} */
       const socket = (this.#socket = new this.#Socket(url));
-      this.#silentBeats = 0;
+      this.#missedHeartbeats = 0;
       socket.onopen = () => (this.#fields ? this.#sendJoin() : this.#ready());
       socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-      socket.onclose = () => this.#reconnect();
+      socket.onclose = () => this.#onClose();
       socket.onerror = () => {}; // A close follows.
+    }
+
+    /** A server that gives an error and hangs up on a newcomer has refused the join. */
+    #onClose() {
+      const refusal = this.#errorSince(this.#joinSentAt);
+      if (refusal && this.#joining && !this.#fields?.token) {
+        this.#joining.reject(failure(refusal));
+        this.#joining = null;
+      }
+      this.#reconnect();
     }
 
     #hangUp() {
       const socket = this.#socket;
       this.#socket = null;
       if (socket) Object.assign(socket, { onopen: null, onmessage: null, onclose: null }).close();
-      for (const [id, { text, reject }] of this.#requests) {
-        if (text) continue;
+      this.#joinSentAt = Infinity;
+      for (const [id, { sentAt, reject }] of this.#requests) {
+        if (sentAt === Infinity) continue;
         this.#requests.delete(id);
         reject(
           failure({ code: "disconnected", message: "the connection dropped before the answer" }),
@@ -334,15 +354,14 @@ const Carom = (() => {
     #ready() {
       this.#attempts = 0;
       for (const request of this.#requests.values()) {
-        if (request.text) this.#socket?.send(request.text);
-        request.text = "";
+        if (request.sentAt === Infinity) this.#sendRequest(request);
       }
       this.#sendPing();
       this.#setStatus("open");
     }
 
-    #beat() {
-      if (this.#socket && ++this.#silentBeats > SILENT_BEATS_MAX) this.#reconnect();
+    #heartbeat() {
+      if (this.#socket && ++this.#missedHeartbeats > MISSED_HEARTBEATS_MAX) this.#reconnect();
       else this.#sendPing();
     }
 
@@ -350,9 +369,17 @@ const Carom = (() => {
       this.send({ type: "ping", id: `t${performance.now()}` });
     }
 
+    /** @param {Request} request */
+    #sendRequest(request) {
+      if (this.#socket?.readyState !== 1) return;
+      request.sentAt = performance.now();
+      this.#socket.send(request.text);
+    }
+
     #sendJoin() {
       this.#joinId = ++this.#lastId;
-      this.send({ stream: "changes", ...this.#fields, type: "join", id: this.#joinId });
+      const join = { stream: "changes", ...this.#fields, type: "join", id: this.#joinId };
+      if (this.send(join)) this.#joinSentAt = performance.now();
     }
 
     #sendTarget() {
@@ -365,7 +392,7 @@ const Carom = (() => {
 
     /** @param {any} message */
     #receive(message) {
-      this.#silentBeats = 0;
+      this.#missedHeartbeats = 0;
       const request = this.#requests.get(message.id);
       if (request) {
         this.#requests.delete(message.id);
@@ -405,6 +432,7 @@ const Carom = (() => {
       const { room, token, scene, scene_name: sceneName } = welcome;
       if (room !== this.welcome?.room) this.state = this.players = null;
       this.welcome = welcome;
+      this.#joinSentAt = Infinity;
       this.#paths = new Paths();
       this.#setScene(scene);
       // The scene is there to make the room anew, should the server have forgotten it.
@@ -434,7 +462,9 @@ const Carom = (() => {
     /** @param {unknown} id */
     #onPong(id) {
       if (typeof id !== "string") return;
-      const roundTrip = performance.now() - Number(id.slice(1));
+      const sentAt = Number(id.slice(1));
+      this.#settleUnanswered(sentAt);
+      const roundTrip = performance.now() - sentAt;
       this.#roundTrips = [roundTrip, ...this.#roundTrips].slice(0, ROUND_TRIPS_KEPT);
       // The mean of the middle half is steady under jitter, and ignores a stall.
       const count = this.#roundTrips.length;
@@ -457,8 +487,33 @@ const Carom = (() => {
       return ours[index + 1]?.token;
     }
 
-    /** @param {{ id?: number, code: string, message: string }} message */
+    /**
+     * The server answers in order. So once a ping is answered, nothing more will come for what was
+     * sent before it: that was refused by an error with no id, or dropped, or needs no answer.
+     * @param {number} pingSentAt
+     */
+    #settleUnanswered(pingSentAt) {
+      const dropped = { code: "unanswered", message: "the server dropped the message" };
+      for (const [id, { resolve, reject, type, sentAt }] of this.#requests) {
+        if (!(sentAt < pingSentAt)) continue;
+        this.#requests.delete(id);
+        if (NO_ANSWER.includes(type)) resolve({});
+        else reject(failure(this.#errorSince(sentAt) ?? dropped));
+      }
+      if (this.#joinSentAt < pingSentAt) {
+        this.#onError({ ...(this.#errorSince(this.#joinSentAt) ?? dropped), id: this.#joinId });
+      }
+    }
+
+    /** @param {number} time */
+    #errorSince(time) {
+      return this.#strayError && this.#strayError.at >= time ? this.#strayError : null;
+    }
+
+    /** @param {Refusal & { id?: number }} message */
     #onError(message) {
+      if (message.id == null) this.#strayError = { ...message, at: performance.now() };
+      if (message.id === this.#joinId) this.#joinSentAt = Infinity;
       const fields = message.id === this.#joinId ? this.#fields : null;
       if (fields?.token && ["bad_token", "no_such_room"].includes(message.code)) {
         const token = this.#tokenBefore(fields);

@@ -14,7 +14,8 @@ async function startStandIn(t, answer) {
     socket.on("message", (text) => {
       const message = JSON.parse(text);
       received.push(message);
-      if (message.type === "join") socket.send(JSON.stringify(answer(message)));
+      const reply = message.type === "join" && answer(message, socket);
+      if (reply) socket.send(JSON.stringify(reply));
       if (message.type === "ping") socket.send(JSON.stringify({ type: "pong", id: message.id }));
     }),
   );
@@ -200,6 +201,57 @@ describe("carom.js", { concurrency: true }, () => {
     await host.request("pause");
     await until(() => guest.players.paused === "host");
     assert.ok((await until(() => guest.ping)) > 0);
+  });
+
+  test("settles every call, whatever the server makes of it", async (t) => {
+    const client = nodeClient(t, server.url);
+    client.on("error", () => {});
+    await assert.rejects(client.join({ rate: 1n }), TypeError);
+    await Promise.allSettled([client.join({ room: "odd", name: "\ud83d" })]);
+    await assert.rejects(client.join({ room: "odd", name: "\0" }), { code: "bad_json" });
+    await assert.rejects(client.request("rooms", { key: "\0" }), { code: "bad_json" });
+    assert.equal((await client.request("join", { room: "even" })).room, "even");
+    assert.deepEqual(await client.request("bat", { x: 1, y: 2 }), {});
+  });
+
+  test("settles every request of a burst past the rate limit", async (t) => {
+    const strict = await startServer("--max-message-rate", "20");
+    const client = nodeClient(t, strict.url);
+    t.after(() => strict.stop());
+    client.on("error", () => {});
+    const burst = Array.from({ length: 100 }, () => client.request("ping"));
+    const failed = (await Promise.allSettled(burst)).filter(({ reason }) => reason);
+    assert.ok(failed.length > 0 && failed.length < 100);
+    for (const { reason } of failed) assert.match(reason.code, /rate_limited|unanswered/);
+  });
+
+  const withoutId = { type: "error", code: "bad_json", message: "no" };
+  const refusals = {
+    "an error with no id": ["bad_json", () => withoutId],
+    "an error and a close": [
+      "bad_json",
+      (_, socket) => socket.send(JSON.stringify(withoutId), () => socket.close()),
+    ],
+    "no answer": ["unanswered", () => null],
+  };
+  for (const [what, [code, answer]] of Object.entries(refusals)) {
+    test(`a join that gets ${what} fails`, async (t) => {
+      const client = nodeClient(t, (await startStandIn(t, answer)).url);
+      client.on("error", () => {});
+      await assert.rejects(client.join(), { code });
+    });
+  }
+
+  test("an error about something else does not fail a join", async (t) => {
+    const standIn = await startStandIn(t, (_, socket) => {
+      socket.send(JSON.stringify(withoutId));
+      return { type: "welcome", room: "a", bat: 0, token: "t", scene: { size: [1, 1] } };
+    });
+    const client = nodeClient(t, standIn.url);
+    client.on("error", () => {});
+    assert.equal((await client.join()).room, "a");
+    await until(() => standIn.sent("ping").length > 9);
+    assert.equal(client.status, "open");
   });
 
   test("sends every move in a lockstep room, as one tick each", async (t) => {
