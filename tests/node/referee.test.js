@@ -28,3 +28,26 @@ test("the example referee runs a match of hot potato to its end", async (t) => {
   await until(() => host.state.match?.winner === second);
   assert.equal(host.state.balls.length, 1);
 });
+
+test("a potato on the centre line blows up only once it is in a half", async (t) => {
+  const server = await startServer();
+  const [host, ...players] = [0, 1, 2].map(() => nodeClient(t, server.url));
+  t.after(() => server.stop());
+  const request = host.request.bind(host);
+  const sent = {};
+  host.request = (type, fields) => {
+    sent[type] = fields;
+    return request(type, type === "add_ball" ? { ball: { ...fields.ball, vx: 0 } } : fields);
+  };
+
+  const match = referee(host, { room: "potato", points: 1, fuseSeconds: 0.01 });
+  await until(() => host.state);
+  for (const player of players) await player.join({ room: "potato" });
+  const { tick } = await until(() => host.balls.length && host.state);
+  await until(() => host.state.tick > tick + 15);
+  assert.deepEqual(host.state.score, { left: 0, right: 0 });
+
+  await request("place_ball", { ball: host.balls[0].id, x: 449, y: 100 });
+  assert.equal(await match, "right");
+  assert.ok(sent.place_ball.vx > 0, "the ball comes back on its way off the line");
+});

@@ -5,10 +5,13 @@ import { ROOT, newRoomName, publicRoot, urlOf } from "../page/links.js";
 import { setting } from "../page/settings.js";
 import { referee } from "./hot-potato.js";
 
+/** @import { Client } from "../carom.mjs" */
+
 const key = setting("key") || undefined;
 
-async function refereeMatches() {
-  const [client, room] = [connect(), newRoomName()];
+/** @param {Client} client */
+async function refereeMatches(client) {
+  const room = newRoomName();
   Object.assign(byId("potato-link"), { hidden: false, href: urlOf("", { room }) });
   setText(byId("verdict"), "Play starts once there are two players.");
   for (;;) {
@@ -22,7 +25,14 @@ async function refereeMatches() {
 
 byId("referee").onclick = () => {
   byId("referee").hidden = true;
-  refereeMatches().catch((error) => setText(byId("verdict"), error.message));
+  const client = connect();
+  refereeMatches(client).catch(({ code, message }) => {
+    client.close();
+    byId("referee").hidden = false;
+    byId("potato-link").hidden = true;
+    const needsKey = "This server needs its access key. Enter it in the lobby, and come back.";
+    setText(byId("verdict"), code === "bad_key" ? needsKey : message);
+  });
 };
 
 byId("watch", HTMLAnchorElement).href = urlOf("", {

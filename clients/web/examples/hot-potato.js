@@ -26,6 +26,12 @@ const TABLE = {
 };
 
 /**
+ * A ball that is exactly on the centre line is in neither half, so it cannot blow up yet.
+ * @param {State} state
+ */
+const ballsInAHalf = ({ balls }) => balls.filter(({ x }) => x !== WIDTH / 2);
+
+/**
  * Waits for a state that satisfies `test`. Time is thus the room's, and stops while it is paused.
  * @param {Client} client
  * @param {(state: State) => boolean} test
@@ -59,12 +65,15 @@ export async function referee(client, { room, key, points = 5, fuseSeconds = 5 }
     const ball = { ...POTATO, x: WIDTH / 2, y: HEIGHT / 2, vx: round % 2 ? 250 : -250, vy: 150 };
     await client.request("add_ball", { ball });
     const blowsAt = state.tick + 60 * fuseSeconds * (1 + Math.random());
-    state = await stateWhen(client, ({ tick, balls }) => tick >= blowsAt && balls.length > 0);
+    state = await stateWhen(client, (now) => now.tick >= blowsAt && ballsInAHalf(now).length > 0);
 
-    const blown = state.balls[Math.floor(Math.random() * state.balls.length)];
+    const balls = ballsInAHalf(state);
+    const blown = balls[Math.floor(Math.random() * balls.length)];
     const team = blown.x < WIDTH / 2 ? "right" : "left";
     await client.request("set_score", { team, score: ++score[team] });
-    await client.request("place_ball", { ball: blown.id, x: WIDTH / 2, y: HEIGHT / 6, vy: 200 });
+    // The ball comes back on the line, and drifts toward the team that has just scored.
+    const serve = { x: WIDTH / 2, y: HEIGHT / 6, vx: team === "left" ? -100 : 100, vy: 200 };
+    await client.request("place_ball", { ball: blown.id, ...serve });
     say(`Boom! A point for ${team}.`);
     if (score[team] < points) continue;
     await client.request("end", { winner: team });
