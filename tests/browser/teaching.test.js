@@ -4,7 +4,15 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after, before, test } from "node:test";
-import { DESKTOP, launchBrowser, nodeClient, openPage, startServer, until } from "./support.js";
+import {
+  DESKTOP,
+  PHONE,
+  launchBrowser,
+  nodeClient,
+  openPage,
+  startServer,
+  until,
+} from "./support.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url));
 let server, browser, school, schoolUrl;
@@ -13,10 +21,14 @@ let server, browser, school, schoolUrl;
 before(async () => {
   [server, browser] = await Promise.all([startServer(), launchBrowser()]);
   const library = `<script src="${server.url}carom.js"></script>`;
+  const sketchOn = (p5) =>
+    `<meta charset="utf-8"><body style="margin:0"><script src="${p5}"></script>${library}<script src="sketch.js"></script>`;
   const files = {
-    "/p5.js": read("../node_modules/p5/lib/p5.min.js"),
+    "/p5-1.js": read("../node_modules/p5/lib/p5.min.js"),
+    "/p5-2.js": read("../node_modules/p5-2/lib/p5.min.js"),
     "/sketch.js": read("../../clients/web/examples/sketch.js"),
-    "/": `<body style="margin:0"><script src="p5.js"></script>${library}<script src="sketch.js"></script>`,
+    "/1": sketchOn("p5-1.js"),
+    "/2": sketchOn("p5-2.js"),
     "/student": `${library}<script>game = Carom.join({ room: "thirty", scene: "playground", name: location.hash, rate: 2 })</script>`,
     "/module": `<script type="module">import { join } from "${server.url}carom.mjs"; globalThis.game = join()</script>`,
     "/empty": "",
@@ -31,21 +43,32 @@ before(async () => {
 });
 after(() => Promise.all([browser.close(), server.stop(), school.close()]));
 
-test("the p5.js sketch steers a bat and draws it, and keeps its seat when it is rerun", async (t) => {
-  const teacher = nodeClient(t, server.url);
-  await teacher.join({ room: "class", scene: "playground", role: "spectator" });
-  const page = await openPage(browser, schoolUrl, { t, ...DESKTOP });
-  await until(() => teacher.bats[0]?.name === "Ada");
-  await page.mouse.move(100, 30);
-  await until(() => Math.hypot(teacher.bats[0].x - 200, teacher.bats[0].y - 60) < 2);
-  await until(
-    async () => (await page.evaluate(() => globalThis.get(100, 40).join())) === "255,165,0,255",
-  );
+for (const major of ["1", "2"]) {
+  test(`on p5.js ${major} the sketch steers a bat, draws it, and keeps its seat on a rerun`, async (t) => {
+    const teacher = nodeClient(t, server.url);
+    await teacher.join({ room: "class", scene: "playground", role: "spectator" });
+    const page = await openPage(browser, `${schoolUrl}${major}`, { t, ...DESKTOP });
+    assert.equal(await page.evaluate("p5.VERSION[0]"), major);
+    await until(() => teacher.bats[0]?.name === "Ada");
+    await page.mouse.move(100, 30);
+    await until(() => Math.hypot(teacher.bats[0].x - 200, teacher.bats[0].y - 60) < 2);
+    await until(
+      async () => (await page.evaluate(() => globalThis.get(100, 40).join())) === "255,165,0,255",
+    );
 
-  const seat = () => page.evaluate("game.welcome?.token");
-  const token = await seat();
-  await page.reload();
-  assert.equal(await until(seat), token);
+    const seat = () => page.evaluate("game.welcome?.token");
+    const token = await seat();
+    await page.reload();
+    assert.equal(await until(seat), token);
+    await page.evaluate("game.close()");
+    await teacher.request("restart");
+    await until(() => teacher.bats.length === 0);
+  });
+}
+
+test("the sketch in the manual is the one that is tested", () => {
+  const sketch = String(read("../../clients/web/examples/sketch.js"));
+  assert.ok(String(read("../../docs/teaching.md")).includes(sketch));
 });
 
 test("a module from another origin finds its server", async (t) => {
@@ -106,4 +129,60 @@ test("the lesson shows the server's geometry, and steers both solvers with one p
       ({ client }) => Math.hypot(client.bats[0].x - 200, client.bats[0].y - 150) < 3,
     ),
   );
+});
+
+test("on a phone, the lesson explains a ray from behind and a normal of no length", async (t) => {
+  const page = await openPage(browser, `${server.url}lesson/`, { t, ...PHONE });
+  const handle = (name) => page.locator("#reflect").getByRole("button", { name: `Point ${name}` });
+  const says = (text) => page.locator("#reflect output", { hasText: text }).waitFor();
+  const press = async (name, key, times) => {
+    for (let n = 0; n < times; n++) await handle(name).press(key);
+  };
+  await press("d", "ArrowDown", 5);
+  await says("does not bounce");
+  await press("n", "ArrowDown", 4);
+  await says("no direction");
+
+  // Now d is one square from n, whose handle lies over it.
+  await press("d", "ArrowUp", 2);
+  await press("d", "ArrowRight", 5);
+  await press("n", "ArrowUp", 1);
+  await press("d", "ArrowUp", 1);
+  await says("d = (1, 1), n = (0, −1)");
+  const [from, other] = [await handle("d").boundingBox(), await handle("n").boundingBox()];
+  const [x, y] = [from.x + from.width / 2, from.y + from.height / 2];
+  const touch = await page.context().newCDPSession(page);
+  for (const [type, touchPoints] of [
+    ["touchStart", [{ x, y }]],
+    ["touchMove", [{ x: x - 3 * (other.x - from.x), y }]],
+    ["touchEnd", []],
+  ]) {
+    await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+  await says("d = (4, 1), n = (0, −1)");
+});
+
+test("the lesson's tables ask for the access key, or take it from the link", async (t) => {
+  const locked = await startServer("--key", "sesame");
+  t.after(() => locked.stop());
+  const page = await openPage(browser, `${locked.url}lesson/`, { t, ...PHONE });
+  const tablesPlay = () =>
+    page.waitForFunction(() => globalThis.carom?.every(({ table }) => table.frame));
+  await page.locator("#solvers").scrollIntoViewIfNeeded();
+  for (const [text, key] of [
+    ["need the server's access key", "barley"],
+    ["not this server's", "sesame"],
+  ]) {
+    await page.locator("#solvers").getByText(text).waitFor();
+    await page.getByLabel("Access key").fill(key);
+    await page.getByRole("button", { name: "Open the tables" }).click();
+  }
+  await tablesPlay();
+  await page.locator("#classic").waitFor();
+
+  await page.evaluate(() => localStorage.clear());
+  await page.goto(`${locked.url}lesson/?key=sesame`);
+  await page.locator("#solvers").scrollIntoViewIfNeeded();
+  await tablesPlay();
+  assert.equal(page.url(), `${locked.url}lesson/`);
 });

@@ -11,9 +11,13 @@ function draw() {
   const zoom = min(width / game.scene.size[0], height / game.scene.size[1]);
   scale(zoom);
   if (mouseX || mouseY) game.move(mouseX / zoom, mouseY / zoom);
-  for (const ball of game.balls) fill("white").circle(ball.x, ball.y, 2 * ball.radius);
+  textSize(12 / zoom);
+  fill("white");
+  for (const ball of game.balls) circle(ball.x, ball.y, 2 * ball.radius);
   for (const bat of game.bats) {
-    fill(bat.mine ? "orange" : "steelblue").circle(bat.x, bat.y, 2 * bat.radius);
-    fill("white").textSize(12 / zoom).text(bat.name, bat.x, bat.y);
+    fill(bat.mine ? "orange" : "steelblue");
+    circle(bat.x, bat.y, 2 * bat.radius);
+    fill("white");
+    text(bat.name, bat.x, bat.y);
   }
 }

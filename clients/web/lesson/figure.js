@@ -3,7 +3,7 @@ import { element } from "../page/dom.js";
 import { drawArrow } from "../table/arrow.js";
 import { View, pointerAt } from "../table/view.js";
 
-/** @import { Pair } from "../types.js" */
+/** @import { Pair, Point } from "../types.js" */
 
 /** @type {Pair} */
 const SIZE = [16, 10];
@@ -120,7 +120,13 @@ export class Figure {
       this.points[name] = [snap(x, SIZE[0]), snap(y, SIZE[1])];
       this.#placeHandles();
     };
-    handle.onpointerdown = ({ pointerId }) => handle.setPointerCapture(pointerId);
+    // Handles that lie close cover each other, so the one that a press lands on may not be meant.
+    handle.onpointerdown = (event) => {
+      const nearest = this.#nearestHandle(pointerAt(this.#canvas, event));
+      nearest.setPointerCapture(event.pointerId);
+      nearest.focus({ preventScroll: true });
+    };
+    handle.onmousedown = (event) => event.preventDefault(); // It would take the focus back.
     handle.onpointermove = (event) => {
       const { x, y } = this.#view.toScene(pointerAt(this.#canvas, event));
       if (handle.hasPointerCapture(event.pointerId)) moveTo(x, y);
@@ -135,6 +141,18 @@ export class Figure {
       );
     };
     return handle;
+  }
+
+  /**
+   * Of two in one place, it is the one that is drawn on top.
+   * @param {Point} pointer
+   */
+  #nearestHandle(pointer) {
+    const distance = (/** @type {string} */ name) => {
+      const { x, y } = this.#onScreen(this.points[name]);
+      return Math.hypot(x - pointer.x, y - pointer.y);
+    };
+    return [...this.#handles].reduce((a, b) => (distance(b[0]) <= distance(a[0]) ? b : a))[1];
   }
 
   #layOut() {

@@ -1,4 +1,4 @@
-// The three figures of the lesson. They draw what the server answers, and compute none of it.
+// The three figures of the lesson. They draw what the server answers.
 import { Figure } from "./figure.js";
 
 /** @import { Client } from "../carom.mjs" */
@@ -7,7 +7,8 @@ import { Figure } from "./figure.js";
 /**
  * @typedef {object} Topic
  * @property {Record<string, { at: Pair, color: string }>} points
- * @property {(points: Record<string, Pair>) => object} query
+ * @property {(points: Record<string, Pair>) => object | string} query The fields to ask with, or
+ *   the reason why these points have no answer.
  * @property {(figure: Figure, points: Record<string, Pair>, answer: any) => string} show Draws the
  *   answer, and puts it in words.
  */
@@ -15,6 +16,7 @@ import { Figure } from "./figure.js";
 const [BLUE, RED, GREEN, GOLD, GREY] = ["#7cc0ff", "#ff8a80", "#4fd6a0", "#ffc94a", "#93a3b1"];
 /** @type {Pair} */
 const IMPACT = [8, 6];
+const NO_ANSWER = "The server did not answer. Move a point to ask again.";
 
 /** @param {number} value */
 const number = (value) => String(Number(value.toFixed(3))).replace("-", "−");
@@ -64,7 +66,10 @@ const TOPICS = {
   },
   reflect: {
     points: { d: { at: [2, 3], color: BLUE }, n: { at: [8, 2], color: GREEN } },
-    query: ({ d, n }) => ({ direction: along(IMPACT, d, -1), normal: along(n, IMPACT, -1) }),
+    query: ({ d, n }) =>
+      n[0] === IMPACT[0] && n[1] === IMPACT[1]
+        ? "A normal of no length has no direction, so there is no surface. Move n off this point."
+        : { direction: along(IMPACT, d, -1), normal: along(n, IMPACT, -1) },
     show(figure, { d, n }, { reflected, normal }) {
       const [left, right] = [-20, 20].map((times) => along(IMPACT, [normal[1], -normal[0]], times));
       figure.fill([left, right, along(right, normal, -20), along(left, normal, -20)], "#ffffff12");
@@ -72,8 +77,13 @@ const TOPICS = {
       figure.line(IMPACT, n, GREEN, 1, [4, 6]);
       figure.arrow(IMPACT, along(IMPACT, normal), GREEN);
       figure.arrow(d, IMPACT, BLUE);
-      figure.arrow(IMPACT, along(IMPACT, reflected), GOLD);
-      return `d = ${pair(along(IMPACT, d, -1))}, n = ${pair(normal)}\nr = ${pair(reflected)}`;
+      const [direction, toN] = [along(IMPACT, d, -1), along(n, IMPACT, -1)];
+      const isLeaving = direction[0] * toN[0] + direction[1] * toN[1] > 0;
+      figure.arrow(IMPACT, along(IMPACT, isLeaving ? direction : reflected), GOLD);
+      const outcome = isLeaving
+        ? "d · n > 0: the ball is on its way out, so it does not bounce."
+        : `r = ${pair(reflected)}`;
+      return `d = ${pair(direction)}, n = ${pair(normal)}\n${outcome}`;
     },
   },
 };
@@ -95,12 +105,14 @@ export function showGeometry(client) {
       while (moved) {
         moved = false;
         const points = { ...figure.points };
-        const answer = await client
-          .request("geometry", { op, ...topic.query(points) })
-          .catch((error) => error);
+        const query = topic.query(points);
+        const answer =
+          typeof query === "string"
+            ? query
+            : await client.request("geometry", { op, ...query }).catch(() => NO_ANSWER);
         figure.clear();
         output.textContent =
-          answer instanceof Error ? answer.message : topic.show(figure, points, answer);
+          typeof answer === "string" ? answer : topic.show(figure, points, answer);
       }
       asking = false;
     };
