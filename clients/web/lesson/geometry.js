@@ -68,7 +68,7 @@ const TOPICS = {
     points: { d: { at: [2, 3], color: BLUE }, n: { at: [8, 2], color: GREEN } },
     query: ({ d, n }) =>
       n[0] === IMPACT[0] && n[1] === IMPACT[1]
-        ? "A normal of no length has no direction, so there is no surface. Move n off this point."
+        ? "With no length, n has no direction.\nMove it off the point of impact."
         : { direction: along(IMPACT, d, -1), normal: along(n, IMPACT, -1) },
     show(figure, { d, n }, { reflected, normal }) {
       const [left, right] = [-20, 20].map((times) => along(IMPACT, [normal[1], -normal[0]], times));
@@ -81,7 +81,7 @@ const TOPICS = {
       const isLeaving = direction[0] * toN[0] + direction[1] * toN[1] > 0;
       figure.arrow(IMPACT, along(IMPACT, isLeaving ? direction : reflected), GOLD);
       const outcome = isLeaving
-        ? "d · n > 0: the ball is on its way out, so it does not bounce."
+        ? "d · n > 0, so it does not bounce."
         : `r = ${pair(reflected)}`;
       return `d = ${pair(direction)}, n = ${pair(normal)}\n${outcome}`;
     },
