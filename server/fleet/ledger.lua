@@ -458,7 +458,7 @@ end
 
 -- Past the deadline the caller has given up waiting, and its rooms have played on from here.
 function operations.give(confirmed, deadline)
-  if wall > tonumber(deadline) then return nil end
+  if wall > tonumber(deadline) then return {} end
   call('HSET', 'carom:node:' .. me, 'phase', 'leaving')
   return store(confirmed, 5, function(room)
     call('HSET', room.key, 'handed', wall)

@@ -61,8 +61,6 @@ struct fleet {
     uint64_t confirmed_ms;   ///< Redis's time of day at the last heartbeat as a member.
     uint64_t full_end_ms;    ///< Until then, Redis counts as over its `maxmemory`.
     uint64_t regrouped_ms;   ///< After an outage, the other nodes should be back by then.
-    uint64_t awake_ms;       ///< When the hub last ran.
-    uint64_t doubt_end_ms;   ///< After a freeze, rooms wait for word from Redis until then.
 
     TAILQ_HEAD(, lease) unsaved; ///< The first is due first.
     size_t unregistered;
@@ -78,6 +76,8 @@ struct fleet {
     bool is_giving;
     uint64_t drain_ms, drain_end_ms; ///< The least that it takes, and when that is over.
     int idle_drain_pulses;
+    int late_gives;  ///< Batches that reached Redis after their deadline.
+    int held_pulses; ///< For how much longer the rooms of this batch stand still.
 };
 
 static inline uint64_t clock_ms(void) {
@@ -118,10 +118,6 @@ void membership_pulse(fleet *fleet);
 
 /// Whether Redis has lately confirmed that the rooms here are this node's.
 bool membership_is_current(const fleet *fleet);
-
-/// Whether the node has just woken from a freeze, and has yet to learn which rooms it still has.
-/// It is for the directory, whose context is the fleet.
-bool membership_is_in_doubt(void *context);
 
 bool fleet_has_space(const fleet *fleet);
 

@@ -10,7 +10,6 @@
 
 enum {
     BEAT_MS = 250,
-    FREEZE_MS = LEASE_MS / 2, ///< The pulse turns the loop far more often than this.
     REGROUP_MS = 500,         ///< Time for another node to connect again and register.
     FULL_MS = 60000,          ///< Memory that hovers at the limit counts as full throughout.
 };
@@ -36,19 +35,6 @@ bool fleet_has_space(const fleet *fleet) {
 
 bool membership_is_current(const fleet *fleet) {
     return fleet->standing == STANDING_MEMBER && clock_ms() < fleet->lease_end_ms;
-}
-
-// A node that is cut off plays on, since the rest of the fleet may be no better off. One that was
-// frozen knows that the fault was its own, so its rooms have most likely moved.
-bool membership_is_in_doubt(void *context) {
-    fleet *fleet = context;
-    const uint64_t now_ms = clock_ms();
-    if (fleet->was_member && now_ms - fleet->awake_ms > FREEZE_MS) {
-        fleet->doubt_end_ms = now_ms + REDIS_SILENCE_MS;
-    }
-    fleet->awake_ms = now_ms;
-    return now_ms < fleet->doubt_end_ms && fleet->drain != DRAIN_OVER &&
-           !membership_is_current(fleet);
 }
 
 static void end_attempt(fleet *fleet) {
@@ -141,8 +127,6 @@ void membership_greet(void *owner) {
 
 void membership_lapse(void *owner, const char *cause) {
     fleet *fleet = owner;
-    // The old connection may have broken in the freeze. Only a new attempt shows Redis to be down.
-    if (fleet->standing == STANDING_OFFLINE) fleet->doubt_end_ms = 0;
     fleet->standing = STANDING_OFFLINE;
     fleet->stats.redis_failures++;
     // There are five attempts a second, so only a change of cause is news.

@@ -8,6 +8,10 @@ enum {
     /// Few enough that the other nodes take their players in without missing a tick.
     GIVEN_PER_PULSE = 32,
     GIVEN_BYTES = 1 << 20,
+    /// How long a batch stands still at most. A Redis that is slower than that gets twice as long
+    /// at each further try.
+    HOLD_PULSES = 100 / REDIS_PULSE_MS,
+    HOLD_DOUBLINGS_MAX = 4,
     IDLE_DRAIN_PULSES_MAX = 5000 / REDIS_PULSE_MS,
 };
 
@@ -100,19 +104,25 @@ void rooms_depart(fleet *fleet, const redisReply *losses) {
 
 // ---- Draining -----------------------------------------------------------------------------------
 
+static void resume_rooms(fleet *fleet) {
+    fleet->held_pulses = 0;
+    for (room *room = NULL; (room = hub_next_room(fleet->service->hub, room));) {
+        if (room->is_leaving) room_set_leaving(room, false);
+    }
+}
+
 /// With no reply the rooms play on, and registering again shows which of them have gone.
 static void on_given(void *owner, void *unused, const redisReply *losses) {
     (void)unused;
     fleet *fleet = owner;
     fleet->is_giving = false;
-    if (losses) {
+    if (losses && losses->elements > 0) {
         rooms_depart(fleet, losses);
         fleet->idle_drain_pulses = 0;
-        return;
+    } else if (losses && fleet->late_gives < HOLD_DOUBLINGS_MAX) {
+        fleet->late_gives++;
     }
-    for (room *room = NULL; (room = hub_next_room(fleet->service->hub, room));) {
-        if (room->is_leaving) room_set_leaving(room, false);
-    }
+    resume_rooms(fleet);
 }
 
 /// Just after an answer, the deadline is far enough off for a slow Redis to meet it.
@@ -121,11 +131,14 @@ static bool can_give(const fleet *fleet) {
            redis_patience_ms(&fleet->link) >= REDIS_SILENCE_MS - 4 * REDIS_PULSE_MS;
 }
 
-/// Only the rooms of this batch stand still, and only for one round trip.
+/// Only the rooms of this batch stand still, and only for one round trip. If the answer is late
+/// they play on. Redis refuses the batch after half of that time, so their play is not lost.
 static void give_batch(fleet *fleet) {
+    fleet->held_pulses = HOLD_PULSES << fleet->late_gives;
+    const uint64_t deadline_ms = clock_ms() + (uint64_t)fleet->held_pulses * REDIS_PULSE_MS / 2;
     ledger_begin(fleet, "give");
     ledger_number(fleet, fleet->confirmed_ms);
-    ledger_number(fleet, clock_ms() + fleet->redis_ahead_ms + redis_patience_ms(&fleet->link));
+    ledger_number(fleet, deadline_ms + fleet->redis_ahead_ms);
     room *next = hub_next_room(fleet->service->hub, NULL);
     for (int i = 0; next && i < GIVEN_PER_PULSE && fleet->arguments.bytes.length < GIVEN_BYTES;
          i++) {
@@ -151,6 +164,7 @@ static void on_left(void *owner, void *unused, const redisReply *reply) {
 
 bool drain_pulse(fleet *fleet) {
     const size_t rooms = hub_get_stats(fleet->service->hub)->rooms;
+    if (fleet->held_pulses > 0 && --fleet->held_pulses == 0) resume_rooms(fleet);
     // With no rooms left, the node still sends on those who come.
     if (rooms == 0 && clock_ms() < fleet->drain_end_ms) return false;
     if (++fleet->idle_drain_pulses > IDLE_DRAIN_PULSES_MAX) {

@@ -138,7 +138,6 @@ room_directory questions_directory(fleet *fleet) {
         .context = fleet,
         .ask = ask,
         .vouches_for = vouches_for,
-        .is_in_doubt = membership_is_in_doubt,
         .made = made,
     };
 }

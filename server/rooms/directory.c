@@ -62,11 +62,6 @@ bool refuse_as_unknown(refusal *refusal, const inquiry *answer) {
                   answer->text.failed ? "the server is out of memory" : answer->text.data);
 }
 
-bool hub_must_wait(const hub *hub) {
-    const room_directory *directory = hub->config.directory;
-    return directory && directory->is_in_doubt(directory->context);
-}
-
 void room_set_leaving(room *room, bool is_leaving) {
     room->is_leaving = is_leaving;
     room_wake(room);

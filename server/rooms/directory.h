@@ -52,9 +52,6 @@ struct room_directory {
     /// Whether a room of this hub may be joined without asking.
     bool (*vouches_for)(void *context, const room *room);
 
-    /// Whether no room may run just now. It is asked before each advance of the hub.
-    bool (*is_in_doubt)(void *context);
-
     /// A room has been made on VERDICT_MAKE, and nobody is in it yet.
     void (*made)(void *context, room *room, uint64_t grant);
 };
@@ -70,8 +67,6 @@ void room_set_leaving(room *room, bool is_leaving);
 void room_shut_down(room *room, const char *why);
 
 // ---- For rooms/ itself
-
-bool hub_must_wait(const hub *hub);
 
 /// Returns true with the answer in `*answer`, whose text the caller releases. Otherwise the client
 /// will be woken, and must ask the same again.

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/rooms/directory.h"
 #include "server/rooms/local.h"
 
 /// The most bodies and walls that sleeping rooms keep between them, so that nobody can fill the
@@ -188,7 +187,6 @@ static uint64_t next_due_ns(const hub *hub) {
 // however fast it is played, it only gets the time that real-time rooms leave.
 uint64_t hub_advance(hub *hub) {
     hub_read_clock(hub);
-    if (hub_must_wait(hub)) return hub->now_ns + SLICE_NS;
     const uint64_t end_ns = hub->now_ns + SLICE_NS;
     while (next_due_ns(hub) <= hub->now_ns && hub->now_ns < end_ns) {
         if (rooms_due_ns(hub) == next_due_ns(hub)) {

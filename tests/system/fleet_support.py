@@ -159,15 +159,6 @@ def last_tick(client):
     return client.tick, messages[-1] if messages else {}
 
 
-def tick_so_far(client):
-    """Reads all that a frozen server has sent. Returns the last tick."""
-    client.socket.setblocking(False)
-    while client.read():
-        continue
-    client.socket.settimeout(PATIENCE)
-    return client.tick
-
-
 class FleetTest(ServerTest):
     def setUp(self):
         self.redis = Redis(self)

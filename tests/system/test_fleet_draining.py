@@ -4,7 +4,7 @@ import json
 import signal
 import unittest
 
-from fleet_support import FleetTest, frozen, last_tick, rooms_of, side_by_side
+from fleet_support import FleetTest, Relay, frozen, last_tick, rooms_of, side_by_side
 from support import DUEL, ROOT, carom, wait_for
 
 GAME = json.loads((ROOT / "tests/protocol/scenes/game.json").read_text())
@@ -64,13 +64,24 @@ class Draining(FleetTest):
         with frozen(self.redis):
             old.process.send_signal(signal.SIGTERM)
             wait_for(lambda: old.get("/readyz").status == 503)
-            wait_for(lambda: "redis_failed" in old.log())
             ticks = old.metrics()["carom_ticks_total"]
-            wait_for(lambda: old.metrics()["carom_ticks_total"] > ticks, "play to go on")
+            wait_for(lambda: old.metrics()["carom_ticks_total"] > ticks + 10, "play to go on")
+            self.assertNotIn("redis_failed", old.log(), "it waited until it had given up")
+            wait_for(lambda: "redis_failed" in old.log())
         tick, farewell = last_tick(player)
         self.assertEqual((farewell["port"], old.process.wait()), (new.port, 0))
         back = self.rejoin(new, player)
         self.assertEqual((back.welcome["bat"], back.state["tick"]), (0, tick))
+
+    def test_a_drain_through_a_slow_link_loses_no_tick(self):
+        relay = Relay(self, self.redis)
+        old = self.node(url=relay.url)
+        player = self.join(old, room="a")
+        new = self.node()
+        relay.delay = 0.1
+        self.assertEqual(old.stop(), 0)
+        tick, _ = last_tick(player)
+        self.assertEqual(self.rejoin(new, player).state["tick"], tick)
 
     def test_a_drain_gives_up_on_a_missing_redis(self):
         node = self.node()

@@ -67,7 +67,8 @@ class Outages(FleetTest):
         with frozen(self.redis):
             with frozen(node):
                 time.sleep(3.1)
-            self.assert_plays_on(player)
+            self.assert_plays_on(player, 5)
+            self.assertNotIn("redis_failed", node.log(), "it waited until it had given up")
 
     def test_an_old_dump_brings_back_no_finished_room(self):
         node = self.node()
