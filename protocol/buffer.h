@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/// Bytes that belong to someone else.
+typedef struct byte_run {
+    const char *bytes;
+    size_t size;
+} byte_run;
+
+#define NO_BYTES ((byte_run){"", 0})
+
 /// All zeros is an empty buffer. If memory runs out, `failed` is set and later writes are ignored,
 /// so a writer checks once, at the end.
 typedef struct buffer {

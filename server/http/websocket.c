@@ -1,17 +1,12 @@
-// WebSocket (RFC 6455): the handshake, frames and pings. Frames are read here, not with wslay,
-// which shows a header only once some of its payload has come: too late to refuse it by its size.
+// The server's side of WebSocket (RFC 6455): the handshake, messages and pings.
 #include "server/http/local.h"
 
 #include "protocol/digest.h"
+#include "protocol/frames.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { OP_CONTINUE = 0, OP_TEXT = 1, OP_BINARY = 2, OP_CLOSE = 8, OP_PING = 9, OP_PONG = 10 };
-enum { FINAL = 0x80, RESERVED = 0x70, OPCODE = 0x0f, CONTROL = 0x08 }; // Of a header's first byte.
-enum { MASKED = 0x80, LENGTH = 0x7f, LENGTH_16 = 126, LENGTH_64 = 127 }; // Of its second.
-enum { HEADER_MAX_BYTES = 10, MASK_BYTES = 4, CONTROL_MAX_BYTES = 125, PIECE_BYTES = 4096 };
 
 /// Well inside the 60 s after which nginx and most other proxies drop a quiet connection.
 static const double PING_PERIOD_MAX_S = 20;
@@ -22,28 +17,17 @@ typedef struct utf8_state {
 } utf8_state;
 
 /// Nearly every read ends where a message ends, so a connection keeps one only in mid-message.
-typedef struct frame_reader {
-    uint8_t header[HEADER_MAX_BYTES + MASK_BYTES];
-    uint8_t header_done;
-    uint8_t message_opcode; ///< Of the unfinished message, or 0.
-    uint64_t size, done;    ///< Of this frame's payload.
+typedef struct incoming {
+    frame_reader frames;
     utf8_state text;
-    char control[CONTROL_MAX_BYTES];
-} frame_reader;
+} incoming;
 
 // ---- Frames out ---------------------------------------------------------------------------------
 
-static size_t header_size(uint64_t payload_size) {
-    if (payload_size < LENGTH_16) return 2;
-    return payload_size <= UINT16_MAX ? 4 : HEADER_MAX_BYTES;
-}
-
 /// A frame is written in one piece, so a control frame can never land in the middle of a state.
 static void send_frame(conn *c, uint8_t opcode, byte_run payload) {
-    const size_t size = header_size(payload.size);
-    uint8_t header[HEADER_MAX_BYTES] = {FINAL | opcode, payload.size};
-    if (size > 2) header[1] = size == 4 ? LENGTH_16 : LENGTH_64;
-    for (size_t i = 2; i < size; i++) header[i] = (uint64_t)payload.size >> 8 * (size - 1 - i);
+    uint8_t header[FRAME_HEADER_MAX];
+    const size_t size = frame_write_header(header, opcode, payload.size, NULL);
     conn_write(c, (byte_run){(const char *)header, size}, payload);
 }
 
@@ -62,40 +46,6 @@ static void send_close(conn *c, end_reason reason) {
 }
 
 // ---- Frames in ----------------------------------------------------------------------------------
-
-/// Whether a frame that starts with these two bytes may come next.
-static bool is_in_order(const frame_reader *reader) {
-    const uint8_t first = reader->header[0], opcode = first & OPCODE;
-    const uint8_t length = reader->header[1] & LENGTH;
-    if ((first & RESERVED) || !(reader->header[1] & MASKED)) return false;
-    if (opcode == OP_TEXT || opcode == OP_BINARY) return reader->message_opcode == 0;
-    if (opcode == OP_CONTINUE) return reader->message_opcode != 0;
-    if (!(first & FINAL) || length > CONTROL_MAX_BYTES) return false;
-    return opcode == OP_PING || opcode == OP_PONG || (opcode == OP_CLOSE && length != 1);
-}
-
-/// Where the mask starts. Until the second byte has come, this is a lower bound.
-static size_t mask_offset(const frame_reader *reader) {
-    const uint8_t length = reader->header[1] & LENGTH;
-    return length < LENGTH_16 ? 2 : length == LENGTH_16 ? 4 : HEADER_MAX_BYTES;
-}
-
-/// Judges each part of the header as soon as it is whole.
-static void take_header_byte(conn *c, frame_reader *reader, uint8_t byte) {
-    reader->header[reader->header_done++] = byte;
-    if (reader->header_done == 2 && !is_in_order(reader)) conn_close(c, END_BAD_FRAMING);
-    const size_t end = mask_offset(reader);
-    if (reader->header_done != end || c->stage != STAGE_OPEN) return;
-
-    reader->size = end == 2 ? reader->header[1] & LENGTH : 0;
-    for (size_t i = 2; i < end; i++) reader->size = reader->size << 8 | reader->header[i];
-    if (header_size(reader->size) != end || reader->size > INT64_MAX) {
-        conn_close(c, END_BAD_FRAMING);
-    } else if (!(reader->header[0] & CONTROL)) {
-        if (!reader->message_opcode) reader->message_opcode = reader->header[0] & OPCODE;
-        conn_admits_size(c, c->inbox.length + reader->size);
-    }
-}
 
 /// Whether the text so far is UTF-8, or can still become so if it has not ended. The ranges are
 /// those of RFC 3629, which leave out overlong forms, surrogates and all past U+10FFFF.
@@ -127,40 +77,18 @@ static end_reason judge_close(byte_run payload) {
     return continues_utf8(&(utf8_state){0}, reason, true) ? END_CLIENT : END_BAD_UTF8;
 }
 
-static void take_control(conn *c, uint8_t opcode, byte_run payload) {
-    if (opcode == OP_PING) send_frame(c, OP_PONG, payload);
-    if (opcode == OP_CLOSE) conn_close(c, judge_close(payload));
-}
-
-static void take_data(conn *c, frame_reader *reader, byte_run piece, bool message_ends) {
-    if (reader->message_opcode == OP_TEXT) {
-        if (!continues_utf8(&reader->text, piece, message_ends)) conn_close(c, END_BAD_UTF8);
-        if (c->stage == STAGE_OPEN) conn_deliver(c, piece, message_ends);
-    } else if (message_ends) {
+static void take_piece(conn *c, utf8_state *text, const frame_event *piece) {
+    if (piece->opcode == OP_TEXT) {
+        if (!continues_utf8(text, piece->payload, piece->is_last)) conn_close(c, END_BAD_UTF8);
+        if (c->stage == STAGE_OPEN) conn_deliver(c, piece->payload, piece->is_last);
+    } else if (piece->opcode == OP_BINARY && piece->is_last) {
         hub_refuse(c->service->hub, &c->link, ERROR_BAD_MESSAGE,
                    "expected a text message, not a binary one");
+    } else if (piece->opcode == OP_PING) {
+        send_frame(c, OP_PONG, piece->payload);
+    } else if (piece->opcode == OP_CLOSE) {
+        conn_close(c, judge_close(piece->payload));
     }
-    if (message_ends) reader->message_opcode = 0;
-}
-
-/// Unmasks and handles the next piece of a payload. Returns its size.
-static size_t take_payload(conn *c, frame_reader *reader, byte_run input) {
-    const uint8_t first = reader->header[0], *mask = reader->header + mask_offset(reader);
-    const uint64_t done = reader->done;
-    size_t size = input.size < PIECE_BYTES ? input.size : PIECE_BYTES;
-    if (size > reader->size - done) size = (size_t)(reader->size - done);
-
-    char piece[PIECE_BYTES], *plain = first & CONTROL ? reader->control + done : piece;
-    for (size_t i = 0; i < size; i++) plain[i] = (char)(input.bytes[i] ^ mask[(done + i) % 4]);
-    reader->done += size;
-    const bool frame_ends = reader->done == reader->size;
-    if (!(first & CONTROL)) {
-        take_data(c, reader, (byte_run){plain, size}, frame_ends && (first & FINAL));
-    } else if (frame_ends) {
-        take_control(c, first & OPCODE, (byte_run){reader->control, (size_t)reader->size});
-    }
-    if (frame_ends) reader->done = reader->header_done = 0;
-    return size;
 }
 
 static void release(conn *c) {
@@ -170,15 +98,16 @@ static void release(conn *c) {
 
 static void receive(conn *c, byte_run input) {
     c->waited_ms = 0;
-    frame_reader fresh = {0}, *reader = c->state ? c->state : &fresh;
-    for (size_t at = 0; at < input.size && c->stage == STAGE_OPEN;) {
-        if (reader->header_done < mask_offset(reader) + MASK_BYTES) {
-            take_header_byte(c, reader, (uint8_t)input.bytes[at++]);
-            if (reader->header_done < mask_offset(reader) + MASK_BYTES) continue;
-        }
-        at += take_payload(c, reader, (byte_run){input.bytes + at, input.size - at});
+    incoming fresh = {0}, *reader = c->state ? c->state : &fresh;
+    char scratch[FRAME_PIECE_MAX];
+    while (c->stage == STAGE_OPEN) {
+        const frame_event event = frame_read(&reader->frames, &input, scratch);
+        if (event.kind == FRAME_NONE) break;
+        if (event.kind == FRAME_MALFORMED) conn_close(c, END_BAD_FRAMING);
+        if (event.kind == FRAME_BEGINS) conn_admits_size(c, c->inbox.length + reader->frames.size);
+        if (event.kind == FRAME_PIECE) take_piece(c, &reader->text, &event);
     }
-    if (reader->header_done == 0 && reader->message_opcode == 0) {
+    if (reader->frames.header_done == 0 && reader->frames.message_opcode == 0) {
         release(c);
     } else if (!c->state) {
         c->state = malloc(sizeof fresh);

@@ -4,13 +4,6 @@
 
 #include "protocol/buffer.h"
 
-typedef struct byte_run {
-    const char *bytes;
-    size_t size;
-} byte_run;
-
-#define NO_BYTES ((byte_run){"", 0})
-
 /// All zeros is an empty backlog, and an empty backlog holds no memory.
 typedef struct backlog {
     buffer queue;

@@ -126,10 +126,10 @@ class Dependencies(InScratchDirectory):
         return subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
 
     def test_plain_make_names_what_is_missing_and_installs_nothing(self):
-        self.stand_in("old-cc", 'case "$*" in *-lwslay* | *-luv*) exit 1 ;; esac')
+        self.stand_in("old-cc", 'case "$*" in *-lcjson* | *-luv*) exit 1 ;; esac')
         done = self.call("make", f"BUILD={self.work}/build", "CC=old-cc")
         self.assertNotEqual(done.returncode, 0)
-        self.assertIn("Missing: libuv wslay\n", done.stderr)
+        self.assertIn("Missing: libuv cjson\n", done.stderr)
         self.assertIn("make deps FOR='build'", done.stderr)
         self.assertEqual(self.calls.read_text(), "")
 
