@@ -16,9 +16,9 @@
 #define BUILT_IN_FOLDER "scenes/"
 
 struct catalog {
-    catalog_entry *entries;
     size_t count;
     carom_scene_limits limits;
+    catalog_entry entries[];
 };
 
 static bool has_extension(const char *path, const char *extension) {
@@ -71,13 +71,6 @@ static void report_skipped(const char *path, const json_error *error) {
     buffer_release(&cause);
 }
 
-static catalog_entry *find(const catalog *scenes, const char *name) {
-    for (size_t i = 0; i < scenes->count; i++) {
-        if (strcmp(scenes->entries[i].name, name) == 0) return &scenes->entries[i];
-    }
-    return NULL;
-}
-
 /// Names an entry after its file. The name goes into messages and URLs, so it must be plain text.
 static bool name_entry(catalog_entry *entry, const char *file, json_error *error) {
     char stem[sizeof entry->name];
@@ -90,7 +83,7 @@ static bool name_entry(catalog_entry *entry, const char *file, json_error *error
 
 /// Takes over the entry's scene. There is always room: the array was sized for every file.
 static bool keep_entry(catalog *scenes, catalog_entry *entry, json_error *error) {
-    catalog_entry *old = find(scenes, entry->name);
+    catalog_entry *old = (catalog_entry *)catalog_find(scenes, entry->name);
     const bool taken = old && !old->built_in;
     entry->json = taken ? NULL : carom_scene_write(&entry->scene, CAROM_SCENE_COMPACT);
     if (!entry->json) {
@@ -157,19 +150,6 @@ static int compare_entries(const void *left, const void *right) {
     return order ? order : strcmp(a->name, b->name);
 }
 
-static catalog *allocate(size_t capacity, const carom_scene_limits *limits) {
-    catalog *scenes = calloc(1, sizeof *scenes);
-    catalog_entry *entries = calloc(capacity + 1, sizeof *entries);
-    if (!scenes || !entries) {
-        fprintf(stderr, "carom: out of memory\n");
-        free(scenes);
-        free(entries);
-        return NULL;
-    }
-    *scenes = (catalog){entries, 0, limits ? *limits : carom_scene_limits_defaults()};
-    return scenes;
-}
-
 catalog *catalog_create(const char *directory, const carom_scene_limits *limits) {
     struct dirent **files = NULL;
     const int file_count = directory ? scandir(directory, &files, is_scene_file, compare_files) : 0;
@@ -177,7 +157,10 @@ catalog *catalog_create(const char *directory, const carom_scene_limits *limits)
         fprintf(stderr, "carom: cannot list the scenes in %s: %s\n", directory, strerror(errno));
         return NULL;
     }
-    catalog *scenes = allocate(asset_count + (size_t)file_count, limits);
+    const size_t capacity = asset_count + (size_t)file_count;
+    catalog *scenes = calloc(1, sizeof *scenes + capacity * sizeof *scenes->entries);
+    if (scenes) scenes->limits = limits ? *limits : carom_scene_limits_defaults();
+    if (!scenes) fprintf(stderr, "carom: out of memory\n");
     for (size_t i = 0; scenes && i < asset_count; i++) {
         if (built_in_file(&assets[i])) add_built_in(scenes, &assets[i]);
     }
@@ -193,7 +176,6 @@ catalog *catalog_create(const char *directory, const carom_scene_limits *limits)
 void catalog_destroy(catalog *scenes) {
     if (!scenes) return;
     for (size_t i = 0; i < scenes->count; i++) release_entry(&scenes->entries[i]);
-    free(scenes->entries);
     free(scenes);
 }
 
@@ -206,7 +188,10 @@ const catalog_entry *catalog_at(const catalog *scenes, size_t index) {
 }
 
 const catalog_entry *catalog_find(const catalog *scenes, const char *name) {
-    return find(scenes, name);
+    for (size_t i = 0; i < scenes->count; i++) {
+        if (strcmp(scenes->entries[i].name, name) == 0) return &scenes->entries[i];
+    }
+    return NULL;
 }
 
 // ---- A command's scene --------------------------------------------------------------------------

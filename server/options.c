@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -60,14 +59,14 @@ static int print_wrapped(const char *text, int column, int indent) {
 /// A default that is out of range stands for "unset", and is left for the help text to explain.
 static void describe_default(const flag *row, char phrase[PHRASE_SIZE]) {
     phrase[0] = '\0';
-    if (row->required) {
-        snprintf(phrase, PHRASE_SIZE, "Required.");
-    } else if (row->list) {
+    if (row->list) {
         snprintf(phrase, PHRASE_SIZE, "May be repeated.");
     } else if (row->text && *row->text && !row->secret) {
         snprintf(phrase, PHRASE_SIZE, "Default: %s", *row->text);
     } else if (row->integer && (double)*row->integer >= row->min) {
         snprintf(phrase, PHRASE_SIZE, "Default: %" PRId64, *row->integer);
+    } else if (row->small_integer) {
+        snprintf(phrase, PHRASE_SIZE, "Default: %d", *row->small_integer);
     } else if (row->number && *row->number >= row->min) {
         snprintf(phrase, PHRASE_SIZE, "Default: %.15g", *row->number);
     } else if (row->choice && *row->choice >= 0) {
@@ -108,18 +107,15 @@ static bool set_bool(const flag *row, const char *value) {
     return *row->on || strcmp(value, "0") == 0 || strcmp(value, "false") == 0;
 }
 
-static bool set_integer(const flag *row, const char *value) {
-    char *end = NULL;
-    errno = 0;
-    *row->integer = strtoll(value, &end, 10);
-    const double number = (double)*row->integer;
-    return errno == 0 && end != value && *end == '\0' && number >= row->min && number <= row->max;
-}
-
+/// No range comes near 2^53, so a double holds every whole number that is allowed.
 static bool set_number(const flag *row, const char *value) {
     char *end = NULL;
-    *row->number = strtod(value, &end);
-    return end != value && *end == '\0' && *row->number >= row->min && *row->number <= row->max;
+    const double number = row->number ? strtod(value, &end) : (double)strtoll(value, &end, 10);
+    if (end == value || *end != '\0' || !(number >= row->min && number <= row->max)) return false;
+    if (row->number) *row->number = number;
+    if (row->integer) *row->integer = (int64_t)number;
+    if (row->small_integer) *row->small_integer = (int)number;
+    return true;
 }
 
 static bool set_choice(const flag *row, const char *value) {
@@ -137,8 +133,7 @@ static bool add_item(const flag *row, const char *value) {
 
 static bool set_value(const flag *row, const char *value) {
     if (row->on) return set_bool(row, value);
-    if (row->integer) return set_integer(row, value);
-    if (row->number) return set_number(row, value);
+    if (row->integer || row->small_integer || row->number) return set_number(row, value);
     if (row->choice) return set_choice(row, value);
     if (row->list) return add_item(row, value);
     *row->text = value;
@@ -153,8 +148,8 @@ static void describe_allowed(const flag *row, char phrase[PHRASE_SIZE]) {
     } else if (row->list) {
         snprintf(phrase, PHRASE_SIZE, "at most %d values", FLAG_LIST_MAX);
     } else {
-        snprintf(phrase, PHRASE_SIZE, "a %snumber from %.15g to %.15g",
-                 row->integer ? "whole " : "", row->min, row->max);
+        snprintf(phrase, PHRASE_SIZE, "a %snumber from %.15g to %.15g", row->number ? "" : "whole ",
+                 row->min, row->max);
     }
 }
 
@@ -167,19 +162,18 @@ static void assign(const char *command, const flag *row, const char *source, con
     options_refuse(command, "%s: expected %s, not '%s'", source, allowed, value);
 }
 
-static bool assign_from_environment(const char *command, const flag *row) {
+static void assign_from_environment(const char *command, const flag *row) {
     char variable[PHRASE_SIZE];
     snprintf(variable, sizeof variable, "CAROM_%s", row->name);
     for (char *c = variable; *c; c++) *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
     char *value = getenv(variable);
-    if (!value || !*value) return false;
+    if (!value || !*value) return;
     if (row->list) {
         // Split in place, so that the items last as long as the process.
         while (value) assign(command, row, variable, strsep(&value, ","));
     } else {
         assign(command, row, variable, value);
     }
-    return true;
 }
 
 // ---- The command line ---------------------------------------------------------------------------
@@ -237,10 +231,8 @@ operands options_parse(const command_line *line, int argc, char **argv) {
         options_refuse(command, "unexpected argument '%s%s'", host ? "..." : "",
                        host ? host : word);
     }
-    for (size_t i = 0; i < count_flags(line); i++) {
-        const flag *row = &line->flags[i];
-        if (given[i] || (line->environment && assign_from_environment(command, row))) continue;
-        if (row->required) options_refuse(command, "--%s is required", row->name);
+    for (size_t i = 0; line->environment && i < count_flags(line); i++) {
+        if (!given[i]) assign_from_environment(command, &line->flags[i]);
     }
     return rest;
 }

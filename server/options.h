@@ -27,14 +27,14 @@ typedef struct flag {
     bool *on;
     const char **text;
     int64_t *integer;
+    int *small_integer;
     double *number;
     int *choice; ///< An index into `choices`.
     flag_list *list;
 
-    double min, max;            ///< For `integer` and `number`. Both ends are allowed.
+    double min, max;            ///< For the three kinds of number. Both ends are allowed.
     const char *const *choices; ///< Ends with NULL.
-    bool required;
-    bool secret; ///< Its value is never printed.
+    bool secret;                ///< Its value is never printed.
 } flag;
 
 typedef struct command_line {

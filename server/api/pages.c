@@ -49,7 +49,7 @@ void get_page(http_request *request) {
 void get_www(http_request *request) {
     const char *root = api_of(request)->www;
     if (root) {
-        http_send_site(request, root, http_rest(request));
+        http_send_file(request, root, http_rest(request), true);
     } else {
         http_fail(request, 404, "this server was started without --www");
     }

@@ -237,7 +237,7 @@ void get_recording(http_request *request) {
     if (!archive_is_id(path, length) || !(wants_file || wanted.wants_clip || !*rest)) {
         http_fail(request, 404, "there is no such recording");
     } else if (wants_file) {
-        http_send_file(request, recorder_folder(recorder), path);
+        http_send_file(request, recorder_folder(recorder), path, false);
     } else if (!wanted.wants_clip || read_clip(request, &wanted.clip)) {
         memcpy(wanted.id, path, length);
         enqueue(wanted);

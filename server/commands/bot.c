@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "server/commands/commands.h"
-#include "server/commands/connect.h"
 #include "server/options.h"
 
 int command_bot(int argc, char **argv) {

@@ -2,6 +2,8 @@
 #ifndef CAROM_COMMANDS_H
 #define CAROM_COMMANDS_H
 
+#include "clients/address.h"
+
 int command_serve(int argc, char **argv);
 int command_script(int argc, char **argv);
 int command_run(int argc, char **argv);
@@ -10,5 +12,10 @@ int command_replay(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_load(int argc, char **argv);
 int command_bot(int argc, char **argv);
+
+#define CONNECT_DEFAULT_URL "ws://127.0.0.1:7070/ws"
+
+/// Reads and resolves the value of --connect. It exits, with the cause, if that fails.
+address connect_address(const char *command, const char *url);
 
 #endif

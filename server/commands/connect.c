@@ -1,4 +1,5 @@
-#include "server/commands/connect.h"
+// What the commands that are clients have in common.
+#include "server/commands/commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "server/commands/commands.h"
-#include "server/commands/connect.h"
 #include "server/options.h"
 #include "server/progress.h"
 

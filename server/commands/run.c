@@ -35,8 +35,7 @@ typedef struct run {
 static void read_arguments(run *job, int argc, char **argv) {
     static const char *const formats[] = {"json", "csv", NULL};
     const flag flags[] = {
-        {"ticks", "N", "How many ticks to run.", .integer = &job->ticks, .max = 1e15,
-         .required = true},
+        {"ticks", "N", "How many ticks to run. Required.", .integer = &job->ticks, .max = 1e15},
         {"every", "K", "Print every K-th tick, and the first and last.", .integer = &job->every,
          .min = 1, .max = 1e15},
         {"inputs", "FILE",
@@ -58,6 +57,7 @@ static void read_arguments(run *job, int argc, char **argv) {
         .operands_max = 1,
     };
     job->scene_name = options_parse(&line, argc, argv).items[0];
+    if (job->ticks < 0) options_refuse(argv[0], "--ticks is required");
     if (job->hits && job->format == FORMAT_CSV) {
         options_refuse(argv[0], "--hits needs --format json, since the table has no events");
     }
@@ -147,7 +147,7 @@ static bool play(run *job) {
 }
 
 int command_run(int argc, char **argv) {
-    run job = {.every = 1};
+    run job = {.ticks = -1, .every = 1};
     read_arguments(&job, argc, argv);
     if (!catalog_load_argument(job.scene_name, &job.scene)) return EXIT_FAILURE;
 

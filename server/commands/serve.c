@@ -28,48 +28,24 @@ typedef struct server {
     hub *hub;
     int listener;
     struct sockaddr_storage bound;
-    buffer url;
+    buffer url, error;
     fleet *fleet;
     socket_set *sockets;
     tick_pacer pacer;
     uv_signal_t signals[STOP_SIGNAL_COUNT];
     uv_timer_t owner_timer;
     bool owner_is_parent;
-    size_t stop_steps_begun;
 } server;
 
 // ---- Stopping -----------------------------------------------------------------------------------
 
-static void continue_stopping(void *context);
-
-static void hand_rooms_over(server *s) {
-    if (s->fleet) {
-        fleet_drain(s->fleet, continue_stopping);
-    } else {
-        continue_stopping(s);
-    }
-}
-
-static void close_connections(server *s) {
-    sockets_stop(s->sockets, continue_stopping);
-}
-
 /// The loop then ends by itself, once all work on the thread pool is done.
-static void stop_ticking(server *s) {
-    pacer_stop(&s->pacer);
+static void stop_ticking(void *context) {
+    pacer_stop(&((server *)context)->pacer);
 }
 
-/// Each step but the last calls continue_stopping when it is done, at once or later. Rooms tick and
-/// clients are served until then.
-static void (*const stop_steps[])(server *s) = {
-    hand_rooms_over,
-    close_connections,
-    stop_ticking,
-};
-
-static void continue_stopping(void *context) {
-    server *s = context;
-    stop_steps[s->stop_steps_begun++](s);
+static void close_connections(void *context) {
+    sockets_stop(((server *)context)->sockets, stop_ticking);
 }
 
 static void begin_stopping(server *s) {
@@ -77,7 +53,11 @@ static void begin_stopping(server *s) {
     // With these closed, a second signal ends the process at once.
     for (int i = 0; i < STOP_SIGNAL_COUNT; i++) uv_close((uv_handle_t *)&s->signals[i], NULL);
     s->api.ready = false;
-    continue_stopping(s);
+    if (s->fleet) {
+        fleet_drain(s->fleet, close_connections); // Rooms tick and clients are served meanwhile.
+    } else {
+        close_connections(s);
+    }
 }
 
 static void on_stop_signal(uv_signal_t *handle, int number) {
@@ -130,12 +110,9 @@ static bool load_scenes(server *s) {
 }
 
 static bool listen_for_clients(server *s) {
-    buffer error = {0};
-    s->listener = tcp_listen(s->settings.host, (int)s->settings.port, &s->bound, &error);
-    if (s->listener < 0) complain(error.data);
-    buffer_release(&error);
+    s->listener = tcp_listen(s->settings.host, (int)s->settings.port, &s->bound, &s->error);
     invitation_append_url(&s->url, s->settings.public_url, &s->bound);
-    return s->listener >= 0;
+    return s->listener >= 0 || complain(s->error.data);
 }
 
 static net_limits fit_to_open_files(net_limits limits) {
@@ -180,11 +157,8 @@ static bool create_service(server *s) {
 
 static bool start_recording(server *s) {
     if (!s->settings.recording.data) return true;
-    buffer error = {0};
-    s->api.recorder = recorder_start(&s->settings.recording, &s->loop, s->hub, &error);
-    if (!s->api.recorder) complain(error.data);
-    buffer_release(&error);
-    return s->api.recorder != NULL;
+    s->api.recorder = recorder_start(&s->settings.recording, &s->loop, s->hub, &s->error);
+    return s->api.recorder || complain(s->error.data);
 }
 
 static void yield_to_ticks(void *context) {
@@ -240,6 +214,7 @@ int command_serve(int argc, char **argv) {
     fleet_destroy(s.fleet);
     if (s.scenes) catalog_destroy(s.scenes);
     buffer_release(&s.url);
+    buffer_release(&s.error);
     uv_loop_close(&s.loop);
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
 }

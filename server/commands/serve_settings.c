@@ -4,19 +4,15 @@
 
 #include <string.h>
 
-/// The hub counts in ints, and flags in 64 bits.
-typedef struct hub_counts {
-    int64_t rooms, bodies, custom_bodies, tick_rate, nesting, messages_per_s, tick_slots;
-} hub_counts;
-
 static const char DESCRIPTION[] =
     "Runs the server. One port serves the web client, WebSocket at /ws, and TCP with one JSON "
     "object a line. SIGINT or SIGTERM stops it.";
 
 #define COUNT(field, low, high) .integer = &(field), .min = (low), .max = (high)
+#define SMALL(field, low, high) .small_integer = &(field), .min = (low), .max = (high)
 #define AMOUNT(field, low, high) .number = &(field), .min = (low), .max = (high)
 
-static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **argv) {
+static void parse_flags(serve_settings *s, int argc, char **argv) {
     net_limits *net = &s->limits;
     hub_limits *rooms = &s->hub.limits;
     int level = LOG_INFO;
@@ -64,14 +60,14 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
         {"max-buffers", "BYTES", "Memory for all backlogs and unfinished messages.",
          COUNT(net->buffer_bytes, 1 << 16, 1e12)},
         {"max-message-rate", "N", "Messages a second from one client.",
-         COUNT(counts->messages_per_s, 1, 1e9)},
+         SMALL(rooms->messages_per_s, 1, 1e9)},
         {"max-nesting", "N", "Arrays and objects inside one another in a message.",
-         COUNT(counts->nesting, 1, 1000)},
-        {"max-rooms", "N", "Rooms at one time.", COUNT(counts->rooms, 1, 1e6)},
-        {"max-bodies", "N", "Balls and bats in a room.", COUNT(counts->bodies, 1, 1e6)},
+         SMALL(rooms->nesting, 1, 1000)},
+        {"max-rooms", "N", "Rooms at one time.", SMALL(rooms->rooms, 1, 1e6)},
+        {"max-bodies", "N", "Balls and bats in a room.", SMALL(rooms->bodies, 1, 1e6)},
         {"max-custom-bodies", "N", "Things in a scene that a client sends; 0 refuses such scenes.",
-         COUNT(counts->custom_bodies, 0, 1e6)},
-        {"max-tick-rate", "HZ", "Ticks a second in a room.", COUNT(counts->tick_rate, 1, 1e4)},
+         SMALL(rooms->custom_bodies, 0, 1e6)},
+        {"max-tick-rate", "HZ", "Ticks a second in a room.", SMALL(rooms->tick_rate, 1, 1e4)},
         {"max-cpu", "SHARE", "The share of one core past which new rooms are refused.",
          AMOUNT(rooms->cpu_share, 0, 1)},
 
@@ -89,7 +85,7 @@ static void parse_flags(serve_settings *s, hub_counts *counts, int argc, char **
          AMOUNT(rooms->lockstep_timeout_s, 0, 86400)},
 
         {"tick-slots", "N", "The moments in each tick period at which rooms start their ticks.",
-         COUNT(counts->tick_slots, 1, 64)},
+         SMALL(s->hub.tick_slots, 1, 64)},
         {"gather-ms", "MS", "How long a busy server may leave a player unread; 0 never does.",
          AMOUNT(s->gather_ms, 0, 100)},
         {0},
@@ -168,18 +164,7 @@ serve_settings serve_settings_parse(int argc, char **argv) {
         .recording = recorder_defaults(),
         .hub = hub_defaults(),
     };
-    hub_limits *limits = &s.hub.limits;
-    hub_counts counts = {limits->rooms,     limits->bodies,  limits->custom_bodies,
-                         limits->tick_rate, limits->nesting, limits->messages_per_s,
-                         s.hub.tick_slots};
-    parse_flags(&s, &counts, argc, argv);
-    limits->rooms = (int)counts.rooms;
-    limits->bodies = (int)counts.bodies;
-    limits->custom_bodies = (int)counts.custom_bodies;
-    limits->tick_rate = (int)counts.tick_rate;
-    limits->nesting = (int)counts.nesting;
-    limits->messages_per_s = (int)counts.messages_per_s;
-    s.hub.tick_slots = (int)counts.tick_slots;
+    parse_flags(&s, argc, argv);
     check_settings(&s);
     read_fleet_settings(&s);
     return s;

@@ -18,7 +18,7 @@
 enum { PIECE_BYTES = 64 << 10 };
 
 typedef struct download {
-    char *root;
+    const char *root;
     buffer path;
     bool site;
 
@@ -74,7 +74,6 @@ const char *media_type(const char *name) {
 
 static void download_destroy(download *d) {
     if (d->fd >= 0) close(d->fd);
-    free(d->root);
     buffer_release(&d->path);
     buffer_release(&d->piece);
     free(d);
@@ -166,24 +165,16 @@ static void answer(http_request *request, void *data) {
     download_destroy(d);
 }
 
-static void start(http_request *request, const char *root, const char *path, bool site) {
+void http_send_file(http_request *request, const char *root, const char *path, bool site) {
     download *d = malloc(sizeof *d);
     if (d) {
-        *d = (download){.root = strdup(root), .site = site, .fd = -1};
+        *d = (download){.root = root, .site = site, .fd = -1};
         buffer_puts(&d->path, path);
-        if (d->root && !d->path.failed) {
-            http_defer(request, look_up, answer, d);
-            return;
-        }
-        download_destroy(d);
     }
-    http_fail(request, 503, "out of memory");
-}
-
-void http_send_file(http_request *request, const char *root, const char *path) {
-    start(request, root, path, false);
-}
-
-void http_send_site(http_request *request, const char *root, const char *path) {
-    start(request, root, path, true);
+    if (d && !d->path.failed) {
+        http_defer(request, look_up, answer, d);
+    } else {
+        free(d);
+        http_fail(request, 503, "out of memory");
+    }
 }

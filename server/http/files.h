@@ -8,11 +8,9 @@
 const char *media_type(const char *name);
 
 /// Streams the regular file at `path` within the folder `root`, or answers 404. No path and no
-/// symbolic link leads out of the folder, or to a name that starts with a dot. The strings are
-/// copied.
-void http_send_file(http_request *request, const char *root, const char *path);
-
-/// Likewise, but a folder is answered with its index.html, or else a list of what it holds.
-void http_send_site(http_request *request, const char *root, const char *path);
+/// symbolic link leads out of the folder, or to a name that starts with a dot. In a `site`, a
+/// folder is answered with its index.html, or else a list of what it holds. `root` must outlast the
+/// request.
+void http_send_file(http_request *request, const char *root, const char *path, bool site);
 
 #endif
