@@ -96,7 +96,7 @@ class Script(ClientTest):
             server --max-message 300  # A comment.
             let id 7
             test malformed text, and a # in a title
-            ada raw {"type":"ping","id":"\xff"}
+            ada raw {"type":"ping","id":"\x01"}
             ada next {type: "error", code: "bad_json"}
             ada raw {"type":"ping","id":"a\{3}#${id}"}
             ada next {id: "aaa#7"}
