@@ -100,7 +100,7 @@ class Client:
         self._redirects = 0
         try:
             self.send("join", **self._join)
-            welcome = self._wait_for_answer("join", lambda message: message["type"] == "welcome")
+            welcome = self._wait_for_answer("join", lambda m: m.get("type") == "welcome")
         except CaromError:
             self._join = before  # A refused join leaves us where we were.
             raise
