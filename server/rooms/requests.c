@@ -1,4 +1,5 @@
 // Who may ask for what, and the requests that any player or any client can make.
+#include <assert.h>
 #include <string.h>
 
 #include "core/world/controls.h"
@@ -54,6 +55,7 @@ outcome handle_leave(const call *call) {
 }
 
 outcome handle_bat(const call *call) {
+    assert(call->member && "its row asks for a player");
     room *room = call->room;
     const bat_request *input = &call->request->bat;
     const carom_id bat = input->bat < 0 ? call->member->bat : input->bat;
