@@ -86,9 +86,9 @@ bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t
     tree->nodes.count = 0;
     tree->item_count = count;
     add_branch(tree, leaves, count);
-    tree->clearing = tree->nodes.items[0].box;
+    tree->free_box = tree->nodes.items[0].box;
     for (uint32_t i = 0; i < count; i++)
-        tree->clearing = largest_beside(tree->clearing, leaves[i].box);
+        tree->free_box = largest_beside(tree->free_box, leaves[i].box);
     free(leaves);
     return true;
 }

@@ -17,8 +17,7 @@ typedef struct tree_node {
 typedef struct box_tree {
     ARRAY_OF(tree_node) nodes;
     uint32_t item_count;
-    carom_box
-        clearing; ///< A large box with no item inside. On most tables it is most of the table.
+    carom_box free_box; ///< A large one with no item inside: often most of the table.
 } box_tree;
 
 /// Builds the tree anew over `count` items of `stride` bytes, each of which starts with its box.
@@ -31,7 +30,7 @@ typedef struct tree_search {
 } tree_search;
 
 static inline tree_search tree_search_box(const box_tree *tree, carom_box box) {
-    return (tree_search){tree, box, box_is_inside(&box, &tree->clearing) ? tree->nodes.count : 0};
+    return (tree_search){tree, box, box_is_inside(&box, &tree->free_box) ? tree->nodes.count : 0};
 }
 
 /// Finds the next item whose box meets the search's, or returns false.

@@ -1,6 +1,8 @@
 // Finding the resting contacts, and the overlaps that are left when a body is put on top of
 // another.
-#include "core/solver/step.h"
+#include "core/solver/contacts.h"
+#include "core/solver/pairs.h"
+#include "core/solver/phases.h"
 
 /// Bodies rest on each other if they meet slower than their forces would make them in this many
 /// ticks. A bounce that weak would be over within a few ticks anyway.
@@ -9,15 +11,18 @@ static const double RESTING_TICKS = 3.0;
 /// Contacts are looked for no further away than this share of a radius.
 static const double REACH_MAX = 0.5;
 
-/// Tangled bodies move apart by this share of the smaller radius a tick.
-static const double UNTANGLE_DEPTH = 0.25;
-
 /// The end of one wall is part of another if it lies within this share of the ball's radius of it.
 static const double JOINT_DEPTH = 1e-3;
 
 /// Discs that do not overlap have three contacts each at most, on the whole, besides those on
 /// walls.
 enum { CONTACTS_PER_DISC = 8, CONTACTS_SPARE = 256, NEAR_WALLS_MAX = 32 };
+
+/// A wall within reach of the ball whose contacts are being found.
+typedef struct near_wall {
+    wall_point nearest;
+    carom_id id;
+} near_wall;
 
 /// One ball's search, and the warm-start impulses that it had in the last step.
 typedef struct finder {
@@ -28,9 +33,9 @@ typedef struct finder {
     uint32_t contacts_max;
 } finder;
 
-static carom_vec2 half_kick_of(const step *s, uint32_t slot) {
-    const bool kicked = slot != NO_SLOT && disc_is(s, slot, DISC_KICKED);
-    return kicked ? s->kicks.items[slot].late : carom_vec(0.0, 0.0);
+static carom_vec2 half_dv_of(const step *s, uint32_t slot) {
+    const bool has_delta = slot != NO_SLOT && disc_is(s, slot, DISC_DELTA);
+    return has_delta ? s->deltas.items[slot].late : carom_vec(0.0, 0.0);
 }
 
 static bool ball_has(const step *s, uint32_t slot, unsigned flags) {
@@ -53,26 +58,25 @@ static double last_impulse(const finder *f, const contact *c) {
 
 // An elastic contact must not swallow a bounce that could be seen. It rests only if the bodies are
 // touching and all but still, or if a whole bounce would be over within the tick.
-static bool rests_elastically(const step *s, const contact *c, double speed, double half_kick) {
-    if (c->gap <= GRAZE_DEPTH * smaller_radius(s, c) && speed < half_kick) return true;
-    const double press =
-        -carom_dot(carom_sub(half_kick_of(s, c->a), half_kick_of(s, c->b)), c->normal);
+static bool rests_elastically(const step *s, const contact *c, double speed, double half_dv) {
+    if (c->gap <= GRAZE_DEPTH * smaller_radius(s, c) && speed < half_dv) return true;
+    const double press = -carom_dot(carom_sub(half_dv_of(s, c->a), half_dv_of(s, c->b)), c->normal);
     return press > 0.0 && speed * speed + 4.0 * press * c->gap / s->world->dt < press * press;
 }
 
 static bool rests(const step *s, const contact *c) {
     const double small = smaller_radius(s, c), dt = s->world->dt;
-    if (c->gap < -TANGLE_DEPTH * small || c->gap > REACH_MAX * small) return false;
+    if (c->gap < -PASS_DEPTH * small || c->gap > REACH_MAX * small) return false;
     carom_vec2 relative = true_velocity_at(s, c->a, 0.0);
     if (c->b != NO_SLOT) relative = carom_sub(relative, true_velocity_at(s, c->b, 0.0));
     const double speed = fabs(carom_dot(relative, c->normal));
-    const double half_kick =
-        sqrt(greater(length_squared(half_kick_of(s, c->a)), length_squared(half_kick_of(s, c->b))));
-    if (c->elastic && c->impulse == 0.0) return rests_elastically(s, c, speed, half_kick);
-    const double slow = 2.0 * RESTING_TICKS * half_kick;
+    const double half_dv =
+        sqrt(greater(length_squared(half_dv_of(s, c->a)), length_squared(half_dv_of(s, c->b))));
+    if (c->elastic && c->impulse == 0.0) return rests_elastically(s, c, speed, half_dv);
+    const double slow = 2.0 * RESTING_TICKS * half_dv;
     if (speed < slow && c->gap < slow * dt) return true;
     if (c->elastic) return false;
-    // Inelastic impacts in a crowd would go on without end, and come to what the springs do at
+    // Inelastic impacts in a crowd would go on without end, and come to what the constraints do at
     // once.
     if (is_jammed(s, c)) return c->gap < JAMMED_DEPTH * small;
     return slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
@@ -80,11 +84,11 @@ static bool rests(const step *s, const contact *c) {
 
 static bool is_pressed(const step *s, const contact *c) {
     return c->b == NO_SLOT || c->impulse > 0.0 || c->gap < -GRAZE_DEPTH * smaller_radius(s, c) ||
-           !vec_equal(half_kick_of(s, c->a), half_kick_of(s, c->b)) || is_jammed(s, c);
+           !vec_equal(half_dv_of(s, c->a), half_dv_of(s, c->b)) || is_jammed(s, c);
 }
 
 static bool is_listed(const finder *f, const contact *c) {
-    const contact_set *set = &f->s->contacts;
+    const contact_set *set = f->s->contacts;
     for (uint32_t i = set->firsts.items[f->index]; i < set->resting.count; i++) {
         if (set->resting.items[i].b == c->b) return true;
     }
@@ -93,7 +97,7 @@ static bool is_listed(const finder *f, const contact *c) {
 
 static void consider(finder *f, contact c) {
     step *s = f->s;
-    contact_set *set = &s->contacts;
+    contact_set *set = s->contacts;
     c.impulse = last_impulse(f, &c);
     if (rests(s, &c)) {
         if (set->resting.count >= f->contacts_max || (c.b != NO_SLOT && is_listed(f, &c))) return;
@@ -104,7 +108,8 @@ static void consider(finder *f, contact c) {
         f->warm_starts_kept += c.impulse > 0.0;
     } else if (c.gap < -2.0 * GRAZE_DEPTH * smaller_radius(s, &c)) {
         s->unsettled = true;
-        if (set->tangles.count < f->contacts_max) s->out_of_memory |= !ARRAY_PUSH(set->tangles, c);
+        if (set->penetrations.count < f->contacts_max)
+            s->out_of_memory |= !ARRAY_PUSH(set->penetrations, c);
     }
 }
 
@@ -122,7 +127,7 @@ static void find_discs(finder *f, double reach) {
     for (uint32_t i = 0; i < s->grid.found.count; i++) {
         const uint32_t b = s->grid.found.items[i], body = s->discs.items[b].body;
         if (body <= f->index || !(is_movable(s, a) || is_movable(s, b))) continue;
-        if (!carom_discs_collide(s, a, b)) continue;
+        if (!discs_collide(s, a, b)) continue;
         const carom_vec2 offset = carom_sub(origin_of(s, a), origin_of(s, b));
         const double distance = carom_length(offset);
         const bool is_bat = disc_is(s, b, DISC_BAT);
@@ -135,7 +140,7 @@ static void find_discs(finder *f, double reach) {
                         .b = b,
                         .other = (int32_t)(is_bat ? bat_id_of(s, b) : body),
                         .kind = is_bat ? CAROM_BAT : CAROM_BALL,
-                        .elastic = carom_pair_restitution(s, a, b) >= 1.0,
+                        .elastic = pair_restitution(s, a, b) >= 1.0,
                     });
     }
 }
@@ -149,7 +154,7 @@ static void consider_wall(finder *f, carom_id id, const wall_point *nearest) {
                     .other = id,
                     .kind = CAROM_WALL,
                     .part = (uint8_t)nearest->part,
-                    .elastic = carom_wall_restitution(f->s, f->slot, id) >= 1.0,
+                    .elastic = wall_restitution(f->s, f->slot, id) >= 1.0,
                 });
 }
 
@@ -168,8 +173,8 @@ static void find_border(finder *f, double reach) {
 /// trip over it.
 static bool is_joint(const finder *f, const wall_point *end) {
     const step *s = f->s;
-    for (uint32_t i = 0; i < s->contacts.near_walls.count; i++) {
-        const near_wall *other = &s->contacts.near_walls.items[i];
+    for (uint32_t i = 0; i < s->contacts->near_walls.count; i++) {
+        const near_wall *other = &s->contacts->near_walls.items[i];
         if (other->nearest.distance > end->distance ||
             vec_equal(other->nearest.point, end->point)) {
             continue;
@@ -183,7 +188,7 @@ static bool is_joint(const finder *f, const wall_point *end) {
 
 static void find_walls(finder *f, double reach) {
     step *s = f->s;
-    contact_set *set = &s->contacts;
+    contact_set *set = s->contacts;
     const carom_vec2 position = origin_of(s, f->slot);
     reach += s->paths.radius[f->slot];
     set->near_walls.count = 0;
@@ -196,7 +201,7 @@ static void find_walls(finder *f, double reach) {
         if (!nearest.solid || nearest.distance > reach) continue;
         const bool passing_through =
             wall_is_one_sided(w) &&
-            nearest.distance < (1.0 - TANGLE_DEPTH) * s->paths.radius[f->slot] &&
+            nearest.distance < (1.0 - PASS_DEPTH) * s->paths.radius[f->slot] &&
             carom_dot(true_velocity_at(s, f->slot, 0.0), nearest.normal) > 0.0;
         if (!passing_through)
             s->out_of_memory |= !ARRAY_PUSH(set->near_walls, ((near_wall){nearest, id}));
@@ -209,12 +214,12 @@ static void find_walls(finder *f, double reach) {
 }
 
 /// Wakes a ball that has lost a contact that bore a load, and whatever else it rested on.
-static void stir_bearers(const finder *f) {
+static void wake_neighbours(const finder *f) {
     step *s = f->s;
-    if (f->slot != NO_SLOT) s->discs.items[f->slot].flags |= DISC_STIRRED;
+    if (f->slot != NO_SLOT) s->discs.items[f->slot].flags |= DISC_WOKEN;
     for (const warm_start *each = f->warm_starts; each < f->warm_starts_end; each++) {
         const uint32_t other = each->kind == CAROM_BALL ? s->slots.items[each->other] : NO_SLOT;
-        if (other != NO_SLOT) s->discs.items[other].flags |= DISC_STIRRED;
+        if (other != NO_SLOT) s->discs.items[other].flags |= DISC_WOKEN;
     }
 }
 
@@ -228,20 +233,20 @@ static void find_for_ball(finder *f, double slow_travel) {
     if (s->world->walls.count > 0) find_walls(f, reach);
 }
 
-static double largest_half_kick(const step *s) {
+static double largest_half_dv(const step *s) {
     double squared = 0.0;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        squared = greater(squared, length_squared(half_kick_of(s, slot)));
+        squared = greater(squared, length_squared(half_dv_of(s, slot)));
     }
     return sqrt(squared);
 }
 
 bool carom_contacts_find(step *s) {
     const carom_world *world = s->world;
-    contact_set *set = &s->contacts;
+    contact_set *set = s->contacts;
     if (!ARRAY_RESERVE(set->firsts, (size_t)world->balls.count + 1)) return false;
-    set->half_kick_max = largest_half_kick(s);
-    const double slow_travel = 2.0 * RESTING_TICKS * set->half_kick_max * world->dt;
+    set->half_dv_max = largest_half_dv(s);
+    const double slow_travel = 2.0 * RESTING_TICKS * set->half_dv_max * world->dt;
     finder f = {.s = s, .contacts_max = CONTACTS_PER_DISC * s->discs.count + CONTACTS_SPARE};
     uint32_t next_start = 0;
     s->work = 0;
@@ -256,7 +261,7 @@ bool carom_contacts_find(step *s) {
         f.slot = s->slots.items[f.index];
         set->firsts.items[f.index] = set->resting.count;
         if (f.slot != NO_SLOT && s->work < work_budget(s)) find_for_ball(&f, slow_travel);
-        if (f.warm_starts_kept < next_start - first_start) stir_bearers(&f);
+        if (f.warm_starts_kept < next_start - first_start) wake_neighbours(&f);
     }
     set->firsts.items[world->balls.count] = set->resting.count;
     if (s->work >= work_budget(s)) s->unsettled = true;
@@ -265,52 +270,30 @@ bool carom_contacts_find(step *s) {
     return !s->out_of_memory;
 }
 
-// An elastic contact passes a blow on at once. Its spring would soak up some of the energy.
+// An elastic contact passes a blow on at once. Its constraint would soak up some of the energy.
 static bool holds(const step *s, const contact *c) {
     if (!c->elastic) return true;
     carom_vec2 relative = velocity_of(s, c->a);
     if (c->b != NO_SLOT) relative = carom_sub(relative, velocity_of(s, c->b));
-    const double slow = 2.0 * RESTING_TICKS * s->contacts.half_kick_max;
+    const double slow = 2.0 * RESTING_TICKS * s->contacts->half_dv_max;
     return c->impulse > 0.0 && -carom_dot(relative, c->normal) <= slow;
 }
 
 bool carom_contacts_hold(const step *s, uint32_t slot, carom_kind kind, int32_t other) {
-    const uint32_t *range = &s->contacts.firsts.items[s->discs.items[slot].body];
+    const uint32_t *range = &s->contacts->firsts.items[s->discs.items[slot].body];
     for (uint32_t i = range[0]; i < range[1]; i++) {
-        const contact *c = &s->contacts.resting.items[i];
+        const contact *c = &s->contacts->resting.items[i];
         if (c->other == other && c->kind == kind) return holds(s, c);
     }
     return false;
 }
 
 double carom_contacts_sunk(const step *s, uint32_t slot) {
-    const uint32_t *range = &s->contacts.firsts.items[s->discs.items[slot].body];
+    const uint32_t *range = &s->contacts->firsts.items[s->discs.items[slot].body];
     double sunk = -1.0;
     for (uint32_t i = range[0]; i < range[1]; i++) {
-        const contact *c = &s->contacts.resting.items[i];
+        const contact *c = &s->contacts->resting.items[i];
         if (c->kind == CAROM_WALL) sunk = greater(sunk, greater(-c->gap, 0.0));
     }
     return sunk;
-}
-
-void carom_contacts_untangle(step *s) {
-    for (uint32_t i = 0; i < s->contacts.tangles.count; i++) {
-        const contact *c = &s->contacts.tangles.items[i];
-        const double wanted = lesser(-c->gap, UNTANGLE_DEPTH * smaller_radius(s, c)) / s->world->dt;
-        const carom_vec2 other = c->b == NO_SLOT ? carom_vec(0.0, 0.0) : velocity_of(s, c->b);
-        const double parting = carom_dot(carom_sub(velocity_of(s, c->a), other), c->normal);
-        if (fabs(parting) >= wanted) continue; // Their own speed will see to it.
-        const double inverse_a = inverse_mass_of(s, c->a);
-        const double inverse_b = c->b == NO_SLOT ? 0.0 : inverse_mass_of(s, c->b);
-        const carom_vec2 drift =
-            carom_scale(c->normal, (wanted - parting) / (inverse_a + inverse_b));
-        if (inverse_a > 0.0) {
-            add_drift(s, c->a, carom_scale(drift, inverse_a));
-            carom_grid_follow(s, c->a);
-        }
-        if (inverse_b > 0.0) {
-            add_drift(s, c->b, carom_scale(drift, -inverse_b));
-            carom_grid_follow(s, c->b);
-        }
-    }
 }

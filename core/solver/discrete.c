@@ -1,7 +1,9 @@
 // The classic lesson's solver: move first, and look for overlap afterwards. It is kept as it is
 // taught, faults included, as the thing to compare the continuous solver with. A fast ball passes
 // through the bat, and one that is struck while over an edge shivers there for good.
-#include "core/solver/step.h"
+#include "core/solver/events.h"
+#include "core/solver/pairs.h"
+#include "core/solver/phases.h"
 
 static void move_ball(step *s, ball *b) {
     const carom_world_def *def = &s->world->def;

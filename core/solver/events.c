@@ -1,7 +1,7 @@
 // The events of a step: finding goals and pockets along a path, and keeping all in order of time.
 #include <string.h>
 
-#include "core/solver/step.h"
+#include "core/solver/events.h"
 
 void carom_events_add(step *s, const carom_event *event) {
     if (!ARRAY_MAKE_ROOM(s->events)) {
@@ -81,7 +81,7 @@ void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, do
     }
 }
 
-void carom_events_reckon(step *s, uint64_t budget) {
+void carom_events_estimate(step *s, uint64_t budget) {
     const carom_world *world = s->world;
     if ((uint64_t)world->sensors.count * s->discs.count * WORK_PER_TEST < budget) return;
     for (uint32_t slot = 0; slot < s->discs.count && s->work < budget; slot++) {
@@ -103,7 +103,6 @@ static void merge(const carom_event *from, carom_event *to, size_t first, size_t
 
 // A merge sort, because qsort may allocate, and orders ties differently from library to library.
 void carom_events_sort(step *s) {
-    if (!s->events_unsorted) return;
     const size_t count = s->events.count;
     if (!ARRAY_RESERVE(s->spare_events, s->events.capacity)) {
         s->out_of_memory = true;

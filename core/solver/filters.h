@@ -4,7 +4,7 @@
 #ifndef CAROM_SOLVER_FILTERS_H
 #define CAROM_SOLVER_FILTERS_H
 
-#include "core/solver/step.h"
+#include "core/solver/discs.h"
 
 #if defined(__x86_64__) && !defined(CAROM_NO_SIMD)
 #define WITH_AVX2 __attribute__((target("avx2,popcnt")))
@@ -44,7 +44,7 @@ static ALWAYS_INLINE uint32_t *filter_near(const query *q, uint32_t begin, uint3
 }
 
 // The terms are those of time_to_circle, whose root is never less than excess / (2 closing).
-static ALWAYS_INLINE uint32_t *filter_threats(const query *q, uint32_t begin, uint32_t end,
+static ALWAYS_INLINE uint32_t *filter_impacts(const query *q, uint32_t begin, uint32_t end,
                                               uint32_t *found) {
     const paths *p = &q->paths;
     for (uint32_t i = begin; i < end; i++) {
@@ -62,7 +62,7 @@ static ALWAYS_INLINE uint32_t *filter_threats(const query *q, uint32_t begin, ui
 
 #ifdef WITH_AVX2
 /// A bit for each of the four discs from `i` on that passes.
-WITH_AVX2 static ALWAYS_INLINE uint32_t four_threats(const query *q, uint32_t i) {
+WITH_AVX2 static ALWAYS_INLINE uint32_t four_impacts(const query *q, uint32_t i) {
     const paths *p = &q->paths;
     const __m256d other_vx = _mm256_loadu_pd(p->vx + i), other_vy = _mm256_loadu_pd(p->vy + i);
     __m256d x = _mm256_loadu_pd(p->x + i), y = _mm256_loadu_pd(p->y + i);
@@ -93,10 +93,10 @@ WITH_AVX2 static ALWAYS_INLINE uint32_t *append_lanes(uint32_t *found, uint32_t 
     return found + __builtin_popcount(bits);
 }
 
-WITH_AVX2 static ALWAYS_INLINE uint32_t *filter_threats_avx2(const query *q, uint32_t begin,
+WITH_AVX2 static ALWAYS_INLINE uint32_t *filter_impacts_avx2(const query *q, uint32_t begin,
                                                              uint32_t end, uint32_t *found) {
-    for (; begin + 4 < end; begin += 4) found = append_lanes(found, begin, four_threats(q, begin));
-    return append_lanes(found, begin, four_threats(q, begin) & ((1U << (end - begin)) - 1));
+    for (; begin + 4 < end; begin += 4) found = append_lanes(found, begin, four_impacts(q, begin));
+    return append_lanes(found, begin, four_impacts(q, begin) & ((1U << (end - begin)) - 1));
 }
 #endif
 

@@ -1,7 +1,7 @@
 // Laying out the grid. search.c searches it.
 #include <string.h>
 
-#include "core/solver/step.h"
+#include "core/solver/discs.h"
 
 /// With cells of this many extents, discs that can meet start in the same cell or in neighbours.
 static const double CELL_EXTENTS = 2.0;
@@ -14,8 +14,8 @@ static const double GOLDEN_SHARE = 0.6180339887498949;
 
 enum { DENSE_CELLS_PER_DISC = 8 };
 
-/// A disc that would widen its level's searches past this many planned extents becomes a stray.
-enum { STRAY_EXTENTS = 2 };
+/// A disc that would widen its level's searches past this many planned extents is listed as fast.
+enum { FAST_EXTENTS = 2 };
 
 void carom_grid_clear(grid *g, int64_t typical_bits) {
     g->typical_bits = typical_bits;
@@ -58,7 +58,7 @@ bool carom_grid_plan(grid *g) {
         level *l = &g->levels[i];
         if (l->count == 0) continue;
         g->used[g->used_count++] = (uint8_t)i;
-        lay_out(l, l->count <= FEW_DISCS || i == LEVEL_LONERS);
+        lay_out(l, l->count <= FEW_DISCS || i == LEVEL_ISOLATED);
         l->first_slot = slots;
         l->first_cell = (uint32_t)cells;
         slots += l->count;
@@ -82,18 +82,18 @@ void carom_grid_sum(grid *g) {
 void carom_grid_follow(step *s, uint32_t slot) {
     disc *d = &s->discs.items[slot];
     level *l = &s->grid.levels[d->level];
-    if (l->layout == LAYOUT_SINGLE || d->flags & DISC_STRAY) return;
+    if (l->layout == LAYOUT_SINGLE || d->flags & DISC_FAST) return;
     // The path begins within the extent, and is straight, so only its end can lie beyond.
     const carom_vec2 start =
         d->flags & DISC_BAT ? bat_of(s, slot)->position : ball_of(s, slot)->position;
     const carom_vec2 travel = carom_sub(position_at(s, slot, s->world->dt), start);
     const double extent = s->paths.radius[slot] + greater(fabs(travel.x), fabs(travel.y));
-    if (extent <= STRAY_EXTENTS * l->planned_extent) {
+    if (extent <= FAST_EXTENTS * l->planned_extent) {
         l->extent = greater(l->extent, extent);
         return;
     }
-    d->flags |= DISC_STRAY;
-    s->grid.strays.items[s->grid.strays.count++] = slot;
+    d->flags |= DISC_FAST;
+    s->grid.fast.items[s->grid.fast.count++] = slot;
 }
 
 void carom_grid_fetch_around(const step *s, uint32_t slot) {

@@ -9,14 +9,14 @@
 #include "core/base/array.h"
 #include "core/base/numeric.h"
 
-typedef struct carom_scratch step;
+typedef struct step step;
 
 enum {
     LEVEL_BATS = 0,
     LEVEL_LARGEST = 1, ///< Each later level is for a quarter of the extent.
     LEVEL_TYPICAL = 9,
     LEVEL_SMALLEST = 14,
-    LEVEL_LONERS = 15, ///< Balls whose layers meet no ball.
+    LEVEL_ISOLATED = 15, ///< Balls whose layers meet no ball.
     LEVEL_COUNT,
 };
 
@@ -50,7 +50,7 @@ typedef struct grid {
     uint32_t used_count;
     int64_t typical_bits;
     ARRAY_OF(uint32_t) starts;    ///< The first slot of each cell, and then the end of the last.
-    ARRAY_OF(uint32_t) strays;    ///< Slots that every search must try.
+    ARRAY_OF(uint32_t) fast;      ///< Slots that every search must try.
     ARRAY_OF(uint32_t) found;     ///< What the last search found.
     const uint32_t *found_others; ///< After a search for pairs, the second slot of each.
 } grid;
@@ -129,15 +129,15 @@ void carom_grid_fetch_around(const step *s, uint32_t slot);
 // Each search looks at the slots from `first` on, and fills `found`. It may list a slot twice.
 
 /// Lists every disc that `slot` will run into within `horizon` seconds, and few others.
-void carom_grid_find_threats(step *s, uint32_t slot, uint32_t first, double horizon);
+void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double horizon);
 
 /// Whether carom_grid_find_pairs can serve a level, at the start of the step.
 static inline bool grid_has_pairs(const grid *g, const level *l) {
-    return l->layout == LAYOUT_DENSE && l->extent == l->planned_extent && g->strays.count == 0;
+    return l->layout == LAYOUT_DENSE && l->extent == l->planned_extent && g->fast.count == 0;
 }
 
 /// Does for a run of one level's discs, against the later discs of that level, what
-/// carom_grid_find_threats does for one. It lists pairs of slots, and returns the slot at which to
+/// carom_grid_find_impacts does for one. It lists pairs of slots, and returns the slot at which to
 /// go on.
 uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot);
 

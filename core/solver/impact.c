@@ -6,24 +6,24 @@ enum { STRIKES_MAX = 8 };
 
 /// A moving ball of infinite mass cannot stop, so it passes through a ball that it is crushing:
 /// one that has had this many impacts in the step.
-enum { CRUSHED_TURNS = 24 };
+enum { CRUSHED_IMPACTS = 24 };
 
 /// A ball rattles if, after this many impacts on walls, it gets less than this share of its radius
 /// between two.
-enum { RATTLING_TURNS = 24 };
+enum { RATTLING_IMPACTS = 24 };
 static const double RATTLING_DEPTH = 1e-6;
 
 /// A ball glides around the inside of an arc on chords, which meet it at an angle (in radians)
-/// chosen to spend a fraction of the ball's impacts, and of no more than GLIDE_TURNS.
-enum { GLIDE_TURNS = 128 };
+/// chosen to spend a fraction of the ball's impacts, and of no more than GLIDE_IMPACTS.
+enum { GLIDE_IMPACTS = 128 };
 static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
 
 // A ball that rests or has landed has had its forces for the whole step. If it keeps that speed
 // without falling, it gains energy.
 static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
     const carom_vec2 velocity = true_velocity_at(s, slot, s->now);
-    const kick *k = &s->kicks.items[slot];
-    if (!disc_is(s, slot, DISC_KICKED) || !vec_equal(k->early, k->late)) return velocity;
+    const delta *k = &s->deltas.items[slot];
+    if (!disc_is(s, slot, DISC_DELTA) || !vec_equal(k->early, k->late)) return velocity;
     const carom_vec2 acceleration = ball_acceleration(s->world, s->discs.items[slot].body);
     const double size = carom_length(acceleration);
     const carom_vec2 down = direction_of(acceleration, size);
@@ -35,37 +35,17 @@ void carom_freeze(step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_FROZEN)) return;
     const carom_vec2 velocity = velocity_to_keep(s, slot);
     const carom_vec2 missed = carom_sub(true_velocity_at(s, slot, s->world->dt), velocity);
-    turn(s, slot);
+    restart_path(s, slot);
     set_velocity(s, slot, carom_vec(0.0, 0.0));
     s->discs.items[slot].flags |= DISC_FROZEN;
     if (disc_is(s, slot, DISC_BAT)) return;
-    *kick_of(s, slot) = (kick){velocity, velocity};
-    s->withheld = add_scaled(s->withheld, missed, properties_of(s, slot)->mass);
+    *delta_of(s, slot) = (delta){velocity, velocity};
+    s->lost_momentum = add_scaled(s->lost_momentum, missed, properties_of(s, slot)->mass);
     s->unsettled = true;
     s->spent[CAROM_BUDGET_IMPACTS] += s->work < work_budget(s);
 }
 
 // ---- Balls --------------------------------------------------------------------------------------
-
-static bool has_speed_limit(const step *s, uint32_t slot) {
-    return disc_is(s, slot, DISC_SPECIAL) && properties_of(s, slot)->max_speed < INFINITY;
-}
-
-double carom_pair_restitution(const step *s, uint32_t a, uint32_t b) {
-    const double other =
-        disc_is(s, b, DISC_BAT) ? bat_of(s, b)->restitution : ball_of(s, b)->restitution;
-    const double product = ball_of(s, a)->restitution * other;
-    if (product <= 1.0) return product;
-    const bool bounded = (!is_movable(s, a) || has_speed_limit(s, a)) &&
-                         (!is_movable(s, b) || has_speed_limit(s, b));
-    return bounded ? product : 1.0;
-}
-
-double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id) {
-    const double other = wall_id < 0 ? 1.0 : s->world->walls.items[wall_id].restitution;
-    const double product = ball_of(s, a)->restitution * other;
-    return has_speed_limit(s, a) ? product : lesser(product, 1.0);
-}
 
 /// The two sides of a bounce. `a` is a movable ball, and `b` is NO_SLOT for a wall.
 typedef struct bounce {
@@ -89,7 +69,7 @@ static double path_parting_speed(const step *s, const bounce *hit) {
 
 static void land_one(step *s, uint32_t slot, carom_vec2 normal, double path, double end) {
     add_drift(s, slot, carom_scale(normal, path));
-    kick *k = kick_of(s, slot);
+    delta *k = delta_of(s, slot);
     // Later impacts must see the velocity that it will end with, or they could feed on the
     // difference.
     k->early = k->late = add_scaled(k->late, normal, end);
@@ -107,8 +87,7 @@ static void land(step *s, const bounce *hit) {
     s->unsettled = true;
 }
 
-static inline void push(step *s, uint32_t slot, carom_vec2 normal, double change) {
-    carom_vec2 velocity = add_scaled(velocity_of(s, slot), normal, change);
+static inline void set_limited_velocity(step *s, uint32_t slot, carom_vec2 velocity) {
     if (disc_is(s, slot, DISC_SPECIAL))
         velocity = limit_length(velocity, properties_of(s, slot)->max_speed);
     set_velocity(s, slot, velocity);
@@ -120,12 +99,14 @@ static inline void push(step *s, uint32_t slot, carom_vec2 normal, double change
 static inline double rebound(step *s, const bounce *hit) {
     const double change = (1.0 + hit->restitution) * greater(-parting_speed(s, hit, s->now), 0.0);
     const carom_vec2 before = velocity_of(s, hit->a);
-    push(s, hit->a, hit->normal, change * hit->share_a);
-    if (hit->share_b > 0.0) push(s, hit->b, hit->normal, -change * hit->share_b);
+    carom_vec2 a = before, b = hit->share_b > 0.0 ? velocity_of(s, hit->b) : before;
+    apply_impulse(&a, hit->share_a, &b, hit->share_b, hit->normal, change);
+    set_limited_velocity(s, hit->a, a);
+    if (hit->share_b > 0.0) set_limited_velocity(s, hit->b, b);
     const double gain = carom_dot(carom_sub(velocity_of(s, hit->a), before), hit->normal);
-    const bool kicked =
-        disc_is(s, hit->a, DISC_KICKED) || (hit->b != NO_SLOT && disc_is(s, hit->b, DISC_KICKED));
-    if (kicked) land(s, hit);
+    const bool has_delta =
+        disc_is(s, hit->a, DISC_DELTA) || (hit->b != NO_SLOT && disc_is(s, hit->b, DISC_DELTA));
+    if (has_delta) land(s, hit);
     return has_speed_limit(s, hit->a) ? gain : change * hit->share_a;
 }
 
@@ -148,7 +129,7 @@ static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
     const bool b_moves = is_movable(s, b);
     if (!b_moves && !vec_is_zero(velocity_of(s, b))) {
         s->unsettled = true;
-        if (s->discs.items[a].turns >= CRUSHED_TURNS || disc_is(s, a, DISC_FROZEN)) return;
+        if (s->discs.items[a].impacts >= CRUSHED_IMPACTS || disc_is(s, a, DISC_FROZEN)) return;
     }
     if (is_spent(s, a) || (b_moves && is_spent(s, b))) {
         carom_freeze(s, a);
@@ -159,11 +140,11 @@ static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
     const bounce hit = {a,
                         b,
                         normal_between(s, a, b),
-                        carom_pair_restitution(s, a, b),
+                        pair_restitution(s, a, b),
                         inverse_a / (inverse_a + inverse_b),
                         inverse_b / (inverse_a + inverse_b)};
-    turn(s, a);
-    if (b_moves) turn(s, b);
+    restart_path(s, a);
+    if (b_moves) restart_path(s, b);
     const double gain = rebound(s, &hit);
     if (s->report_hits) report(s, &hit, gain, CAROM_BALL, ball_of(s, b)->id);
 }
@@ -172,12 +153,12 @@ static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
 static void redirect(step *s, uint32_t slot, carom_vec2 velocity) {
     const double speed = carom_length(true_velocity_at(s, slot, s->now));
     set_velocity(s, slot, velocity);
-    if (!disc_is(s, slot, DISC_KICKED)) return;
+    if (!disc_is(s, slot, DISC_DELTA)) return;
     const carom_vec2 turned = true_velocity_at(s, slot, s->now);
     const double length = carom_length(turned);
     const carom_vec2 correction = carom_scale(direction_of(turned, length), speed - length);
-    kick *k = kick_of(s, slot);
-    *k = (kick){carom_add(k->early, correction), carom_add(k->late, correction)};
+    delta *k = delta_of(s, slot);
+    *k = (delta){carom_add(k->early, correction), carom_add(k->late, correction)};
 }
 
 // Inside an arc, bounces at ever finer angles would never end. A ball that comes in nearly along
@@ -187,8 +168,8 @@ static bool glide(step *s, const bounce *hit, const wall *w) {
     const carom_vec2 velocity = velocity_of(s, hit->a);
     const double speed = carom_length(velocity), closing = -carom_dot(velocity, hit->normal);
     const double swept = speed * s->world->dt / (w->radius - s->paths.radius[hit->a]);
-    const double turns = lesser(s->turns_max, GLIDE_TURNS);
-    const double angle = clamp(3.0 * swept / turns, GLIDE_ANGLE_MIN, GLIDE_ANGLE_MAX);
+    const double chords = lesser(s->impacts_max, GLIDE_IMPACTS);
+    const double angle = clamp(3.0 * swept / chords, GLIDE_ANGLE_MIN, GLIDE_ANGLE_MAX);
     if (closing >= 1.5 * angle * speed) return false;
     const double parting = greater(angle * speed, lesser(hit->restitution, 1.0) * closing);
     const carom_vec2 tangent = turn_left(hit->normal);
@@ -201,15 +182,15 @@ static bool glide(step *s, const bounce *hit, const wall *w) {
 /// Whether a ball is bouncing from wall to wall with no room between, as in a channel that it just
 /// fits.
 static bool is_rattling(const step *s, uint32_t slot) {
-    if (s->discs.items[slot].turns < RATTLING_TURNS || disc_is(s, slot, DISC_BUMPED)) return false;
+    if (s->discs.items[slot].impacts < RATTLING_IMPACTS || disc_is(s, slot, DISC_MET)) return false;
     const carom_vec2 travel = carom_sub(position_at(s, slot, s->now), origin_of(s, slot));
     return length_squared(travel) < square(RATTLING_DEPTH * s->paths.radius[slot]);
 }
 
 static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
     const bool rattling = is_rattling(s, slot);
-    turn(s, slot);
-    bounce hit = {slot, NO_SLOT, {0.0, 0.0}, carom_wall_restitution(s, slot, id), 1.0, 0.0};
+    restart_path(s, slot);
+    bounce hit = {slot, NO_SLOT, {0.0, 0.0}, wall_restitution(s, slot, id), 1.0, 0.0};
     if (id < 0) {
         hit.normal = border_normal(id);
     } else {
@@ -248,14 +229,11 @@ static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
         carom_freeze(s, bat_slot);
         return;
     }
-    const bounce hit = {slot,
-                        bat_slot,
-                        normal_between(s, slot, bat_slot),
-                        carom_pair_restitution(s, slot, bat_slot),
-                        1.0,
-                        0.0};
+    const bounce hit = {
+        slot, bat_slot, normal_between(s, slot, bat_slot), pair_restitution(s, slot, bat_slot),
+        1.0,  0.0};
     if (bat_yields(s, slot, bat_slot, hit.normal)) carom_freeze(s, bat_slot);
-    turn(s, slot);
+    restart_path(s, slot);
     const double gain = rebound(s, &hit);
     d->touched_by |= 1U << bat_id_of(s, bat_slot) % 32;
     d->strikes += 1;
@@ -277,8 +255,8 @@ static uint64_t rank_of(const step *s, uint32_t slot) {
 }
 
 void carom_impact_discs(step *s, uint32_t a, uint32_t b) {
-    s->discs.items[a].flags |= DISC_BUMPED;
-    s->discs.items[b].flags |= DISC_BUMPED;
+    s->discs.items[a].flags |= DISC_MET;
+    s->discs.items[b].flags |= DISC_MET;
     const bool in_order = rank_of(s, a) < rank_of(s, b);
     const uint32_t first = in_order ? a : b, second = in_order ? b : a;
     if (disc_is(s, first, DISC_BAT)) {

@@ -2,12 +2,13 @@
 #ifndef CAROM_SOLVER_IMPACT_H
 #define CAROM_SOLVER_IMPACT_H
 
-#include "core/solver/step.h"
+#include "core/solver/events.h"
+#include "core/solver/pairs.h"
 
 /// A ball that has met bats this often in a step is boxed in, and stops.
 enum { BOXED_IN_STRIKES = 24 };
 
-/// These settle an impact at the present time, and count a turn for each path that they change.
+/// These settle an impact at the present time, and count an impact for each path that they change.
 void carom_impact_discs(step *s, uint32_t a, uint32_t b);
 void carom_impact_wall(step *s, uint32_t slot, carom_id wall_id);
 
@@ -18,8 +19,12 @@ void carom_freeze(step *s, uint32_t slot);
 void carom_slide_on_disc(step *s, uint32_t slot, uint32_t other);
 void carom_slide_on_wall(step *s, uint32_t slot, carom_id id);
 
+/// Settles at once all the impacts among a ball and those that touch it, unless their masses are
+/// alike: resting contacts soon clear that. Lists the discs whose paths changed, and counts them.
+uint32_t carom_jam_solve(step *s, uint32_t slot, const uint32_t **changed);
+
 /// Ends the disc's path at the present time, so that a new one can start.
-static inline void turn(step *s, uint32_t slot) {
+static inline void restart_path(step *s, uint32_t slot) {
     const carom_vec2 position = position_at(s, slot, s->now);
     if (s->world->sensors.count > 0 && !disc_is(s, slot, DISC_BAT)) {
         carom_events_trace(s, ball_of(s, slot)->id, origin_of(s, slot), position,
@@ -28,14 +33,15 @@ static inline void turn(step *s, uint32_t slot) {
     s->paths.x[slot] = position.x;
     s->paths.y[slot] = position.y;
     s->paths.since[slot] = s->now;
-    s->discs.items[slot].turns += 1;
+    s->discs.items[slot].impacts += 1;
 }
 
 /// Whether it has no impacts left in this step.
 static inline bool is_spent(const step *s, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
-    return d->flags & DISC_FROZEN || (d->turns >= s->turns_max && (!(d->flags & DISC_UNJAMMED) ||
-                                                                   d->turns >= 2 * s->turns_max));
+    return d->flags & DISC_FROZEN ||
+           (d->impacts >= s->impacts_max &&
+            (!(d->flags & DISC_UNJAMMED) || d->impacts >= 2 * s->impacts_max));
 }
 
 /// The unit vector from `b` toward `a`.

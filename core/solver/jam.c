@@ -3,8 +3,6 @@
 // can be had directly: it is the set of velocities at which nothing approaches that is nearest, by
 // kinetic energy, to the present one. With each velocity weighted by the root of its ball's mass,
 // that is the nearest point of a polytope that has a face for each contact.
-#include "core/solver/jam.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,14 +77,14 @@ static void find_discs(step *s, jam *j, uint32_t place) {
             carom_length(carom_sub(position_at(s, a, s->now), position_at(s, b, s->now))) -
             s->paths.radius[a] - s->paths.radius[b];
         const bool crushing = disc_is(s, b, DISC_FIXED) && !vec_is_zero(velocity_of(s, b));
-        if (a == b || gap > JAMMED_DEPTH * small || gap < -TANGLE_DEPTH * small || crushing ||
-            !carom_discs_collide(s, a, b)) {
+        if (a == b || gap > JAMMED_DEPTH * small || gap < -PASS_DEPTH * small || crushing ||
+            !discs_collide(s, a, b)) {
             continue;
         }
         const uint32_t other = is_movable(s, b) ? place_of(s, j, b) : JAM_BALLS;
         if (is_movable(s, b) && (other < place || other == JAM_BALLS)) continue;
         if (disc_is(s, b, DISC_BAT) && j->bat_count < JAM_BATS) j->bats[j->bat_count++] = b;
-        const jam_contact c = {place, gap, .elastic = carom_pair_restitution(s, a, b) >= 1.0};
+        const jam_contact c = {place, gap, .elastic = pair_restitution(s, a, b) >= 1.0};
         add_contact(j, c, other, normal_between(s, a, b));
     }
 }
@@ -99,7 +97,7 @@ static void find_walls(step *s, jam *j, uint32_t place) {
     for (carom_id side = CAROM_BORDER_TOP; world->def.border && side >= CAROM_BORDER_LEFT; side--) {
         const double distance = border_distance(world, side, position);
         const jam_contact c = {place, distance - radius,
-                               .elastic = carom_wall_restitution(s, slot, side) >= 1.0};
+                               .elastic = wall_restitution(s, slot, side) >= 1.0};
         if (distance <= reach) add_contact(j, c, JAM_BALLS, border_normal(side));
     }
     tree_search search = tree_search_box(&world->wall_tree, box_around(position, reach));
@@ -110,7 +108,7 @@ static void find_walls(step *s, jam *j, uint32_t place) {
         const wall_point nearest = carom_wall_nearest(w, position);
         if (!nearest.solid || nearest.distance > reach) continue;
         jam_contact c = {place, nearest.distance - radius,
-                         .elastic = carom_wall_restitution(s, slot, id) >= 1.0};
+                         .elastic = wall_restitution(s, slot, id) >= 1.0};
         if (nearest.part == PART_CONCAVE && w->radius > nearest.distance)
             c.curvature = 1.0 / (w->radius - nearest.distance);
         add_contact(j, c, JAM_BALLS, nearest.normal);
@@ -162,11 +160,11 @@ static motion clear_paths(jam *j, motion paths, double time) {
 static void set_out(step *s, uint32_t slot, carom_vec2 path, carom_vec2 end) {
     path = limit_length(vec_into_range(path), properties_of(s, slot)->max_speed);
     const carom_vec2 late = carom_sub(vec_into_range(end), path);
-    turn(s, slot);
+    restart_path(s, slot);
     set_velocity(s, slot, path);
-    *kick_of(s, slot) = (kick){late, late};
+    *delta_of(s, slot) = (delta){late, late};
     s->discs.items[slot].flags &= ~(DISC_FROZEN | DISC_ASLEEP);
-    s->discs.items[slot].flags |= DISC_UNJAMMED | DISC_BUMPED;
+    s->discs.items[slot].flags |= DISC_UNJAMMED | DISC_MET;
     s->discs.items[slot].strikes = 0;
 }
 
@@ -197,11 +195,11 @@ static void solve(step *s, jam *j) {
     }
 }
 
-slot_list carom_jam_solve(step *s, uint32_t slot) {
+uint32_t carom_jam_solve(step *s, uint32_t slot, const uint32_t **changed) {
     if (!s->jam) s->jam = calloc(1, sizeof *s->jam);
     jam *j = s->jam;
     s->out_of_memory |= !j;
-    if (!j) return (slot_list){NULL, 0};
+    if (!j) return 0;
     j->count = j->bat_count = j->allowed.face_count = 0;
     const uint64_t work = s->work;
     double lightest = INFINITY, heaviest = 0.0;
@@ -214,7 +212,7 @@ slot_list carom_jam_solve(step *s, uint32_t slot) {
     }
     if (square(heaviest / lightest) <= LIKE_MASS_RATIO) {
         s->work = work;
-        return (slot_list){NULL, 0};
+        return 0;
     }
     j->allowed.dimensions = 2 * j->count;
     j->allowed.work = 0;
@@ -227,5 +225,6 @@ slot_list carom_jam_solve(step *s, uint32_t slot) {
         carom_freeze(s, j->bats[i]);
         j->slots[j->count++] = j->bats[i];
     }
-    return (slot_list){j->slots, j->count};
+    *changed = j->slots;
+    return j->count;
 }

@@ -2,18 +2,16 @@
 #ifndef CAROM_SOLVER_QUEUE_H
 #define CAROM_SOLVER_QUEUE_H
 
-#include "core/base/array.h"
+#include "core/solver/discs.h"
 
-/// It is stale if either disc has turned since it was predicted.
+/// It is stale if either disc has changed its path since it was predicted.
 typedef struct impact {
     double time;
     uint32_t slot;
     int32_t other; ///< A slot, or the id of a wall.
-    uint16_t turns, other_turns;
+    uint16_t impacts, other_impacts;
     bool with_wall;
 } impact;
-
-typedef ARRAY_OF(impact) impact_queue;
 
 // Ties need no rule: the heap's shape, and so their order, depends only on what was pushed.
 

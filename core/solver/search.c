@@ -48,12 +48,12 @@ static ALWAYS_INLINE void search(step *s, uint32_t slot, query *q, filter *pass,
         const uint8_t index = g->used[i];
         const level *l = &g->levels[index];
         const bool apart = own != LEVEL_BATS && index != LEVEL_BATS &&
-                           (own == LEVEL_LONERS || index == LEVEL_LONERS);
+                           (own == LEVEL_ISOLATED || index == LEVEL_ISOLATED);
         if (apart || l->first_slot + l->count <= q->first) continue;
         found = search_level(s, q, pass, l, box, found);
     }
-    for (uint32_t i = 0; i < g->strays.count; i++) {
-        found = search_slots(q, pass, g->strays.items[i], g->strays.items[i] + 1, found);
+    for (uint32_t i = 0; i < g->fast.count; i++) {
+        found = search_slots(q, pass, g->fast.items[i], g->fast.items[i] + 1, found);
     }
     g->found.count = (uint32_t)(found - g->found.items);
     s->work += q->work;
@@ -120,34 +120,34 @@ static ALWAYS_INLINE uint32_t search_pairs(step *s, const level *l, uint32_t slo
 }
 
 #ifdef WITH_AVX2
-WITH_AVX2 static void find_threats_avx2(step *s, uint32_t slot, uint32_t first, double horizon) {
-    search_path(s, slot, first, horizon, filter_threats_avx2);
+WITH_AVX2 static void find_impacts_avx2(step *s, uint32_t slot, uint32_t first, double horizon) {
+    search_path(s, slot, first, horizon, filter_impacts_avx2);
 }
 
 WITH_AVX2 static uint32_t find_pairs_avx2(step *s, const level *l, uint32_t slot) {
-    return search_pairs(s, l, slot, filter_threats_avx2);
+    return search_pairs(s, l, slot, filter_impacts_avx2);
 }
 #endif
 
-void carom_grid_find_threats(step *s, uint32_t slot, uint32_t first, double horizon) {
+void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double horizon) {
     if (s->discs.count <= FEW_DISCS) {
-        search_few(s, query_for(s, slot, first, horizon), filter_threats);
+        search_few(s, query_for(s, slot, first, horizon), filter_impacts);
         return;
     }
 #ifdef WITH_AVX2
     if (__builtin_cpu_supports("avx2")) {
-        find_threats_avx2(s, slot, first, horizon);
+        find_impacts_avx2(s, slot, first, horizon);
         return;
     }
 #endif
-    search_path(s, slot, first, horizon, filter_threats);
+    search_path(s, slot, first, horizon, filter_impacts);
 }
 
 uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot) {
 #ifdef WITH_AVX2
     if (__builtin_cpu_supports("avx2")) return find_pairs_avx2(s, l, slot);
 #endif
-    return search_pairs(s, l, slot, filter_threats);
+    return search_pairs(s, l, slot, filter_impacts);
 }
 
 void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin) {

@@ -1,13 +1,14 @@
 // Sleep. Balls that rest on each other form an island, and an island whose balls have all been calm
 // for a while is not solved. Islands are found afresh in each step, so all that a world need keep
 // is each ball's count of calm ticks, and the warm-start impulses.
-#include "core/solver/step.h"
+#include "core/solver/contacts.h"
+#include "core/solver/phases.h"
 
 enum { SLEEP_TICKS = 30 };
 
 /// A ball is calm while it moves less than this share of its radius in a tick, and slower than this
 /// share of what its forces add in a tick. The second keeps it from dozing off on a gentle slope.
-static const double CALM_DEPTH = 2e-4, CALM_KICK = 0.02;
+static const double CALM_DEPTH = 2e-4, CALM_DV = 0.02;
 
 static uint32_t island_of(uint32_t *islands, uint32_t slot) {
     while (islands[slot] != slot) slot = islands[slot] = islands[islands[slot]];
@@ -16,19 +17,19 @@ static uint32_t island_of(uint32_t *islands, uint32_t slot) {
 
 static void join_islands(step *s, const contact *c) {
     if (c->b == NO_SLOT) return;
-    uint32_t *islands = s->contacts.islands.items;
+    uint32_t *islands = s->contacts->islands.items;
     if (is_movable(s, c->a) && is_movable(s, c->b)) {
         const uint32_t a = island_of(islands, c->a), b = island_of(islands, c->b);
         islands[a > b ? a : b] = a > b ? b : a;
         return;
     }
     const uint32_t moved = is_movable(s, c->a) ? c->a : c->b, mover = moved == c->a ? c->b : c->a;
-    if (!vec_is_zero(velocity_of(s, mover))) s->discs.items[moved].flags |= DISC_STIRRED;
+    if (!vec_is_zero(velocity_of(s, mover))) s->discs.items[moved].flags |= DISC_WOKEN;
 }
 
 // Balls that fall freely together must meet as they would without gravity, and not come to rest.
 static void release_falling_islands(step *s) {
-    const contact_set *set = &s->contacts;
+    const contact_set *set = s->contacts;
     for (const contact *c = set->resting.items; c < set->resting.items + set->resting.count; c++) {
         const uint32_t slot = is_movable(s, c->a) ? c->a : c->b;
         if (c->pressed) s->discs.items[island_of(set->islands.items, slot)].flags |= DISC_PRESSED;
@@ -41,7 +42,7 @@ static void release_falling_islands(step *s) {
 }
 
 bool carom_sleep_settle(step *s) {
-    contact_set *set = &s->contacts;
+    contact_set *set = s->contacts;
     if (s->world->def.attraction != 0.0) return true; // Any ball's motion changes every force.
     if (!ARRAY_RESERVE(set->islands, s->discs.count)) return false;
     uint32_t *islands = set->islands.items;
@@ -51,14 +52,12 @@ bool carom_sleep_settle(step *s) {
 
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
         if (!is_resting_ball(s, slot)) continue;
-        if (ball_of(s, slot)->calm_ticks >= SLEEP_TICKS && !disc_is(s, slot, DISC_STIRRED))
-            continue;
-        s->discs.items[island_of(islands, slot)].flags |= DISC_WAKEFUL;
+        if (ball_of(s, slot)->calm_ticks >= SLEEP_TICKS && !disc_is(s, slot, DISC_WOKEN)) continue;
+        s->discs.items[island_of(islands, slot)].flags |= DISC_AWAKE;
     }
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        if (!is_resting_ball(s, slot) || disc_is(s, island_of(islands, slot), DISC_WAKEFUL))
-            continue;
-        s->discs.items[slot].flags = (s->discs.items[slot].flags & ~DISC_KICKED) | DISC_ASLEEP;
+        if (!is_resting_ball(s, slot) || disc_is(s, island_of(islands, slot), DISC_AWAKE)) continue;
+        s->discs.items[slot].flags = (s->discs.items[slot].flags & ~DISC_DELTA) | DISC_ASLEEP;
         set_velocity(s, slot, carom_vec(0.0, 0.0));
     }
     return true;
@@ -66,15 +65,15 @@ bool carom_sleep_settle(step *s) {
 
 static bool is_calm(const step *s, uint32_t slot) {
     const carom_world *world = s->world;
-    if (!is_resting_ball(s, slot) || disc_is(s, slot, DISC_STIRRED)) return false;
-    if (disc_is(s, slot, DISC_ASLEEP) && !disc_is(s, slot, DISC_KICKED) &&
-        s->discs.items[slot].turns == 0) {
+    if (!is_resting_ball(s, slot) || disc_is(s, slot, DISC_WOKEN)) return false;
+    if (disc_is(s, slot, DISC_ASLEEP) && !disc_is(s, slot, DISC_DELTA) &&
+        s->discs.items[slot].impacts == 0) {
         return true;
     }
     const ball *b = ball_of(s, slot);
     const carom_vec2 acceleration = ball_acceleration(world, s->discs.items[slot].body);
     const double limit = lesser(square(CALM_DEPTH * b->radius * world->def.tick_rate),
-                                square(CALM_KICK * world->dt) * length_squared(acceleration));
+                                square(CALM_DV * world->dt) * length_squared(acceleration));
     const carom_vec2 travel = carom_sub(position_at(s, slot, world->dt), b->position);
     return length_squared(travel) < limit * square(world->dt) &&
            length_squared(true_velocity_at(s, slot, world->dt)) < limit;
@@ -83,8 +82,8 @@ static bool is_calm(const step *s, uint32_t slot) {
 static void store_warm_starts(step *s) {
     carom_world *world = s->world;
     world->warm_starts.count = 0;
-    for (uint32_t i = 0; i < s->contacts.resting.count; i++) {
-        const contact *c = &s->contacts.resting.items[i];
+    for (uint32_t i = 0; i < s->contacts->resting.count; i++) {
+        const contact *c = &s->contacts->resting.items[i];
         // The impulses of a jam never balanced, and would throw its balls in the next step.
         if (c->impulse <= 0.0 || disc_is(s, c->a, DISC_UNJAMMED)) continue;
         world->warm_starts.items[world->warm_starts.count++] =
@@ -95,7 +94,7 @@ static void store_warm_starts(step *s) {
 /// Whether a disc ends the step just as it began it.
 static bool is_unchanged(const step *s, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
-    if (d->turns > 0 || d->flags & (DISC_KICKED | DISC_STIRRED)) return false;
+    if (d->impacts > 0 || d->flags & (DISC_DELTA | DISC_WOKEN)) return false;
     if (d->flags & DISC_BAT) return vec_is_zero(velocity_of(s, slot));
     const ball *b = ball_of(s, slot);
     return vec_is_zero(b->velocity) && b->touch_ticks == 0 &&
@@ -105,10 +104,10 @@ static bool is_unchanged(const step *s, uint32_t slot) {
 
 bool carom_sleep_remember(step *s) {
     carom_world *world = s->world;
-    bool unchanged = !s->unsettled && !s->sought_overlaps && world->def.attraction == 0.0;
+    bool unchanged = !s->unsettled && !s->seeks_overlaps && world->def.attraction == 0.0;
     for (uint32_t slot = 0; unchanged && slot < s->discs.count; slot++)
         unchanged = is_unchanged(s, slot);
-    if (!s->sought_contacts) return unchanged;
+    if (!s->seeks_contacts) return unchanged;
     store_warm_starts(s);
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const uint32_t slot = s->slots.items[i];

@@ -2,7 +2,7 @@
 #include "core/solver/impact.h"
 
 /// A bat that has given way to other discs this often in a step is hemmed in, and stops.
-enum { JOSTLES_MAX = 6 };
+enum { YIELDS_MAX = 6 };
 
 /// Sets a bat's speed along `normal`, and leaves it to slide on with the rest of its velocity.
 static void slide(step *s, uint32_t slot, carom_vec2 normal, double speed) {
@@ -15,7 +15,7 @@ static void slide(step *s, uint32_t slot, carom_vec2 normal, double speed) {
         add_scaled(carom_scale(tangent, carom_dot(velocity, tangent)), normal, speed);
     // In a corner, sliding along each side in turn would only lead it away from its target.
     const carom_vec2 way = carom_sub(bat_of(s, slot)->target, position_at(s, slot, s->now));
-    turn(s, slot);
+    restart_path(s, slot);
     set_velocity(s, slot, carom_dot(slid, way) > 0.0 ? slid : carom_vec(0.0, 0.0));
 }
 
@@ -30,7 +30,7 @@ static void slide_inside_arc(step *s, uint32_t slot, const wall *w) {
     const carom_vec2 chord = carom_sub(limit_length(aim, room - slack), from);
     const bool there = length_squared(chord) <= square(4.0 * slack) || left <= 0.0;
     const double speed = carom_length(velocity_of(s, slot));
-    turn(s, slot);
+    restart_path(s, slot);
     set_velocity(s, slot,
                  there ? carom_vec(0.0, 0.0) : limit_length(carom_scale(chord, 1.0 / left), speed));
 }
@@ -50,7 +50,7 @@ void carom_slide_on_wall(step *s, uint32_t slot, carom_id id) {
 }
 
 static void give_way(step *s, uint32_t slot, carom_vec2 normal, double speed) {
-    if (++s->discs.items[slot].strikes > JOSTLES_MAX) {
+    if (++s->discs.items[slot].strikes > YIELDS_MAX) {
         carom_freeze(s, slot);
     } else {
         slide(s, slot, normal, speed);

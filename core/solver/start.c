@@ -5,25 +5,25 @@
 // the same way, around the forces.
 #include <string.h>
 
-#include "core/solver/step.h"
+#include "core/solver/phases.h"
 
 /// How many balls are asked for the typical extent.
 enum { EXTENT_SAMPLES = 32 };
 
 /// How a ball sets out: its mean velocity, and half of what the forces add in a tick.
 typedef struct launch {
-    carom_vec2 velocity, half_kick;
+    carom_vec2 velocity, half_dv;
 } launch;
 
 static launch launch_under_forces(const carom_world *world, uint32_t index) {
     const ball *b = &world->balls.items[index];
     if (b->inverse_mass == 0.0) return (launch){.velocity = b->velocity};
-    const carom_vec2 half_kick =
+    const carom_vec2 half_dv =
         vec_into_range(carom_scale(ball_acceleration(world, index), 0.5 * world->dt));
-    if (b->flags & BALL_PLAIN) return (launch){carom_add(b->velocity, half_kick), half_kick};
+    if (b->flags & BALL_PLAIN) return (launch){carom_add(b->velocity, half_dv), half_dv};
     const ball_properties *t = &world->properties.items[index];
-    const carom_vec2 velocity = add_scaled(half_kick, b->velocity, t->half_decay);
-    return (launch){limit_length(velocity, t->max_speed), half_kick};
+    const carom_vec2 velocity = add_scaled(half_dv, b->velocity, t->half_decay);
+    return (launch){limit_length(velocity, t->max_speed), half_dv};
 }
 
 /// `field` says whether the world has gravity or attraction.
@@ -65,9 +65,9 @@ static ALWAYS_INLINE void start_ball(step *s, uint32_t slot, bool field) {
     const launch start = launch_under_forces(s->world, index);
     uint16_t flags = 0;
     if (!(b->flags & BALL_PLAIN)) flags = DISC_SPECIAL | (b->inverse_mass == 0.0 ? DISC_FIXED : 0);
-    if (!vec_is_zero(start.half_kick)) {
-        s->kicks.items[slot] = (kick){carom_scale(start.half_kick, -1.0), start.half_kick};
-        flags |= DISC_KICKED;
+    if (!vec_is_zero(start.half_dv)) {
+        s->deltas.items[slot] = (delta){carom_scale(start.half_dv, -1.0), start.half_dv};
+        flags |= DISC_DELTA;
         s->forced = true;
     }
     s->discs.items[slot].flags = flags;
@@ -121,8 +121,8 @@ static ALWAYS_INLINE void note_balls(step *s, bool field, bool layered) {
         const ball *b = &world->balls.items[i];
         if (b->presence != CAROM_IN_PLAY) continue;
         const double extent = ball_extent(world, i, field);
-        const bool loner = layered && !layers_meet(world->properties.items[i].layers, all);
-        const uint32_t index = loner ? LEVEL_LONERS : grid_level_for(g, extent);
+        const bool isolated = layered && !layers_meet(world->properties.items[i].layers, all);
+        const uint32_t index = isolated ? LEVEL_ISOLATED : grid_level_for(g, extent);
         if (index == LEVEL_TYPICAL) {
             grid_note(&typical, b->position, extent);
         } else {
@@ -231,8 +231,8 @@ static bool reserve_discs(step *s, size_t bodies) {
                        numbers + 4 * padded,
                        numbers + 5 * padded};
     // A search may find each disc three times: see search_level.
-    if (!ARRAY_FIT(s->discs, room) || !ARRAY_FIT(s->kicks, room) || !ARRAY_FIT(s->slots, room) ||
-        !ARRAY_FIT(s->grid.strays, room) || !ARRAY_FIT(s->grid.found, 3 * padded)) {
+    if (!ARRAY_FIT(s->discs, room) || !ARRAY_FIT(s->deltas, room) || !ARRAY_FIT(s->slots, room) ||
+        !ARRAY_FIT(s->grid.fast, room) || !ARRAY_FIT(s->grid.found, 3 * padded)) {
         return false;
     }
     s->disc_room = room;
@@ -245,7 +245,7 @@ bool carom_paths_start(step *s) {
     if (!reserve_discs(s, bodies)) return false;
     memset(s->slots.items, 0xff, bodies * sizeof *s->slots.items);
     s->forced = false;
-    s->grid.strays.count = 0;
+    s->grid.fast.count = 0;
     if (bodies > FEW_DISCS) return start_in_grid(s, has_field(world));
     start_without_grid(s, has_field(world));
     return true;

@@ -1,40 +1,46 @@
-// One tick, phase by phase. Until the last phase only the scratch changes, so a step that runs out
-// of memory leaves the world as it was.
-#include "core/solver/step.h"
-
+// One tick, phase by phase. Until the sweep is over only the scratch changes, so a step that runs
+// out of memory leaves the world as it was.
 #include <stdlib.h>
 
+#include "core/solver/attraction.h"
+#include "core/solver/contacts.h"
+#include "core/solver/events.h"
+#include "core/solver/phases.h"
+
+struct carom_scratch {
+    step step;
+    contact_set contacts;
+    attraction_tree attraction;
+};
+
 carom_scratch *carom_scratch_create(void) {
-    return calloc(1, sizeof(carom_scratch));
+    carom_scratch *scratch = calloc(1, sizeof *scratch);
+    if (scratch) scratch->step.contacts = &scratch->contacts;
+    return scratch;
+}
+
+void carom_step_release(step *s) {
+    void *const blocks[] = {s->discs.items,      s->deltas.items,      s->path_numbers.items,
+                            s->slots.items,      s->grid.starts.items, s->grid.fast.items,
+                            s->grid.found.items, s->queue.items,       s->jam,
+                            s->events.items,     s->spare_events.items};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
 void carom_scratch_destroy(carom_scratch *scratch) {
     if (!scratch) return;
-    free(scratch->discs.items);
-    free(scratch->kicks.items);
-    free(scratch->path_numbers.items);
-    free(scratch->slots.items);
-    free(scratch->grid.starts.items);
-    free(scratch->grid.strays.items);
-    free(scratch->grid.found.items);
-    free(scratch->queue.items);
-    free(scratch->contacts.resting.items);
-    free(scratch->contacts.firsts.items);
-    free(scratch->contacts.tangles.items);
-    free(scratch->contacts.near_walls.items);
-    free(scratch->contacts.islands.items);
-    free(scratch->contacts.bodies.items);
-    free(scratch->contacts.springs.items);
-    free(scratch->contacts.curved.items);
-    free(scratch->jam);
-    free(scratch->events.items);
-    free(scratch->spare_events.items);
+    const contact_set *c = &scratch->contacts;
+    void *const blocks[] = {c->resting.items,     c->firsts.items,  c->penetrations.items,
+                            c->near_walls.items,  c->islands.items, c->bodies.items,
+                            c->constraints.items, c->curved.items};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
+    carom_step_release(&scratch->step);
     carom_attraction_release(&scratch->attraction);
     free(scratch);
 }
 
 uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget) {
-    return (unsigned)budget < BUDGET_COUNT ? scratch->spent[budget] : 0;
+    return (unsigned)budget <= CAROM_BUDGET_CONTACTS ? scratch->step.spent[budget] : 0;
 }
 
 /// Brings the trees up to date with the walls, goals and pockets that have been added.
@@ -43,19 +49,6 @@ static bool index_scenery(carom_world *w) {
             carom_tree_build(&w->wall_tree, w->walls.items, sizeof(wall), w->walls.count)) &&
            (w->sensor_tree.item_count == w->sensors.count ||
             carom_tree_build(&w->sensor_tree, w->sensors.items, sizeof(sensor), w->sensors.count));
-}
-
-static bool find_gravitation(step *s) {
-    carom_world *world = s->world;
-    if (world->def.attraction == 0.0) return true;
-    if (!carom_attraction_reserve(&s->attraction, world) ||
-        !ARRAY_RESERVE(world->gravitation, world->balls.count)) {
-        return false;
-    }
-    if (!world->gravitation_known)
-        carom_attraction_solve(&s->attraction, world, world->gravitation.items);
-    world->gravitation_known = true;
-    return true;
 }
 
 static bool any_bat_came_or_went(const carom_world *world) {
@@ -74,36 +67,40 @@ static bool stays_asleep(const carom_world *world) {
     return true;
 }
 
-/// Without a force to press them together, bodies rest on nothing, and all this is skipped.
-static bool rest(step *s) {
-    carom_world *world = s->world;
-    s->contacts.resting.count = s->contacts.tangles.count = 0;
-    s->sought_overlaps = world->unsettled || any_bat_came_or_went(world);
-    s->sought_contacts = s->forced || s->sought_overlaps || world->warm_starts.count > 0;
-    if (!s->sought_contacts) return true;
+static bool solve_resting_contacts(step *s) {
     if (!carom_contacts_find(s)) return false;
-    if (s->contacts.resting.count > 0 &&
-        !(ARRAY_RESERVE(world->warm_starts, s->contacts.resting.count) && carom_sleep_settle(s) &&
-          carom_springs_solve(s))) {
+    const uint32_t count = s->contacts->resting.count;
+    if (count > 0 && !(ARRAY_RESERVE(s->world->warm_starts, count) && carom_sleep_settle(s) &&
+                       carom_constraints_solve(s)))
         return false;
-    }
-    carom_contacts_untangle(s);
+    carom_penetrations_push(s);
     return true;
 }
 
-static bool step_continuously(step *s) {
+static bool step_continuously(step *s, attraction_tree *tree) {
     carom_world *world = s->world;
     if (stays_asleep(world)) return true;
+    const bool attracts = world->def.attraction != 0.0;
     s->now = 0.0;
     s->unsettled = false;
-    s->withheld = carom_vec(0.0, 0.0);
-    if (!find_gravitation(s) || !carom_paths_start(s) || !rest(s)) return false;
+    s->lost_momentum = carom_vec(0.0, 0.0);
+    s->contacts->resting.count = s->contacts->penetrations.count = 0;
+    s->seeks_overlaps = world->unsettled || any_bat_came_or_went(world);
+
+    if (attracts && !carom_gravitation_start(world, tree)) return false;
+    if (!carom_paths_start(s)) return false;
+    // Without a force to press them together, bodies rest on nothing.
+    s->seeks_contacts = s->forced || s->seeks_overlaps || world->warm_starts.count > 0;
+    if (s->seeks_contacts && !solve_resting_contacts(s)) return false;
     carom_sweep(s);
     if (world->sensors.count > 0) carom_paths_trace(s);
-    carom_events_sort(s);
+    if (s->events_unsorted) carom_events_sort(s);
     if (s->out_of_memory) return false;
+
     world->asleep = carom_sleep_remember(s);
+    if (s->seeks_contacts) carom_velocities_correct(s);
     carom_paths_finish(s);
+    if (attracts) carom_gravitation_finish(s, tree);
     world->unsettled = s->unsettled;
     return true;
 }
@@ -115,21 +112,22 @@ static bool step_discretely(step *s) {
         return false;
     }
     carom_discrete_step(s);
-    carom_events_sort(s);
+    if (s->events_unsorted) carom_events_sort(s);
     return true;
 }
 
 carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool hits,
                               carom_events *events) {
-    scratch->world = world;
-    scratch->report_hits = hits;
-    scratch->out_of_memory = false;
-    scratch->events.count = 0;
-    scratch->events_unsorted = false;
-    const bool stepped = index_scenery(world) && (is_discrete(world) ? step_discretely(scratch)
-                                                                     : step_continuously(scratch));
-    if (events)
-        *events = (carom_events){scratch->events.items, stepped ? scratch->events.count : 0};
+    step *s = &scratch->step;
+    s->world = world;
+    s->report_hits = hits;
+    s->out_of_memory = false;
+    s->events.count = 0;
+    s->events_unsorted = false;
+    const bool stepped =
+        index_scenery(world) &&
+        (is_discrete(world) ? step_discretely(s) : step_continuously(s, &scratch->attraction));
+    if (events) *events = (carom_events){s->events.items, stepped ? s->events.count : 0};
     if (!stepped) return CAROM_NO_MEMORY;
     world->tick += 1;
     return CAROM_OK;

@@ -1,7 +1,9 @@
 // The sweep, which does all the moving. It predicts when each disc will next touch something, takes
 // the earliest prediction, settles that impact, and predicts again for the discs that it turned.
+#include "core/solver/contacts.h"
 #include "core/solver/impact.h"
-#include "core/solver/jam.h"
+#include "core/solver/phases.h"
+#include "core/solver/queue.h"
 
 /// A sweep that has used its budget of work stops the whole world where it is. Looking at every
 /// disc once is allowed this many budgets, or a crowded world would never get to move at all.
@@ -11,28 +13,15 @@ enum { FIRST_LOOK_FACTOR = 8 };
 static const double SINK_DEPTH = 0.01;
 
 /// Slower than this share of half a tick's forces, it is only bedding in.
-static const double SETTLING_KICK = 0.25;
+static const double SETTLING_DV = 0.25;
 
-/// Each disc's budget of impacts is its share of TURNS_SHARED, within these bounds.
-enum { TURNS_SHARED = 32768, TURNS_LEAST = 32, TURNS_MOST = 1024 };
-
-static bool is_moving(const step *s, uint32_t slot) {
-    return !vec_is_zero(velocity_of(s, slot));
-}
-
-bool carom_discs_collide(const step *s, uint32_t a, uint32_t b) {
-    const unsigned either = s->discs.items[a].flags | s->discs.items[b].flags;
-    if (!(either & (DISC_BAT | DISC_SPECIAL))) return true;
-    if (!layers_meet(layers_of(s, a), layers_of(s, b))) return false;
-    if (!(either & DISC_FIXED) || is_movable(s, a) || is_movable(s, b)) return true;
-    // Nothing could give way between a ball of infinite mass and a bat, unless the ball is still.
-    return either & DISC_BAT && !is_moving(s, disc_is(s, a, DISC_FIXED) ? a : b);
-}
+/// Each disc's budget of impacts is its share of IMPACTS_SHARED, within these bounds.
+enum { IMPACTS_SHARED = 32768, IMPACTS_LEAST = 32, IMPACTS_MOST = 1024 };
 
 static ALWAYS_INLINE void schedule(step *s, impact next, double delay) {
     // Rounding the sum down makes an impact early rather than late, however fast the disc is.
     next.time = greater((s->now + delay) * (1.0 - 0x1p-52), s->now);
-    next.turns = s->discs.items[next.slot].turns;
+    next.impacts = s->discs.items[next.slot].impacts;
     if (!queue_push(&s->queue, next)) s->out_of_memory = true;
 }
 
@@ -54,7 +43,7 @@ static ALWAYS_INLINE double time_to_disc(const step *s, uint32_t a, uint32_t b) 
         .graze = GRAZE_DEPTH * small,
         .creep = CREEP_DEPTH * small * s->world->def.tick_rate,
     };
-    if (length_squared(p.position) < square(p.radius - TANGLE_DEPTH * small)) return INFINITY;
+    if (length_squared(p.position) < square(p.radius - PASS_DEPTH * small)) return INFINITY;
     const bool both_rest = s->discs.items[a].flags & s->discs.items[b].flags & DISC_RESTING;
     if (both_rest && held_apart(s, a, b)) p.radius -= CORE_DEPTH * small;
     return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
@@ -63,14 +52,14 @@ static ALWAYS_INLINE double time_to_disc(const step *s, uint32_t a, uint32_t b) 
 static inline void predict_pair(step *s, uint32_t slot, uint32_t other, double horizon) {
     const double delay = time_to_disc(s, slot, other);
     s->work += WORK_PER_TEST;
-    if (delay >= horizon || !carom_discs_collide(s, slot, other)) return;
-    const uint16_t turns = s->discs.items[other].turns;
-    schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_turns = turns}, delay);
+    if (delay >= horizon || !discs_collide(s, slot, other)) return;
+    const uint16_t impacts = s->discs.items[other].impacts;
+    schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_impacts = impacts}, delay);
 }
 
 static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
     if (first == s->discs.count) return;
-    carom_grid_find_threats(s, slot, first, horizon);
+    carom_grid_find_impacts(s, slot, first, horizon);
     for (uint32_t i = 0; i < s->grid.found.count; i++)
         predict_pair(s, slot, s->grid.found.items[i], horizon);
 }
@@ -121,7 +110,7 @@ static probe allow_for_sinking(const step *s, uint32_t slot, probe p) {
     if (sunk < 0.0) return p;
     const double further = clamp(CORE_DEPTH * p.radius - sunk, 0.0, SINK_DEPTH * p.radius);
     p.graze += lesser(sunk + further, CORE_DEPTH * p.radius);
-    p.creep += lesser(SETTLING_KICK * s->contacts.half_kick_max, further / s->world->dt);
+    p.creep += lesser(SETTLING_DV * s->contacts->half_dv_max, further / s->world->dt);
     return p;
 }
 
@@ -154,7 +143,7 @@ static void find_first_wall(step *s, uint32_t slot, double horizon) {
     if (disc_is(s, slot, DISC_FIXED)) return;
     if (disc_is(s, slot, DISC_BAT)) {
         // A bat that has not been turned is heading for a point within its range.
-        if (s->discs.items[slot].turns > 0) try_sides(&p, bat_of(s, slot)->range, &first);
+        if (s->discs.items[slot].impacts > 0) try_sides(&p, bat_of(s, slot)->range, &first);
     } else if (world->def.border) {
         try_sides(&p, range_in_border(s, slot), &first);
     }
@@ -167,8 +156,8 @@ static void find_first_wall(step *s, uint32_t slot, double horizon) {
 static ALWAYS_INLINE void predict_walls(step *s, uint32_t slot, double horizon) {
     const carom_vec2 end = position_at(s, slot, s->world->dt);
     const carom_box path = box_grown(box_between(origin_of(s, slot), end), s->paths.radius[slot]);
-    const bool turned_bat = disc_is(s, slot, DISC_BAT) && s->discs.items[slot].turns > 0;
-    if (turned_bat || !box_is_inside(&path, &s->clearing)) find_first_wall(s, slot, horizon);
+    const bool deflected_bat = disc_is(s, slot, DISC_BAT) && s->discs.items[slot].impacts > 0;
+    if (deflected_bat || !box_is_inside(&path, &s->free_box)) find_first_wall(s, slot, horizon);
 }
 
 /// Predicts for every disc of a level, against those in later slots. Returns false if the work
@@ -190,8 +179,7 @@ static bool predict_level(step *s, const level *l, uint64_t budget) {
     return s->work < budget;
 }
 
-static void predict_if_turned(step *s, uint32_t slot, uint16_t turns_before) {
-    if (s->discs.items[slot].turns == turns_before) return;
+static void predict_again(step *s, uint32_t slot) {
     s->work += WORK_PER_PREDICTION;
     carom_grid_follow(s, slot);
     predict_walls(s, slot, s->world->dt - s->now);
@@ -202,7 +190,7 @@ static void predict_if_turned(step *s, uint32_t slot, uint16_t turns_before) {
 static bool is_running_out(const step *s, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
     return is_movable(s, slot) && (is_spent(s, slot) || d->strikes == BOXED_IN_STRIKES ||
-                                   (d->turns >= TURNS_LEAST && s->work > work_budget(s) / 2));
+                                   (d->impacts >= IMPACTS_LEAST && s->work > work_budget(s) / 2));
 }
 
 /// Whether a ball was stopped in the last step, and its jam has not been looked at in this one.
@@ -217,17 +205,15 @@ static bool settle_jam(step *s, const impact *next) {
     if (!is_running_out(s, next->slot) && !is_running_out(s, other)) return false;
     const uint32_t slot = was_jammed(s, next->slot) ? next->slot : other;
     if (!was_jammed(s, slot)) return false;
-    const slot_list turned = carom_jam_solve(s, slot);
-    for (uint32_t i = 0; i < turned.count; i++)
-        predict_if_turned(s, turned.slots[i],
-                          (uint16_t)(s->discs.items[turned.slots[i]].turns - 1));
-    return turned.count > 0;
+    const uint32_t *changed = NULL, count = carom_jam_solve(s, slot, &changed);
+    for (uint32_t i = 0; i < count; i++) predict_again(s, changed[i]);
+    return count > 0;
 }
 
 static void settle(step *s, const impact *next) {
     const uint32_t other = (uint32_t)next->other;
-    if (s->discs.items[next->slot].turns != next->turns) return;
-    if (!next->with_wall && s->discs.items[other].turns != next->other_turns) return;
+    if (s->discs.items[next->slot].impacts != next->impacts) return;
+    if (!next->with_wall && s->discs.items[other].impacts != next->other_impacts) return;
     s->now = next->time;
     if (s->now < STALL_SHARE * s->world->dt && settle_jam(s, next)) return;
     if (s->discs.count >= CACHED_DISCS) carom_grid_fetch_around(s, next->slot);
@@ -235,9 +221,9 @@ static void settle(step *s, const impact *next) {
         carom_impact_wall(s, next->slot, next->other);
     } else {
         carom_impact_discs(s, next->slot, other);
-        predict_if_turned(s, other, next->other_turns);
+        if (s->discs.items[other].impacts != next->other_impacts) predict_again(s, other);
     }
-    predict_if_turned(s, next->slot, next->turns);
+    if (s->discs.items[next->slot].impacts != next->impacts) predict_again(s, next->slot);
 }
 
 /// In a large world the next impact is far away in memory, so it is fetched during this one.
@@ -249,11 +235,11 @@ static ALWAYS_INLINE void fetch_ahead(const step *s) {
 }
 
 /// A box that is clear of the walls and inside the border.
-static carom_box clearing_of(const carom_world *world) {
+static carom_box free_box_of(const carom_world *world) {
     const carom_box table =
         world->def.border ? border_range(world, 0.0) : box_around(carom_vec(0.0, 0.0), INFINITY);
     if (world->walls.count == 0) return table;
-    const carom_box clear = world->wall_tree.clearing;
+    const carom_box clear = world->wall_tree.free_box;
     return (carom_box){greater(table.left, clear.left), greater(table.top, clear.top),
                        lesser(table.right, clear.right), lesser(table.bottom, clear.bottom)};
 }
@@ -274,12 +260,12 @@ static void note_touches(step *s) {
         carom_grid_find_near(s, slot, 0, TOUCH_DEPTH * s->paths.radius[slot]);
         for (uint32_t i = 0; i < s->grid.found.count; i++) {
             const uint32_t other = s->grid.found.items[i];
-            if (disc_is(s, other, DISC_BAT) || !carom_discs_collide(s, slot, other)) continue;
+            if (disc_is(s, other, DISC_BAT) || !discs_collide(s, slot, other)) continue;
             s->discs.items[other].flags |= DISC_COLLIDING;
         }
     }
-    for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts.resting.count; i++) {
-        const contact *c = &s->contacts.resting.items[i];
+    for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts->resting.count; i++) {
+        const contact *c = &s->contacts->resting.items[i];
         if (c->kind == CAROM_BAT && c->impulse > 0.0)
             s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
     }
@@ -288,14 +274,15 @@ static void note_touches(step *s) {
 void carom_sweep(step *s) {
     const uint32_t count = s->discs.count;
     const uint64_t budget = work_budget(s);
-    const uint32_t share = count <= TURNS_SHARED / TURNS_MOST ? TURNS_MOST : TURNS_SHARED / count;
-    s->turns_max = share < TURNS_LEAST ? TURNS_LEAST : share;
+    const uint32_t share =
+        count <= IMPACTS_SHARED / IMPACTS_MOST ? IMPACTS_MOST : IMPACTS_SHARED / count;
+    s->impacts_max = share < IMPACTS_LEAST ? IMPACTS_LEAST : share;
     s->queue.count = 0;
 
-    s->clearing = clearing_of(s->world);
+    s->free_box = free_box_of(s->world);
 
     s->work = 0;
-    if (s->world->sensors.count > 0) carom_events_reckon(s, FIRST_LOOK_FACTOR * budget);
+    if (s->world->sensors.count > 0) carom_events_estimate(s, FIRST_LOOK_FACTOR * budget);
     bool looked = true;
     for (uint32_t i = 0; looked && i < s->grid.used_count; i++) {
         looked = predict_level(s, &s->grid.levels[s->grid.used[i]], FIRST_LOOK_FACTOR * budget);

@@ -20,7 +20,7 @@
 #define CORE_DEPTH 0.1
 
 /// Motion never leads this deep, so one of the bodies must have been put there.
-#define TANGLE_DEPTH 0.15
+#define PASS_DEPTH 0.15
 
 /// A ball that moves for less than this share of a tick is getting nowhere.
 #define STALL_SHARE 0.01

@@ -1,6 +1,6 @@
 // What must hold in any world, tried on random ones. CAROM_SEEDS=N tries N seeds for each property,
 // and CAROM_FIRST_SEED says where to start. A failure prints its seed.
-#include "core/solver/step.h"
+#include "core/solver/phases.h"
 #include "tests/support/physics.h"
 
 enum {
@@ -8,19 +8,19 @@ enum {
     EVERYTHING = WITH_GRAVITY | WITH_LOSSES | WITH_WALLS | WITH_BATS | WITH_ODDITIES
 };
 
-typedef struct trial {
+typedef struct test_case {
     dice dice;
     double scale;
     carom_world *world;
-} trial;
+} test_case;
 
 static long seed_in_use;
 
 /// Each world has the features `always`, and some of `sometimes`.
-static void try_worlds(unsigned always, unsigned sometimes, void (*check)(trial *)) {
+static void try_worlds(unsigned always, unsigned sometimes, void (*check)(test_case *)) {
     const long first = setting("CAROM_FIRST_SEED", 1), count = setting("CAROM_SEEDS", 40);
     for (seed_in_use = first; seed_in_use < first + count; seed_in_use++) {
-        trial t = {.dice = {(uint64_t)seed_in_use}};
+        test_case t = {.dice = {(uint64_t)seed_in_use}};
         t.scale = dice_octaves(&t.dice, 1e-3, 24);
         const unsigned features = always | (sometimes & (unsigned)dice_bits(&t.dice));
         t.world = random_world(&t.dice, t.scale, (int)dice_octaves(&t.dice, 2, 6), features);
@@ -37,13 +37,13 @@ static int print_failed_seed(void **unused) {
 }
 
 /// How far a disc is inside the square table, whose corners are rounded by `rounding`.
-static double clearance(const trial *t, carom_vec2 position, double radius, double rounding) {
+static double clearance(const test_case *t, carom_vec2 position, double radius, double rounding) {
     const double x = fabs(position.x - 10 * t->scale) - (10 * t->scale - rounding);
     const double y = fabs(position.y - 10 * t->scale) - (10 * t->scale - rounding);
     return (rounding - (x > 0 && y > 0 ? hypot(x, y) : fmax(x, y))) / radius - 1;
 }
 
-static void check_confined(trial *t) {
+static void check_confined(test_case *t) {
     const double rounding = t->world->def.border ? 0 : 3 * t->scale;
     for (int tick = 0; tick < TICKS; tick++) {
         steer_randomly(&t->dice, t->world, t->scale);
@@ -66,14 +66,14 @@ static void nothing_escapes_a_border_or_a_ring_of_walls(void **state) {
     try_worlds(WITH_WALLS, EVERYTHING | WITH_OPEN_SIDES | WITH_ATTRACTION, check_confined);
 }
 
-static void check_walls_at(const trial *t, carom_vec2 position, double radius, double depth) {
+static void check_walls_at(const test_case *t, carom_vec2 position, double radius, double depth) {
     for (uint32_t id = 0; id < t->world->walls.count; id++) {
         const double distance = carom_wall_nearest(&t->world->walls.items[id], position).distance;
         assert_between(distance / radius, 1 - depth, INFINITY);
     }
 }
 
-static void check_overlap(trial *t) {
+static void check_overlap(test_case *t) {
     for (int tick = 0; tick < TICKS; tick++) {
         steer_randomly(&t->dice, t->world, t->scale);
         step_once(t->world);
@@ -97,7 +97,7 @@ static void nothing_sinks_past_its_core(void **state) {
     try_worlds(0, EVERYTHING & ~WITH_ODDITIES, check_overlap);
 }
 
-static void check_elastic(trial *t) {
+static void check_elastic(test_case *t) {
     const double energy = total_energy(t->world);
     for (int tick = 0; tick < TICKS; tick++) {
         step_once(t->world);
@@ -112,8 +112,8 @@ static void elastic_worlds_keep_their_energy_and_never_overlap(void **state) {
     try_worlds(0, WITH_WALLS, check_elastic);
 }
 
-static void check_energy_falls(trial *t) {
-    // The springs of resting contacts store a little, which this allows for: the energy of lifting
+static void check_energy_falls(test_case *t) {
+    // Resting contacts store a little, which this allows for: the energy of lifting
     // every ball out of the depth to which it may sink, and of that of one below it.
     double allowance = 1e-12 * carom_world_totals(t->world).kinetic_energy;
     for (size_t i = 0; i < carom_world_ball_count(t->world); i++) {
@@ -134,7 +134,7 @@ static void energy_never_rises_without_a_bat(void **state) {
     try_worlds(0, WITH_GRAVITY | WITH_LOSSES | WITH_WALLS, check_energy_falls);
 }
 
-static void check_momentum(trial *t) {
+static void check_momentum(test_case *t) {
     const carom_vec2 momentum = carom_world_totals(t->world).momentum;
     for (uint32_t i = 0; i < t->world->properties.count; i++)
         t->world->properties.items[i].half_decay = 1;
@@ -155,7 +155,7 @@ static bool was_found(const step *s, uint32_t slot) {
     return false;
 }
 
-static void check_grid(trial *t) {
+static void check_grid(test_case *t) {
     // Some balls far away, and some of very different sizes, make the grid wrap and gain levels.
     for (int i = 0; i < 200; i++) {
         const double far = dice_chance(&t->dice, 0.02) ? 1e12 : 1;
@@ -164,15 +164,14 @@ static void check_grid(trial *t) {
         put_ball(t->world, ball_def(at.x, at.y, at.y / far, -at.x / far,
                                     dice_octaves(&t->dice, 0.01 * t->scale, 9)));
     }
-    step *s = carom_scratch_create();
-    s->world = t->world;
+    step own = {.world = t->world}, *s = &own;
     assert_true(carom_paths_start(s));
     for (uint32_t a = 0; a < s->discs.count; a += 7) {
         set_velocity(s, a, carom_scale(velocity_of(s, a), dice_octaves(&t->dice, 0.5, 6)));
         carom_grid_follow(s, a);
     }
     for (uint32_t a = 0; a < s->discs.count; a++) {
-        carom_grid_find_threats(s, a, 0, t->world->dt);
+        carom_grid_find_impacts(s, a, 0, t->world->dt);
         for (uint32_t b = 0; b < s->discs.count; b++) {
             const probe p = {origin_of(s, a), carom_sub(velocity_of(s, a), velocity_of(s, b)),
                              s->paths.radius[a], 0, 0};
@@ -180,7 +179,7 @@ static void check_grid(trial *t) {
                 assert_true(was_found(s, b));
         }
     }
-    carom_scratch_destroy(s);
+    carom_step_release(s);
 }
 
 static void the_grid_finds_all_that_brute_force_finds(void **state) {
@@ -224,7 +223,7 @@ static carom_world *absurd_world(dice *d) {
     return world;
 }
 
-static void check_absurd(trial *t) {
+static void check_absurd(test_case *t) {
     carom_world *world = absurd_world(&t->dice);
     for (int tick = 0; tick < 6; tick++) {
         MUST(carom_bat_set_target(world, tick % 3, absurd_vec(&t->dice)));

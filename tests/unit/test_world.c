@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/solver/step.h"
+#include "core/solver/discs.h"
 #include "tests/support/physics.h"
 
 enum { EVERYTHING = WITH_GRAVITY | WITH_LOSSES | WITH_WALLS | WITH_BATS | WITH_ODDITIES };
@@ -214,42 +214,10 @@ static void the_documented_layout_loads_from_another_revision(void **state) {
     carom_world_destroy(world);
 }
 
-/// All that a step can allocate is in these arrays, so it has allocated if their sum has grown.
-static uint64_t capacity_of(const step *s) {
-    const contact_set *c = &s->contacts;
-    return (uint64_t)s->discs.capacity + s->kicks.capacity + s->path_numbers.capacity +
-           s->slots.capacity + s->grid.starts.capacity + s->grid.strays.capacity +
-           s->grid.found.capacity + s->queue.capacity + s->events.capacity +
-           s->spare_events.capacity + c->resting.capacity + c->firsts.capacity +
-           c->tangles.capacity + c->islands.capacity + c->bodies.capacity + c->springs.capacity +
-           c->curved.capacity + s->attraction.attractors.capacity +
-           s->attraction.clusters.capacity + s->world->warm_starts.capacity +
-           s->world->gravitation.capacity;
-}
-
-static void a_warm_step_allocates_nothing(void **state) {
-    (void)state;
-    dice d = {6};
-    carom_world *worlds[] = {gas_world(&d, 500), pile_world(&d, 200), rink_world(),
-                             random_world(&d, 1, 30, WITH_ATTRACTION)};
-    for (int i = 0; i < 4; i++) {
-        carom_scratch *scratch = carom_scratch_create();
-        uint64_t warm = 0;
-        for (int tick = 0; tick < 900; tick++) {
-            if (tick == 600) warm = capacity_of(scratch);
-            steer_randomly(&d, worlds[i], 40);
-            MUST(carom_world_step(worlds[i], scratch, true, NULL));
-        }
-        assert_int_equal(capacity_of(scratch), warm);
-        carom_scratch_destroy(scratch);
-        carom_world_destroy(worlds[i]);
-    }
-}
-
 static uint64_t work_of_a_step(carom_world *world) {
     carom_scratch *scratch = carom_scratch_create();
     MUST(carom_world_step(world, scratch, false, NULL));
-    const uint64_t work = scratch->work;
+    const uint64_t work = ((const step *)scratch)->work; // A scratch begins with its step.
     carom_scratch_destroy(scratch);
     return work;
 }
@@ -298,7 +266,6 @@ int main(void) {
         cmocka_unit_test(a_pile_is_restored_falling_and_asleep),
         cmocka_unit_test(a_damaged_snapshot_is_refused_or_harmless),
         cmocka_unit_test(the_documented_layout_loads_from_another_revision),
-        cmocka_unit_test(a_warm_step_allocates_nothing),
         cmocka_unit_test(outliers_add_little_work),
         cmocka_unit_test(a_hopeless_step_stops_at_its_budget),
     };

@@ -1,105 +1,117 @@
 // Solving the resting contacts, by soft constraints in substeps (after Erin Catto's "soft step").
 // Each substep starts from the impulses of the last, pushes overlaps apart, moves, and then
 // relaxes: it solves again without the push, so that the push leaves no speed behind.
-#include "core/solver/step.h"
+#include "core/solver/contacts.h"
+#include "core/solver/pairs.h"
+#include "core/solver/phases.h"
 
-// A spring of frequency w and damping ratio z, stepped implicitly by h, asks for the impulse
+// A damped oscillator of frequency w and damping ratio z, stepped implicitly by h, asks for the
+// impulse
 //     -m (a / (1 + a)) (v + gap w / (2 z + h w)) - impulse so far / (1 + a),  a = h w (2 z + h w).
 // Here w is a quarter of the rate of substeps, so h w = pi / 2.
-#define SPRING_ANGLE 1.5707963267948966
+#define SOFT_ANGLE 1.5707963267948966
 #define DAMPING_RATIO 5.0
-#define SPRING_A (SPRING_ANGLE * (2.0 * DAMPING_RATIO + SPRING_ANGLE))
-static const double PUSH_SHARE = SPRING_ANGLE / (2.0 * DAMPING_RATIO + SPRING_ANGLE);
-static const double MASS_SHARE = SPRING_A / (1.0 + SPRING_A);
-static const double LEAK_SHARE = 1.0 / (1.0 + SPRING_A);
+#define SOFT_A (SOFT_ANGLE * (2.0 * DAMPING_RATIO + SOFT_ANGLE))
+static const double PUSH_SHARE = SOFT_ANGLE / (2.0 * DAMPING_RATIO + SOFT_ANGLE);
+static const double MASS_SHARE = SOFT_A / (1.0 + SOFT_A);
+static const double LEAK_SHARE = 1.0 / (1.0 + SOFT_A);
 
-/// The arches of a pile bear many times the weight above them, so a spring stiffens as it nears
-/// this depth, up to 1 / SOFTNESS_MIN times. A much heavier ball would ring on such springs, so
+/// The arches of a pile bear many times the weight above them, so a constraint stiffens as it nears
+/// this depth, up to 1 / SOFTNESS_MIN times. A much heavier ball would ring on such constraints, so
 /// masses must be within LIKE_MASS_RATIO.
 static const double FIRM_DEPTH = 0.04, SOFTNESS_MIN = 0.2;
 
-/// Substeps are doubled, which makes the springs four times as stiff, while a ball would fall more
-/// than FALL_DEPTH of its radius in one, and the work allows. A spring is only as stiff as its
-/// lighter ball, so the fall counts for more where masses differ beyond LIKE_MASS_RATIO.
+/// Substeps are doubled, which makes the constraints four times as stiff, while a ball would fall
+/// more than FALL_DEPTH of its radius in one, and the work allows. A constraint is only as stiff as
+/// its lighter ball, so the fall counts for more where masses differ beyond LIKE_MASS_RATIO.
 enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SUBSTEPS_MOST_MIXED = 192 };
-enum { SPRING_SUBSTEPS_MAX = 200000 };
+enum { TOTAL_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1e-4;
 
 enum { COLOURS = 16 };
 
+/// A contact that is awake, with `impulse` for a substep.
+typedef struct constraint {
+    carom_vec2 normal;
+    double gap, impulse, mass;
+    double firming; ///< One over the depth at which it is at its stiffest, or 0.
+    uint32_t a, b;
+    uint32_t contact;
+} constraint;
+
 typedef struct solver {
     step *s;
-    sprung_body *bodies;
-    spring *springs;
-    uint32_t spring_count;
+    solver_body *bodies;
+    constraint *constraints;
+    uint32_t count;
     uint32_t substeps;
     double h;
 } solver;
 
-static bool is_sprung(const step *s, uint32_t slot) {
+static bool is_solved(const step *s, uint32_t slot) {
     return (s->discs.items[slot].flags & (DISC_RESTING | DISC_ASLEEP)) == DISC_RESTING;
 }
 
 static bool is_awake(const step *s, const contact *c) {
-    return is_sprung(s, c->a) && (c->b == NO_SLOT || is_sprung(s, c->b));
+    return is_solved(s, c->a) && (c->b == NO_SLOT || is_solved(s, c->b));
 }
 
-/// Of the heaviest ball on springs to the lightest.
+/// Of the heaviest ball on constraints to the lightest.
 static double mass_ratio(const step *s) {
     double least = INFINITY, most = 0.0;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        if (!is_sprung(s, slot) || !is_movable(s, slot)) continue;
+        if (!is_solved(s, slot) || !is_movable(s, slot)) continue;
         least = lesser(least, inverse_mass_of(s, slot));
         most = greater(most, inverse_mass_of(s, slot));
     }
     return most / least;
 }
 
-static uint32_t count_substeps(const step *s, uint32_t springs, double ratio) {
+static uint32_t count_substeps(const step *s, uint32_t constraints, double ratio) {
     double fall_squared = 0.0;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        if (!is_sprung(s, slot) || !disc_is(s, slot, DISC_KICKED)) continue;
+        if (!is_solved(s, slot) || !disc_is(s, slot, DISC_DELTA)) continue;
         const double each =
-            length_squared(s->kicks.items[slot].late) / square(s->paths.radius[slot]);
+            length_squared(s->deltas.items[slot].late) / square(s->paths.radius[slot]);
         fall_squared = greater(fall_squared, each);
     }
     const double fall = sqrt(fall_squared) * s->world->dt * greater(ratio / LIKE_MASS_RATIO, 1.0);
     const uint32_t most = ratio > LIKE_MASS_RATIO ? SUBSTEPS_MOST_MIXED : SUBSTEPS_MOST;
     uint32_t substeps = SUBSTEPS_LEAST;
     while (fall > FALL_DEPTH * substeps * substeps && substeps < most &&
-           springs <= SPRING_SUBSTEPS_MAX / (2 * substeps)) {
+           constraints <= TOTAL_SUBSTEPS_MAX / (2 * substeps)) {
         substeps *= 2;
     }
     return substeps;
 }
 
-static void load_bodies(const solver *v) {
+static void prepare_bodies(const solver *v) {
     const step *s = v->s;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        sprung_body *body = &v->bodies[slot];
-        *body = (sprung_body){.inverse_mass = 0.0};
-        if (!is_sprung(s, slot)) continue;
+        solver_body *body = &v->bodies[slot];
+        *body = (solver_body){.inverse_mass = 0.0};
+        if (!is_solved(s, slot)) continue;
         body->velocity = true_velocity_at(s, slot, 0.0);
         body->inverse_mass = inverse_mass_of(s, slot);
-        if (!disc_is(s, slot, DISC_KICKED)) continue;
-        body->kick = carom_scale(s->kicks.items[slot].late, 2.0 / v->substeps);
+        if (!disc_is(s, slot, DISC_DELTA)) continue;
+        body->dv = carom_scale(s->deltas.items[slot].late, 2.0 / v->substeps);
     }
-    v->bodies[s->discs.count] = (sprung_body){.inverse_mass = 0.0};
+    v->bodies[s->discs.count] = (solver_body){.inverse_mass = 0.0};
 }
 
 /// Gives a contact the first colour that neither of its balls has yet, or the last colour.
 static uint8_t choose_colour(const solver *v, uint32_t a, uint32_t b) {
-    sprung_body *first = &v->bodies[a], *second = &v->bodies[b];
+    solver_body *first = &v->bodies[a], *second = &v->bodies[b];
     const int colour = __builtin_ctz(~(first->colours | second->colours) | 1U << (COLOURS - 1));
     if (first->inverse_mass > 0.0) first->colours |= 1U << colour;
     if (second->inverse_mass > 0.0) second->colours |= 1U << colour;
     return (uint8_t)colour;
 }
 
-// Springs of one colour share no ball. Solving them colour by colour lets the processor work on
+// Constraints of one colour share no ball. Solving them colour by colour lets the processor work on
 // several at once, where each would otherwise wait for the last.
-static void load_springs(const solver *v, bool firm) {
-    contact_set *set = &v->s->contacts;
+static void prepare_constraints(const solver *v, bool firm) {
+    contact_set *set = v->s->contacts;
     const uint32_t ground = v->s->discs.count;
     uint32_t next[COLOURS + 1] = {0};
     for (contact *c = set->resting.items; c < set->resting.items + set->resting.count; c++) {
@@ -116,63 +128,61 @@ static void load_springs(const solver *v, bool firm) {
         const uint32_t b = c->b == NO_SLOT ? ground : c->b, at = next[c->colour]++;
         const double mass = 1.0 / (v->bodies[c->a].inverse_mass + v->bodies[b].inverse_mass);
         const double firming = firm ? 1.0 / (FIRM_DEPTH * smaller_radius(v->s, c)) : 0.0;
-        v->springs[at] =
-            (spring){c->normal, c->gap, c->impulse / v->substeps, mass, firming, c->a, b, i};
+        v->constraints[at] =
+            (constraint){c->normal, c->gap, c->impulse / v->substeps, mass, firming, c->a, b, i};
         if (c->part == PART_CONCAVE || c->part == PART_CONVEX)
             set->curved.items[set->curved.count++] = at;
     }
 }
 
-static inline void apply(sprung_body *a, sprung_body *b, carom_vec2 normal, double impulse) {
-    a->velocity = add_scaled(a->velocity, normal, impulse * a->inverse_mass);
-    b->velocity = add_scaled(b->velocity, normal, -impulse * b->inverse_mass);
-}
-
 /// Applies a share of a substep's forces, and of the impulses that last balanced them.
 static void accelerate(const solver *v, double share) {
     for (uint32_t slot = 0; slot < v->s->discs.count; slot++) {
-        sprung_body *body = &v->bodies[slot];
-        body->velocity = add_scaled(body->velocity, body->kick, share);
+        solver_body *body = &v->bodies[slot];
+        body->velocity = add_scaled(body->velocity, body->dv, share);
     }
-    for (const spring *c = v->springs; c < v->springs + v->spring_count; c++) {
-        apply(&v->bodies[c->a], &v->bodies[c->b], c->normal, share * c->impulse);
+    for (const constraint *c = v->constraints; c < v->constraints + v->count; c++) {
+        solver_body *a = &v->bodies[c->a], *b = &v->bodies[c->b];
+        apply_impulse(&a->velocity, a->inverse_mass, &b->velocity, b->inverse_mass, c->normal,
+                      share * c->impulse);
     }
 }
 
 // Bodies that are still apart may close the gap in this substep, but no more. Those that overlap
-// are pushed apart by what the spring asks beyond the load that it already bears. That speed is
+// are pushed apart by what the constraint asks beyond the load that it already bears. That speed is
 // capped, or a deep overlap would throw them, and the cap shrinks as the substeps multiply.
-static void solve(const solver *v, bool push) {
+static ALWAYS_INLINE void solve(const solver *v, bool push) {
     const double rate = 1.0 / v->h,
                  push_speed_max =
-                     push ? v->s->contacts.half_kick_max * SUBSTEPS_LEAST / v->substeps : 0.0;
+                     push ? v->s->contacts->half_dv_max * SUBSTEPS_LEAST / v->substeps : 0.0;
     const double leak = push ? LEAK_SHARE / MASS_SHARE : 0.0;
     // Choosing by index needs no branch, and one here could not be predicted.
     const double mass_shares[] = {1.0, push ? MASS_SHARE : 1.0}, leaks[] = {0.0, leak},
                  rates[] = {rate, PUSH_SHARE * rate};
-    sprung_body *const bodies = v->bodies;
-    for (spring *c = v->springs, *end = c + v->spring_count; c < end; c++) {
-        sprung_body *a = &bodies[c->a], *b = &bodies[c->b];
+    solver_body *const bodies = v->bodies;
+    for (constraint *c = v->constraints, *end = c + v->count; c < end; c++) {
+        solver_body *a = &bodies[c->a], *b = &bodies[c->b];
         const double gap = c->gap + carom_dot(carom_sub(a->shift, b->shift), c->normal);
         const double parting = carom_dot(carom_sub(a->velocity, b->velocity), c->normal);
         const int sunk = gap < 0.0;
         const double borne =
             leaks[sunk] * greater(1.0 + gap * c->firming, SOFTNESS_MIN) * c->impulse;
-        const double spring_impulse =
+        const double soft_impulse =
             lesser(-c->mass * rates[sunk] * gap - borne, c->mass * push_speed_max);
-        const double wanted = c->impulse + mass_shares[sunk] * (spring_impulse - c->mass * parting);
-        const double impulse = 0.5 * (wanted + fabs(wanted)); // A spring never pulls.
-        apply(a, b, c->normal, impulse - c->impulse);
+        const double wanted = c->impulse + mass_shares[sunk] * (soft_impulse - c->mass * parting);
+        const double impulse = 0.5 * (wanted + fabs(wanted)); // A constraint never pulls.
+        apply_impulse(&a->velocity, a->inverse_mass, &b->velocity, b->inverse_mass, c->normal,
+                      impulse - c->impulse);
         c->impulse = impulse;
     }
 }
 
 // Other contacts keep one normal for the whole step. On an arc, that would feed a swinging ball
 // energy. Inside one, the ball is turned with the normal, since pushing it round would slow it.
-static void follow_arc(const solver *v, spring *c) {
+static void follow_arc(const solver *v, constraint *c) {
     const step *s = v->s;
-    sprung_body *body = &v->bodies[c->a];
-    const wall *w = &s->world->walls.items[s->contacts.resting.items[c->contact].other];
+    solver_body *body = &v->bodies[c->a];
+    const wall *w = &s->world->walls.items[s->contacts->resting.items[c->contact].other];
     const wall_point nearest = carom_wall_nearest(w, carom_add(origin_of(s, c->a), body->shift));
     const double cosine = carom_dot(c->normal, nearest.normal);
     if (nearest.part == PART_END || cosine <= 0.0) return;
@@ -186,53 +196,54 @@ static void follow_arc(const solver *v, spring *c) {
 }
 
 static void move(const solver *v) {
-    const contact_set *set = &v->s->contacts;
+    const contact_set *set = v->s->contacts;
     for (uint32_t slot = 0; slot < v->s->discs.count; slot++) {
-        sprung_body *body = &v->bodies[slot];
+        solver_body *body = &v->bodies[slot];
         body->shift = add_scaled(body->shift, body->velocity, v->h);
     }
     for (uint32_t i = 0; i < set->curved.count; i++)
-        follow_arc(v, &v->springs[set->curved.items[i]]);
+        follow_arc(v, &v->constraints[set->curved.items[i]]);
 }
 
 static void store(const solver *v) {
     step *s = v->s;
-    for (const spring *c = v->springs; c < v->springs + v->spring_count; c++) {
-        s->contacts.resting.items[c->contact].impulse =
+    for (const constraint *c = v->constraints; c < v->constraints + v->count; c++) {
+        s->contacts->resting.items[c->contact].impulse =
             lesser(c->impulse * v->substeps, IMPULSE_MAX);
     }
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        const sprung_body *body = &v->bodies[slot];
+        const solver_body *body = &v->bodies[slot];
         if (body->inverse_mass == 0.0) continue;
         carom_vec2 mean = vec_into_range(carom_scale(body->shift, s->world->def.tick_rate));
         if (disc_is(s, slot, DISC_SPECIAL))
             mean = limit_length(mean, properties_of(s, slot)->max_speed);
-        // The springs have already taken up what it had at the start, and an impact must not find
-        // it again.
+        // The constraints have already taken up what it had at the start, and an impact must not
+        // find it again.
         const carom_vec2 late = carom_sub(vec_into_range(body->velocity), mean);
-        *kick_of(s, slot) = (kick){late, late};
+        *delta_of(s, slot) = (delta){late, late};
         set_velocity(s, slot, mean);
         carom_grid_follow(s, slot);
     }
 }
 
-bool carom_springs_solve(step *s) {
-    contact_set *set = &s->contacts;
+bool carom_constraints_solve(step *s) {
+    contact_set *set = s->contacts;
     uint32_t count = 0;
     for (uint32_t i = 0; i < set->resting.count; i++) count += is_awake(s, &set->resting.items[i]);
     if (count == 0) return true;
     if (!ARRAY_RESERVE(set->bodies, (size_t)s->discs.count + 1) ||
-        !ARRAY_RESERVE(set->springs, set->resting.capacity) ||
+        !ARRAY_RESERVE(set->constraints, set->resting.capacity) ||
         !ARRAY_RESERVE(set->curved, set->resting.capacity)) {
         return false;
     }
     const double ratio = mass_ratio(s);
     const uint32_t substeps = count_substeps(s, count, ratio);
-    const solver v = {s,     set->bodies.items, set->springs.items,
+    const solver v = {s,     set->bodies.items, set->constraints.items,
                       count, substeps,          s->world->dt / substeps};
-    load_bodies(&v);
-    load_springs(&v, ratio <= LIKE_MASS_RATIO);
-    // Half a kick at each end, as in the step as a whole, keeps a ball on a slope on its parabola.
+    prepare_bodies(&v);
+    prepare_constraints(&v, ratio <= LIKE_MASS_RATIO);
+    // Half of the forces at each end, as in the step as a whole, keeps a ball on a slope on its
+    // parabola.
     for (uint32_t i = 0; i < substeps; i++) {
         accelerate(&v, i == 0 ? 0.5 : 1.0);
         solve(&v, true);

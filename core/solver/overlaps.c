@@ -1,47 +1,8 @@
-// Questions about a whole world, which leave it as it is.
+// Finding bodies that overlap, as a check on where a scene puts them.
 #include <stdlib.h>
 
-#include "core/solver/step.h"
-
-/// A sum that carries its rounding error along (Neumaier's), so a million terms lose nothing.
-typedef struct careful_sum {
-    double sum, error;
-} careful_sum;
-
-static void add_carefully(careful_sum *total, double term) {
-    const double sum = total->sum + term;
-    total->error +=
-        fabs(total->sum) >= fabs(term) ? (total->sum - sum) + term : (term - sum) + total->sum;
-    total->sum = sum;
-}
-
-static double attraction_energy(const carom_world *world) {
-    attraction_tree tree = {.potential = 0.0};
-    const bool reserved = carom_attraction_reserve(&tree, world);
-    const double energy =
-        reserved ? carom_attraction_solve(&tree, world, tree.accelerations.items) : NAN;
-    carom_attraction_release(&tree);
-    return energy;
-}
-
-carom_totals carom_world_totals(const carom_world *world) {
-    careful_sum kinetic = {0}, potential = {0}, x = {0}, y = {0};
-    for (uint32_t i = 0; i < world->balls.count; i++) {
-        const ball *b = &world->balls.items[i];
-        const ball_properties *t = &world->properties.items[i];
-        if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
-        add_carefully(&kinetic, 0.5 * t->mass * length_squared(b->velocity));
-        add_carefully(&potential,
-                      -carom_dot(add_scaled(t->force, world->def.gravity, t->mass), b->position));
-        add_carefully(&x, t->mass * b->velocity.x);
-        add_carefully(&y, t->mass * b->velocity.y);
-    }
-    if (world->def.attraction != 0.0) add_carefully(&potential, attraction_energy(world));
-    return (carom_totals){kinetic.sum + kinetic.error, potential.sum + potential.error,
-                          carom_vec(x.sum + x.error, y.sum + y.error)};
-}
-
-// ---- Overlaps -----------------------------------------------------------------------------------
+#include "core/solver/pairs.h"
+#include "core/solver/phases.h"
 
 static carom_kind kind_of(const step *s, uint32_t slot) {
     return disc_is(s, slot, DISC_BAT) ? CAROM_BAT : CAROM_BALL;
@@ -60,7 +21,7 @@ static bool overlaps_disc(step *s, uint32_t slot, carom_overlap *overlap) {
         const double depth =
             a + b - carom_length(carom_sub(origin_of(s, slot), origin_of(s, other)));
         if (other == slot || depth <= TOUCH_DEPTH * lesser(a, b)) continue;
-        if (!carom_discs_collide(s, slot, other)) continue;
+        if (!discs_collide(s, slot, other)) continue;
         if (first == NO_SLOT || s->discs.items[other].body < s->discs.items[first].body)
             first = other;
     }
@@ -110,13 +71,11 @@ carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *o
     still.dt = 0.0;
     still.def.attraction = 0.0;
     still.wall_tree = (box_tree){.item_count = 0};
-    step *s = carom_scratch_create();
-    if (s) s->world = &still;
-    const bool ready =
-        s && carom_paths_start(s) &&
-        carom_tree_build(&still.wall_tree, still.walls.items, sizeof(wall), still.walls.count);
+    step own = {.world = &still}, *s = &own;
+    const bool ready = carom_paths_start(s) && carom_tree_build(&still.wall_tree, still.walls.items,
+                                                                sizeof(wall), still.walls.count);
     *found = ready && find_first_overlap(s, overlap);
     free(still.wall_tree.nodes.items);
-    carom_scratch_destroy(s);
+    carom_step_release(s);
     return ready ? CAROM_OK : CAROM_NO_MEMORY;
 }

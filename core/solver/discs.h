@@ -1,11 +1,8 @@
-// The working state of one step, which lives in the caller's scratch. step.c runs the phases.
-#ifndef CAROM_SOLVER_STEP_H
-#define CAROM_SOLVER_STEP_H
+// The discs and their paths during one step, which is what every phase works on.
+#ifndef CAROM_SOLVER_DISCS_H
+#define CAROM_SOLVER_DISCS_H
 
-#include "core/solver/attraction.h"
-#include "core/solver/contacts.h"
 #include "core/solver/grid.h"
-#include "core/solver/queue.h"
 #include "core/solver/tolerances.h"
 #include "core/world/world.h"
 
@@ -16,16 +13,16 @@ enum disc_flags {
     DISC_BAT = 1 << 0,
     DISC_FIXED = 1 << 1,     ///< A ball of infinite mass.
     DISC_SPECIAL = 1 << 2,   ///< A ball that is not plain, so its properties count.
-    DISC_KICKED = 1 << 3,    ///< Its `kick` has been filled in.
+    DISC_DELTA = 1 << 3,     ///< Its `delta` has been filled in.
     DISC_RESTING = 1 << 4,   ///< It has a resting contact.
     DISC_ASLEEP = 1 << 5,    ///< So has all that it rests on, and none of it has moved for a while.
     DISC_FROZEN = 1 << 6,    ///< It stands still for the rest of the step.
-    DISC_STRAY = 1 << 7,     ///< It may go too far from its cell to be found there.
+    DISC_FAST = 1 << 7,      ///< It may go too far from its cell to be found there.
     DISC_COLLIDING = 1 << 8, ///< A bat has touched it.
     DISC_HANDLED = 1 << 9,   ///< A bat has given it an impulse.
-    DISC_STIRRED = 1 << 10,  ///< It has lost a support, or rests on something that is moving.
-    DISC_WAKEFUL = 1 << 11,  ///< It stands for an island that cannot sleep.
-    DISC_BUMPED = 1 << 12,   ///< It has met another disc.
+    DISC_WOKEN = 1 << 10,    ///< It has lost a support, or rests on something that is moving.
+    DISC_AWAKE = 1 << 11,    ///< It stands for an island that cannot sleep.
+    DISC_MET = 1 << 12,      ///< It has met another disc.
     DISC_PRESSED = 1 << 13,  ///< It stands for an island that something presses together.
     DISC_UNJAMMED = 1 << 14, ///< It has been solved as part of a jam, and has a second budget.
     DISC_JAM_SEEN = 1 << 15, ///< Its jam has been looked at.
@@ -35,9 +32,9 @@ typedef struct disc {
     uint32_t body;       ///< The index of a ball, or the count of balls plus the id of a bat.
     uint32_t touched_by; ///< The bats that have struck it in this step, as in ball_properties.
     uint16_t flags;
-    uint16_t turns;  ///< How often its path has changed, which tells stale predictions.
-    uint8_t level;   ///< Of the grid.
-    uint8_t strikes; ///< How often bats have struck it or, if it is a bat, it has given way.
+    uint16_t impacts; ///< How often its path has changed, which tells stale predictions.
+    uint8_t level;    ///< Of the grid.
+    uint8_t strikes;  ///< How often bats have struck it or, if it is a bat, it has given way.
 } disc;
 
 /// Each disc is on a straight path, which passed (x, y) at the time `since`. The fields are arrays
@@ -48,43 +45,46 @@ typedef struct paths {
 
 /// A path has a ball's mean velocity. Under a force, its true velocity differs from that by `early`
 /// at the start of the step and by `late` at the end, and changes evenly in between.
-typedef struct kick {
+typedef struct delta {
     carom_vec2 early, late;
-} kick;
+} delta;
 
 /// Work is counted, never timed, so that it is the same on every machine.
 enum { WORK_PER_TEST = 16, WORK_PER_PREDICTION = 160, WORK_BASE = 3000000, WORK_PER_DISC = 500 };
 
-enum { BUDGET_COUNT = CAROM_BUDGET_CONTACTS + 1 };
+typedef ARRAY_OF(struct impact) impact_queue;
 
-struct carom_scratch {
+/// What the phases share. It lies in the caller's scratch.
+struct step {
     carom_world *world;
     bool report_hits;
     bool out_of_memory;
     double now;           ///< Seconds since the start of the step.
     uint64_t work;        ///< In units of about one test of a pair of discs.
-    uint32_t turns_max;   ///< Each disc's budget of impacts.
-    carom_box clearing;   ///< A disc within it can touch no wall.
+    uint32_t impacts_max; ///< Each disc's budget of impacts.
+    carom_box free_box;   ///< A disc within it can touch no wall.
     bool forced;          ///< Whether any ball feels a force.
-    bool sought_overlaps; ///< Whether the step began with a reason to expect them.
-    bool sought_contacts;
+    bool seeks_overlaps;  ///< Whether the step began with a reason to expect them.
+    bool seeks_contacts;
     bool unsettled; ///< What the world's flag will be after this step.
 
-    carom_vec2 withheld; ///< The momentum that forces would have given to balls that froze.
+    carom_vec2 lost_momentum; ///< The momentum that forces would have given to balls that froze.
 
     size_t disc_room; ///< What the arrays by slot and by body have room for.
     ARRAY_OF(disc) discs;
-    ARRAY_OF(kick) kicks;
+    ARRAY_OF(delta) deltas;
     ARRAY_OF(double) path_numbers;
     paths paths;
     ARRAY_OF(uint32_t) slots; ///< By body; NO_SLOT for one that takes no part.
 
     grid grid;
+
+    // Only the phases that include these types' headers can look inside.
+    struct contact_set *contacts;
     impact_queue queue;
-    contact_set contacts;
-    attraction_tree attraction;
     struct jam *jam;
-    uint64_t spent[BUDGET_COUNT]; ///< Over all steps so far.
+
+    uint64_t spent[CAROM_BUDGET_CONTACTS + 1]; ///< Over all steps so far.
 
     ARRAY_OF(carom_event) events, spare_events;
     bool events_unsorted;
@@ -142,6 +142,10 @@ static inline carom_vec2 velocity_of(const step *s, uint32_t slot) {
     return carom_vec(s->paths.vx[slot], s->paths.vy[slot]);
 }
 
+static inline bool is_moving(const step *s, uint32_t slot) {
+    return !vec_is_zero(velocity_of(s, slot));
+}
+
 static inline void set_velocity(step *s, uint32_t slot, carom_vec2 velocity) {
     s->paths.vx[slot] = velocity.x;
     s->paths.vy[slot] = velocity.y;
@@ -178,85 +182,25 @@ static ALWAYS_INLINE void fetch_path(const step *s, uint32_t slot) {
 }
 
 static inline carom_vec2 true_velocity_at(const step *s, uint32_t slot, double time) {
-    if (!disc_is(s, slot, DISC_KICKED)) return velocity_of(s, slot);
-    const kick *k = &s->kicks.items[slot];
+    if (!disc_is(s, slot, DISC_DELTA)) return velocity_of(s, slot);
+    const delta *k = &s->deltas.items[slot];
     const double share = time * s->world->def.tick_rate;
     return add_scaled(add_scaled(velocity_of(s, slot), k->early, 1.0 - share), k->late, share);
 }
 
-/// The disc's kick, which starts at none.
-static inline kick *kick_of(step *s, uint32_t slot) {
-    if (!disc_is(s, slot, DISC_KICKED)) s->kicks.items[slot] = (kick){{0.0, 0.0}, {0.0, 0.0}};
-    s->discs.items[slot].flags |= DISC_KICKED;
-    return &s->kicks.items[slot];
+/// The disc's delta, which starts at none.
+static inline delta *delta_of(step *s, uint32_t slot) {
+    if (!disc_is(s, slot, DISC_DELTA)) s->deltas.items[slot] = (delta){{0.0, 0.0}, {0.0, 0.0}};
+    s->discs.items[slot].flags |= DISC_DELTA;
+    return &s->deltas.items[slot];
 }
 
 /// Changes where a ball goes in this step, and leaves its true velocity as it is.
 static inline void add_drift(step *s, uint32_t slot, carom_vec2 drift) {
-    kick *k = kick_of(s, slot);
+    delta *k = delta_of(s, slot);
     k->early = carom_sub(k->early, drift);
     k->late = carom_sub(k->late, drift);
     set_velocity(s, slot, carom_add(velocity_of(s, slot), drift));
 }
-
-static inline double smaller_radius(const step *s, const contact *c) {
-    return c->b == NO_SLOT ? s->paths.radius[c->a]
-                           : lesser(s->paths.radius[c->a], s->paths.radius[c->b]);
-}
-
-/// The inward normal of a side of the border, or of a bat's range, by its id.
-static inline carom_vec2 border_normal(carom_id side) {
-    static const carom_vec2 normals[] = {{0.0, 1.0}, {-1.0, 0.0}, {0.0, -1.0}, {1.0, 0.0}};
-    return normals[CAROM_BORDER_TOP - side];
-}
-
-/// How far inside a side of the border a point is.
-static inline double border_distance(const carom_world *world, carom_id side, carom_vec2 point) {
-    const bool far = side == CAROM_BORDER_RIGHT || side == CAROM_BORDER_BOTTOM;
-    return carom_dot(far ? carom_sub(point, world->def.size) : point, border_normal(side));
-}
-
-// ---- start.c and finish.c: from the world's bodies to paths, and back ----
-
-/// Applies the first half of the forces, aims the bats, and sorts all the discs into the grid.
-bool carom_paths_start(step *s);
-
-/// Reports the goals and pockets on the last piece of every ball's path.
-void carom_paths_trace(step *s);
-
-/// Ends every path, applies the second half of the forces, and stores the outcome in the world.
-void carom_paths_finish(step *s);
-
-// ---- sweep.c and impact.c: exact times of impact, and what each impact does ----
-
-/// Carries every disc through the step, one impact after another, and notes what the bats touch.
-void carom_sweep(step *s);
-
-/// Whether two discs can touch at all.
-bool carom_discs_collide(const step *s, uint32_t a, uint32_t b);
-
-/// The restitution between the ball `a` and another disc, or a wall.
-double carom_pair_restitution(const step *s, uint32_t a, uint32_t b);
-double carom_wall_restitution(const step *s, uint32_t a, carom_id wall_id);
-
-// ---- events.c ----
-
-void carom_events_add(step *s, const carom_event *event);
-
-/// Reports the goals and pockets on a straight piece of a ball's path, which it travelled between
-/// two times.
-void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, double start,
-                        double end);
-
-/// Counts, up to `budget`, the work of tracing the paths as they stand, if it could come to that.
-/// Tracing cannot be cut short once the balls have moved, or goals would be lost.
-void carom_events_reckon(step *s, uint64_t budget);
-
-/// Puts the events in order of time.
-void carom_events_sort(step *s);
-
-// ---- discrete.c ----
-
-void carom_discrete_step(step *s);
 
 #endif
