@@ -12,6 +12,8 @@ test-determinism-arm:
 	$(SUITE) env RUNNER=qemu-aarch64 tests/determinism/compare $(BUILD)/determinism-arm \
 		'aarch64-linux-gnu-gcc -O0 -static' 'aarch64-linux-gnu-gcc -O3 -static'
 
+$(BUILD)/tests/unit/test_allocation: private LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+
 $(BUILD)/tests/bench/physics.o: | need-chipmunk
 
 $(BUILD)/tests/bench/physics: %: %.o $(BUILD)/tests/support/worlds.o $(BUILD)/all.a

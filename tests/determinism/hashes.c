@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "tests/determinism/matches.h"
 #include "tests/support/worlds.h"
 
 enum { EVERYTHING = WITH_GRAVITY | WITH_LOSSES | WITH_WALLS | WITH_BATS | WITH_ODDITIES };
@@ -58,6 +59,18 @@ static carom_world *galaxy_world(dice *d) {
     return world;
 }
 
+/// Balls of very unequal mass, thrown into a corner.
+static carom_world *jammed_world(void) {
+    carom_world *world = world_from(table_def(20, 20));
+    for (int i = 0; i < 6; i++) {
+        carom_ball_def ball = ball_def(1 + 1.5 * i, 1 + 1.45 * i, -4 * i, -4 * i, 1);
+        ball.mass = ldexp(1, 6 * i);
+        ball.restitution = i % 2;
+        put_ball(world, ball);
+    }
+    return world;
+}
+
 int main(void) {
     dice d = {2026};
     printf("physics revision %d\n", CAROM_PHYSICS_REVISION);
@@ -69,5 +82,7 @@ int main(void) {
     play("tiny", random_world(&d, 1e-3, 40, EVERYTHING), &d, 1e-3, 200);
     play("huge", random_world(&d, 1e4, 40, EVERYTHING | WITH_OPEN_SIDES), &d, 1e4, 200);
     play("attracted", random_world(&d, 1, 30, WITH_ATTRACTION | WITH_LOSSES), &d, 1, 200);
+    play("jammed", jammed_world(), &d, 1, 60);
+    play_matches();
     return 0;
 }

@@ -1,0 +1,44 @@
+// A warm step allocates nothing. The linker sends this suite's calls of the allocator here.
+#include "tests/support/physics.h"
+
+static long allocations;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): --wrap fixes the names.
+#define COUNT_CALLS(name, parameters, arguments)                                                   \
+    void *__real_##name parameters;                                                                \
+    void *__wrap_##name parameters;                                                                \
+    void *__wrap_##name parameters {                                                               \
+        allocations++;                                                                             \
+        return __real_##name arguments;                                                            \
+    }
+COUNT_CALLS(malloc, (size_t size), (size))
+COUNT_CALLS(calloc, (size_t count, size_t size), (count, size))
+COUNT_CALLS(realloc, (void *block, size_t size), (block, size))
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void a_warm_step_allocates_nothing(void **state) {
+    (void)state;
+    dice d = {6};
+    carom_world *worlds[] = {gas_world(&d, 500), pile_world(&d, 200), rink_world(),
+                             random_world(&d, 1, 30, WITH_ATTRACTION)};
+    for (int i = 0; i < 4; i++) {
+        carom_scratch *scratch = carom_scratch_create();
+        allocations = 0;
+        for (int tick = 0; tick < 900; tick++) {
+            if (tick == 600) {
+                assert_int_not_equal(allocations, 0);
+                allocations = 0;
+            }
+            steer_randomly(&d, worlds[i], 40);
+            MUST(carom_world_step(worlds[i], scratch, true, NULL));
+        }
+        assert_int_equal(allocations, 0);
+        carom_scratch_destroy(scratch);
+        carom_world_destroy(worlds[i]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_warm_step_allocates_nothing)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
