@@ -42,7 +42,9 @@ bool http_decode_target(http_request *request) {
         // A server must accept the absolute form, though only proxies are sent it in practice.
         url parts;
         if (url_parse(text, &parts)) return false;
-        if (strcasecmp(parts.scheme, "http") && strcasecmp(parts.scheme, "https")) return false;
+        if (strcasecmp(parts.scheme, "http") != 0 && strcasecmp(parts.scheme, "https") != 0) {
+            return false;
+        }
         text = parts.rest;
     }
     buffer *out = &request->target;

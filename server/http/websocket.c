@@ -50,7 +50,13 @@ static void send_close(conn *c, end_reason reason) {
 /// Whether the text so far is UTF-8, or can still become so if it has not ended. The ranges are
 /// those of RFC 3629, which leave out overlong forms, surrogates and all past U+10FFFF.
 static bool continues_utf8(utf8_state *state, byte_run piece, bool ends) {
-    for (size_t i = 0; i < piece.size; i++) {
+    size_t i = 0;
+    // Nearly all text is ASCII, which can be passed over a word at a time.
+    for (uint64_t word; state->left == 0 && i + sizeof word <= piece.size; i += sizeof word) {
+        memcpy(&word, piece.bytes + i, sizeof word);
+        if (word & 0x8080808080808080u) break;
+    }
+    for (; i < piece.size; i++) {
         const uint8_t byte = (uint8_t)piece.bytes[i];
         if (state->left > 0) {
             if (byte < state->low || byte > state->high) return false;

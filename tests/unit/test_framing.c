@@ -160,7 +160,7 @@ TEST(lengths_are_right_at_each_boundary_both_ways) {
 }
 
 #define RUN(text)                                                                                  \
-    { text, sizeof text - 1 }
+    { text, sizeof(text) - 1 }
 
 /// Sends a ping, the frames and another ping: all at once, and then a byte at a time. Only the
 /// first ping may be answered.
@@ -234,10 +234,23 @@ TEST(a_ping_comes_back_whole_and_a_stray_pong_is_ignored) {
 
 TEST(text_that_is_not_utf8_closes_with_1007_at_its_first_wrong_byte) {
     const byte_run hopeless[] = {
-        RUN("\x80"),     RUN("a\xbf"),    RUN("\xc0"),          RUN("\xc1"),
-        RUN("\xc2 "),    RUN("\xe0\x9f"), RUN("\xed\xa0"),      RUN("\xe2\x82\xc2"),
-        RUN("\xf0\x8f"), RUN("\xf4\x90"), RUN("\xf0\x90\x80 "), RUN("\xf5"),
-        RUN("\xfe"),     RUN("\xff"),     RUN("\xce\xba\xba"),
+        RUN("\x80"),
+        RUN("a\xbf"),
+        RUN("\xc0"),
+        RUN("\xc1"),
+        RUN("\xc2 "),
+        RUN("\xe0\x9f"),
+        RUN("\xed\xa0"),
+        RUN("\xe2\x82\xc2"),
+        RUN("\xf0\x8f"),
+        RUN("\xf4\x90"),
+        RUN("\xf0\x90\x80 "),
+        RUN("\xf5"),
+        RUN("\xfe"),
+        RUN("\xff"),
+        RUN("\xce\xba\xba"),
+        RUN("0123456789abcde\xff"),
+        RUN("0123456\xc2zzzzzzzz"),
     };
     for (size_t i = 0; i < sizeof hopeless / sizeof *hopeless; i++) {
         const byte_run text = hopeless[i];
