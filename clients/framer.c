@@ -82,7 +82,7 @@ static void send_frame(framer *frames, uint8_t opcode, const char *payload, size
     frames->out->failed |= !mask;
     if (frames->out->failed) return;
     const size_t start = frame_write_header(frame, opcode, size, mask);
-    for (size_t i = 0; i < size; i++) frame[start + i] = payload[i] ^ mask[i % FRAME_MASK_BYTES];
+    frame_mask((char *)frame + start, (byte_run){payload, size}, mask, 0);
     buffer_commit(frames->out, start + size);
 }
 

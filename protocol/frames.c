@@ -20,6 +20,19 @@ size_t frame_write_header(uint8_t *header, uint8_t opcode, uint64_t size, const 
     return end + (mask ? FRAME_MASK_BYTES : 0);
 }
 
+void frame_mask(char *out, byte_run in, const uint8_t *mask, uint64_t offset) {
+    uint8_t turned[FRAME_MASK_BYTES];
+    for (size_t i = 0; i < sizeof turned; i++) turned[i] = mask[(offset + i) % sizeof turned];
+    uint32_t key, word;
+    memcpy(&key, turned, sizeof key);
+    size_t at = 0;
+    for (; at + sizeof word <= in.size; at += sizeof word) {
+        memcpy(&word, in.bytes + at, sizeof word);
+        memcpy(out + at, &(uint32_t){word ^ key}, sizeof word);
+    }
+    for (; at < in.size; at++) out[at] = (char)(in.bytes[at] ^ turned[at % sizeof turned]);
+}
+
 /// Whether a frame that starts with the header's first two bytes may come next.
 static bool is_in_order(const frame_reader *reader, bool masked) {
     const uint8_t first = reader->header[0], opcode = first & OPCODE;
@@ -50,11 +63,8 @@ static frame_event read_payload(frame_reader *reader, byte_run *input, char *scr
     byte_run piece = {input->bytes, input->size < left ? input->size : (size_t)left};
     if (piece.size == 0 && left > 0) return (frame_event){FRAME_NONE};
     if (scratch) {
-        const uint8_t *mask = reader->header + length_end(reader);
         if (piece.size > FRAME_PIECE_MAX) piece.size = FRAME_PIECE_MAX;
-        for (size_t i = 0; i < piece.size; i++) {
-            scratch[i] = (char)(piece.bytes[i] ^ mask[(done + i) % FRAME_MASK_BYTES]);
-        }
+        frame_mask(scratch, piece, reader->header + length_end(reader), done);
         piece.bytes = scratch;
     }
     *input = (byte_run){input->bytes + piece.size, input->size - piece.size};

@@ -14,6 +14,9 @@ enum { FRAME_PIECE_MAX = 4096 };
 /// Writes the header of a whole message, and returns its size. A server has no `mask`.
 size_t frame_write_header(uint8_t *header, uint8_t opcode, uint64_t size, const uint8_t *mask);
 
+/// Masks or unmasks the part of a payload that starts `offset` bytes into it.
+void frame_mask(char *out, byte_run in, const uint8_t *mask, uint64_t offset);
+
 /// All zeros is a reader between messages.
 typedef struct frame_reader {
     uint8_t header[FRAME_HEADER_MAX], header_done;
