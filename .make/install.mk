@@ -21,7 +21,7 @@ LIB := $(BUILD)/lib
 # `seal` joins the prerequisites into one object, whose only global symbols are those that the
 # installed headers name. Both kinds of library are made from it, so that not even the static one
 # can clash with a name in the user's program.
-public = nm -gP $1 | awk '$$2 != "U" { print $$1 }' | grep -Fxf $(LIB)/names >$@.exports
+public = nm -gP $1 | awk '$$2 != "U" { print $$1 }' | grep -Fxf $(filter %.names,$^) >$@.exports
 ifeq ($(SYSTEM),Darwin)
 shared = lib$1.$(VERSION).dylib
 soname = lib$1.$(ABI).dylib
@@ -49,18 +49,19 @@ $(LIB)/%.o: %.c $(BUILD)/settings
 	$(call say,cc,$< (library)) $(COMPILE) -fPIC -fno-semantic-interposition -fno-lto -c $< -o $@
 
 # Each name is listed twice, since Mach-O puts an underscore before it.
-$(LIB)/names: $(HEADERS)
+$(LIB)/%.names: %.h
 	@mkdir -p $(@D)
-	$(Q)sed 's|//.*||' $^ | grep -oE 'carom_[a-z0-9_]+' | sed 'p; s/^/_/' >$@
+	$(Q)sed 's|//.*||' $< | grep -oE 'carom_[a-z0-9_]+' | sed 'p; s/^/_/' >$@
 
-$(LIB)/carom.o: $(call pic,core/%) $(LIB)/names $(BUILD)/objects
+$(LIB)/carom.o: $(call pic,core/%) $(LIB)/core/carom.names $(BUILD)/objects
 	$(Q)$(seal)
 
-# The linker takes from this archive only what the scene files need.
-$(LIB)/protocol.a: $(call pic,protocol/%) $(BUILD)/objects
+# The linker takes from this archive only what the scene files need. That includes a private copy
+# of parts of the core, since libcarom does not export its model.
+$(LIB)/protocol.a: $(call pic,protocol/% core/%) $(BUILD)/objects
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(LIB)/carom-scene.o: $(call pic,protocol/scene/%) $(LIB)/protocol.a $(LIB)/names
+$(LIB)/carom-scene.o: $(call pic,protocol/scene/%) $(LIB)/protocol.a $(LIB)/protocol/carom_scene.names
 	$(Q)$(seal)
 
 $(STATIC_LIBRARIES): $(LIB)/lib%.a: $(LIB)/%.o

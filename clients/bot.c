@@ -69,7 +69,7 @@ static void take_scene(player *bot, const char *text, size_t size) {
     bot->has_scene = view_read_scene(&bot->game, text, size, &error);
     if (!bot->has_scene) fail_to_read(bot, &error);
     if (!bot->has_scene || bot->bat < 0) return;
-    const carom_status status = carom_bot_create(
+    const carom_status status = carom_bot_from_model(
         &bot->game.scene, bot->bat, bot->settings->strength, bot->settings->seed, &bot->brain);
     if (status != CAROM_OK) fail(bot, "cannot play this scene", carom_status_text(status));
 }

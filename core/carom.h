@@ -3,6 +3,9 @@
 // The origin is the top left corner and y grows downward. Time is in seconds; length and mass are
 // in any consistent units. The same calls give the same bits on every supported machine.
 // There is no global state: different worlds may be used from different threads.
+//
+// A struct keeps its size and layout for ever, unless it begins with its own size. What later
+// releases add to a ball or a bat is reached by a carom_property.
 #ifndef CAROM_H
 #define CAROM_H
 
@@ -275,12 +278,37 @@ typedef struct carom_controls {
     uint32_t pressed; ///< Buttons that count as down for the next step, even if let go since.
 } carom_controls;
 
+/// Sets the controls that are given, starting with the next step. On failure nothing changes.
+carom_status carom_bat_control(carom_world *world, carom_id id, const carom_controls *controls);
+
 /// Puts a bat at rest at the allowed point nearest to `position`, striking nothing on the way.
 carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 position);
 carom_status carom_bat_set_present(carom_world *world, carom_id id, bool present);
 
 bool carom_wall_is_enabled(const carom_world *world, carom_id id);
 carom_status carom_wall_set_enabled(carom_world *world, carom_id id, bool enabled);
+
+/// The properties of balls and bats, as in their definitions. The numbers are stored in snapshots
+/// and recordings, and never change.
+enum {
+    CAROM_PROPERTY_RADIUS = 0,
+    CAROM_PROPERTY_MAX_SPEED = 1,
+    CAROM_PROPERTY_RESTITUTION = 2,
+    CAROM_PROPERTY_GROUP = 3,
+    CAROM_PROPERTY_MASK = 4,
+    CAROM_PROPERTY_MASS = 5,
+    CAROM_PROPERTY_FORCE_X = 6,
+    CAROM_PROPERTY_FORCE_Y = 7,
+    CAROM_PROPERTY_DAMPING = 8,
+};
+typedef uint32_t carom_property;
+
+/// These return CAROM_UNSUPPORTED if that kind of body has no such property. A body that is changed
+/// counts as put anew where it is, so it may grow into another. On failure nothing changes.
+carom_status carom_world_get(const carom_world *world, carom_kind kind, carom_id id,
+                             carom_property property, double *value);
+carom_status carom_world_set(carom_world *world, carom_kind kind, carom_id id,
+                             carom_property property, double value);
 
 // ---- Stepping -----------------------------------------------------------------------------------
 
@@ -486,21 +514,37 @@ carom_rules carom_rules_defaults(void);
 /// Frees the scene's arrays, and leaves it empty.
 void carom_scene_release(carom_scene *scene);
 
+/// A scene as the engine holds it, with room for what a carom_scene has no member for.
+typedef struct carom_model carom_model;
+
+/// Copies the scene, which is checked when a game is made from it.
+carom_status carom_model_create(const carom_scene *scene, carom_model **model);
+void carom_model_destroy(carom_model *model);
+
+/// As carom_world_get and carom_world_set, for the ball or the bat at `index`.
+carom_status carom_model_get(const carom_model *model, carom_kind kind, size_t index,
+                             carom_property property, double *value);
+carom_status carom_model_set(carom_model *model, carom_kind kind, size_t index,
+                             carom_property property, double value);
+
 // ---- Games --------------------------------------------------------------------------------------
 // A game is a world under a scene's rules. It changes through inputs and steps alone, so those
 // are all that a recording needs.
 
 typedef struct carom_game carom_game;
 
-/// Starts at tick 0 with every bat present. The scene must outlive the game, unchanged.
+/// Starts at tick 0 with every bat present. The scene or model must outlive the game, unchanged.
 carom_status carom_game_create(const carom_scene *scene, carom_game **game);
+carom_status carom_game_from_model(const carom_model *model, carom_game **game);
 void carom_game_destroy(carom_game *game);
 
 const carom_world *carom_game_world(const carom_game *game);
-const carom_scene *carom_game_scene(const carom_game *game);
+const carom_model *carom_game_model(const carom_game *game);
+const carom_scene *carom_game_scene(const carom_game *game); ///< NULL if made from a model.
 
 /// Fills `scene` with the game's scene as inputs have left it: with added balls, without removed
-/// ones, and with the present gravity and walls. Release it with carom_scene_release.
+/// ones, and with the present gravity and walls. Release it with carom_scene_release. Returns
+/// CAROM_UNSUPPORTED if the game has something that a carom_scene cannot hold.
 carom_status carom_game_describe(const carom_game *game, carom_scene *scene);
 
 /// Changes whenever carom_game_describe would give another answer. It is 0 for a new game, and
@@ -536,6 +580,9 @@ typedef struct carom_input {
 /// undoes the inputs that changed the scene: balls that come back do so under new ids. After a
 /// reset there are no more countdowns.
 carom_status carom_game_apply(carom_game *game, const carom_input *input);
+
+/// Applies a seat's controls between two steps, as carom_bat_control does. A reset lets go of them.
+carom_status carom_game_control(carom_game *game, carom_id bat, const carom_controls *controls);
 
 typedef enum carom_phase {
     CAROM_PHASE_WAITING,   ///< Too few bats are present. Those that are can move.
@@ -620,6 +667,8 @@ typedef struct carom_view {
 /// The scene must outlive the bot. The same seed and views give the same targets.
 carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_strength strength,
                               uint64_t seed, carom_bot **bot);
+carom_status carom_bot_from_model(const carom_model *model, carom_id bat, carom_strength strength,
+                                  uint64_t seed, carom_bot **bot);
 void carom_bot_destroy(carom_bot *bot);
 
 /// Call one of these once a tick. Each returns the bat's next target. The view or the game must be

@@ -41,6 +41,11 @@ bool carom_scene_read(const char *bytes, size_t size, const carom_scene_limits *
 bool carom_scene_read_file(const char *path, const carom_scene_limits *limits, carom_scene *scene,
                            carom_scene_error *error);
 
+/// As carom_scene_read, but it also takes the keys that a carom_scene has no member for, which that
+/// refuses. Free the model with carom_model_destroy.
+bool carom_model_read(const char *bytes, size_t size, const carom_scene_limits *limits,
+                      carom_model **model, carom_scene_error *error);
+
 typedef enum carom_scene_style {
     CAROM_SCENE_COMPACT,  ///< One line with no spaces.
     CAROM_SCENE_READABLE, ///< A line for each key and each thing, and a newline at the end.
@@ -49,6 +54,7 @@ typedef enum carom_scene_style {
 /// Returns JSON that reads back as the same scene, bit for bit, or NULL if out of memory.
 /// Free it with free().
 char *carom_scene_write(const carom_scene *scene, carom_scene_style style);
+char *carom_model_write(const carom_model *model, carom_scene_style style);
 
 #ifdef __cplusplus
 }

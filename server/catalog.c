@@ -42,7 +42,7 @@ static int stem_length(const char *file) {
     return (int)(strrchr(file, '.') - file);
 }
 
-static bool load_file(const char *path, const carom_scene_limits *limits, carom_scene *scene,
+static bool load_file(const char *path, const carom_scene_limits *limits, carom_model *scene,
                       json_error *error) {
     buffer text = {0}, warnings = {0};
     const bool stadium = is_stadium(path);
@@ -60,7 +60,7 @@ static bool load_file(const char *path, const carom_scene_limits *limits, carom_
 // ---- A server's scenes --------------------------------------------------------------------------
 
 static void release_entry(catalog_entry *entry) {
-    carom_scene_release(&entry->scene);
+    carom_model_release(&entry->scene);
     free(entry->json);
 }
 
@@ -85,7 +85,7 @@ static bool name_entry(catalog_entry *entry, const char *file, json_error *error
 static bool keep_entry(catalog *scenes, catalog_entry *entry, json_error *error) {
     catalog_entry *old = (catalog_entry *)catalog_find(scenes, entry->name);
     const bool taken = old && !old->built_in;
-    entry->json = taken ? NULL : carom_scene_write(&entry->scene, CAROM_SCENE_COMPACT);
+    entry->json = taken ? NULL : carom_model_write(&entry->scene, CAROM_SCENE_COMPACT);
     if (!entry->json) {
         *error = taken ? (json_error){.cause = "another file has the same name"}
                        : (json_error){.cause = "out of memory"};
@@ -211,7 +211,7 @@ static void print_built_ins(void) {
     fprintf(stderr, "\n");
 }
 
-bool catalog_load_argument(const char *argument, carom_scene *scene) {
+bool catalog_load_argument(const char *argument, carom_model *scene) {
     const carom_scene_limits limits = carom_scene_limits_defaults();
     struct stat facts;
     const bool is_file = stat(argument, &facts) == 0 && !S_ISDIR(facts.st_mode);

@@ -2,14 +2,14 @@
 #ifndef CAROM_CATALOG_H
 #define CAROM_CATALOG_H
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 
 typedef struct catalog catalog;
 
 typedef struct catalog_entry {
     char name[CAROM_NAME_SIZE + 1];
     bool built_in;
-    carom_scene scene;
+    carom_model scene;
     char *json; ///< The scene in compact form.
 } catalog_entry;
 
@@ -29,7 +29,7 @@ const catalog_entry *catalog_at(const catalog *scenes, size_t index);
 const catalog_entry *catalog_find(const catalog *scenes, const char *name);
 
 /// Loads a command's SCENE argument: a file, or else the name of a built-in scene. On failure it
-/// prints the file, the place and the cause. On success, call carom_scene_release.
-bool catalog_load_argument(const char *argument, carom_scene *scene);
+/// prints the file, the place and the cause. On success, call carom_model_release.
+bool catalog_load_argument(const char *argument, carom_model *scene);
 
 #endif

@@ -37,7 +37,7 @@ static double clearance(const carom_bot *bot, const carom_view *view, carom_vec2
     for (size_t i = 0; i < view->bat_count; i++) {
         const carom_bat *bat = &view->bats[i];
         if (!carom_bot_is_rival(bot, bat)) continue;
-        const double reach = bot->scene->bats[bat->id].body.radius + bot->sight.def.radius;
+        const double reach = bot->scene->bats[bat->id].body.radius + bot->prediction.def.radius;
         least = fmin(least, distance_to_segment(bat->position, from, to) / reach);
     }
     return least;
@@ -47,7 +47,7 @@ static double clearance(const carom_bot *bot, const carom_view *view, carom_vec2
 // above the line that its centre turns on, it bounces a share ea / (ea + b) of the way along.
 static bool find_bounce(const carom_bot *bot, const carom_wall_def *wall, carom_vec2 from,
                         carom_vec2 to, carom_vec2 *bounce) {
-    const carom_ball_def *ball = &bot->sight.def;
+    const ball_definition *ball = &bot->prediction.def;
     const double e = fmin(ball->restitution * wall->restitution, 1.0);
     if (e < 0.7 || !layers_meet(wall->layers, ball->layers)) return false;
     carom_vec2 up = perpendicular(unit(carom_sub(wall->to, wall->from)));
@@ -55,8 +55,8 @@ static bool find_bounce(const carom_bot *bot, const carom_wall_def *wall, carom_
     const double a = carom_dot(carom_sub(from, wall->from), up) - ball->radius;
     const double b = carom_dot(carom_sub(to, wall->from), up) - ball->radius;
     if (a < ball->radius || b < ball->radius) return false;
-    const carom_vec2 near = advance(from, up, -a), far = advance(to, up, -b);
-    *bounce = advance(near, carom_sub(far, near), e * a / (e * a + b));
+    const carom_vec2 near = add_scaled(from, up, -a), far = add_scaled(to, up, -b);
+    *bounce = add_scaled(near, carom_sub(far, near), e * a / (e * a + b));
     return distance_to_segment(*bounce, wall->from, wall->to) < 1.01 * ball->radius;
 }
 
@@ -76,12 +76,12 @@ static void aim_at_goal(carom_bot *bot, const carom_view *view, carom_vec2 from,
     if (fabs(carom_dot(offset, along)) - half > 2.5 * fabs(carom_cross(offset, along))) {
         // From beside the goal there is no shot, so the ball is centred first.
         const carom_vec2 out = unit(carom_sub(carom_scale(bot->scene->world.size, 0.5), middle));
-        consider(best, advance(middle, out, 1.5 * half), INFINITY, -10.0);
+        consider(best, add_scaled(middle, out, 1.5 * half), INFINITY, -10.0);
         return;
     }
-    const double corner = fmax(half - 1.6 * bot->sight.def.radius, 0.0);
+    const double corner = fmax(half - 1.6 * bot->prediction.def.radius, 0.0);
     for (int side = -1; side <= 1; side++) {
-        const carom_vec2 to = advance(middle, along, side * corner);
+        const carom_vec2 to = add_scaled(middle, along, side * corner);
         consider_way(bot, view, from, to, to, best);
         for (size_t i = 0; bot->skill.banks && i < CUSHIONS_MAX && bot->cushions[i]; i++) {
             carom_vec2 bounce;
@@ -101,10 +101,11 @@ static bool is_clear(const carom_bot *bot, const carom_view *view, carom_id obje
                      carom_vec2 to) {
     for (size_t i = 0; i < view->ball_count && i < POCKET_BALLS_MAX; i++) {
         const carom_ball *ball = &view->balls[i];
-        if (ball->presence == CAROM_OUT || ball->id == object || ball->id == bot->sight.ball) {
+        if (ball->presence == CAROM_OUT || ball->id == object || ball->id == bot->prediction.ball) {
             continue;
         }
-        if (distance_to_segment(ball->position, from, to) < ball->radius + bot->sight.def.radius) {
+        if (distance_to_segment(ball->position, from, to) <
+            ball->radius + bot->prediction.def.radius) {
             return false;
         }
     }
@@ -112,12 +113,12 @@ static bool is_clear(const carom_bot *bot, const carom_view *view, carom_id obje
 }
 
 /// The speed that a ball loses for each unit that it rolls: -ln(damping), by its Pade approximant.
-static double drag(const carom_ball_def *ball) {
+static double drag(const ball_definition *ball) {
     return 2.0 * (1.0 - ball->damping) / (1.0 + ball->damping);
 }
 
 /// Whether a ball can roll from `from` to `to` without clipping the end of a wall, such as a jaw.
-static bool clears_jaws(const carom_scene *scene, carom_vec2 from, carom_vec2 to, double radius) {
+static bool clears_jaws(const carom_model *scene, carom_vec2 from, carom_vec2 to, double radius) {
     for (size_t i = 0; i < scene->wall_count && i < POCKET_WALLS_MAX; i++) {
         const carom_wall_def *wall = &scene->walls[i].body;
         if (distance_to_segment(wall->from, from, to) < radius ||
@@ -128,12 +129,12 @@ static bool clears_jaws(const carom_scene *scene, carom_vec2 from, carom_vec2 to
 }
 
 /// Finds a point in a pocket that a ball has a free way to: the middle if it can, or else a side.
-static bool find_mouth(const carom_scene *scene, const carom_pocket *pocket, const carom_ball *ball,
+static bool find_mouth(const carom_model *scene, const carom_pocket *pocket, const carom_ball *ball,
                        carom_vec2 *mouth) {
     static const double SIDES[] = {0.0, 0.55, -0.55};
     const carom_vec2 across = perpendicular(unit(carom_sub(pocket->centre, ball->position)));
     for (size_t i = 0; i < sizeof SIDES / sizeof *SIDES; i++) {
-        *mouth = advance(pocket->centre, across, SIDES[i] * pocket->radius);
+        *mouth = add_scaled(pocket->centre, across, SIDES[i] * pocket->radius);
         if (clears_jaws(scene, ball->position, *mouth, ball->radius)) return true;
     }
     return false;
@@ -146,8 +147,8 @@ static void aim_through(carom_bot *bot, const carom_view *view, carom_vec2 from,
         carom_vec2 pocket;
         const bool is_open = find_mouth(bot->scene, &bot->scene->pockets[i], object, &pocket);
         const carom_vec2 onward = unit(carom_sub(pocket, object->position));
-        const double touch = object->radius + bot->sight.def.radius;
-        const carom_vec2 ghost = advance(object->position, onward, -touch);
+        const double touch = object->radius + bot->prediction.def.radius;
+        const carom_vec2 ghost = add_scaled(object->position, onward, -touch);
         const double cut = carom_dot(unit(carom_sub(ghost, from)), onward);
         const double first = distance(from, ghost), second = distance(object->position, pocket);
         const double noise = random_within(&bot->random, 0.05);
@@ -158,18 +159,18 @@ static void aim_through(carom_bot *bot, const carom_view *view, carom_vec2 from,
             continue;
         }
         const double speed =
-            drag(&bot->sight.def) * (first + 1.5 * second / cut) + 0.3 * bot->table_length;
+            drag(&bot->prediction.def) * (first + 1.5 * second / cut) + 0.3 * bot->table_length;
         consider(best, ghost, speed, cut - (0.5 * first + second) / bot->table_length + noise);
     }
 }
 
 static void aim_at_pockets(carom_bot *bot, const carom_view *view, carom_vec2 from, choice *best) {
-    const carom_scene *scene = bot->scene;
+    const carom_model *scene = bot->scene;
     for (size_t i = 0; i < view->ball_count && i < POCKET_BALLS_MAX; i++) {
         const carom_ball *ball = &view->balls[i];
-        const carom_scene_ball *def = carom_bot_ball_def(bot, view, i);
+        const model_ball *def = carom_bot_ball_def(bot, view, i);
         if (ball->presence == CAROM_OUT || !def->scores || isinf(def->body.mass)) continue;
-        if (ball->id != bot->sight.ball) {
+        if (ball->id != bot->prediction.ball) {
             aim_through(bot, view, from, ball, best);
             continue;
         }
@@ -193,7 +194,7 @@ static void aim_at_bricks(carom_bot *bot, const carom_view *view, carom_vec2 fro
 }
 
 bot_shot carom_aim(carom_bot *bot, const carom_view *view, carom_vec2 from) {
-    const carom_scene *scene = bot->scene;
+    const carom_model *scene = bot->scene;
     choice best = {{carom_scale(scene->world.size, 0.5), INFINITY, 0.0}, -INFINITY};
     for (size_t i = 0; i < scene->goal_count; i++) {
         if (scene->goals[i].team == bot->team)

@@ -42,14 +42,15 @@ static const carom_goal *nearest_goal_against(const carom_bot *bot) {
 }
 
 /// A bat with no team plays toward the goal farthest from its start.
-static int team_of(const carom_scene *scene, carom_id bat) {
+static int team_of(const carom_model *scene, carom_id bat) {
     if (scene->bats[bat].team != CAROM_NO_TEAM) return scene->bats[bat].team;
     const int32_t goal = carom_scene_farthest_goal(scene, scene->bats[bat].body.position);
     return goal == NO_GOAL ? CAROM_NO_TEAM : scene->goals[goal].team;
 }
 
-carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_strength strength,
-                              uint64_t seed, carom_bot **bot) {
+carom_status carom_bot_from_model(const carom_model *model, carom_id bat, carom_strength strength,
+                                  uint64_t seed, carom_bot **bot) {
+    const carom_model *scene = model;
     *bot = NULL;
     if (bat < 0 || (size_t)bat >= scene->bat_count) return CAROM_NO_SUCH_ID;
     if ((size_t)strength >= sizeof SKILLS / sizeof *SKILLS) return CAROM_OUT_OF_RANGE;
@@ -78,7 +79,7 @@ carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_stre
     }
     made->own_goal = nearest_goal_against(made);
     carom_aim_find_cushions(made);
-    const carom_status status = made->bats ? carom_sight_create(made) : CAROM_NO_MEMORY;
+    const carom_status status = made->bats ? carom_prediction_create(made) : CAROM_NO_MEMORY;
     if (status == CAROM_OK) {
         *bot = made;
     } else {
@@ -87,41 +88,44 @@ carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_stre
     return status;
 }
 
+carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_strength strength,
+                              uint64_t seed, carom_bot **bot) {
+    carom_model *model = NULL;
+    *bot = NULL;
+    carom_status status = carom_model_create(scene, &model);
+    if (status == CAROM_OK) status = carom_bot_from_model(model, bat, strength, seed, bot);
+    if (status == CAROM_OK) (*bot)->own_scene = model;
+    if (status != CAROM_OK) carom_model_destroy(model);
+    return status;
+}
+
 void carom_bot_destroy(carom_bot *bot) {
     if (!bot) return;
-    carom_sight_destroy(&bot->sight);
+    carom_prediction_destroy(&bot->prediction);
     free(bot->balls);
     free(bot->bats);
+    carom_model_destroy(bot->own_scene);
     free(bot);
 }
 
 // ---- Reading the view ---------------------------------------------------------------------------
 
 static int compare_ids(const void *id, const void *ball) {
-    const carom_id a = *(const carom_id *)id, b = ((const carom_scene_ball *)ball)->id;
+    const carom_id a = *(const carom_id *)id, b = ((const model_ball *)ball)->id;
     return (a > b) - (a < b);
 }
 
-const carom_scene_ball *carom_bot_ball_def(const carom_bot *bot, const carom_view *view,
-                                           size_t index) {
-    static const carom_scene_ball newcomer = {
-        .body = {.radius = 1.0,
-                 .mass = 1.0,
-                 .damping = 1.0,
-                 .restitution = 1.0,
-                 .max_speed = INFINITY,
-                 .layers = {1, UINT32_MAX}},
-        .scores = true,
-    };
+const model_ball *carom_bot_ball_def(const carom_bot *bot, const carom_view *view, size_t index) {
+    static const model_ball newcomer = {.body = BALL_DEFAULTS, .scores = true};
     if (bot->game) return bot->game->balls[index].def;
-    const carom_scene *scene = bot->scene;
+    const carom_model *scene = bot->scene;
     const carom_id id = view->balls[index].id;
     if (scene->ball_count == 0 || id < 0) return &newcomer;
     // Only a scene that was described from a game need have its ids filled in.
     if (scene->balls[scene->ball_count - 1].id <= 0) {
         return (size_t)id < scene->ball_count ? &scene->balls[id] : &newcomer;
     }
-    const carom_scene_ball *found =
+    const model_ball *found =
         bsearch(&id, scene->balls, scene->ball_count, sizeof *scene->balls, compare_ids);
     return found ? found : &newcomer;
 }
@@ -137,8 +141,8 @@ bool carom_bot_is_rival(const carom_bot *bot, const carom_bat *bat) {
 
 static bool can_reach(const carom_bot *bot, carom_id bat, carom_vec2 ball) {
     const carom_box range = carom_scene_bat_range(bot->scene, (size_t)bat);
-    return distance(nearest_in_box(range, ball), ball) <
-           bot->scene->bats[bat].body.radius + bot->sight.def.radius;
+    return distance(box_nearest(range, ball), ball) <
+           bot->scene->bats[bat].body.radius + bot->prediction.def.radius;
 }
 
 /// The index of the ball to play, or the count if there is none. A ball that scores comes first,
@@ -149,12 +153,12 @@ static size_t choose_ball(const carom_bot *bot, const carom_view *view) {
     double least = INFINITY;
     for (size_t i = 0; i < view->ball_count; i++) {
         const carom_ball *ball = &view->balls[i];
-        const carom_scene_ball *def = carom_bot_ball_def(bot, view, i);
+        const model_ball *def = carom_bot_ball_def(bot, view, i);
         if (ball->presence == CAROM_OUT || isinf(def->body.mass) ||
             !layers_meet(def->body.layers, bot->bat->layers)) {
             continue;
         }
-        const double lean = ball->id == bot->sight.ball ? 0.6 : 1.0;
+        const double lean = ball->id == bot->prediction.ball ? 0.6 : 1.0;
         const double cost =
             lean * distance(ball->position, home) + (def->scores ? 0.0 : 4.0 * bot->table_length);
         if (cost < least) best = i;
@@ -172,8 +176,8 @@ static void note_block(carom_bot *bot, carom_vec2 at) {
     const carom_vec2 ahead = unit(carom_sub(bot->hand, at));
     const double side = random_within(&bot->random, 1.0) < 0.0 ? -1.0 : 1.0;
     const double seconds = DETOUR_S * (1.0 + random_within(&bot->random, 0.8));
-    const carom_vec2 heading = advance(carom_scale(ahead, -0.5), perpendicular(ahead), side);
-    bot->detour = advance(at, heading, fmin(bot->top_speed * seconds, 12.0 * bot->bat->radius));
+    const carom_vec2 heading = add_scaled(carom_scale(ahead, -0.5), perpendicular(ahead), side);
+    bot->detour = add_scaled(at, heading, fmin(bot->top_speed * seconds, 12.0 * bot->bat->radius));
     bot->detour_ticks = carom_scene_ticks(bot->scene, seconds);
     bot->blocks = 0;
 }
@@ -206,7 +210,7 @@ static bool is_rivals_ball(const carom_bot *bot, const carom_view *view, carom_v
 }
 
 static bool is_partners_ball(const carom_bot *bot, const carom_view *view, carom_vec2 ball) {
-    if (bot->sight.threatens || bot->calm_ticks * bot->dt > COURTESY_S) return false;
+    if (bot->prediction.threatens || bot->calm_ticks * bot->dt > COURTESY_S) return false;
     for (size_t i = 0; i < view->bat_count; i++) {
         const carom_bat *bat = &view->bats[i];
         if (is_other_bat(bot, bat) && !carom_bot_is_rival(bot, bat) &&
@@ -219,8 +223,9 @@ static bool is_partners_ball(const carom_bot *bot, const carom_view *view, carom
 }
 
 static void plan(carom_bot *bot, const carom_view *view) {
-    const bool wary = is_rivals_ball(bot, view, sight_at(&bot->sight, 0).position);
-    const size_t horizon = wary ? (size_t)fmin(WARY_HORIZON_S / bot->dt, 1e3) : bot->sight.capacity;
+    const bool wary = is_rivals_ball(bot, view, predicted_at(&bot->prediction, 0).position);
+    const size_t horizon =
+        wary ? (size_t)fmin(WARY_HORIZON_S / bot->dt, 1e3) : bot->prediction.capacity;
     bot->stroke = carom_stroke_plan(bot, view, horizon);
     if (bot->stroke.planned && is_partners_ball(bot, view, bot->stroke.contact)) {
         bot->stroke.planned = false;
@@ -231,23 +236,23 @@ static void plan(carom_bot *bot, const carom_view *view) {
 /// Where to be with no stroke in view: on the way to a ball that is too far off to plan for, or
 /// else between the ball and the goal, as far out as the scene starts the bat.
 static carom_vec2 station(const carom_bot *bot, const carom_view *view) {
-    const bot_sight *sight = &bot->sight;
-    const carom_vec2 now = sight_at(sight, 0).position;
-    const carom_vec2 later = sight_at(sight, sight->count - 1).position;
+    const bot_prediction *prediction = &bot->prediction;
+    const carom_vec2 now = predicted_at(prediction, 0).position;
+    const carom_vec2 later = predicted_at(prediction, prediction->count - 1).position;
     if (!bot->own_goal) return later;
     const carom_vec2 goal = goal_middle(bot->own_goal);
     if (view->phase == CAROM_PHASE_PLAYING && can_reach(bot, bot->id, now) &&
         can_reach(bot, bot->id, later) && !is_partners_ball(bot, view, later)) {
-        const double behind = 1.5 * (bot->bat->radius + sight->def.radius);
-        return advance(later, unit(carom_sub(goal, later)), behind);
+        const double behind = 1.5 * (bot->bat->radius + prediction->def.radius);
+        return add_scaled(later, unit(carom_sub(goal, later)), behind);
     }
     const double out = fmin(distance(bot->bat->position, goal), 0.6 * distance(now, goal));
-    return advance(goal, unit(carom_sub(now, goal)), out);
+    return add_scaled(goal, unit(carom_sub(now, goal)), out);
 }
 
 static void watch(carom_bot *bot, const carom_view *view, size_t index) {
     bot->calm_ticks += 1;
-    if (!carom_sight_follow(bot, view, index)) return;
+    if (!carom_prediction_follow(bot, view, index)) return;
     bot->stroke.planned = false;
     bot->rest_ticks = bot->calm_ticks = 0;
     const double lively = 0.15 * bot->top_speed;
@@ -260,13 +265,13 @@ static carom_vec2 decide(carom_bot *bot, const carom_view *view) {
     const bool is_live = view->phase == CAROM_PHASE_PLAYING;
     const bool may_play = view->turn == CAROM_NO_TEAM ? is_live : has_turn;
     if (!find_bat(bot, view) || index == view->ball_count || !may_play) {
-        bot->sight.count = 0;
+        bot->prediction.count = 0;
         bot->misses = 0;
         bot->stroke.planned = false;
         return carom_stroke_walk(bot, bot->bat->position);
     }
     watch(bot, view, index);
-    if (bot->detour_ticks > 0 && !bot->sight.threatens) {
+    if (bot->detour_ticks > 0 && !bot->prediction.threatens) {
         bot->detour_ticks -= 1;
         bot->stroke.planned = false;
         return carom_stroke_walk(bot, bot->detour);
@@ -281,7 +286,7 @@ static carom_vec2 decide(carom_bot *bot, const carom_view *view) {
     if (!bot->stroke.planned) {
         // It knows without delay what its own stroke did.
         bot->misses += 1;
-        bot->sight.count = 0;
+        bot->prediction.count = 0;
     }
     return target;
 }
@@ -297,9 +302,10 @@ carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view) {
 /// A host may have changed the table since the bot's own world was built.
 static void copy_table(carom_bot *bot, const carom_game *game) {
     bot->scene_version = carom_game_scene_version(game);
-    carom_world_set_gravity(bot->sight.world, carom_world_gravity(game->world));
+    carom_world_set_gravity(bot->prediction.world, carom_world_gravity(game->world));
     for (carom_id wall = 0; (size_t)wall < bot->scene->wall_count; wall++) {
-        carom_wall_set_enabled(bot->sight.world, wall, carom_wall_is_enabled(game->world, wall));
+        carom_wall_set_enabled(bot->prediction.world, wall,
+                               carom_wall_is_enabled(game->world, wall));
     }
 }
 

@@ -12,7 +12,7 @@ typedef struct bot_skill {
     double reaction_s; ///< How long it goes on believing in a path that the ball has left.
     double speed;      ///< The share of the bat's top speed that it uses.
     double power;      ///< The share of the hardest possible shot that it tries for.
-    double misjudge;   ///< Its error about where a ball is: see `misjudge` in bot_sight.c.
+    double misjudge;   ///< Its error about where a ball is: see `misjudge` in prediction.c.
     double on_rail;    ///< What multiplies that error if the bat can move along only one axis.
     double settle_s;   ///< The time constant with which that error fades, as it watches the ball.
     double wobble;     ///< Its error in aiming, in radians.
@@ -25,19 +25,19 @@ typedef struct bot_sample {
 } bot_sample;
 
 /// The coming ticks of one ball, from a private world that holds the table and that ball alone.
-typedef struct bot_sight {
+typedef struct bot_prediction {
     carom_world *world;
     carom_scratch *scratch;
-    carom_id model; ///< The ball in that world, or NO_ID.
-    carom_id ball;  ///< The ball that it stands for, or NO_ID.
-    carom_ball_def def;
+    carom_id stand_in; ///< The ball in that world, or NO_ID.
+    carom_id ball;     ///< The ball that it stands for, or NO_ID.
+    ball_definition def;
     bot_sample *ring; ///< The sample at `first` is the present.
     size_t capacity, first, count;
     bool ends;            ///< The last sample is where the ball scores or leaves the field.
     bool threatens;       ///< That end is a loss for the bot.
     uint32_t doubt_ticks; ///< Since the ball left the path.
     carom_vec2 error;     ///< Of the next sample.
-} bot_sight;
+} bot_prediction;
 
 /// The bat waits behind `contact`, then drives through it along `normal`.
 typedef struct bot_stroke {
@@ -55,9 +55,10 @@ typedef struct bot_shot {
 } bot_shot;
 
 struct carom_bot {
-    const carom_scene *scene;
+    const carom_model *scene;
+    carom_model *own_scene; ///< The same, if the bot was made from a carom_scene.
     const carom_game *game; ///< Only during carom_bot_play.
-    const carom_bat_def *bat;
+    const bat_definition *bat;
     carom_id id;
     int team;
     bot_skill skill;
@@ -67,7 +68,7 @@ struct carom_bot {
     const carom_goal *own_goal;                   ///< NULL if there is none to guard.
     const carom_wall_def *cushions[CUSHIONS_MAX]; ///< The longest straight walls, then NULL.
 
-    bot_sight sight;
+    bot_prediction prediction;
     bot_stroke stroke;
     carom_vec2 hand;     ///< The last target, which a bat across a network has yet to reach.
     uint32_t rest_ticks; ///< Until it looks for a stroke again.
@@ -95,14 +96,15 @@ static inline double random_bell(uint64_t *state, double deviation) {
 
 static inline double distance_to_segment(carom_vec2 point, carom_vec2 from, carom_vec2 to) {
     const carom_vec2 along = carom_sub(to, from);
-    const double square = carom_dot(along, along);
-    const double t = square > 0.0 ? carom_dot(carom_sub(point, from), along) / square : 0.0;
-    return distance(point, advance(from, along, clamp(t, 0.0, 1.0)));
+    const double squared = carom_dot(along, along);
+    const double t = squared > 0.0 ? carom_dot(carom_sub(point, from), along) / squared : 0.0;
+    return distance(point, add_scaled(from, along, clamp(t, 0.0, 1.0)));
 }
 
-static inline bot_sample sight_at(const bot_sight *sight, size_t ticks) {
-    const size_t index = sight->first + ticks;
-    bot_sample sample = sight->ring[index < sight->capacity ? index : index - sight->capacity];
+static inline bot_sample predicted_at(const bot_prediction *prediction, size_t ticks) {
+    const size_t index = prediction->first + ticks;
+    bot_sample sample =
+        prediction->ring[index < prediction->capacity ? index : index - prediction->capacity];
     sample.position = carom_add(sample.position, sample.error);
     return sample;
 }
@@ -110,24 +112,23 @@ static inline bot_sample sight_at(const bot_sight *sight, size_t ticks) {
 // bot.c
 
 /// What the scene says of the view's ball at `index`.
-const carom_scene_ball *carom_bot_ball_def(const carom_bot *bot, const carom_view *view,
-                                           size_t index);
+const model_ball *carom_bot_ball_def(const carom_bot *bot, const carom_view *view, size_t index);
 bool carom_bot_is_rival(const carom_bot *bot, const carom_bat *bat);
 
-// bot_sight.c
+// prediction.c
 
-carom_status carom_sight_create(carom_bot *bot);
-void carom_sight_destroy(bot_sight *sight);
+carom_status carom_prediction_create(carom_bot *bot);
+void carom_prediction_destroy(bot_prediction *prediction);
 
 /// Moves on by a tick. Returns true if the bot has had to form a new idea of the path.
-bool carom_sight_follow(carom_bot *bot, const carom_view *view, size_t index);
+bool carom_prediction_follow(carom_bot *bot, const carom_view *view, size_t index);
 
-// bot_aim.c
+// aim.c
 
 void carom_aim_find_cushions(carom_bot *bot);
 bot_shot carom_aim(carom_bot *bot, const carom_view *view, carom_vec2 from);
 
-// bot_stroke.c
+// stroke.c
 
 /// Looks up to `horizon` ticks along the path for a stroke that the bat can make in time.
 bot_stroke carom_stroke_plan(carom_bot *bot, const carom_view *view, size_t horizon);

@@ -14,15 +14,15 @@ static int swing_ticks(const carom_bot *bot) {
 }
 
 static double reach(const carom_bot *bot) {
-    return bot->bat->radius + bot->sight.def.radius;
+    return bot->bat->radius + bot->prediction.def.radius;
 }
 
 static double gap_to_range(const carom_bot *bot, carom_vec2 point) {
-    return distance(nearest_in_box(bot->range, point), point);
+    return distance(box_nearest(bot->range, point), point);
 }
 
 carom_vec2 carom_stroke_start(const carom_bot *bot, const bot_stroke *stroke) {
-    return advance(stroke->contact, stroke->normal, -stroke->speed * swing_ticks(bot) * bot->dt);
+    return add_scaled(stroke->contact, stroke->normal, -stroke->speed * swing_ticks(bot) * bot->dt);
 }
 
 // ---- Moving -------------------------------------------------------------------------------------
@@ -41,22 +41,23 @@ static carom_vec2 way_around(const carom_bot *bot, carom_vec2 ball, double side)
     const double sine = length > berth ? berth / length : 1.0;
     const double ahead = length > berth ? sqrt(1.0 - sine * sine) : -0.3;
     const carom_vec2 heading =
-        advance(carom_scale(toward, ahead), perpendicular(toward), side * sine);
-    return advance(bot->hand, heading, fmax(length * ahead, 0.5 * berth));
+        add_scaled(carom_scale(toward, ahead), perpendicular(toward), side * sine);
+    return add_scaled(bot->hand, heading, fmax(length * ahead, 0.5 * berth));
 }
 
 static carom_vec2 step_toward(const carom_bot *bot, carom_vec2 place) {
-    const carom_vec2 way = carom_sub(nearest_in_box(bot->range, place), bot->hand);
-    return advance(bot->hand, unit(way), fmin(carom_length(way), bot->top_speed * bot->dt));
+    const carom_vec2 way = carom_sub(box_nearest(bot->range, place), bot->hand);
+    return add_scaled(bot->hand, unit(way), fmin(carom_length(way), bot->top_speed * bot->dt));
 }
 
 carom_vec2 carom_stroke_walk(const carom_bot *bot, carom_vec2 place) {
-    const bot_sight *sight = &bot->sight;
-    if (sight->count < 2) return step_toward(bot, place);
-    const carom_vec2 ball = sight_at(sight, 1).position;
-    const bool is_coming = carom_dot(sight_at(sight, 1).velocity, carom_sub(bot->hand, ball)) > 0.0;
+    const bot_prediction *prediction = &bot->prediction;
+    if (prediction->count < 2) return step_toward(bot, place);
+    const carom_vec2 ball = predicted_at(prediction, 1).position;
+    const bool is_coming =
+        carom_dot(predicted_at(prediction, 1).velocity, carom_sub(bot->hand, ball)) > 0.0;
     // There is no stepping aside for a ball that is on its way in.
-    if ((sight->threatens && is_coming) || !ball_is_between(bot, ball, place))
+    if ((prediction->threatens && is_coming) || !ball_is_between(bot, ball, place))
         return step_toward(bot, place);
     const double turn = carom_cross(carom_sub(ball, bot->hand), carom_sub(place, bot->hand));
     const carom_vec2 near = way_around(bot, ball, turn < 0.0 ? -1.0 : 1.0);
@@ -69,8 +70,8 @@ carom_vec2 carom_stroke_play(carom_bot *bot) {
     const int left = --stroke->ticks;
     stroke->planned = left > -FOLLOW_THROUGH_TICKS;
     if (left >= swing_ticks(bot)) return carom_stroke_walk(bot, carom_stroke_start(bot, stroke));
-    return step_toward(bot,
-                       advance(stroke->contact, stroke->normal, -stroke->speed * left * bot->dt));
+    return step_toward(
+        bot, add_scaled(stroke->contact, stroke->normal, -stroke->speed * left * bot->dt));
 }
 
 // ---- Planning -----------------------------------------------------------------------------------
@@ -78,17 +79,17 @@ carom_vec2 carom_stroke_play(carom_bot *bot) {
 /// A bat on a rail meets the ball between two ticks, so the contact may slide along the ball's way
 /// by up to a tick. Returns whether it then lies in the bat's range.
 static bool fit_contact(const carom_bot *bot, carom_vec2 velocity, carom_vec2 *contact) {
-    const carom_vec2 short_by = carom_sub(nearest_in_box(bot->range, *contact), *contact);
+    const carom_vec2 short_by = carom_sub(box_nearest(bot->range, *contact), *contact);
     const double square = carom_dot(short_by, short_by), closing = carom_dot(velocity, short_by);
     if (square == 0.0) return true;
     if (closing * bot->dt < square) return false;
-    *contact = advance(*contact, velocity, square / closing);
+    *contact = add_scaled(*contact, velocity, square / closing);
     return gap_to_range(bot, *contact) < 0.01 * reach(bot);
 }
 
 static bool has_time(const carom_bot *bot, const bot_stroke *stroke) {
-    const carom_vec2 start = nearest_in_box(bot->range, carom_stroke_start(bot, stroke));
-    const bool detour = ball_is_between(bot, sight_at(&bot->sight, 0).position, start);
+    const carom_vec2 start = box_nearest(bot->range, carom_stroke_start(bot, stroke));
+    const bool detour = ball_is_between(bot, predicted_at(&bot->prediction, 0).position, start);
     const double way = distance(bot->hand, start) + (detour ? 2.0 * reach(bot) : 0.0);
     const int swing = stroke->speed > 0.0 ? swing_ticks(bot) : 0;
     return way <= bot->top_speed * bot->dt * (stroke->ticks - swing);
@@ -96,9 +97,9 @@ static bool has_time(const carom_bot *bot, const bot_stroke *stroke) {
 
 static bot_stroke stroke_along(const carom_bot *bot, size_t ticks, carom_vec2 normal,
                                double speed) {
-    const bot_sample ball = sight_at(&bot->sight, ticks);
+    const bot_sample ball = predicted_at(&bot->prediction, ticks);
     bot_stroke stroke = {.ticks = (int)ticks, .normal = normal, .speed = speed};
-    stroke.contact = advance(ball.position, normal, -reach(bot));
+    stroke.contact = add_scaled(ball.position, normal, -reach(bot));
     stroke.planned = speed > carom_dot(ball.velocity, normal) &&
                      fit_contact(bot, ball.velocity, &stroke.contact);
     return stroke;
@@ -107,12 +108,12 @@ static bot_stroke stroke_along(const carom_bot *bot, size_t ticks, carom_vec2 no
 // A bat moving at u along the normal n turns a ball's velocity v into w = v + (1 + e)(u - v.n) n.
 // So for a wanted w, n lies along w - v, and u = v.n + |w - v| / (1 + e).
 static bot_stroke stroke_for(const carom_bot *bot, size_t ticks, bot_shot shot) {
-    const carom_ball_def *def = &bot->sight.def;
-    const bot_sample ball = sight_at(&bot->sight, ticks);
+    const ball_definition *def = &bot->prediction.def;
+    const bot_sample ball = predicted_at(&bot->prediction, ticks);
     const double e =
         fmin(def->restitution * bot->bat->restitution, isinf(def->max_speed) ? 1.0 : 4.0);
     carom_vec2 heading = unit(carom_sub(shot.point, ball.position));
-    heading = unit(advance(heading, perpendicular(heading), shot.wobble));
+    heading = unit(add_scaled(heading, perpendicular(heading), shot.wobble));
 
     const double hardest = bot->skill.power * fmin(def->max_speed, (1.0 + e) * bot->top_speed);
     const double wanted = fmin(shot.speed, hardest);
@@ -136,12 +137,13 @@ static bot_stroke stroke_for(const carom_bot *bot, size_t ticks, bot_shot shot) 
 static bot_stroke block(const carom_bot *bot) {
     bot_stroke best = {0};
     double least = INFINITY;
-    for (size_t ticks = 1; ticks < bot->sight.count; ticks++) {
-        const carom_vec2 back = carom_scale(unit(sight_at(&bot->sight, ticks).velocity), -1.0);
+    for (size_t ticks = 1; ticks < bot->prediction.count; ticks++) {
+        const carom_vec2 back =
+            carom_scale(unit(predicted_at(&bot->prediction, ticks).velocity), -1.0);
         bot_stroke stroke = stroke_along(bot, ticks, back, 0.0);
         // By the edge of its range the bat cannot meet the ball squarely, but can still meet it.
         const double miss = gap_to_range(bot, stroke.contact);
-        stroke.contact = nearest_in_box(bot->range, stroke.contact);
+        stroke.contact = box_nearest(bot->range, stroke.contact);
         const double late = distance(bot->hand, stroke.contact) - bot->top_speed * bot->dt * ticks;
         const double cost = fmax(late, 0.0) + miss;
         if (miss > 0.7 * reach(bot) || cost >= least) continue;
@@ -155,14 +157,14 @@ static bot_stroke block(const carom_bot *bot) {
 /// Plays a ball that lies too awkwardly for a proper shot, from whichever side there is room.
 /// The more strokes have failed, the less it matters where the ball goes.
 static bot_stroke dig_out(carom_bot *bot, size_t ticks, bot_shot shot) {
-    const carom_vec2 ball = sight_at(&bot->sight, ticks).position;
+    const carom_vec2 ball = predicted_at(&bot->prediction, ticks).position;
     const carom_vec2 wanted = unit(carom_sub(shot.point, ball));
     bot_stroke best = {0};
     double most = -INFINITY;
     for (int i = 0; i <= DIG_TRIES; i++) {
         // The first try is straight out from the range, which fits if anything does.
         const carom_box *r = &bot->range;
-        carom_vec2 normal = carom_sub(ball, nearest_in_box(*r, ball));
+        carom_vec2 normal = carom_sub(ball, box_nearest(*r, ball));
         if (i > 0 || carom_length(normal) == 0.0) {
             normal.x = random_within(&bot->random, 1.0);
             normal.y = random_within(&bot->random, 1.0);
@@ -178,13 +180,13 @@ static bot_stroke dig_out(carom_bot *bot, size_t ticks, bot_shot shot) {
 }
 
 bot_stroke carom_stroke_plan(carom_bot *bot, const carom_view *view, size_t horizon) {
-    const bot_sight *sight = &bot->sight;
-    const size_t end = horizon < sight->count ? horizon : sight->count;
+    const bot_prediction *prediction = &bot->prediction;
+    const size_t end = horizon < prediction->count ? horizon : prediction->count;
     const size_t patience = (size_t)clamp(0.4 / bot->dt, 1.0, 1e3);
     size_t first = 0, last = 0;
     bot_shot shot = {0};
     for (size_t ticks = 1; ticks < end; ticks++) {
-        const carom_vec2 ball = sight_at(sight, ticks).position;
+        const carom_vec2 ball = predicted_at(prediction, ticks).position;
         const double way = distance(bot->hand, ball) - reach(bot);
         if (way > bot->top_speed * bot->dt * ticks || gap_to_range(bot, ball) > 2.0 * reach(bot)) {
             continue;
@@ -197,7 +199,7 @@ bot_stroke carom_stroke_plan(carom_bot *bot, const carom_view *view, size_t hori
         const bot_stroke stroke = digs ? (bot_stroke){0} : stroke_for(bot, ticks, shot);
         if (stroke.planned) return stroke;
     }
-    if (sight->threatens) return block(bot);
+    if (prediction->threatens) return block(bot);
     if (first == 0) return (bot_stroke){0};
     return dig_out(bot, first + patience < last ? first + patience : last, shot);
 }

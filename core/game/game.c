@@ -24,13 +24,13 @@ carom_status carom_game_reserve_balls(carom_game *game, size_t capacity) {
     return CAROM_OK;
 }
 
-carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def) {
+carom_status carom_game_add_ball(carom_game *game, const model_ball *def) {
     carom_status status = CAROM_OK;
     if (game->ball_count == game->ball_capacity) {
         status = carom_game_reserve_balls(game, 2 * game->ball_capacity + 1);
     }
     game_ball ball = {.def = def, .team = CAROM_NO_TEAM};
-    if (status == CAROM_OK) status = carom_world_add_ball(game->world, &def->body, &ball.id);
+    if (status == CAROM_OK) status = carom_world_add_ball_def(game->world, &def->body, &ball.id);
     if (status == CAROM_OK) game->balls[game->ball_count++] = ball;
     return status;
 }
@@ -43,7 +43,7 @@ void carom_game_drop_ball(carom_game *game, size_t index) {
     memmove(ball, ball + 1, (game->ball_count - index) * sizeof *ball);
 }
 
-void carom_table_show_brick(carom_world *world, const carom_scene *scene, size_t brick,
+void carom_table_show_brick(carom_world *world, const carom_model *scene, size_t brick,
                             bool solid) {
     const size_t first = scene->wall_count + brick * WALLS_PER_BRICK;
     for (size_t wall = first; wall < first + WALLS_PER_BRICK; wall++) {
@@ -86,7 +86,7 @@ static carom_status add_brick(carom_world *world, carom_box box) {
     return status;
 }
 
-carom_status carom_table_build(carom_world *world, const carom_scene *scene) {
+carom_status carom_table_build(carom_world *world, const carom_model *scene) {
     carom_status status = CAROM_OK;
     for (size_t i = 0; i < scene->wall_count && status == CAROM_OK; i++) {
         status = carom_world_add_wall(world, &scene->walls[i].body, NULL);
@@ -105,7 +105,7 @@ carom_status carom_table_build(carom_world *world, const carom_scene *scene) {
 }
 
 carom_status carom_game_make_lists(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     // One spare item each, since an empty allocation may be NULL.
     game->seated = calloc(scene->bat_count + 1, sizeof *game->seated);
     game->brick_hits = calloc(scene->brick_count + 1, sizeof *game->brick_hits);
@@ -124,7 +124,7 @@ void carom_game_free_lists(carom_game *game) {
 }
 
 static carom_status build(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     carom_status status = carom_game_make_lists(game);
     if (status == CAROM_OK) status = carom_world_create(&scene->world, &game->world);
     if (status == CAROM_OK) status = carom_table_build(game->world, scene);
@@ -132,18 +132,18 @@ static carom_status build(carom_game *game) {
         status = carom_game_add_ball(game, &scene->balls[i]);
     }
     for (size_t i = 0; i < scene->bat_count && status == CAROM_OK; i++) {
-        status = carom_world_add_bat(game->world, &scene->bats[i].body, NULL);
+        status = carom_world_add_bat_def(game->world, &scene->bats[i].body, NULL);
     }
     return status;
 }
 
-carom_status carom_game_create(const carom_scene *scene, carom_game **game) {
+carom_status carom_game_from_model(const carom_model *model, carom_game **game) {
     *game = NULL;
-    carom_status status = carom_scene_validate(scene);
+    carom_status status = carom_scene_validate(model);
     if (status != CAROM_OK) return status;
     carom_game *made = calloc(1, sizeof *made);
     if (!made) return CAROM_NO_MEMORY;
-    made->scene = scene;
+    made->scene = model;
     status = build(made);
     if (status != CAROM_OK) {
         carom_game_destroy(made);
@@ -159,6 +159,7 @@ void carom_game_destroy(carom_game *game) {
     if (!game) return;
     if (game->world) carom_world_destroy(game->world);
     carom_game_free_lists(game);
+    carom_model_destroy(game->own_scene);
     free(game);
 }
 
@@ -168,7 +169,7 @@ const carom_world *carom_game_world(const carom_game *game) {
     return game->world;
 }
 
-const carom_scene *carom_game_scene(const carom_game *game) {
+const carom_model *carom_game_model(const carom_game *game) {
     return game->scene;
 }
 
@@ -188,7 +189,7 @@ static void announce_end(carom_game *game) {
 
 carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits,
                              carom_report *report) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     // Hits break bricks, and tell whose ball it was that fell into a pocket.
     const bool rules_need_hits = scene->brick_count > 0 || scene->pocket_count > 0;
     *report = (carom_report){0};

@@ -1,8 +1,10 @@
-// What the sources of a game share. A game uses its world through the public interface alone.
+// What the sources of a game share. A game never looks inside its world.
 #ifndef CAROM_GAME_GAME_H
 #define CAROM_GAME_GAME_H
 
-#include "core/carom.h"
+#include "core/base/numeric.h"
+#include "core/base/random.h"
+#include "core/game/model.h"
 
 enum {
     WALLS_PER_BRICK = 4,
@@ -12,8 +14,8 @@ enum {
 
 /// What the rules know of a ball. These are in the world's order: the scene's balls, then the rest.
 typedef struct game_ball {
-    const carom_scene_ball *def;
-    carom_scene_ball *added; ///< The same, from malloc, if it is not in the scene; otherwise NULL.
+    const model_ball *def;
+    model_ball *added; ///< The same, from malloc, if it is not in the scene; otherwise NULL.
     carom_id id;
     uint32_t stranded_ticks; ///< Since it was last within a bat's reach.
     uint32_t idle_ticks;     ///< Since a bat or a brick last turned it.
@@ -44,7 +46,9 @@ typedef struct game_state {
 } game_state;
 
 struct carom_game {
-    const carom_scene *scene;
+    const carom_model *scene;
+    const carom_scene *source; ///< If it was made from one; `own_scene` is then `scene`.
+    carom_model *own_scene;
     carom_world *world;
     game_state state;
     game_ball *balls;
@@ -57,14 +61,6 @@ struct carom_game {
     size_t event_count, event_capacity;
     bool events_lost;
 };
-
-static inline bool layers_meet(carom_layers a, carom_layers b) {
-    return (a.group & b.mask) && (b.group & a.mask);
-}
-
-static inline double clamp(double value, double low, double high) {
-    return value < low ? low : value > high ? high : value;
-}
 
 /// The unit vector along `v`, or zero if it has no length.
 static inline carom_vec2 unit(carom_vec2 v) {
@@ -80,68 +76,47 @@ static inline double distance(carom_vec2 a, carom_vec2 b) {
     return carom_length(carom_sub(a, b));
 }
 
-/// The point `length` times `direction` away from `from`.
-static inline carom_vec2 advance(carom_vec2 from, carom_vec2 direction, double length) {
-    return carom_add(from, carom_scale(direction, length));
-}
-
-static inline carom_vec2 nearest_in_box(carom_box box, carom_vec2 point) {
-    return carom_vec(clamp(point.x, box.left, box.right), clamp(point.y, box.top, box.bottom));
-}
-
 static inline carom_vec2 goal_middle(const carom_goal *goal) {
     return carom_scale(carom_add(goal->from, goal->to), 0.5);
 }
 
 /// A ball that nothing moves is part of the table, so it stays solid while the others are held.
-static inline bool is_post(const carom_ball_def *ball) {
-    return isinf(ball->mass) && ball->velocity.x == 0.0 && ball->velocity.y == 0.0;
+static inline bool is_post(const ball_definition *ball) {
+    return isinf(ball->mass) && vec_is_zero(ball->velocity);
 }
 
 static inline bool is_out_of_field(const carom_rules *rules, carom_vec2 point) {
-    return rules->has_field && distance(nearest_in_box(rules->field, point), point) > 0.0;
-}
-
-/// The finaliser of SplitMix64: each bit of the answer depends on every bit of `x`.
-static inline uint64_t scramble(uint64_t x) {
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-    return x ^ (x >> 31);
-}
-
-static inline uint64_t random_bits(uint64_t *state) {
-    *state += 0x9e3779b97f4a7c15U;
-    return scramble(*state);
-}
-
-/// Uniform from -`range` to `range`.
-static inline double random_within(uint64_t *state, double range) {
-    return ((double)(random_bits(state) >> 11) * 0x1p-52 - 1.0) * range;
+    return rules->has_field && distance(box_nearest(rules->field, point), point) > 0.0;
 }
 
 // scene.c
 
-carom_status carom_scene_validate(const carom_scene *scene);
-bool carom_scene_ball_is_valid(const carom_scene_ball *ball);
+carom_status carom_scene_validate(const carom_model *scene);
+bool carom_scene_ball_is_valid(const carom_model *scene, const model_ball *ball);
 
-/// Where the centre of a bat may go.
-carom_box carom_scene_bat_range(const carom_scene *scene, size_t bat);
-bool carom_scene_team_has_bats(const carom_scene *scene, int team);
+/// Allocates `count` items, copied from `items` unless that is NULL. Clears `ok` on failure.
+void *carom_duplicate(const void *items, size_t count, size_t size, bool *ok);
+
+static inline carom_box carom_scene_bat_range(const carom_model *scene, size_t bat) {
+    return carom_bat_range(&scene->world, &scene->bats[bat].body);
+}
+
+bool carom_scene_team_has_bats(const carom_model *scene, int team);
 
 /// Whether any of the scene's bats could move this ball.
-bool carom_scene_can_strike(const carom_scene *scene, const carom_scene_ball *ball);
+bool carom_scene_can_strike(const carom_model *scene, const model_ball *ball);
 
 /// Returns NO_GOAL if the scene has none.
-int32_t carom_scene_farthest_goal(const carom_scene *scene, carom_vec2 point);
+int32_t carom_scene_farthest_goal(const carom_model *scene, carom_vec2 point);
 
 /// The nearest whole number of ticks, and at least one for any time above 0.
-uint32_t carom_scene_ticks(const carom_scene *scene, double seconds);
+uint32_t carom_scene_ticks(const carom_model *scene, double seconds);
 
 // game.c
 
 /// Adds a scene's walls, bricks, goals and pockets to a world.
-carom_status carom_table_build(carom_world *world, const carom_scene *scene);
-void carom_table_show_brick(carom_world *world, const carom_scene *scene, size_t brick, bool solid);
+carom_status carom_table_build(carom_world *world, const carom_model *scene);
+void carom_table_show_brick(carom_world *world, const carom_model *scene, size_t brick, bool solid);
 
 /// Allocates the lists of a game that has only its scene. There is room for the scene's balls.
 carom_status carom_game_make_lists(carom_game *game);
@@ -152,7 +127,7 @@ carom_status carom_game_reserve_balls(carom_game *game, size_t capacity);
 game_ball *carom_game_find_ball(const carom_game *game, carom_id id);
 
 /// `def` must outlive the ball.
-carom_status carom_game_add_ball(carom_game *game, const carom_scene_ball *def);
+carom_status carom_game_add_ball(carom_game *game, const model_ball *def);
 void carom_game_drop_ball(carom_game *game, size_t index);
 void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits);
 void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,
@@ -210,7 +185,7 @@ void carom_referee_watch(carom_game *game);
 // turns.c
 
 /// The first team after `team` that has a bat.
-int carom_turns_next(const carom_scene *scene, int team);
+int carom_turns_next(const carom_model *scene, int team);
 void carom_turns_advance(carom_game *game);
 
 /// Puts on the table just those bats that are seated and may play.
@@ -219,7 +194,7 @@ void carom_turns_show_bat(carom_game *game, size_t bat);
 
 // snapshot.c
 
-/// A digest of all that carom_game_describe adds to the scene.
+/// A digest of all that carom_game_describe_model adds to the scene.
 uint64_t carom_game_layout(const carom_game *game);
 
 #endif

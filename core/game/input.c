@@ -2,6 +2,7 @@
 #include "core/game/game.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_index(carom_id id, size_t count) {
     return id >= 0 && (size_t)id < count;
@@ -10,7 +11,7 @@ static bool is_index(carom_id id, size_t count) {
 /// Makes the list of balls the scene's again. The order of balls can sway a step, and ids only
 /// rise, so every ball from the first missing one onward is added anew.
 static carom_status restore_balls(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     const size_t count = game->ball_count;
     size_t kept = 0;
     while (kept < count && kept < scene->ball_count &&
@@ -27,13 +28,14 @@ static carom_status restore_balls(carom_game *game) {
     return CAROM_OK;
 }
 
-static carom_status restart(carom_game *game, const carom_input *input) {
-    const carom_scene *scene = game->scene;
+static carom_status restart(carom_game *game, const game_input *input) {
+    const carom_model *scene = game->scene;
     const carom_status status = restore_balls(game);
     if (status != CAROM_OK) return status;
     if (input->type == CAROM_INPUT_RESET) {
         game->state.seeded = true;
         game->state.random = scramble(input->seed);
+        carom_world_release_buttons(game->world);
     }
     carom_world_set_gravity(game->world, scene->world.gravity);
     for (size_t i = 0; i < scene->wall_count; i++) {
@@ -47,16 +49,18 @@ static carom_status restart(carom_game *game, const carom_input *input) {
     return CAROM_OK;
 }
 
-static carom_status seat_bat(carom_game *game, const carom_input *input) {
+static carom_status seat_bat(carom_game *game, const game_input *input) {
     if (!is_index(input->id, game->scene->bat_count)) return CAROM_NO_SUCH_ID;
     game->seated[input->id] = input->on;
     carom_turns_show_bat(game, (size_t)input->id);
     return CAROM_OK;
 }
 
-static carom_status add_ball(carom_game *game, const carom_input *input) {
-    if (!input->ball || !carom_scene_ball_is_valid(input->ball)) return CAROM_OUT_OF_RANGE;
-    carom_scene_ball *def = malloc(sizeof *def);
+static carom_status add_ball(carom_game *game, const game_input *input) {
+    if (!input->ball || !carom_scene_ball_is_valid(game->scene, input->ball)) {
+        return CAROM_OUT_OF_RANGE;
+    }
+    model_ball *def = malloc(sizeof *def);
     if (!def) return CAROM_NO_MEMORY;
     *def = *input->ball;
     const carom_status status = carom_game_add_ball(game, def);
@@ -68,7 +72,7 @@ static carom_status add_ball(carom_game *game, const carom_input *input) {
     return status;
 }
 
-static carom_status place_ball(carom_game *game, const carom_input *input) {
+static carom_status place_ball(carom_game *game, const game_input *input) {
     game_ball *ball = carom_game_find_ball(game, input->id);
     if (!ball) return CAROM_NO_SUCH_ID;
     const carom_status status =
@@ -79,44 +83,46 @@ static carom_status place_ball(carom_game *game, const carom_input *input) {
     return CAROM_OK;
 }
 
-static carom_status remove_ball(carom_game *game, const carom_input *input) {
+static carom_status remove_ball(carom_game *game, const game_input *input) {
     const game_ball *ball = carom_game_find_ball(game, input->id);
     if (!ball) return CAROM_NO_SUCH_ID;
     carom_game_drop_ball(game, (size_t)(ball - game->balls));
     return CAROM_OK;
 }
 
-static carom_status switch_wall(carom_game *game, const carom_input *input) {
+static carom_status switch_wall(carom_game *game, const game_input *input) {
     // The walls of bricks come after the scene's, and are not the caller's to switch.
     if (!is_index(input->id, game->scene->wall_count)) return CAROM_NO_SUCH_ID;
     return carom_wall_set_enabled(game->world, input->id, input->on);
 }
 
-static carom_status set_score(carom_game *game, const carom_input *input) {
+static carom_status set_score(carom_game *game, const game_input *input) {
     if (!is_index(input->id, game->scene->team_count)) return CAROM_NO_SUCH_ID;
     game->state.score[input->id] = input->score;
     return CAROM_OK;
 }
 
-static carom_status end_match(carom_game *game, const carom_input *input) {
+static carom_status end_match(carom_game *game, const game_input *input) {
     const bool by_score = input->id == CAROM_NO_TEAM;
     if (!by_score && !is_index(input->id, game->scene->team_count)) return CAROM_NO_SUCH_ID;
     carom_match_end(game, by_score ? carom_match_leader(game) : input->id);
     return CAROM_OK;
 }
 
-/// For inputs that may change what carom_game_describe says.
+/// For inputs that may change what carom_game_describe_model says.
 static carom_status edited(carom_game *game, carom_status status) {
     if (status == CAROM_OK) game->layout = carom_game_layout(game);
     return status;
 }
 
-carom_status carom_game_apply(carom_game *game, const carom_input *input) {
+carom_status carom_game_input(carom_game *game, const game_input *input) {
     // The classic lesson has one ball, which is always in play.
     const bool is_lesson = game->scene->world.solver == CAROM_SOLVER_DISCRETE;
     switch (input->type) {
     case CAROM_INPUT_TARGET:
         return carom_bat_set_target(game->world, input->id, input->point);
+    case CAROM_INPUT_CONTROLS:
+        return carom_bat_control(game->world, input->id, &input->controls);
     case CAROM_INPUT_PRESENT:
         return seat_bat(game, input);
     case CAROM_INPUT_RESTART:
@@ -136,6 +142,13 @@ carom_status carom_game_apply(carom_game *game, const carom_input *input) {
         return set_score(game, input);
     case CAROM_INPUT_END:
         return end_match(game, input);
+    default:
+        return CAROM_UNSUPPORTED;
     }
-    return CAROM_UNSUPPORTED;
+}
+
+carom_status carom_game_control(carom_game *game, carom_id bat, const carom_controls *controls) {
+    game_input input = {CAROM_INPUT_CONTROLS, bat};
+    memcpy(&input.controls, controls, (size_t)lesser(controls->size, sizeof *controls));
+    return carom_game_input(game, &input);
 }

@@ -28,7 +28,7 @@ void carom_match_wait(carom_game *game) {
 }
 
 void carom_match_open(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     game_state *state = &game->state;
     *state = (game_state){
         .phase = CAROM_PHASE_PLAYING,
@@ -52,7 +52,7 @@ void carom_match_open(carom_game *game) {
 // ---- Seats --------------------------------------------------------------------------------------
 
 static bool has_enough_bats(const carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     uint32_t teams = 0, teams_seated = 0;
     size_t seated = 0;
     for (size_t i = 0; i < scene->bat_count; i++) {
@@ -120,7 +120,7 @@ static bool points_are_reached(const carom_game *game) {
 }
 
 static bool time_is_up(const carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     const uint32_t limit = carom_scene_ticks(scene, scene->rules.time_s);
     if (limit == 0 || game->state.played_ticks < limit) return false;
     const bool tied = scene->team_count > 1 && carom_match_leader(game) == CAROM_NO_TEAM;
@@ -143,7 +143,7 @@ static bool balls_are_pocketed(const carom_game *game) {
     if (game->scene->pocket_count == 0) return false;
     bool any = false;
     for (size_t i = 0; i < game->ball_count; i++) {
-        const carom_scene_ball *def = game->balls[i].def;
+        const model_ball *def = game->balls[i].def;
         if (!def->scores || isinf(def->body.mass)) continue;
         if (carom_world_ball_at(game->world, i).presence != CAROM_OUT) return false;
         any = true;
@@ -179,7 +179,7 @@ void carom_match_judge(carom_game *game) {
 }
 
 carom_match carom_game_match(const carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     const game_state *state = &game->state;
     const double played = (double)state->played_ticks;
     const double limit = scene->has_rules ? carom_scene_ticks(scene, scene->rules.time_s) : 0.0;

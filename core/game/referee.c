@@ -3,8 +3,7 @@
 
 /// How far the ball is from the nearest place where the bat could touch it; below 0 within reach.
 static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *body) {
-    const carom_vec2 nearest =
-        nearest_in_box(carom_scene_bat_range(game->scene, bat), body->position);
+    const carom_vec2 nearest = box_nearest(carom_scene_bat_range(game->scene, bat), body->position);
     return distance(nearest, body->position) - body->radius - game->scene->bats[bat].body.radius;
 }
 
@@ -30,7 +29,7 @@ static bool is_in_reach(const carom_game *game, const game_ball *ball, const car
 /// Serves a ball to the other side. If that serve would lie out of reach too, it is moved to the
 /// nearest place where a bat can get at it.
 static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     game_ball *ball = &game->balls[index];
     carom_game_emit(game, CAROM_GAME_FREED, CAROM_NO_TEAM, ball->id, NO_ID);
     game->state.serve_goal = carom_scene_farthest_goal(scene, stuck_at);
@@ -42,15 +41,15 @@ static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
                          (scene->rules.serve.speed > 0.0 && scene->goal_count > 0);
     if (is_sent || is_in_reach(game, ball, &body)) return;
     const carom_box range = carom_scene_bat_range(scene, (size_t)closest_bat(game, ball, &body));
-    carom_ball_place(game->world, ball->id, nearest_in_box(range, body.position), body.velocity);
+    carom_ball_place(game->world, ball->id, box_nearest(range, body.position), body.velocity);
 }
 
-static bool has_run_out(const carom_scene *scene, uint32_t ticks, double limit_s) {
+static bool has_run_out(const carom_model *scene, uint32_t ticks, double limit_s) {
     return limit_s > 0.0 && ticks >= carom_scene_ticks(scene, limit_s);
 }
 
 static bool is_stuck(const carom_game *game, game_ball *ball, const carom_ball *body) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     // A shot may take its time, and under turns the idle limit is the shot clock.
     if (game->state.shot.rolling) return false;
     const bool reached = body->colliding || is_in_reach(game, ball, body);
@@ -80,7 +79,7 @@ static void keep_pace(carom_game *game, const carom_ball *body) {
 }
 
 void carom_referee_watch(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     for (size_t i = 0; i < game->ball_count; i++) {
         game_ball *ball = &game->balls[i];
         const carom_ball body = carom_world_ball_at(game->world, i);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-carom_scene carom_scene_defaults(void) {
-    return (carom_scene){
+carom_model carom_model_defaults(void) {
+    return (carom_model){
         .world = carom_world_defaults(),
         .rules = carom_rules_defaults(),
         .layers = {"default"},
@@ -13,16 +13,16 @@ carom_scene carom_scene_defaults(void) {
     };
 }
 
-carom_scene_ball carom_scene_ball_defaults(void) {
-    return (carom_scene_ball){.body = carom_ball_defaults(), .scores = true};
+model_ball carom_model_ball_defaults(void) {
+    return (model_ball){.body = BALL_DEFAULTS, .scores = true};
 }
 
-carom_scene_bat carom_scene_bat_defaults(void) {
-    return (carom_scene_bat){.body = carom_bat_defaults(), .team = CAROM_NO_TEAM};
+model_bat carom_model_bat_defaults(void) {
+    return (model_bat){.body = BAT_DEFAULTS, .team = CAROM_NO_TEAM};
 }
 
-carom_scene_wall carom_scene_wall_defaults(void) {
-    return (carom_scene_wall){.body = carom_wall_defaults(), .visible = true};
+model_wall carom_model_wall_defaults(void) {
+    return (model_wall){.body = carom_wall_defaults(), .visible = true};
 }
 
 carom_brick carom_brick_defaults(void) {
@@ -33,15 +33,38 @@ carom_rules carom_rules_defaults(void) {
     return (carom_rules){.countdown_s = 3.0, .pause_s = 1.0, .overtime = true, .free_after_s = 5.0};
 }
 
-void carom_scene_release(carom_scene *scene) {
-    free(scene->balls);
-    free(scene->bats);
-    free(scene->walls);
-    free(scene->goals);
-    free(scene->pockets);
-    free(scene->bricks);
-    free(scene->markings);
-    *scene = carom_scene_defaults();
+void carom_model_release(carom_model *model) {
+#define FREE_LIST(type, items, count) free(model->items);
+    EACH_MODEL_LIST(FREE_LIST)
+    *model = carom_model_defaults();
+}
+
+void carom_model_destroy(carom_model *model) {
+    if (model) carom_model_release(model);
+    free(model);
+}
+
+static carom_status find_body(const carom_model *model, carom_kind kind, size_t index, void **def) {
+    if (kind != CAROM_BALL && kind != CAROM_BAT) return CAROM_UNSUPPORTED;
+    if (index >= (kind == CAROM_BALL ? model->ball_count : model->bat_count)) {
+        return CAROM_NO_SUCH_ID;
+    }
+    *def = kind == CAROM_BALL ? (void *)&model->balls[index].body : &model->bats[index].body;
+    return CAROM_OK;
+}
+
+carom_status carom_model_get(const carom_model *model, carom_kind kind, size_t index,
+                             carom_property property, double *value) {
+    void *def = NULL;
+    const carom_status status = find_body(model, kind, index, &def);
+    return def ? carom_body_get(kind, def, property, value) : status;
+}
+
+carom_status carom_model_set(carom_model *model, carom_kind kind, size_t index,
+                             carom_property property, double value) {
+    void *def = NULL;
+    const carom_status status = find_body(model, kind, index, &def);
+    return def ? carom_body_set(kind, def, property, value, model->world.solver) : status;
 }
 
 // ---- Checks -------------------------------------------------------------------------------------
@@ -55,16 +78,13 @@ static bool are_amounts(carom_vec2 v) {
     return is_amount(v.x) && is_amount(v.y);
 }
 
-static bool is_vector(carom_vec2 v) {
-    return is_amount(fabs(v.x)) && is_amount(fabs(v.y));
-}
-
 static bool is_box(carom_box box) {
-    return is_vector(carom_vec(box.left, box.top)) && is_vector(carom_vec(box.right, box.bottom)) &&
-           box.left < box.right && box.top < box.bottom;
+    return vec_in_range(carom_vec(box.left, box.top)) &&
+           vec_in_range(carom_vec(box.right, box.bottom)) && box.left < box.right &&
+           box.top < box.bottom;
 }
 
-static bool is_team(const carom_scene *scene, int team) {
+static bool is_team(const carom_model *scene, int team) {
     return team >= 0 && (size_t)team < scene->team_count;
 }
 
@@ -77,7 +97,7 @@ static bool rules_are_valid(const carom_rules *rules) {
            is_amount(rules->serve.spread) && (!rules->has_field || is_box(rules->field));
 }
 
-carom_status carom_scene_validate(const carom_scene *scene) {
+carom_status carom_scene_validate(const carom_model *scene) {
     bool valid = scene->team_count <= CAROM_TEAMS_MAX && are_amounts(scene->vary.ball) &&
                  are_amounts(scene->vary.velocity) && are_amounts(scene->vary.bat) &&
                  (!scene->has_rules || rules_are_valid(&scene->rules));
@@ -101,38 +121,21 @@ static bool is_color(const carom_color color) {
                            strspn(color + 1, "0123456789abcdefABCDEF") == length - 1);
 }
 
-bool carom_scene_ball_is_valid(const carom_scene_ball *ball) {
-    const carom_ball_def *body = &ball->body;
-    return is_vector(body->position) && is_vector(body->velocity) && is_vector(body->force) &&
-           is_amount(body->radius) && body->radius > 0.0 && body->mass > 0.0 &&
-           body->damping > 0.0 && body->damping <= 1.0 && is_amount(body->restitution) &&
-           body->max_speed >= 0.0 && is_color(ball->color);
+bool carom_scene_ball_is_valid(const carom_model *scene, const model_ball *ball) {
+    return carom_body_check(CAROM_BALL, &ball->body, scene->world.solver) == CAROM_OK &&
+           is_color(ball->color);
 }
 
 // ---- Facts --------------------------------------------------------------------------------------
 
-carom_box carom_scene_bat_range(const carom_scene *scene, size_t bat) {
-    const carom_bat_def *def = &scene->bats[bat].body;
-    const carom_box whole = {0.0, 0.0, scene->world.size.x, scene->world.size.y};
-    carom_box area = def->has_area ? def->area : whole;
-    if (scene->world.border) {
-        const carom_vec2 low = nearest_in_box(whole, carom_vec(area.left, area.top));
-        const carom_vec2 high = nearest_in_box(whole, carom_vec(area.right, area.bottom));
-        area = (carom_box){low.x, low.y, high.x, high.y};
-    }
-    const double x = fmin(def->radius, 0.5 * (area.right - area.left));
-    const double y = fmin(def->radius, 0.5 * (area.bottom - area.top));
-    return (carom_box){area.left + x, area.top + y, area.right - x, area.bottom - y};
-}
-
-bool carom_scene_team_has_bats(const carom_scene *scene, int team) {
+bool carom_scene_team_has_bats(const carom_model *scene, int team) {
     for (size_t i = 0; i < scene->bat_count; i++) {
         if (scene->bats[i].team == team) return true;
     }
     return false;
 }
 
-bool carom_scene_can_strike(const carom_scene *scene, const carom_scene_ball *ball) {
+bool carom_scene_can_strike(const carom_model *scene, const model_ball *ball) {
     if (isinf(ball->body.mass)) return false;
     for (size_t i = 0; i < scene->bat_count; i++) {
         if (layers_meet(scene->bats[i].body.layers, ball->body.layers)) return true;
@@ -140,7 +143,7 @@ bool carom_scene_can_strike(const carom_scene *scene, const carom_scene_ball *ba
     return false;
 }
 
-int32_t carom_scene_farthest_goal(const carom_scene *scene, carom_vec2 point) {
+int32_t carom_scene_farthest_goal(const carom_model *scene, carom_vec2 point) {
     int32_t farthest = NO_GOAL;
     double most = -1.0;
     for (size_t i = 0; i < scene->goal_count; i++) {
@@ -151,44 +154,39 @@ int32_t carom_scene_farthest_goal(const carom_scene *scene, carom_vec2 point) {
     return farthest;
 }
 
-uint32_t carom_scene_ticks(const carom_scene *scene, double seconds) {
+uint32_t carom_scene_ticks(const carom_model *scene, double seconds) {
     if (seconds <= 0.0) return 0;
     return (uint32_t)clamp(floor(seconds * scene->world.tick_rate + 0.5), 1.0, UINT32_MAX);
 }
 
 // ---- The scene of a running game ----------------------------------------------------------------
 
-/// Allocates `count` items, copied from `items` unless that is NULL. Clears `ok` on failure.
-static void *duplicate(const void *items, size_t count, size_t size, bool *ok) {
+void *carom_duplicate(const void *items, size_t count, size_t size, bool *ok) {
     if (count == 0) return NULL;
     void *copy = calloc(count, size);
     if (!copy) *ok = false;
     return copy && items ? memcpy(copy, items, count * size) : copy;
 }
 
-carom_status carom_game_describe(const carom_game *game, carom_scene *scene) {
-    const carom_scene *from = game->scene;
+carom_status carom_game_describe_model(const carom_game *game, carom_model *model) {
     bool ok = true;
-    *scene = *from;
-    scene->ball_count = game->ball_count;
-    scene->balls = duplicate(NULL, game->ball_count, sizeof *from->balls, &ok);
-    scene->bats = duplicate(from->bats, from->bat_count, sizeof *from->bats, &ok);
-    scene->walls = duplicate(from->walls, from->wall_count, sizeof *from->walls, &ok);
-    scene->goals = duplicate(from->goals, from->goal_count, sizeof *from->goals, &ok);
-    scene->pockets = duplicate(from->pockets, from->pocket_count, sizeof *from->pockets, &ok);
-    scene->bricks = duplicate(from->bricks, from->brick_count, sizeof *from->bricks, &ok);
-    scene->markings = duplicate(from->markings, from->marking_count, sizeof *from->markings, &ok);
+    *model = *game->scene;
+    model->balls = NULL;
+    model->ball_count = game->ball_count;
+#define DUPLICATE_LIST(type, items, count)                                                         \
+    model->items = carom_duplicate(model->items, model->count, sizeof(type), &ok);
+    EACH_MODEL_LIST(DUPLICATE_LIST)
     if (!ok) {
-        carom_scene_release(scene);
+        carom_model_release(model);
         return CAROM_NO_MEMORY;
     }
-    scene->world.gravity = carom_world_gravity(game->world);
-    for (size_t i = 0; i < scene->ball_count; i++) {
-        scene->balls[i] = *game->balls[i].def;
-        scene->balls[i].id = game->balls[i].id;
+    model->world.gravity = carom_world_gravity(game->world);
+    for (size_t i = 0; i < model->ball_count; i++) {
+        model->balls[i] = *game->balls[i].def;
+        model->balls[i].id = game->balls[i].id;
     }
-    for (size_t i = 0; i < scene->wall_count; i++) {
-        scene->walls[i].body.enabled = carom_wall_is_enabled(game->world, (carom_id)i);
+    for (size_t i = 0; i < model->wall_count; i++) {
+        model->walls[i].body.enabled = carom_wall_is_enabled(game->world, (carom_id)i);
     }
     return CAROM_OK;
 }

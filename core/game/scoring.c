@@ -27,7 +27,7 @@ void carom_score_loss(carom_game *game, game_ball *ball) {
 }
 
 static void score_goal(carom_game *game, game_ball *ball, carom_id goal) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     const int team = scene->goals[goal].team;
     if (!ball->def->scores) return;
     add_points(game, team, 1);
@@ -65,7 +65,7 @@ static bool has_struck(const carom_game *game, carom_id ball, carom_id brick) {
 }
 
 static void score_wall(carom_game *game, game_ball *ball, carom_id wall) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     if (wall < (carom_id)scene->wall_count) return;
     const size_t brick = ((size_t)wall - scene->wall_count) / WALLS_PER_BRICK;
     if (game->brick_hits[brick] == 0 || has_struck(game, ball->id, (carom_id)brick)) return;
@@ -97,7 +97,7 @@ static void score_hit(carom_game *game, game_ball *ball, const carom_event *hit)
 }
 
 void carom_score_events(carom_game *game, carom_events events) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     // Other scenes get hits only when the caller asks, and that must not change the game.
     const bool hits_count = scene->brick_count > 0 || scene->pocket_count > 0;
     for (size_t i = 0; i < events.count; i++) {

@@ -23,22 +23,21 @@ static carom_vec2 serve_direction(const carom_game *game, const game_ball *ball)
 }
 
 static carom_vec2 serve_spot(carom_game *game, const game_ball *ball) {
-    const carom_scene *scene = game->scene;
-    const carom_ball_def *body = &ball->def->body;
+    const carom_model *scene = game->scene;
+    const ball_definition *body = &ball->def->body;
     if (!carom_scene_can_strike(scene, ball->def)) return body->position;
     carom_vec2 spot = body->position;
     if (game->state.serve_goal != NO_GOAL) {
-        spot = advance(spot, serve_direction(game, ball), scene->rules.serve.offset);
+        spot = add_scaled(spot, serve_direction(game, ball), scene->rules.serve.offset);
     }
     spot = vary(game, spot, scene->vary.ball);
     if (!scene->world.border || distance(spot, body->position) == 0.0) return spot;
     const double r = body->radius;
-    return nearest_in_box((carom_box){r, r, scene->world.size.x - r, scene->world.size.y - r},
-                          spot);
+    return box_nearest((carom_box){r, r, scene->world.size.x - r, scene->world.size.y - r}, spot);
 }
 
 static carom_vec2 serve_velocity(carom_game *game, const game_ball *ball) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     carom_vec2 velocity = ball->def->body.velocity;
     if (!carom_scene_can_strike(scene, ball->def)) return velocity;
     if (scene->has_rules) {
@@ -46,7 +45,7 @@ static carom_vec2 serve_velocity(carom_game *game, const game_ball *ball) {
         const carom_vec2 aimed = carom_scale(serve_direction(game, ball), serve->speed);
         if (carom_length(aimed) > 0.0) velocity = aimed;
         const double sideways = random_within(&game->state.random, serve->spread);
-        velocity = advance(velocity, perpendicular(unit(velocity)), sideways);
+        velocity = add_scaled(velocity, perpendicular(unit(velocity)), sideways);
     }
     return vary(game, velocity, scene->vary.velocity);
 }
@@ -65,7 +64,7 @@ static void serve_now(carom_game *game, game_ball *ball) {
 }
 
 static void place_bats(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     for (size_t i = 0; i < scene->bat_count; i++) {
         const carom_vec2 start = vary(game, scene->bats[i].body.position, scene->vary.bat);
         carom_bat_place(game->world, (carom_id)i, start);
@@ -94,7 +93,7 @@ static bool play_goes_on_without(const carom_game *game, const game_ball *ball) 
 }
 
 void carom_serve_again(carom_game *game, game_ball *ball) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     if (scene->has_rules && (scene->rules.turns || carom_match_is_decided(game))) {
         // It waits for the next turn, if there is one.
         carom_serve_prepare(game, ball);
@@ -111,9 +110,9 @@ void carom_serve_again(carom_game *game, game_ball *ball) {
 /// A bat that stands on a held ball steps back for the serve. It keeps its target and so strikes at
 /// once, except in a game of turns, where that would waste the shot.
 static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_ball *body) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     for (size_t i = 0; i < scene->bat_count; i++) {
-        const carom_bat_def *def = &scene->bats[i].body;
+        const bat_definition *def = &scene->bats[i].body;
         const carom_bat bat = carom_world_bat_at(game->world, i);
         const double reach = bat.radius + body->radius;
         if (!bat.present || !layers_meet(def->layers, ball->def->body.layers) ||
@@ -121,12 +120,11 @@ static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_
             continue;
         }
         carom_vec2 away = unit(carom_sub(bat.position, body->position));
-        const carom_vec2 spot = advance(body->position, away, reach);
-        const bool fits =
-            distance(nearest_in_box(carom_scene_bat_range(scene, i), spot), spot) == 0.0;
+        const carom_vec2 spot = add_scaled(body->position, away, reach);
+        const bool fits = distance(box_nearest(carom_scene_bat_range(scene, i), spot), spot) == 0.0;
         if (!fits || carom_length(away) == 0.0)
             away = unit(carom_sub(def->position, body->position));
-        carom_bat_place(game->world, bat.id, advance(body->position, away, 1.01 * reach));
+        carom_bat_place(game->world, bat.id, add_scaled(body->position, away, 1.01 * reach));
         if (!scene->rules.turns) carom_bat_set_target(game->world, bat.id, bat.target);
     }
 }

@@ -1,217 +1,180 @@
-// Hashes and snapshots of games.
-//
-// Recordings hold snapshots, so every version of this layout must stay readable. Integers are
-// little-endian, signed ones in two's complement; f64 is the bits of an IEEE double as a u64.
-//
-//   u8 version (1)
-//   u32 x 7  the scene's balls, bats, walls, goals, pockets, bricks and teams, to catch a mix-up
-//   u32      how many of the scene's balls have been removed, then for each, rising: u32 its index
-//   u32      how many balls have been added, then for each:
-//              f64 x, y, vx, vy, radius, mass, force x, force y, damping, restitution, max_speed
-//              u32 group, mask; u8 scores; 9 bytes of colour, padded with zeros
-//   u8       phase
-//   u8       flags, from bit 0: seeded, unannounced, opened, rolling, scored, fouled
-//   i8       winner, turn
-//   i32      lives, serve_goal
-//   u32      countdown_ticks, shot ticks
-//   u64      played_ticks, random
-//   i32      for each team, its score
-//   u8       for each bat, whether it is seated
-//   i32      for each brick, the hits that it can still take
-//   If the scene has rules, pockets or bricks, for each ball: i8 team; u32 stranded, idle ticks
-//   u64      a digest of the values above
-//   The rest is the snapshot of the world.
+// Hashes and snapshots of games. docs/snapshots.md gives the layout.
+#include "core/base/codec.h"
 #include "core/game/game.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { VERSION = 1, COLOR_BYTES = 9 };
-
-/// One pass over the layout. It writes if it has `out`, reads if it has `in`, and always digests,
-/// so a single function describes each part for all three uses.
-typedef struct stream {
-    uint8_t *out;
-    const uint8_t *in;
-    size_t size, at;
-    uint64_t digest;
-    bool failed;
-} stream;
-
-/// Returns the value read, or else the one given.
-static uint64_t pass(stream *s, uint64_t value, size_t width) {
-    const bool fits = s->at + width <= s->size;
-    if (s->in) {
-        s->failed |= !fits;
-        value = 0;
-        for (size_t i = 0; fits && i < width; i++) value |= (uint64_t)s->in[s->at + i] << (8 * i);
-    } else if (s->out && fits) {
-        for (size_t i = 0; i < width; i++) s->out[s->at + i] = (uint8_t)(value >> (8 * i));
-    }
-    s->at += width;
-    s->digest = scramble(s->digest ^ value) + width;
-    return value;
-}
-
-static uint32_t pass_u32(stream *s, uint32_t value) {
-    return (uint32_t)pass(s, value, 4);
-}
-
-static int32_t pass_i32(stream *s, int32_t value) {
-    return (int32_t)pass_u32(s, (uint32_t)value);
-}
+enum { COLOR_BYTES = 9 };
 
 /// A team's index, or CAROM_NO_TEAM.
-static int8_t pass_team(stream *s, const carom_scene *scene, int team) {
-    const uint64_t byte = pass(s, (uint8_t)team, 1);
-    s->failed |= byte != UINT8_MAX && byte >= scene->team_count;
+static int8_t pass_team(codec *c, const carom_model *scene, int team) {
+    const uint64_t byte = pass_fixed(c, (uint8_t)team, 1);
+    c->is_wrong |= byte != UINT8_MAX && byte >= scene->team_count;
     return (int8_t)byte;
 }
 
-static void pass_f64(stream *s, double *value) {
-    uint64_t bits;
-    memcpy(&bits, value, sizeof bits);
-    bits = pass(s, bits, 8);
-    memcpy(value, &bits, sizeof bits);
-}
-
-static void expect(stream *s, uint64_t value, size_t width) {
-    s->failed |= pass(s, value, width) != value;
-}
-
-static void pass_header(stream *s, const carom_scene *scene) {
+/// Returns whether there are sections.
+static bool pass_header(codec *c, const carom_model *scene, bool has_sections) {
     const size_t counts[] = {scene->ball_count, scene->bat_count,    scene->wall_count,
                              scene->goal_count, scene->pocket_count, scene->brick_count,
                              scene->team_count};
-    expect(s, VERSION, 1);
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) expect(s, counts[i], 4);
+    const uint64_t format = pass_fixed(c, has_sections ? 2 : 1, 1);
+    codec_require(c, format == 1 || format == 2);
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) pass_expected(c, counts[i], 4);
+    return format == 2;
 }
 
-static carom_scene_ball pass_added_ball(stream *s, carom_scene_ball ball) {
-    carom_ball_def *b = &ball.body;
-    double *const numbers[] = {&b->position.x, &b->position.y,  &b->velocity.x, &b->velocity.y,
-                               &b->radius,     &b->mass,        &b->force.x,    &b->force.y,
-                               &b->damping,    &b->restitution, &b->max_speed};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) pass_f64(s, numbers[i]);
-    b->layers.group = pass_u32(s, b->layers.group);
-    b->layers.mask = pass_u32(s, b->layers.mask);
-    ball.scores = pass(s, ball.scores, 1);
+static model_ball pass_added_ball(codec *c, model_ball ball) {
+    carom_pass_ball(c, &ball.body);
+    ball.scores = pass_fixed(c, ball.scores, 1);
     const size_t length = strlen(ball.color);
     for (size_t i = 0; i < COLOR_BYTES; i++) {
-        ball.color[i] = (char)pass(s, i < length ? (uint8_t)ball.color[i] : 0, 1);
+        ball.color[i] = (char)pass_fixed(c, i < length ? (uint8_t)ball.color[i] : 0, 1);
     }
     return ball;
 }
 
-static void pass_flags(stream *s, game_state *state) {
+static void pass_flags(codec *c, game_state *state) {
     bool *const flags[] = {&state->seeded,       &state->unannounced, &state->opened,
                            &state->shot.rolling, &state->shot.scored, &state->shot.fouled};
     const size_t count = sizeof flags / sizeof *flags;
     uint64_t bits = 0;
     for (size_t i = 0; i < count; i++) bits |= (uint64_t)*flags[i] << i;
-    bits = pass(s, bits, 1);
+    bits = pass_fixed(c, bits, 1);
     for (size_t i = 0; i < count; i++) *flags[i] = (bits >> i) & 1U;
 }
 
-static game_state pass_state(stream *s, const carom_scene *scene, game_state state) {
-    const uint64_t phase = pass(s, state.phase, 1);
+static game_state pass_state(codec *c, const carom_model *scene, game_state state) {
+    const uint64_t phase = pass_fixed(c, state.phase, 1);
     state.phase = phase > CAROM_PHASE_OVER ? CAROM_PHASE_OVER : (carom_phase)phase;
-    pass_flags(s, &state);
-    state.winner = (int32_t)pass_team(s, scene, state.winner);
-    state.turn = (int32_t)pass_team(s, scene, state.turn);
-    state.lives = pass_i32(s, state.lives);
-    state.serve_goal = pass_i32(s, state.serve_goal);
-    state.countdown_ticks = pass_u32(s, state.countdown_ticks);
-    state.shot.ticks = pass_u32(s, state.shot.ticks);
-    state.played_ticks = pass(s, state.played_ticks, 8);
-    state.random = pass(s, state.random, 8);
-    for (size_t i = 0; i < scene->team_count; i++) state.score[i] = pass_i32(s, state.score[i]);
-    s->failed |= phase > CAROM_PHASE_OVER || state.lives < 0 || state.serve_goal < NO_GOAL ||
-                 state.serve_goal >= (int64_t)scene->goal_count;
+    pass_flags(c, &state);
+    state.winner = (int32_t)pass_team(c, scene, state.winner);
+    state.turn = (int32_t)pass_team(c, scene, state.turn);
+    state.lives = pass_i32(c, state.lives);
+    state.serve_goal = pass_i32(c, state.serve_goal);
+    state.countdown_ticks = pass_u32(c, state.countdown_ticks);
+    state.shot.ticks = pass_u32(c, state.shot.ticks);
+    state.played_ticks = pass_fixed(c, state.played_ticks, 8);
+    state.random = pass_fixed(c, state.random, 8);
+    for (size_t i = 0; i < scene->team_count; i++) state.score[i] = pass_i32(c, state.score[i]);
+    c->is_wrong |= phase > CAROM_PHASE_OVER || state.lives < 0 || state.serve_goal < NO_GOAL ||
+                   state.serve_goal >= (int64_t)scene->goal_count;
     return state;
 }
 
 /// The lists are written to only when reading, so that hashing leaves a game untouched.
-static game_state pass_match(stream *s, const carom_game *game) {
-    const carom_scene *scene = game->scene;
-    const game_state state = pass_state(s, scene, game->state);
+static game_state pass_match(codec *c, const carom_game *game) {
+    const carom_model *scene = game->scene;
+    const game_state state = pass_state(c, scene, game->state);
     for (size_t i = 0; i < scene->bat_count; i++) {
-        const bool seated = pass(s, game->seated[i], 1);
-        if (s->in) game->seated[i] = seated;
+        const bool seated = pass_fixed(c, game->seated[i], 1);
+        if (codec_reads(c)) game->seated[i] = seated;
     }
     for (size_t i = 0; i < scene->brick_count; i++) {
-        const int32_t hits = pass_i32(s, game->brick_hits[i]);
-        s->failed |= hits < 0 || hits > scene->bricks[i].hits;
-        if (s->in) game->brick_hits[i] = hits;
+        const int32_t hits = pass_i32(c, game->brick_hits[i]);
+        c->is_wrong |= hits < 0 || hits > scene->bricks[i].hits;
+        if (codec_reads(c)) game->brick_hits[i] = hits;
     }
     const bool tracks_balls = scene->has_rules || scene->pocket_count > 0 || scene->brick_count > 0;
     for (size_t i = 0; tracks_balls && i < game->ball_count; i++) {
         game_ball ball = game->balls[i];
-        ball.team = pass_team(s, scene, ball.team);
-        ball.stranded_ticks = pass_u32(s, ball.stranded_ticks);
-        ball.idle_ticks = pass_u32(s, ball.idle_ticks);
-        if (s->in) game->balls[i] = ball;
+        ball.team = pass_team(c, scene, ball.team);
+        ball.stranded_ticks = pass_u32(c, ball.stranded_ticks);
+        ball.idle_ticks = pass_u32(c, ball.idle_ticks);
+        if (codec_reads(c)) game->balls[i] = ball;
     }
     return state;
 }
 
+// ---- Sections -----------------------------------------------------------------------------------
+
+static bool has_extended_balls(const void *subject) {
+    const carom_game *game = subject;
+    for (size_t i = game->ball_count; i > 0 && game->balls[i - 1].added; i--) {
+        if (carom_ball_is_extended(&game->balls[i - 1].added->body)) return true;
+    }
+    return false;
+}
+
+static void pass_ball_extensions(codec *c, void *subject) {
+    const carom_game *game = subject;
+    for (size_t i = 0; i < game->ball_count; i++) {
+        model_ball *added = game->balls[i].added;
+        if (added) carom_pass_ball_extension(c, &added->body, game->scene->world.solver);
+    }
+}
+
+/// Snapshots hold the tags, so they never change.
+static const section sections[] = {
+    {1, has_extended_balls, pass_ball_extensions},
+    {0},
+};
+
+/// Only reading changes the game.
+static void pass_sections(codec *c, const carom_game *game) {
+    carom_pass_sections(c, sections, (void *)game);
+}
+
 // ---- Writing ------------------------------------------------------------------------------------
 
-static void write_balls(stream *s, const carom_game *game) {
-    const carom_scene *scene = game->scene;
+static void write_balls(codec *c, const carom_game *game) {
+    const carom_model *scene = game->scene;
     size_t kept = game->ball_count;
     while (kept > 0 && game->balls[kept - 1].added) kept--;
-    pass(s, scene->ball_count - kept, 4);
+    pass_fixed(c, scene->ball_count - kept, 4);
     for (size_t i = 0, next = 0; kept < scene->ball_count && i < scene->ball_count; i++) {
         if (next < kept && game->balls[next].def == &scene->balls[i]) {
             next++;
         } else {
-            pass(s, i, 4);
+            pass_fixed(c, i, 4);
         }
     }
-    pass(s, game->ball_count - kept, 4);
-    for (size_t i = kept; i < game->ball_count; i++) pass_added_ball(s, *game->balls[i].def);
+    pass_fixed(c, game->ball_count - kept, 4);
+    for (size_t i = kept; i < game->ball_count; i++) pass_added_ball(c, *game->balls[i].def);
 }
 
 uint64_t carom_game_layout(const carom_game *game) {
-    stream s = {0};
-    carom_vec2 gravity = carom_world_gravity(game->world);
-    pass_f64(&s, &gravity.x);
-    pass_f64(&s, &gravity.y);
-    write_balls(&s, game);
-    for (size_t i = 0; i < game->ball_count; i++) pass_i32(&s, game->balls[i].id);
+    codec c = {CODEC_MEASURE, .is_game = true};
+    pass_vec(&c, carom_world_gravity(game->world));
+    write_balls(&c, game);
+    if (has_extended_balls(game)) pass_ball_extensions(&c, (void *)game);
+    for (size_t i = 0; i < game->ball_count; i++) pass_i32(&c, game->balls[i].id);
     for (size_t i = 0; i < game->scene->wall_count; i++) {
-        pass(&s, carom_wall_is_enabled(game->world, (carom_id)i), 1);
+        pass_fixed(&c, carom_wall_is_enabled(game->world, (carom_id)i), 1);
     }
-    return s.digest;
+    return c.digest;
 }
 
-uint64_t carom_game_hash(const carom_game *game) {
-    stream s = {.digest = carom_world_hash(game->world)};
-    pass(&s, game->layout, 8);
-    pass_match(&s, game);
-    return s.digest;
+__attribute__((flatten)) uint64_t carom_game_hash(const carom_game *game) {
+    codec c = {CODEC_MEASURE, .is_game = true, .digest = carom_world_hash(game->world)};
+    pass_fixed(&c, game->layout, 8);
+    pass_match(&c, game);
+    if (sections_are_needed(sections, game)) pass_sections(&c, game);
+    return c.digest;
 }
 
 size_t carom_game_snapshot(const carom_game *game, void *bytes, size_t capacity) {
-    stream s = {.out = bytes, .size = capacity};
-    pass_header(&s, game->scene);
-    write_balls(&s, game);
-    pass_match(&s, game);
-    pass(&s, s.digest, 8);
-    if (!bytes || s.at > capacity) return s.at + carom_world_snapshot(game->world, NULL, 0);
-    return s.at + carom_world_snapshot(game->world, s.out + s.at, capacity - s.at);
+    codec c = {bytes ? CODEC_WRITE : CODEC_MEASURE, .is_game = true, .out = bytes,
+               .size = capacity};
+    const bool has_sections = pass_header(&c, game->scene, sections_are_needed(sections, game));
+    write_balls(&c, game);
+    pass_match(&c, game);
+    if (has_sections) pass_sections(&c, game);
+    pass_fixed(&c, c.digest, 8);
+    if (!bytes || c.at > capacity) return c.at + carom_world_snapshot(game->world, NULL, 0);
+    return c.at + carom_world_snapshot(game->world, c.out + c.at, capacity - c.at);
 }
 
 // ---- Reading ------------------------------------------------------------------------------------
 
-static void read_scene_balls(stream *s, carom_game *draft) {
-    const carom_scene *scene = draft->scene;
+static void read_scene_balls(codec *c, carom_game *draft) {
+    const carom_model *scene = draft->scene;
     size_t next = 0;
-    for (uint32_t removed = pass_u32(s, 0); removed > 0 && !s->failed; removed--) {
-        const size_t index = pass_u32(s, 0);
-        s->failed |= index < next || index >= scene->ball_count;
-        for (; !s->failed && next < index; next++) {
+    for (uint32_t removed = pass_u32(c, 0); removed > 0 && codec_is_sound(c); removed--) {
+        const size_t index = pass_u32(c, 0);
+        c->is_wrong |= index < next || index >= scene->ball_count;
+        for (; codec_is_sound(c) && next < index; next++) {
             draft->balls[draft->ball_count++] = (game_ball){.def = &scene->balls[next]};
         }
         next++;
@@ -221,16 +184,16 @@ static void read_scene_balls(stream *s, carom_game *draft) {
     }
 }
 
-static carom_status read_added_balls(stream *s, carom_game *draft) {
-    for (uint32_t added = pass_u32(s, 0); added > 0 && !s->failed; added--) {
-        const carom_scene_ball ball = pass_added_ball(s, carom_scene_ball_defaults());
-        s->failed |= !carom_scene_ball_is_valid(&ball);
-        if (s->failed) break;
+static carom_status read_added_balls(codec *c, carom_game *draft) {
+    for (uint32_t added = pass_u32(c, 0); added > 0 && codec_is_sound(c); added--) {
+        const model_ball ball = pass_added_ball(c, carom_model_ball_defaults());
+        c->is_wrong |= !carom_scene_ball_is_valid(draft->scene, &ball);
+        if (!codec_is_sound(c)) break;
         if (draft->ball_count == draft->ball_capacity &&
             carom_game_reserve_balls(draft, 2 * draft->ball_capacity) != CAROM_OK) {
             return CAROM_NO_MEMORY;
         }
-        carom_scene_ball *def = malloc(sizeof *def);
+        model_ball *def = malloc(sizeof *def);
         if (!def) return CAROM_NO_MEMORY;
         *def = ball;
         draft->balls[draft->ball_count++] = (game_ball){.def = def, .added = def};
@@ -239,17 +202,18 @@ static carom_status read_added_balls(stream *s, carom_game *draft) {
 }
 
 /// Reads all but the world into `draft`, which gets lists of its own.
-static carom_status read_draft(stream *s, carom_game *draft) {
+static carom_status read_draft(codec *c, carom_game *draft) {
     carom_status status = carom_game_make_lists(draft);
     if (status != CAROM_OK) return status;
-    pass_header(s, draft->scene);
-    read_scene_balls(s, draft);
-    status = read_added_balls(s, draft);
+    const bool has_sections = pass_header(c, draft->scene, false);
+    read_scene_balls(c, draft);
+    status = read_added_balls(c, draft);
     if (status != CAROM_OK) return status;
     for (size_t i = 0; i < draft->ball_count; i++) draft->balls[i].team = CAROM_NO_TEAM;
-    draft->state = pass_match(s, draft);
-    expect(s, s->digest, 8);
-    return s->failed ? CAROM_BAD_SNAPSHOT : CAROM_OK;
+    draft->state = pass_match(c, draft);
+    if (has_sections) pass_sections(c, draft);
+    pass_expected(c, c->digest, 8);
+    return codec_is_sound(c) ? CAROM_OK : CAROM_BAD_SNAPSHOT;
 }
 
 /// Whether the two halves agree shows only once the world is loaded, so a way back is kept.
@@ -270,12 +234,15 @@ static carom_status restore_world(carom_world *world, const uint8_t *bytes, size
 
 carom_status carom_game_restore(carom_game *game, const void *bytes, size_t size) {
     if (!bytes) return CAROM_BAD_SNAPSHOT;
-    stream s = {.in = bytes, .size = size};
-    carom_game draft = {
-        .scene = game->scene, .world = game->world, .first_layout = game->first_layout};
-    carom_status status = read_draft(&s, &draft);
+    codec c = {CODEC_READ, .is_game = true, .in = bytes, .size = size};
+    carom_game draft = {.scene = game->scene,
+                        .source = game->source,
+                        .own_scene = game->own_scene,
+                        .world = game->world,
+                        .first_layout = game->first_layout};
+    carom_status status = read_draft(&c, &draft);
     if (status == CAROM_OK) {
-        status = restore_world(game->world, s.in + s.at, size - s.at, draft.ball_count);
+        status = restore_world(game->world, c.in + c.at, size - c.at, draft.ball_count);
     }
     if (status != CAROM_OK) {
         carom_game_free_lists(&draft);

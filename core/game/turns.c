@@ -7,7 +7,7 @@ static const double SHOT_MAX_S = 20.0;
 /// The default `rest_speed`, in longer sides a second.
 static const double REST_SHARE = 0.01;
 
-int carom_turns_next(const carom_scene *scene, int team) {
+int carom_turns_next(const carom_model *scene, int team) {
     const int count = (int)scene->team_count;
     for (int step = 1; step <= count; step++) {
         if (carom_scene_team_has_bats(scene, (team + step) % count)) return (team + step) % count;
@@ -28,7 +28,7 @@ void carom_turns_show_bats(carom_game *game) {
 }
 
 static bool balls_are_moving(const carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     const double fallback = REST_SHARE * fmax(scene->world.size.x, scene->world.size.y);
     const double rest = scene->rules.rest_speed > 0.0 ? scene->rules.rest_speed : fallback;
     for (size_t i = 0; i < game->ball_count; i++) {
@@ -56,7 +56,7 @@ static void finish_turn(carom_game *game) {
 }
 
 void carom_turns_advance(carom_game *game) {
-    const carom_scene *scene = game->scene;
+    const carom_model *scene = game->scene;
     game_shot *shot = &game->state.shot;
     const bool moving = balls_are_moving(game);
     shot->ticks += 1;

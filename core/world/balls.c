@@ -1,55 +1,42 @@
-// Adding, finding, placing and removing balls.
+// Adding, finding, placing and removing balls, and the properties of bodies by id.
 #include <string.h>
 
 #include "core/world/world.h"
 
-carom_ball_def carom_ball_defaults(void) {
-    return (carom_ball_def){.mass = 1.0,
-                            .damping = 1.0,
-                            .restitution = 1.0,
-                            .max_speed = INFINITY,
-                            .layers = DEFAULT_LAYERS};
+static bool is_plain(ball_definition def) {
+    def.restitution = 1.0; // The fast paths read this, though the discrete solver does not.
+    return !carom_body_beyond_discrete(CAROM_BALL, &def);
 }
 
-static bool is_plain(const carom_ball_def *def) {
-    return def->mass < INFINITY && vec_is_zero(def->force) && def->damping == 1.0 &&
-           def->max_speed == INFINITY && layers_are_default(def->layers);
+void carom_ball_configure(carom_world *world, uint32_t index, const ball_definition *from) {
+    ball *b = &world->balls.items[index];
+    ball_properties *to = &world->properties.items[index];
+    EACH_BALL_PROPERTY(COPY_PROPERTY)
+    to->layers = from->layers;
+    to->half_decay = carom_power(from->damping, 0.5 * world->dt);
+    b->radius = from->radius;
+    b->inverse_mass = 1.0 / from->mass;
+    b->restitution = from->restitution;
+    b->flags = (b->flags & ~BALL_PLAIN) | (is_plain(*from) ? BALL_PLAIN : 0);
+    if (!layers_are_default(from->layers)) world->layered = true;
+    if (!(b->flags & BALL_PLAIN) && carom_ball_is_extended(from)) world->extended = true;
 }
 
-carom_status carom_ball_check(const carom_world *world, const carom_ball_def *def) {
-    const bool valid = vec_in_range(def->position) && vec_in_range(def->velocity) &&
-                       positive_in_range(def->radius) &&
-                       (def->mass == INFINITY || positive_in_range(def->mass)) &&
-                       vec_in_range(def->force) && def->damping > 0.0 && def->damping <= 1.0 &&
-                       is_restitution(def->restitution) && is_speed_limit(def->max_speed);
-    if (!valid) return CAROM_OUT_OF_RANGE;
-    const bool classic = is_plain(def) && def->restitution == 1.0;
-    return is_discrete(world) && !classic ? CAROM_UNSUPPORTED : CAROM_OK;
-}
-
-void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const carom_ball_def *def) {
-    world->balls.items[index] = (ball){
-        .position = def->position,
-        .velocity = def->velocity,
-        .radius = def->radius,
-        .inverse_mass = 1.0 / def->mass,
-        .restitution = def->restitution,
-        .id = id,
-        .flags = BALL_PLACED | (is_plain(def) ? BALL_PLAIN : 0),
-    };
-    world->properties.items[index] = (ball_properties){
-        .force = def->force,
-        .mass = def->mass,
-        .damping = def->damping,
-        .max_speed = def->max_speed,
-        .half_decay = carom_power(def->damping, 0.5 * world->dt),
-        .layers = def->layers,
-    };
-    if (!layers_are_default(def->layers)) world->layered = true;
+void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const ball_definition *def) {
+    world->balls.items[index] =
+        (ball){def->position, def->velocity, .id = id, .flags = BALL_PLACED};
+    world->properties.items[index] = (ball_properties){0};
+    carom_ball_configure(world, index, def);
 }
 
 carom_status carom_world_add_ball(carom_world *world, const carom_ball_def *def, carom_id *id) {
-    const carom_status status = carom_ball_check(world, def);
+    const ball_definition own = carom_ball_import(def);
+    return carom_world_add_ball_def(world, &own, id);
+}
+
+carom_status carom_world_add_ball_def(carom_world *world, const ball_definition *def,
+                                      carom_id *id) {
+    const carom_status status = carom_body_check(CAROM_BALL, def, world->def.solver);
     if (status != CAROM_OK) return status;
     if (world->next_ball == INT32_MAX) return CAROM_OUT_OF_RANGE;
     if (!ARRAY_MAKE_ROOM(world->balls) || !ARRAY_MAKE_ROOM(world->properties))
@@ -159,5 +146,54 @@ carom_status carom_ball_remove(carom_world *world, carom_id id) {
     memmove(&world->properties.items[index], &world->properties.items[index + 1],
             later * sizeof(ball_properties));
     world_disturb(world);
+    return CAROM_OK;
+}
+
+// ---- Properties by id ---------------------------------------------------------------------------
+
+typedef struct found_body {
+    uint32_t index;
+    union {
+        ball_definition ball;
+        bat_definition bat;
+    } def;
+} found_body;
+
+static carom_status find_body(const carom_world *world, carom_kind kind, carom_id id,
+                              found_body *found) {
+    found->index = (uint32_t)id;
+    if (kind == CAROM_BALL && find_ball(world, id, &found->index)) {
+        found->def.ball = ball_def_at(world, found->index);
+    } else if (kind == CAROM_BAT && found->index < world->bats.count) {
+        found->def.bat = bat_def_of(&world->bats.items[id]);
+    } else {
+        return kind == CAROM_WALL ? CAROM_UNSUPPORTED : CAROM_NO_SUCH_ID;
+    }
+    return CAROM_OK;
+}
+
+carom_status carom_world_get(const carom_world *world, carom_kind kind, carom_id id,
+                             carom_property property, double *value) {
+    found_body body;
+    const carom_status status = find_body(world, kind, id, &body);
+    return status == CAROM_OK ? carom_body_get(kind, &body.def, property, value) : status;
+}
+
+carom_status carom_world_set(carom_world *world, carom_kind kind, carom_id id,
+                             carom_property property, double value) {
+    found_body body;
+    carom_status status = find_body(world, kind, id, &body);
+    if (status != CAROM_OK) return status;
+    status = carom_body_set(kind, &body.def, property, value, world->def.solver);
+    if (status != CAROM_OK) return status;
+    if (kind == CAROM_BALL) {
+        carom_ball_configure(world, body.index, &body.def.ball);
+        forget_past(world, body.index);
+    } else {
+        carom_bat_configure(world, &world->bats.items[id], &body.def.bat);
+        world->bats.items[id].was_present = false;
+        world->extended = true;
+        world_disturb(world);
+    }
     return CAROM_OK;
 }

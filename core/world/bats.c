@@ -1,31 +1,12 @@
 // Adding, steering and placing bats.
+#include "core/world/controls.h"
 #include "core/world/world.h"
 
-carom_bat_def carom_bat_defaults(void) {
-    return (carom_bat_def){.restitution = 1.0, .max_speed = INFINITY, .layers = DEFAULT_LAYERS};
-}
-
-static bool is_area(carom_box area) {
-    return in_range(area.left) && in_range(area.top) && in_range(area.right) &&
-           in_range(area.bottom) && area.left <= area.right && area.top <= area.bottom;
-}
-
-static carom_status check_bat(const carom_world *world, const carom_bat_def *def) {
-    const bool valid = vec_in_range(def->position) && positive_in_range(def->radius) &&
-                       (!def->has_area || is_area(def->area)) && is_restitution(def->restitution) &&
-                       is_speed_limit(def->max_speed);
-    if (!valid) return CAROM_OUT_OF_RANGE;
-    const bool classic = !def->has_area && def->restitution == 1.0 && def->max_speed == INFINITY &&
-                         layers_are_default(def->layers);
-    return is_discrete(world) && !classic ? CAROM_UNSUPPORTED : CAROM_OK;
-}
-
-/// A bat that is too wide for its area stays in the middle of it.
-static carom_box range_of(const carom_world *world, const carom_bat_def *def) {
-    if (is_discrete(world)) return box_around(carom_vec(0.0, 0.0), CAROM_MAGNITUDE_MAX);
-    const carom_box table = {0.0, 0.0, world->def.size.x, world->def.size.y};
-    carom_box area = def->has_area ? def->area : table;
-    if (world->def.border) {
+// A bat that is too wide for its area stays in the middle of it.
+carom_box carom_bat_range(const carom_world_def *world, const bat_definition *def) {
+    const carom_box table = {0.0, 0.0, world->size.x, world->size.y};
+    carom_box area = bat_area(world, def);
+    if (world->border) {
         area = box_between(box_nearest(table, carom_vec(area.left, area.top)),
                            box_nearest(table, carom_vec(area.right, area.bottom)));
     }
@@ -35,22 +16,27 @@ static carom_box range_of(const carom_world *world, const carom_bat_def *def) {
     return range;
 }
 
+void carom_bat_configure(const carom_world *world, bat *to, const bat_definition *from) {
+    EACH_BAT_PROPERTY(COPY_PROPERTY)
+    to->layers = from->layers;
+    to->range = is_discrete(world) ? box_around(carom_vec(0.0, 0.0), CAROM_MAGNITUDE_MAX)
+                                   : carom_bat_range(&world->def, from);
+    to->target = box_nearest(to->range, to->target);
+}
+
 carom_status carom_world_add_bat(carom_world *world, const carom_bat_def *def, carom_id *id) {
-    const carom_status status = check_bat(world, def);
+    const bat_definition own = carom_bat_import(def);
+    return carom_world_add_bat_def(world, &own, id);
+}
+
+carom_status carom_world_add_bat_def(carom_world *world, const bat_definition *def, carom_id *id) {
+    const carom_status status = carom_body_check(CAROM_BAT, def, world->def.solver);
     if (status != CAROM_OK) return status;
     if (!ARRAY_MAKE_ROOM(world->bats)) return CAROM_NO_MEMORY;
     if (id) *id = (carom_id)world->bats.count;
-    const carom_box range = range_of(world, def);
-    world->bats.items[world->bats.count++] = (bat){
-        .position = def->position,
-        .target = box_nearest(range, def->position),
-        .range = range,
-        .radius = def->radius,
-        .restitution = def->restitution,
-        .max_speed = def->max_speed,
-        .layers = def->layers,
-        .present = true,
-    };
+    bat *b = &world->bats.items[world->bats.count++];
+    *b = (bat){def->position, .target = def->position, .present = true, .added = *def};
+    carom_bat_configure(world, b, def);
     world_disturb(world);
     return CAROM_OK;
 }
@@ -76,6 +62,31 @@ carom_status carom_bat_set_target(carom_world *world, carom_id id, carom_vec2 ta
     if (!vec_in_range(target)) return CAROM_OUT_OF_RANGE;
     world->bats.items[id].target = box_nearest(world->bats.items[id].range, target);
     return CAROM_OK;
+}
+
+carom_status carom_bat_control(carom_world *world, carom_id id, const carom_controls *controls) {
+    // The size of the struct when it was first released. A later member needs a check of its own.
+    enum { FIRST_SIZE = offsetof(carom_controls, pressed) + sizeof controls->pressed };
+    if ((uint32_t)id >= world->bats.count) return CAROM_NO_SUCH_ID;
+    if (controls->size < FIRST_SIZE || controls->given & ~CONTROLS_KNOWN) return CAROM_UNSUPPORTED;
+    if (controls->given & CAROM_CONTROL_TARGET) {
+        const carom_status status = carom_bat_set_target(world, id, controls->target);
+        if (status != CAROM_OK) return status;
+    }
+    if (controls->given & CAROM_CONTROL_BUTTONS) {
+        bat *b = &world->bats.items[id];
+        if (b->pressed_tick != world->tick) b->pressed = 0;
+        b->pressed |= controls->pressed | controls->buttons;
+        b->pressed_tick = world->tick;
+        b->buttons = controls->buttons;
+    }
+    return CAROM_OK;
+}
+
+void carom_world_release_buttons(carom_world *world) {
+    for (uint32_t i = 0; i < world->bats.count; i++) {
+        world->bats.items[i].buttons = world->bats.items[i].pressed = 0;
+    }
 }
 
 carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 position) {

@@ -22,4 +22,7 @@ static inline void controls_merge(carom_controls *waiting, const carom_controls 
     }
 }
 
+/// Lets go of every button, and forgets the presses.
+void carom_world_release_buttons(carom_world *world);
+
 #endif

@@ -87,8 +87,8 @@ carom_wall_def carom_wall_defaults(void) {
 
 carom_status carom_world_add_wall(carom_world *world, const carom_wall_def *def, carom_id *id) {
     const bool valid = vec_in_range(def->from) && vec_in_range(def->to) &&
-                       (!def->is_arc || vec_in_range(def->through)) &&
-                       is_restitution(def->restitution) && (unsigned)def->side <= CAROM_SIDE_RIGHT;
+                       (!def->is_arc || vec_in_range(def->through)) && def->restitution >= 0.0 &&
+                       in_range(def->restitution) && (unsigned)def->side <= CAROM_SIDE_RIGHT;
     if (!valid) return CAROM_OUT_OF_RANGE;
     if (is_discrete(world)) return CAROM_UNSUPPORTED;
     if (!ARRAY_MAKE_ROOM(world->walls)) return CAROM_NO_MEMORY;

@@ -5,13 +5,14 @@
 #include "core/base/array.h"
 #include "core/geometry/tree.h"
 #include "core/geometry/wall.h"
+#include "core/world/properties.h"
 
 enum ball_flags {
     BALL_COLLIDING = 1 << 0,
     BALL_HANDLED = 1 << 1,
     BALL_JAMMED = 1 << 2, ///< It ran out of impacts in the last step.
     BALL_PLACED = 1 << 3, ///< It was put where it is, so its old contacts mean nothing.
-    BALL_PLAIN = 1 << 4,  ///< Its mass is finite and its other properties are the defaults.
+    BALL_PLAIN = 1 << 4,  ///< Its mass is finite; all else but radius and restitution is usual.
 };
 
 /// What every step reads of a ball. It is the size of a cache line.
@@ -24,10 +25,9 @@ typedef struct ball {
     uint8_t calm_ticks;  ///< How long it has been all but still on its contacts.
 } ball;
 
-/// The rest of a ball, which a step seldom needs.
+/// All of a ball's properties, and whatever else a step seldom needs.
 typedef struct ball_properties {
-    carom_vec2 force;
-    double mass, damping, max_speed;
+    EACH_BALL_PROPERTY(DECLARE_PROPERTY)
     double half_decay; ///< The share of its speed left after half a tick.
     carom_layers layers;
     uint32_t touched_by; ///< While `touch_ticks` runs, a bit for each bat, by its id modulo 32.
@@ -36,10 +36,13 @@ typedef struct ball_properties {
 typedef struct bat {
     carom_vec2 position, velocity, target;
     carom_box range; ///< Where its centre may be.
-    double radius, restitution, max_speed;
+    EACH_BAT_PROPERTY(DECLARE_PROPERTY)
     carom_layers layers;
     bool present;
     bool was_present; ///< During the last step.
+    uint32_t buttons, pressed;
+    uint64_t pressed_tick; ///< `pressed` counts only in the step that starts at this tick.
+    bat_definition added;  ///< As it was added. Snapshots hold only how it differs from this.
 } bat;
 
 /// A goal, or a pocket around `from`.
@@ -80,26 +83,15 @@ struct carom_world {
     box_tree wall_tree, sensor_tree;
     ARRAY_OF(carom_vec2) gravitation; ///< Each ball's acceleration by attraction.
     bool gravitation_known;
-    bool layered; ///< Some ball has had layers of its own.
-    bool asleep;  ///< The last step changed nothing, and nothing has been changed since.
+    bool layered;  ///< Some ball has had layers of its own.
+    bool extended; ///< Some body has had a property that format 1 has no room for.
+    bool asleep;   ///< The last step changed nothing, and nothing has been changed since.
 };
 
 static const carom_layers DEFAULT_LAYERS = {1, UINT32_MAX};
 
-static inline bool layers_meet(carom_layers a, carom_layers b) {
-    return (a.group & b.mask) && (b.group & a.mask);
-}
-
 static inline bool layers_are_default(carom_layers layers) {
     return layers.group == DEFAULT_LAYERS.group && layers.mask == DEFAULT_LAYERS.mask;
-}
-
-static inline bool is_restitution(double value) {
-    return value >= 0.0 && value <= CAROM_MAGNITUDE_MAX;
-}
-
-static inline bool is_speed_limit(double value) {
-    return value == INFINITY || (value >= 0.0 && value <= CAROM_MAGNITUDE_MAX);
 }
 
 static inline bool is_discrete(const carom_world *world) {
@@ -134,10 +126,31 @@ static inline void world_disturb(carom_world *world) {
     world->asleep = false;
 }
 
-/// Whether a definition is in range, and within what the world's solver can do.
-carom_status carom_ball_check(const carom_world *world, const carom_ball_def *def);
+/// The buttons that are down for the next step.
+static inline uint32_t bat_buttons(const carom_world *world, const bat *b) {
+    return b->buttons | (b->pressed_tick == world->tick ? b->pressed : 0);
+}
+
+static inline ball_definition ball_def_at(const carom_world *world, uint32_t index) {
+    const ball *b = &world->balls.items[index];
+    const ball_properties *from = &world->properties.items[index];
+    ball_definition def = {b->position, b->velocity, from->layers}, *to = &def;
+    EACH_BALL_PROPERTY(COPY_PROPERTY)
+    return def;
+}
+
+static inline bat_definition bat_def_of(const bat *from) {
+    bat_definition def = from->added, *to = &def;
+    EACH_BAT_PROPERTY(COPY_PROPERTY)
+    def.layers = from->layers;
+    return def;
+}
 
 /// Fills the place `index` in the world's arrays from a definition that has been checked.
-void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const carom_ball_def *def);
+void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const ball_definition *def);
+
+/// These give a body the properties of a checked definition, and work out what follows from them.
+void carom_ball_configure(carom_world *world, uint32_t index, const ball_definition *from);
+void carom_bat_configure(const carom_world *world, bat *to, const bat_definition *from);
 
 #endif

@@ -11,7 +11,7 @@ static void name_bodies(const char *kind, size_t count, buffer *out) {
     }
 }
 
-void csv_write_header(const carom_scene *scene, buffer *out) {
+void csv_write_header(const carom_model *scene, buffer *out) {
     buffer_puts(out, "tick,time,kinetic_energy,potential_energy,energy,momentum_x,momentum_y");
     name_bodies("ball", scene->ball_count, out);
     name_bodies("bat", scene->bat_count, out);
@@ -28,7 +28,7 @@ static void put_vec(carom_vec2 v, buffer *out) {
 }
 
 void csv_write_row(const carom_game *game, buffer *out) {
-    const carom_scene *scene = carom_game_scene(game);
+    const carom_model *scene = carom_game_model(game);
     const carom_world *world = carom_game_world(game);
     const carom_totals totals = carom_world_totals(world);
 

@@ -3,12 +3,12 @@
 #ifndef CAROM_CSV_CSV_H
 #define CAROM_CSV_CSV_H
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/buffer.h"
 
 /// Each appends one line, with no line ending. The columns are the scene's balls and bats. A ball
 /// that is off the table has empty cells.
-void csv_write_header(const carom_scene *scene, buffer *out);
+void csv_write_header(const carom_model *scene, buffer *out);
 void csv_write_row(const carom_game *game, buffer *out);
 
 #endif

@@ -22,7 +22,7 @@ enum { BACKDROP_MARKINGS_MAX = 8 };
 
 typedef struct builder {
     stadium *place;
-    carom_scene *scene;
+    carom_model *scene;
 } builder;
 
 // ---- Units --------------------------------------------------------------------------------------
@@ -123,7 +123,7 @@ static void add_bat(builder out, int team) {
     const carom_vec2 first = locate(out, carom_vec(area.left, area.top));
     const carom_vec2 last = locate(out, carom_vec(area.right, area.bottom));
 
-    carom_scene_bat bat = carom_scene_bat_defaults();
+    model_bat bat = carom_model_bat_defaults();
     bat.team = team;
     bat.body.position = locate(out, player->position);
     bat.body.radius = player->radius;
@@ -138,13 +138,13 @@ static void add_bat(builder out, int team) {
 }
 
 static void add_ball(builder out, const disc *from) {
-    carom_scene_ball ball = carom_scene_ball_defaults();
+    model_ball ball = carom_model_ball_defaults();
     ball.id = (carom_id)out.scene->ball_count;
     ball.scores = from == out.place->ball || (from->layers.group & FLAG_SCORE);
     // HaxBall outlines a transparent disc. Here it would be a game with no ball to be seen.
     const bool hidden = from == out.place->ball && strcmp(from->color, STADIUM_CLEAR) == 0;
     if (!hidden) set_color(ball.color, from->color);
-    carom_ball_def *body = &ball.body;
+    ball_definition *body = &ball.body;
     body->position = locate(out, from->position);
     body->velocity = tidy_vector(from->speed, TICK_RATE);
     body->radius = from->radius;
@@ -187,18 +187,18 @@ static bool differ_on(carom_layers body, carom_layers a, carom_layers b) {
 }
 
 /// Whether something that moves is stopped by a wall in the layers `a`, but not by one in `b`.
-static bool stops_more(const carom_scene *scene, carom_layers a, carom_layers b) {
+static bool stops_more(const carom_model *scene, carom_layers a, carom_layers b) {
     for (size_t i = 0; i < scene->bat_count; i++) {
         if (differ_on(scene->bats[i].body.layers, a, b)) return true;
     }
     for (size_t i = 0; i < scene->ball_count; i++) {
-        const carom_ball_def *ball = &scene->balls[i].body;
+        const ball_definition *ball = &scene->balls[i].body;
         if (isfinite(ball->mass) && differ_on(ball->layers, a, b)) return true;
     }
     return false;
 }
 
-static bool is_solid(const carom_scene *scene, const barrier *wall) {
+static bool is_solid(const carom_model *scene, const barrier *wall) {
     return stops_more(scene, wall->layers, (carom_layers){0, 0});
 }
 
@@ -238,7 +238,7 @@ static void drop_covered_vertexes(builder out) {
 }
 
 static void add_wall(builder out, const barrier *from) {
-    carom_scene_wall wall = carom_scene_wall_defaults();
+    model_wall wall = carom_model_wall_defaults();
     wall.visible = from->visible;
     if (from->visible) set_color(wall.color, from->color);
     wall.body.from = locate(out, from->from);
@@ -291,9 +291,9 @@ static void add_goals(builder out) {
     rules->serve.bats = true;
 }
 
-bool stadium_build(stadium *place, carom_scene *scene) {
+bool stadium_build(stadium *place, carom_model *scene) {
     const size_t markings = BACKDROP_MARKINGS_MAX + place->barrier_count + place->disc_count;
-    *scene = carom_scene_defaults();
+    *scene = carom_model_defaults();
     scene->bats = calloc(TEAM_COUNT, sizeof *scene->bats);
     scene->balls = calloc(place->disc_count, sizeof *scene->balls);
     scene->walls = calloc(place->barrier_count + 1, sizeof *scene->walls);

@@ -3,7 +3,7 @@
 #ifndef CAROM_HAXBALL_MODEL_H
 #define CAROM_HAXBALL_MODEL_H
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/json/json.h"
 
 // clang-format off
@@ -143,7 +143,7 @@ bool stadium_read(const struct cJSON *root, stadium *out, json_error *error);
 void stadium_lay_out(stadium *place);
 
 /// Returns false if out of memory. The scene is the caller's to release in any case.
-bool stadium_build(stadium *place, carom_scene *scene);
+bool stadium_build(stadium *place, carom_model *scene);
 
 // ---- Geometry, from stadium_space.c -------------------------------------------------------------
 

@@ -22,14 +22,14 @@ static void append_warnings(buffer *out, const stadium *place) {
 
 /// The draft is written out and read back. That checks it as any file is checked, and makes a
 /// stadium that is served directly the very scene that `carom import` prints.
-static bool convert(stadium *place, const carom_scene_limits *limits, carom_scene *scene,
+static bool convert(stadium *place, const carom_scene_limits *limits, carom_model *scene,
                     json_error *error) {
-    carom_scene draft;
+    carom_model draft;
     buffer text = {0};
     stadium_lay_out(place);
     const bool built = stadium_build(place, &draft);
     if (built) scene_append(&text, &draft, CAROM_SCENE_COMPACT);
-    carom_scene_release(&draft);
+    carom_model_release(&draft);
     *error = (json_error){.cause = "out of memory"};
     const bool converted =
         built && !text.failed && scene_parse(text.data, text.length, limits, scene, error);
@@ -38,8 +38,8 @@ static bool convert(stadium *place, const carom_scene_limits *limits, carom_scen
 }
 
 bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *limits,
-                    carom_scene *scene, buffer *warnings, json_error *error) {
-    *scene = carom_scene_defaults();
+                    carom_model *scene, buffer *warnings, json_error *error) {
+    *scene = carom_model_defaults();
     if (size > STADIUM_BYTES_MAX) return scene_refuse_size(error, STADIUM_BYTES_MAX);
     cJSON *root = json_parse(bytes, size, JSON_5, STADIUM_DEPTH_MAX, error);
     stadium place = {0};

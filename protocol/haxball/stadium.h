@@ -2,8 +2,8 @@
 #ifndef CAROM_HAXBALL_STADIUM_H
 #define CAROM_HAXBALL_STADIUM_H
 
-#include "protocol/carom_scene.h"
 #include "protocol/json/json.h"
+#include "protocol/scene/scene.h"
 
 enum { STADIUM_BYTES_MAX = 4 << 20 };
 
@@ -11,6 +11,6 @@ enum { STADIUM_BYTES_MAX = 4 << 20 };
 /// line to `warnings` for each kind of thing that was dropped or changed, such as
 /// "joints: 6 dropped". On failure there is nothing to release.
 bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *limits,
-                    carom_scene *scene, buffer *warnings, json_error *error);
+                    carom_model *scene, buffer *warnings, json_error *error);
 
 #endif

@@ -73,15 +73,15 @@ typedef struct briefing {
 } briefing;
 
 static void put_scene(const playback *p, buffer *out) {
-    carom_scene scene;
-    if (carom_game_describe(p->game, &scene) != CAROM_OK) {
+    carom_model scene;
+    if (carom_game_describe_model(p->game, &scene) != CAROM_OK) {
         out->failed = true;
         return;
     }
     buffer_puts(out, "{\"type\":\"scene\",\"scene\":");
     scene_append(out, &scene, CAROM_SCENE_COMPACT);
     buffer_puts(out, "},");
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
 }
 
 static void put_players(const playback *p, buffer *out) {

@@ -51,7 +51,7 @@ static bool survey_tick(playback *p, span body) {
     uint16_t hash = 0;
     span targets;
     if (!record_read_tick(body, &hash, &targets)) return false;
-    for (carom_input target; targets.size > 0;) {
+    for (game_input target; targets.size > 0;) {
         if (!record_take_target(&targets, &target)) return false;
     }
     p->summary.last_tick++;
@@ -59,8 +59,8 @@ static bool survey_tick(playback *p, span body) {
 }
 
 static bool survey_record(playback *p, record next) {
-    carom_input input;
-    carom_scene_ball ball;
+    game_input input;
+    model_ball ball;
     switch (next.type) {
     case RECORD_ROOM:
         return recording_summary_note_room(&p->summary, next.body);
@@ -108,8 +108,8 @@ static bool load(playback *p, const record_keyframe *keyframe) {
 }
 
 /// A refused input shows in the next hash, so only a lack of memory is a failure here.
-static bool apply(playback *p, const carom_input *input) {
-    const carom_status status = carom_game_apply(p->game, input);
+static bool apply(playback *p, const game_input *input) {
+    const carom_status status = carom_game_input(p->game, input);
     return status != CAROM_NO_MEMORY || fail_at_tick(p, carom_status_text(status));
 }
 
@@ -121,8 +121,8 @@ static bool take_in(playback *p, record next) {
         return !p->events.failed || fail_at_tick(p, carom_status_text(CAROM_NO_MEMORY));
     }
     if (next.type != RECORD_INPUT) return true;
-    carom_input input;
-    carom_scene_ball ball;
+    game_input input;
+    model_ball ball;
     record_read_input(next.body, &input, &ball);
     if (input.type == CAROM_INPUT_RESTART || input.type == CAROM_INPUT_RESET) {
         p->was_reset = true;
@@ -137,8 +137,8 @@ static void keep_recorded_match(playback *p) {
     p->match.clock_s = own.clock_s;
     p->match.countdown_s = own.countdown_s;
     for (carom_id team = 0; team < (carom_id)p->scene.team_count; team++) {
-        const carom_input score = {CAROM_INPUT_SCORE, team, .score = p->match.score[team]};
-        if (own.score[team] != score.score) carom_game_apply(p->game, &score);
+        const game_input score = {CAROM_INPUT_SCORE, team, .score = p->match.score[team]};
+        if (own.score[team] != score.score) carom_game_input(p->game, &score);
     }
 }
 
@@ -179,7 +179,7 @@ static playback_result play_tick(playback *p, span body) {
     uint16_t short_hash = 0;
     span targets;
     record_read_tick(body, &short_hash, &targets);
-    for (carom_input target; record_take_target(&targets, &target);) apply(p, &target);
+    for (game_input target; record_take_target(&targets, &target);) apply(p, &target);
 
     p->tick++;
     carom_report report;
@@ -292,7 +292,7 @@ static record_status read_start(playback *p, span file, place *first) {
 }
 
 bool playback_open(playback *p, span file) {
-    *p = (playback){.scene = carom_scene_defaults(), .stop = RECORD_DAMAGED};
+    *p = (playback){.scene = carom_model_defaults(), .stop = RECORD_DAMAGED};
     place first;
     const record_status start = read_start(p, file, &first);
     if (start != RECORD_READ) return refuse_file(p, start);
@@ -300,7 +300,7 @@ bool playback_open(playback *p, span file) {
 
     p->scratch = carom_scratch_create();
     const carom_status status =
-        p->scratch ? carom_game_create(&p->scene, &p->game) : CAROM_NO_MEMORY;
+        p->scratch ? carom_game_from_model(&p->scene, &p->game) : CAROM_NO_MEMORY;
     if (status != CAROM_OK) return fail(p, carom_status_text(status));
     if (!load(p, &first.keyframe)) return false;
     p->summary.scene = &p->scene;
@@ -315,7 +315,7 @@ void playback_close(playback *p) {
     state_stream_destroy(p->stream);
     carom_game_destroy(p->game);
     carom_scratch_destroy(p->scratch);
-    carom_scene_release(&p->scene);
+    carom_model_release(&p->scene);
     buffer_release(&p->events);
     *p = (playback){0};
 }

@@ -13,7 +13,7 @@ typedef struct playback {
     // What the file holds, which is known once it is open.
     record_head head;
     span scene_json;
-    carom_scene scene;
+    carom_model scene;
     recording_summary summary;
     span records;       ///< The sound ones, from the first keyframe on.
     size_t sound_size;  ///< Where in the file they end.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/codec.h"
+
 // As in PNG, the first and last bytes show up a transfer that took the file for text.
 static const char MAGIC[RECORDING_MAGIC_SIZE] = {'\x89', 'C', 'A', 'R', 'O', 'M', '\r', '\n'};
 
@@ -9,37 +11,25 @@ enum { CHECKSUM_SIZE = 4, VARINT_SIZE_MAX = 10 };
 
 // ---- Values -------------------------------------------------------------------------------------
 
-/// One pass over a layout. It writes if it has `out` and otherwise reads, so that one function
-/// describes each record for both. Each pass_* returns the value read, or else the one given.
-typedef struct codec {
-    buffer *out;
-    span in;
-    bool ran_out, is_wrong;
-} codec;
+static void append_to_buffer(void *out, const void *bytes, size_t size) {
+    buffer_append(out, bytes, size);
+}
 
-static bool is_sound(const codec *c) {
-    return !c->ran_out && !c->is_wrong;
+static codec writing(buffer *out) {
+    return (codec){CODEC_APPEND, .out = (void *)out, .append = append_to_buffer};
+}
+
+static codec reading(span bytes) {
+    return codec_reading(bytes.data, bytes.size);
+}
+
+static span unread(const codec *c) {
+    return (span){(const char *)c->in + c->at, c->size - c->at};
 }
 
 static span pass_bytes(codec *c, span bytes) {
-    if (c->out) {
-        buffer_append(c->out, bytes.data, bytes.size);
-        return bytes;
-    }
-    c->ran_out |= bytes.size > c->in.size;
-    if (c->ran_out) return (span){"", 0};
-    bytes.data = c->in.data;
-    c->in = (span){c->in.data + bytes.size, c->in.size - bytes.size};
-    return bytes;
-}
-
-static uint64_t pass_fixed(codec *c, uint64_t value, size_t width) {
-    char bytes[sizeof value];
-    for (size_t i = 0; i < width; i++) bytes[i] = (char)(value >> (8 * i));
-    const span passed = pass_bytes(c, (span){bytes, width});
-    value = 0;
-    for (size_t i = 0; i < passed.size; i++) value |= (uint64_t)(uint8_t)passed.data[i] << (8 * i);
-    return value;
+    bytes.data = carom_codec_bytes(c, bytes.data, bytes.size);
+    return c->ran_out ? (span){"", 0} : bytes;
 }
 
 /// LEB128: seven bits a byte, lowest first, with the top bit set in all but the last.
@@ -61,28 +51,15 @@ static int32_t pass_int(codec *c, int32_t value) {
     return (int32_t)(uint32_t)(coded & 1 ? ~(coded >> 1) : coded >> 1);
 }
 
-static double pass_double(codec *c, double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    bits = pass_fixed(c, bits, sizeof bits);
-    memcpy(&value, &bits, sizeof bits);
-    return value;
-}
-
-static carom_vec2 pass_vec(codec *c, carom_vec2 v) {
-    const double x = pass_double(c, v.x);
-    return carom_vec(x, pass_double(c, v.y));
-}
-
 static span pass_span(codec *c, span bytes) {
     const uint64_t size = pass_uint(c, bytes.size);
     return pass_bytes(c, (span){bytes.data, size < SIZE_MAX ? (size_t)size : SIZE_MAX});
 }
 
 static void pass_text(codec *c, char *text, size_t capacity) {
-    const span passed = pass_span(c, (span){text, c->out ? strlen(text) : 0});
+    const span passed = pass_span(c, (span){text, codec_reads(c) ? 0 : strlen(text)});
     c->is_wrong |= passed.size >= capacity;
-    if (c->out || c->is_wrong) return;
+    if (!codec_reads(c) || c->is_wrong) return;
     memcpy(text, passed.data, passed.size);
     text[passed.size] = '\0';
 }
@@ -101,7 +78,7 @@ static uint32_t checksum(const char *bytes, size_t size) {
 /// Makes a record of what `out` holds from `start` on.
 static void frame(buffer *out, size_t start, record_type type) {
     const size_t size = out->length - start;
-    codec c = {.out = out};
+    codec c = writing(out);
     pass_fixed(&c, type, 1);
     pass_uint(&c, size);
     if (out->failed) return;
@@ -126,21 +103,21 @@ void record_put(buffer *out, record_type type, span body) {
 
 static record_status take(span *rest, record *out, bool verify) {
     if (rest->size == 0) return RECORD_NONE;
-    codec c = {.in = *rest};
+    codec c = reading(*rest);
     out->type = (record_type)pass_fixed(&c, 0, 1);
     const uint64_t size = pass_uint(&c, 0);
-    const uint8_t check = (uint8_t)checksum(rest->data, rest->size - c.in.size);
+    const uint8_t check = (uint8_t)checksum(rest->data, c.at);
     const bool lead_holds = pass_fixed(&c, 0, 1) == check;
     if (c.ran_out) return RECORD_CUT;
     if (c.is_wrong || !lead_holds) return RECORD_DAMAGED;
-    if (size > c.in.size) return RECORD_CUT;
+    if (size > c.size - c.at) return RECORD_CUT;
 
     out->body = pass_bytes(&c, (span){NULL, (size_t)size});
-    const size_t summed = rest->size - c.in.size;
+    const size_t summed = c.at;
     const uint64_t sum = pass_fixed(&c, 0, CHECKSUM_SIZE);
     if (c.ran_out) return RECORD_CUT;
     if (verify && sum != checksum(rest->data, summed)) return RECORD_DAMAGED;
-    *rest = c.in;
+    *rest = unread(&c);
     return RECORD_READ;
 }
 
@@ -165,7 +142,8 @@ static void pass_head(codec *c, record_head *head) {
 void record_put_head(buffer *out, record_head head) {
     buffer_append(out, MAGIC, sizeof MAGIC);
     const size_t start = out->length;
-    pass_head(&(codec){.out = out}, &head);
+    codec c = writing(out);
+    pass_head(&c, &head);
     frame(out, start, RECORD_HEAD);
 }
 
@@ -180,10 +158,10 @@ record_status record_take_head(span *rest, record_head *head) {
     const record_status status = record_take(rest, &first);
     if (status != RECORD_READ) return status;
     if (first.type != RECORD_HEAD) return RECORD_DAMAGED;
-    codec c = {.in = first.body};
+    codec c = reading(first.body);
     pass_head(&c, head);
     if (head->format > RECORDING_FORMAT) return RECORD_TOO_NEW;
-    return is_sound(&c) && head->format > 0 ? RECORD_READ : RECORD_DAMAGED;
+    return codec_is_sound(&c) && head->format > 0 ? RECORD_READ : RECORD_DAMAGED;
 }
 
 static void pass_end(codec *c, record_end *end) {
@@ -194,7 +172,7 @@ static void pass_end(codec *c, record_end *end) {
 
 void record_put_end(buffer *out, record_end end, uint64_t offset) {
     const size_t start = out->length;
-    codec c = {.out = out};
+    codec c = writing(out);
     pass_end(&c, &end);
     pass_fixed(&c, offset, 8);
     frame(out, start, RECORD_END);
@@ -202,13 +180,14 @@ void record_put_end(buffer *out, record_end end, uint64_t offset) {
 
 bool record_read_end(span body, record_end *end) {
     *end = (record_end){0};
-    codec c = {.in = body};
+    codec c = reading(body);
     pass_end(&c, end);
-    return is_sound(&c);
+    return codec_is_sound(&c);
 }
 
 uint64_t record_end_offset(const char trailer[RECORDING_TRAILER_SIZE]) {
-    return pass_fixed(&(codec){.in = {trailer, RECORDING_TRAILER_SIZE}}, 0, 8);
+    codec c = codec_reading(trailer, RECORDING_TRAILER_SIZE);
+    return pass_fixed(&c, 0, 8);
 }
 
 // ---- Keyframes ----------------------------------------------------------------------------------
@@ -221,7 +200,7 @@ static void pass_keyframe(codec *c, record_keyframe *keyframe) {
 
 void record_put_keyframe(buffer *out, const carom_game *game, bool is_break) {
     const size_t start = out->length, size = carom_game_snapshot(game, NULL, 0);
-    codec c = {.out = out};
+    codec c = writing(out);
     pass_keyframe(&c, &(record_keyframe){.is_break = is_break,
                                          .tick = carom_world_tick(carom_game_world(game)),
                                          .hash = carom_game_hash(game)});
@@ -233,31 +212,35 @@ void record_put_keyframe(buffer *out, const carom_game *game, bool is_break) {
 
 bool record_read_keyframe(span body, record_keyframe *keyframe) {
     *keyframe = (record_keyframe){0};
-    codec c = {.in = body};
+    codec c = reading(body);
     pass_keyframe(&c, keyframe);
     keyframe->snapshot = pass_span(&c, keyframe->snapshot);
-    return is_sound(&c) && keyframe->tick <= INT64_MAX / 2;
+    return codec_is_sound(&c) && keyframe->tick <= INT64_MAX / 2;
 }
 
 // ---- Inputs -------------------------------------------------------------------------------------
 
-static void pass_ball(codec *c, carom_scene_ball *ball) {
-    carom_ball_def *body = &ball->body;
-    body->position = pass_vec(c, body->position);
-    body->velocity = pass_vec(c, body->velocity);
-    body->radius = pass_double(c, body->radius);
-    body->mass = pass_double(c, body->mass);
-    body->force = pass_vec(c, body->force);
-    body->damping = pass_double(c, body->damping);
-    body->restitution = pass_double(c, body->restitution);
-    body->max_speed = pass_double(c, body->max_speed);
-    body->layers.group = (uint32_t)pass_fixed(c, body->layers.group, 4);
-    body->layers.mask = (uint32_t)pass_fixed(c, body->layers.mask, 4);
+static void pass_ball(codec *c, model_ball *ball) {
+    carom_pass_ball(c, &ball->body);
     ball->scores = pass_uint(c, ball->scores) & 1;
     pass_text(c, ball->color, sizeof ball->color);
+    // The tail is left out unless it is needed.
+    if (codec_reads(c) ? c->at < c->size : carom_ball_is_extended(&ball->body)) {
+        carom_pass_ball_extension(c, &ball->body, CAROM_SOLVER_CONTINUOUS);
+    }
 }
 
-enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64 };
+static void pass_controls(codec *c, carom_controls *controls) {
+    controls->size = sizeof *controls;
+    controls->given = (uint32_t)pass_uint(c, controls->given);
+    if (controls->given & CAROM_CONTROL_TARGET) controls->target = pass_vec(c, controls->target);
+    if (controls->given & CAROM_CONTROL_BUTTONS) {
+        controls->buttons = (uint32_t)pass_uint(c, controls->buttons);
+        controls->pressed = (uint32_t)pass_uint(c, controls->pressed);
+    }
+}
+
+enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64, CONTROLS = 128 };
 
 static const uint8_t fields_of[] = {
     [CAROM_INPUT_TARGET] = ID | POINT,
@@ -271,13 +254,14 @@ static const uint8_t fields_of[] = {
     [CAROM_INPUT_GRAVITY] = POINT,
     [CAROM_INPUT_SCORE] = ID | SCORE,
     [CAROM_INPUT_END] = ID,
+    [CAROM_INPUT_CONTROLS] = ID | CONTROLS,
 };
 
-static void pass_input(codec *c, carom_input *input, carom_scene_ball *ball) {
+static void pass_input(codec *c, game_input *input, model_ball *ball) {
     const uint64_t type = pass_uint(c, input->type);
     c->is_wrong |= type >= sizeof fields_of;
     if (c->is_wrong) return;
-    input->type = (carom_input_type)type;
+    input->type = (unsigned)type;
     const uint8_t fields = fields_of[type];
     if (fields & ID) input->id = pass_int(c, input->id);
     if (fields & ON) input->on = pass_uint(c, input->on) & 1;
@@ -286,28 +270,31 @@ static void pass_input(codec *c, carom_input *input, carom_scene_ball *ball) {
     if (fields & POINT) input->point = pass_vec(c, input->point);
     if (fields & VELOCITY) input->velocity = pass_vec(c, input->velocity);
     if (fields & BALL) pass_ball(c, ball);
+    if (fields & CONTROLS) pass_controls(c, &input->controls);
 }
 
-void record_put_input(buffer *out, const carom_input *input) {
+void record_put_input(buffer *out, const game_input *input) {
     const size_t start = out->length;
-    carom_input copy = *input;
-    carom_scene_ball ball = {0};
+    game_input copy = *input;
+    model_ball ball = {0};
     if (input->type == CAROM_INPUT_ADD_BALL) ball = *input->ball;
-    pass_input(&(codec){.out = out}, &copy, &ball);
+    codec c = writing(out);
+    pass_input(&c, &copy, &ball);
     frame(out, start, RECORD_INPUT);
 }
 
-bool record_read_input(span body, carom_input *input, carom_scene_ball *ball) {
-    *input = (carom_input){.ball = ball};
-    *ball = carom_scene_ball_defaults();
-    codec c = {.in = body};
+bool record_read_input(span body, game_input *input, model_ball *ball) {
+    *input = (game_input){.ball = ball};
+    *ball = carom_model_ball_defaults();
+    codec c = reading(body);
     pass_input(&c, input, ball);
-    return is_sound(&c);
+    return codec_is_sound(&c);
 }
 
-bool record_is_too_new(record unread) {
-    if (unread.type != RECORD_INPUT) return unread.type > RECORD_END;
-    return pass_uint(&(codec){.in = unread.body}, 0) >= sizeof fields_of;
+bool record_is_too_new(record refused) {
+    if (refused.type != RECORD_INPUT) return refused.type > RECORD_END;
+    codec c = reading(refused.body);
+    return pass_uint(&c, 0) >= sizeof fields_of;
 }
 
 // ---- Outcomes -----------------------------------------------------------------------------------
@@ -339,8 +326,8 @@ static bool pass_event(codec *c, carom_game_event *event, size_t team_count) {
 }
 
 void record_put_outcome(buffer *out, const carom_game *game, const carom_report *report) {
-    const size_t start = out->length, team_count = carom_game_scene(game)->team_count;
-    codec c = {.out = out};
+    const size_t start = out->length, team_count = carom_game_model(game)->team_count;
+    codec c = writing(out);
     carom_match match = carom_game_match(game);
     pass_match(&c, &match, team_count);
     pass_uint(&c, report->event_count);
@@ -352,50 +339,51 @@ void record_put_outcome(buffer *out, const carom_game *game, const carom_report 
 }
 
 bool record_read_outcome(span body, size_t team_count, carom_match *match, buffer *events) {
-    codec c = {.in = body};
+    codec c = reading(body);
     carom_match read = *match;
     pass_match(&c, &read, team_count);
-    for (uint64_t count = pass_uint(&c, 0); count > 0 && is_sound(&c); count--) {
+    for (uint64_t count = pass_uint(&c, 0); count > 0 && codec_is_sound(&c); count--) {
         carom_game_event event = {0};
-        if (pass_event(&c, &event, team_count) && is_sound(&c)) {
+        if (pass_event(&c, &event, team_count) && codec_is_sound(&c)) {
             buffer_append(events, &event, sizeof event);
         }
     }
-    if (is_sound(&c)) *match = read;
-    return is_sound(&c);
+    if (codec_is_sound(&c)) *match = read;
+    return codec_is_sound(&c);
 }
 
 // ---- Ticks --------------------------------------------------------------------------------------
 
-static void pass_target(codec *c, carom_input *target) {
+static void pass_target(codec *c, game_input *target) {
     target->id = pass_int(c, target->id);
     target->point = pass_vec(c, target->point);
 }
 
-void record_gather_target(buffer *targets, const carom_input *target) {
-    carom_input copy = *target;
-    pass_target(&(codec){.out = targets}, &copy);
+void record_gather_target(buffer *targets, const game_input *target) {
+    game_input copy = *target;
+    codec c = writing(targets);
+    pass_target(&c, &copy);
 }
 
-bool record_take_target(span *targets, carom_input *target) {
-    *target = (carom_input){.type = CAROM_INPUT_TARGET};
-    codec c = {.in = *targets};
+bool record_take_target(span *targets, game_input *target) {
+    *target = (game_input){.type = CAROM_INPUT_TARGET};
+    codec c = reading(*targets);
     pass_target(&c, target);
-    if (is_sound(&c)) *targets = c.in;
-    return is_sound(&c);
+    if (codec_is_sound(&c)) *targets = unread(&c);
+    return codec_is_sound(&c);
 }
 
 void record_put_tick(buffer *out, uint64_t hash, span targets) {
     const size_t start = out->length;
-    codec c = {.out = out};
+    codec c = writing(out);
     pass_fixed(&c, record_short_hash(hash), 2);
     pass_bytes(&c, targets);
     frame(out, start, RECORD_TICK);
 }
 
 bool record_read_tick(span body, uint16_t *short_hash, span *targets) {
-    codec c = {.in = body};
+    codec c = reading(body);
     *short_hash = (uint16_t)pass_fixed(&c, 0, 2);
-    *targets = c.in;
-    return is_sound(&c);
+    *targets = unread(&c);
+    return codec_is_sound(&c);
 }

@@ -3,7 +3,7 @@
 #ifndef CAROM_RECORDING_RECORDING_H
 #define CAROM_RECORDING_RECORDING_H
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/buffer.h"
 
 enum {
@@ -80,13 +80,13 @@ typedef struct record_keyframe {
 void record_put_keyframe(buffer *out, const carom_game *game, bool is_break);
 bool record_read_keyframe(span body, record_keyframe *keyframe);
 
-void record_put_input(buffer *out, const carom_input *input);
+void record_put_input(buffer *out, const game_input *input);
 
 /// An input that adds a ball will point to `ball`.
-bool record_read_input(span body, carom_input *input, carom_scene_ball *ball);
+bool record_read_input(span body, game_input *input, model_ball *ball);
 
 /// Whether a record that could not be read is of a type, or a kind of input, from a later release.
-bool record_is_too_new(record unread);
+bool record_is_too_new(record refused);
 
 /// The events of the next tick, and the match after it, less its clocks.
 void record_put_outcome(buffer *out, const carom_game *game, const carom_report *report);
@@ -100,10 +100,10 @@ static inline uint16_t record_short_hash(uint64_t hash) {
 }
 
 /// A tick's targets are gathered first, with record_gather_target.
-void record_gather_target(buffer *targets, const carom_input *target);
+void record_gather_target(buffer *targets, const game_input *target);
 void record_put_tick(buffer *out, uint64_t hash, span targets);
 bool record_read_tick(span body, uint16_t *short_hash, span *targets);
-bool record_take_target(span *targets, carom_input *target);
+bool record_take_target(span *targets, game_input *target);
 
 typedef enum recording_fate {
     RECORDING_FINISHED = 0,  ///< The room is gone.

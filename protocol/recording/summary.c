@@ -36,7 +36,7 @@ static void put_text(buffer *out, const char *lead, const char *text) {
 }
 
 void recording_summary_write(const recording_summary *summary, buffer *out) {
-    const carom_scene *scene = summary->scene;
+    const carom_model *scene = summary->scene;
     put_text(out, "{\"room\":", summary->settings.name);
     put_text(out, ",\"scene\":", summary->settings.scene_name);
     put_text(out, ",\"title\":", *scene->title ? scene->title : summary->settings.scene_name);

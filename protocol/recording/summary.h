@@ -8,7 +8,7 @@
 enum { SUMMARY_PLAYERS_MAX = 8 };
 
 typedef struct recording_summary {
-    const carom_scene *scene;
+    const carom_model *scene;
     room_settings settings;
     uint64_t started_ms, first_tick, last_tick;
     carom_match match;

@@ -38,28 +38,28 @@ void recording_write_break(recording_writer *writer, span room, buffer *out) {
 void recording_write_start(recording_writer *writer, record_head head, span room, buffer *out) {
     record_put_head(out, head);
     buffer scene = {0};
-    scene_append(&scene, carom_game_scene(writer->game), CAROM_SCENE_COMPACT);
+    scene_append(&scene, carom_game_model(writer->game), CAROM_SCENE_COMPACT);
     out->failed |= scene.failed;
     record_put(out, RECORD_SCENE, span_of(&scene));
     buffer_release(&scene);
     recording_write_break(writer, room, out);
 }
 
-void recording_write_input(recording_writer *writer, const carom_input *input, buffer *out) {
+void recording_write_input(recording_writer *writer, const game_input *input, buffer *out) {
     if (input->type == CAROM_INPUT_TARGET) {
         record_gather_target(&writer->targets, input);
         out->failed |= writer->targets.failed;
         return;
     }
     span targets = span_of(&writer->targets);
-    for (carom_input target; record_take_target(&targets, &target);) record_put_input(out, &target);
+    for (game_input target; record_take_target(&targets, &target);) record_put_input(out, &target);
     buffer_clear(&writer->targets);
     record_put_input(out, input);
 }
 
 static bool note_match(recording_writer *writer) {
     const carom_match now = carom_game_match(writer->game), *was = &writer->match;
-    const size_t score_size = carom_game_scene(writer->game)->team_count * sizeof *now.score;
+    const size_t score_size = carom_game_model(writer->game)->team_count * sizeof *now.score;
     const bool is_same = writer->has_match && now.phase == was->phase &&
                          now.winner == was->winner && now.turn == was->turn &&
                          now.lives == was->lives && memcmp(now.score, was->score, score_size) == 0;
@@ -69,7 +69,7 @@ static bool note_match(recording_writer *writer) {
 }
 
 static bool keyframe_is_due(const recording_writer *writer, bool is_eventful) {
-    const double tick_rate = carom_game_scene(writer->game)->world.tick_rate;
+    const double tick_rate = carom_game_model(writer->game)->world.tick_rate;
     const double age_s = (double)(writer->tick - writer->keyframe_tick) / tick_rate;
     const double period_s =
         fmin(fmax(writer->keyframe_size / KEYFRAME_BYTES_PER_S, 1), KEYFRAME_PERIOD_MAX_S);

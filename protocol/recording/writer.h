@@ -25,7 +25,7 @@ void recording_write_break(recording_writer *writer, span room, buffer *out);
 
 /// Call these after each input that the game took, and after each step. A target waits for the
 /// next call, to share its record. The second returns whether the score or the phase changed.
-void recording_write_input(recording_writer *writer, const carom_input *input, buffer *out);
+void recording_write_input(recording_writer *writer, const game_input *input, buffer *out);
 bool recording_write_step(recording_writer *writer, const carom_report *report, buffer *out);
 
 #endif

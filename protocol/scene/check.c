@@ -14,38 +14,9 @@ static field_reader *at_item(field_reader *reader, const char *list, size_t inde
 
 // ---- The discrete solver ------------------------------------------------------------------------
 
-static bool is_zero(carom_vec2 v) {
-    return v.x == 0 && v.y == 0;
-}
-
-static bool is_layered(carom_layers layers) {
-    const carom_layers usual = carom_ball_defaults().layers;
-    return layers.group != usual.group || layers.mask != usual.mask;
-}
-
-static const char *layer_key(carom_layers layers) {
-    return layers.group != carom_ball_defaults().layers.group ? "group" : "mask";
-}
-
-static const char *beyond_discrete_ball(const carom_ball_def *ball) {
-    if (!is_zero(ball->force)) return "force";
-    if (isinf(ball->mass)) return "mass";
-    if (ball->damping != 1) return "damping";
-    if (ball->restitution != 1) return "restitution";
-    if (isfinite(ball->max_speed)) return "max_speed";
-    return is_layered(ball->layers) ? layer_key(ball->layers) : NULL;
-}
-
-static const char *beyond_discrete_bat(const carom_bat_def *bat) {
-    if (bat->has_area) return "area";
-    if (bat->restitution != 1) return "restitution";
-    if (isfinite(bat->max_speed)) return "max_speed";
-    return is_layered(bat->layers) ? layer_key(bat->layers) : NULL;
-}
-
-static const char *beyond_discrete_scene(const carom_scene *scene) {
+static const char *beyond_discrete_scene(const carom_model *scene) {
     if (!scene->world.border) return "border";
-    if (!is_zero(scene->world.gravity)) return "gravity";
+    if (scene->world.gravity.x != 0 || scene->world.gravity.y != 0) return "gravity";
     if (scene->world.attraction != 0) return "attraction";
     if (scene->has_rules) return "match";
     if (scene->wall_count > 0) return "walls";
@@ -58,23 +29,23 @@ static bool refuse_for_discrete(field_reader *reader, const char *key) {
                        "the discrete solver cannot do this; use \"solver\": \"continuous\"");
 }
 
-bool scene_check_ball_for_solver(field_reader *reader, const carom_scene *scene,
-                                 const carom_ball_def *ball) {
+bool scene_check_ball_for_solver(field_reader *reader, const carom_model *scene,
+                                 const ball_definition *ball) {
     const bool discrete = scene->world.solver == CAROM_SOLVER_DISCRETE;
-    const char *key = discrete ? beyond_discrete_ball(ball) : NULL;
+    const char *key = discrete ? carom_body_beyond_discrete(CAROM_BALL, ball) : NULL;
     return !key || refuse_for_discrete(reader, key);
 }
 
-bool scene_check_solver(field_reader *reader, const carom_scene *scene) {
+bool scene_check_solver(field_reader *reader, const carom_model *scene) {
     if (scene->world.solver != CAROM_SOLVER_DISCRETE) return true;
     const char *key = beyond_discrete_scene(scene);
     if (key) return refuse_for_discrete(reader, key);
     for (size_t i = 0; i < scene->ball_count; i++) {
-        key = beyond_discrete_ball(&scene->balls[i].body);
+        key = carom_body_beyond_discrete(CAROM_BALL, &scene->balls[i].body);
         if (key) return refuse_for_discrete(at_item(reader, "balls", i), key);
     }
     for (size_t i = 0; i < scene->bat_count; i++) {
-        key = beyond_discrete_bat(&scene->bats[i].body);
+        key = carom_body_beyond_discrete(CAROM_BAT, &scene->bats[i].body);
         if (key) return refuse_for_discrete(at_item(reader, "bats", i), key);
     }
     return true;
@@ -82,10 +53,9 @@ bool scene_check_solver(field_reader *reader, const carom_scene *scene) {
 
 // ---- The start ----------------------------------------------------------------------------------
 
-static bool check_bat_area(field_reader *reader, const carom_scene *scene, size_t index) {
-    const carom_bat_def *bat = &scene->bats[index].body;
-    const carom_box whole = {0, 0, scene->world.size.x, scene->world.size.y};
-    const carom_box area = bat->has_area ? bat->area : whole;
+static bool check_bat_area(field_reader *reader, const carom_model *scene, size_t index) {
+    const bat_definition *bat = &scene->bats[index].body;
+    const carom_box area = bat_area(&scene->world, bat);
     const char *name = bat->has_area ? "its area" : "the scene";
     const double reach = bat->radius * (1 - TOUCH_TOLERANCE);
     const double width = area.right - area.left, height = area.bottom - area.top;
@@ -108,7 +78,7 @@ static const char *list_of(carom_kind kind) {
     return kind == CAROM_BALL ? "balls" : kind == CAROM_BAT ? "bats" : "walls";
 }
 
-static bool refuse_overlap(field_reader *reader, const carom_scene *scene, carom_overlap overlap) {
+static bool refuse_overlap(field_reader *reader, const carom_model *scene, carom_overlap overlap) {
     static const char *const edges[] = {"top", "right", "bottom", "left"};
     if (overlap.kind == overlap.other_kind && overlap.id < overlap.other) {
         // The later of two is likelier to be the one that was just added.
@@ -128,12 +98,12 @@ static bool refuse_overlap(field_reader *reader, const carom_scene *scene, carom
                        brick ? (other - scene->wall_count) / 4 : other);
 }
 
-static carom_status find_overlap(const carom_scene *scene, carom_overlap *overlap, bool *found) {
+static carom_status find_overlap(const carom_model *scene, carom_overlap *overlap, bool *found) {
     // Under match rules the balls wait for a serve, and touch nothing until then.
-    carom_scene unruled = *scene;
+    carom_model unruled = *scene;
     unruled.has_rules = false;
     carom_game *game = NULL;
-    carom_status status = carom_game_create(&unruled, &game);
+    carom_status status = carom_game_from_model(&unruled, &game);
     if (status != CAROM_OK) return status;
     if (scene->world.solver == CAROM_SOLVER_CONTINUOUS) {
         status = carom_world_find_overlap(carom_game_world(game), overlap, found);
@@ -142,7 +112,7 @@ static carom_status find_overlap(const carom_scene *scene, carom_overlap *overla
     return status;
 }
 
-bool scene_check_start(field_reader *reader, const carom_scene *scene) {
+bool scene_check_start(field_reader *reader, const carom_model *scene) {
     for (size_t i = 0; scene->world.solver == CAROM_SOLVER_CONTINUOUS && i < scene->bat_count;
          i++) {
         if (!check_bat_area(reader, scene, i)) return false;

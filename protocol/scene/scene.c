@@ -66,41 +66,41 @@ static bool check_limits(field_reader *reader, const cJSON *scene, const carom_s
 
 /// Reads the values, under the limits. On failure there is nothing to release.
 static bool read_values(const cJSON *value, const carom_scene_limits *limits, bool strict,
-                        carom_scene *scene, json_error *error) {
+                        carom_model *scene, json_error *error) {
     const carom_scene_limits defaults = carom_scene_limits_defaults();
     scene_context context = {.scene = scene, .growing = scene};
     field_reader reader = {.error = error, .strict = strict, .context = &context};
-    *scene = carom_scene_defaults();
+    *scene = carom_model_defaults();
     if (!cJSON_IsObject(value)) return fields_fail(&reader, NULL, "a scene must be a JSON object");
     if (check_format(&reader, value) && check_limits(&reader, value, limits ? limits : &defaults) &&
         fields_read(&reader, &scene_table, value, scene)) {
         return true;
     }
-    carom_scene_release(scene);
+    carom_model_release(scene);
     return false;
 }
 
-static bool keep_if_it_starts(carom_scene *scene, json_error *error) {
+static bool keep_if_it_starts(carom_model *scene, json_error *error) {
     field_reader reader = {.error = error};
     if (scene_check_start(&reader, scene)) return true;
-    carom_scene_release(scene);
+    carom_model_release(scene);
     return false;
 }
 
-bool scene_from_json(const cJSON *value, const carom_scene_limits *limits, carom_scene *scene,
+bool scene_from_json(const cJSON *value, const carom_scene_limits *limits, carom_model *scene,
                      json_error *error) {
     return read_values(value, limits, true, scene, error) && keep_if_it_starts(scene, error);
 }
 
-bool scene_from_running_game(const cJSON *value, carom_scene *scene, json_error *error) {
+bool scene_from_running_game(const cJSON *value, carom_model *scene, json_error *error) {
     return read_values(value, NULL, false, scene, error);
 }
 
-bool scene_ball_from_json(const cJSON *value, const carom_scene *scene, carom_scene_ball *ball,
+bool scene_ball_from_json(const cJSON *value, const carom_model *scene, model_ball *ball,
                           json_error *error) {
     scene_context context = {.scene = scene};
     field_reader reader = {.error = error, .strict = true, .context = &context};
-    *ball = carom_scene_ball_defaults();
+    *ball = carom_model_ball_defaults();
     fields_enter(&reader, "ball");
     return fields_read(&reader, &scene_ball_table, value, ball) &&
            scene_check_ball_for_solver(&reader, scene, &ball->body);
@@ -117,8 +117,8 @@ bool scene_refuse_size(json_error *error, size_t size_max) {
 }
 
 bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limits,
-                 carom_scene *scene, json_error *error) {
-    *scene = carom_scene_defaults();
+                 carom_model *scene, json_error *error) {
+    *scene = carom_model_defaults();
     if (size > bytes_allowed(limits)) return scene_refuse_size(error, bytes_allowed(limits));
     cJSON *root = json_parse_lazily(bytes, size, SCENE_DEPTH_MAX, error);
     const bool read = root && read_values(root, limits, true, scene, error);
@@ -151,41 +151,26 @@ bool scene_slurp(const char *path, size_t size_max, buffer *out, json_error *err
     return (!too_long && out->length <= size_max) || scene_refuse_size(error, size_max);
 }
 
-static bool publish_error(const json_error *from, carom_scene_error *to) {
-    *to = (carom_scene_error){
-        .line = from->line, .column = from->column, .over_limit = from->over_limit};
-    snprintf(to->place, sizeof to->place, "%s", from->place);
-    snprintf(to->cause, sizeof to->cause, "%s", from->cause);
-    return false;
-}
-
-bool carom_scene_read(const char *bytes, size_t size, const carom_scene_limits *limits,
-                      carom_scene *scene, carom_scene_error *error) {
-    json_error cause;
-    return scene_parse(bytes, size, limits, scene, &cause) || publish_error(&cause, error);
-}
-
-bool carom_scene_read_file(const char *path, const carom_scene_limits *limits, carom_scene *scene,
-                           carom_scene_error *error) {
-    json_error cause;
+bool scene_parse_file(const char *path, const carom_scene_limits *limits, carom_model *scene,
+                      json_error *error) {
     buffer text = {0};
-    *scene = carom_scene_defaults();
-    const bool read = scene_slurp(path, bytes_allowed(limits), &text, &cause) &&
-                      scene_parse(text.data, text.length, limits, scene, &cause);
+    *scene = carom_model_defaults();
+    const bool read = scene_slurp(path, bytes_allowed(limits), &text, error) &&
+                      scene_parse(text.data, text.length, limits, scene, error);
     buffer_release(&text);
-    return read || publish_error(&cause, error);
+    return read;
 }
 
 // ---- Writing ------------------------------------------------------------------------------------
 
-static bool ids_count_from_zero(const carom_scene *scene) {
+static bool ids_count_from_zero(const carom_model *scene) {
     for (size_t i = 0; i < scene->ball_count; i++) {
         if ((size_t)scene->balls[i].id != i) return false;
     }
     return true;
 }
 
-void scene_append(buffer *out, const carom_scene *scene, carom_scene_style style) {
+void scene_append(buffer *out, const carom_model *scene, carom_scene_style style) {
     const bool readable = style == CAROM_SCENE_READABLE;
     const scene_context context = {scene, .omit_ids = readable && ids_count_from_zero(scene)};
     field_writer writer = {.out = out, .readable = readable, .context = &context};
@@ -193,9 +178,9 @@ void scene_append(buffer *out, const carom_scene *scene, carom_scene_style style
     if (readable) buffer_puts(out, "\n");
 }
 
-char *carom_scene_write(const carom_scene *scene, carom_scene_style style) {
+char *carom_model_write(const carom_model *model, carom_scene_style style) {
     buffer out = {0};
-    scene_append(&out, scene, style);
+    scene_append(&out, model, style);
     if (out.failed) buffer_release(&out);
     return out.data;
 }

@@ -2,29 +2,33 @@
 #ifndef CAROM_SCENE_SCENE_H
 #define CAROM_SCENE_SCENE_H
 
+#include "core/game/model.h"
 #include "protocol/carom_scene.h"
 #include "protocol/json/json.h"
 
 /// No scene nests deeper than this.
 enum { SCENE_DEPTH_MAX = 16 };
 
-/// Reads and checks a scene, as carom_scene_read does. Places are given from the scene's root.
+/// Reads and checks a scene, as carom_model_read does. Places are given from the scene's root.
 /// NULL `limits` means the defaults, and `limits->bytes` plays no part.
 bool scene_from_json(const struct cJSON *value, const carom_scene_limits *limits,
-                     carom_scene *scene, json_error *error);
+                     carom_model *scene, json_error *error);
 
 /// Reads the scene of a game in progress, as in `welcome`, where a host may have added a ball on
 /// top of another. Its values are checked, but not where things start. A later release may have
 /// written it, so unknown keys are ignored.
-bool scene_from_running_game(const struct cJSON *value, carom_scene *scene, json_error *error);
+bool scene_from_running_game(const struct cJSON *value, carom_model *scene, json_error *error);
 
 /// Reads one ball to add to a game on `scene`, whose layers it may name. Places start with "ball".
-bool scene_ball_from_json(const struct cJSON *value, const carom_scene *scene,
-                          carom_scene_ball *ball, json_error *error);
+bool scene_ball_from_json(const struct cJSON *value, const carom_model *scene, model_ball *ball,
+                          json_error *error);
 
-/// carom_scene_read, with the error that the rest of the program uses.
+/// As carom_model_read, into a model that is held by value. Free it with carom_model_release.
 bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limits,
-                 carom_scene *scene, json_error *error);
+                 carom_model *scene, json_error *error);
+
+bool scene_parse_file(const char *path, const carom_scene_limits *limits, carom_model *scene,
+                      json_error *error);
 
 /// Appends a whole file to `out`, unless it is longer than `size_max`.
 bool scene_slurp(const char *path, size_t size_max, buffer *out, json_error *error);
@@ -32,8 +36,8 @@ bool scene_slurp(const char *path, size_t size_max, buffer *out, json_error *err
 /// Fills in the error for a text that is too long, and returns false.
 bool scene_refuse_size(json_error *error, size_t size_max);
 
-/// Appends what carom_scene_write returns. A compact scene gives each ball its `id`.
-void scene_append(buffer *out, const carom_scene *scene, carom_scene_style style);
+/// Appends what carom_model_write returns. A compact scene gives each ball its `id`.
+void scene_append(buffer *out, const carom_model *scene, carom_scene_style style);
 
 /// Appends the JSON Schema of scene files.
 void scene_append_schema(buffer *out);

@@ -10,9 +10,19 @@
 #define COLOR(key, type, member, text) \
     {key, FIELD_CUSTOM, FIELD_AT(type, member), .custom = &scene_color, .help = (text)}
 
-#define RESTITUTION(type) \
-    {"restitution", FIELD_NUMBER, FIELD_AT(type, body.restitution), FIELD_NOT_NEGATIVE, \
-     .help = "Bounciness. An impact uses the product of two, capped at 1 without a max_speed."}
+// The key of each kind of property in core/world/properties.h.
+#define KEY_NUMBER FIELD_NUMBER
+#define KEY_VECTOR FIELD_VEC2
+#define KEY_AMOUNT FIELD_NUMBER, FIELD_NOT_NEGATIVE
+#define KEY_LIMIT KEY_AMOUNT
+#define KEY_SIZE FIELD_NUMBER, FIELD_POSITIVE, .required = true
+#define KEY_MASS FIELD_CUSTOM, .custom = &scene_mass
+#define KEY_SHARE FIELD_NUMBER, FIELD_RANGE(0, 1), .above_min = true
+#define KEY_FLAG FIELD_BOOL
+#define BALL_KEY(id, type, member, kind, initial, text) \
+    {#member, KEY_##kind, FIELD_AT(model_ball, body.member), .help = (text)},
+#define BAT_KEY(id, type, member, kind, initial, text) \
+    {#member, KEY_##kind, FIELD_AT(model_bat, body.member), .help = (text)},
 
 #define LAYERS(type) \
     {"group", FIELD_CUSTOM, FIELD_AT(type, body.layers.group), .custom = &scene_layers, \
@@ -20,18 +30,14 @@
     {"mask", FIELD_CUSTOM, FIELD_AT(type, body.layers.mask), .custom = &scene_layers, \
      .help = "The layers that it collides with. By default, all."}
 
-#define DISC(type) \
+#define CENTRE(type) \
     {"x", FIELD_NUMBER, FIELD_AT(type, body.position.x), .required = true, \
      .help = "Its centre at the start, from the left edge."}, \
     {"y", FIELD_NUMBER, FIELD_AT(type, body.position.y), .required = true, \
-     .help = "Its centre at the start, from the top edge."}, \
-    {"radius", FIELD_NUMBER, FIELD_AT(type, body.radius), FIELD_POSITIVE, .required = true, \
-     .help = "Its radius."}, \
-    {"max_speed", FIELD_NUMBER, FIELD_AT(type, body.max_speed), FIELD_NOT_NEGATIVE, \
-     .help = "Its top speed, per second. By default there is none."}
+     .help = "Its centre at the start, from the top edge."}
 
 #define LIST(key, items, count, rows) \
-    key, FIELD_LIST, .offset = offsetof(carom_scene, items), FIELD_COUNT(carom_scene, count), \
+    key, FIELD_LIST, .offset = offsetof(carom_model, items), FIELD_COUNT(carom_model, count), \
     .table = &(rows)
 // clang-format on
 
@@ -43,74 +49,72 @@ static bool omit_id(const field_writer *writer) {
     return ((const scene_context *)writer->context)->omit_ids;
 }
 
+// clang-format off
 static const field ball_rows[] = {
-    {"id", FIELD_INT, FIELD_AT(carom_scene_ball, id), FIELD_RANGE(0, 1e9), .omit = omit_id,
+    {"id", FIELD_INT, FIELD_AT(model_ball, id), FIELD_RANGE(0, 1e9), .omit = omit_id,
      .help = "Its id in the game that the server is describing. A new game numbers from 0."},
-    DISC(carom_scene_ball),
-    {"vx", FIELD_NUMBER, FIELD_AT(carom_scene_ball, body.velocity.x), .always = true,
+    CENTRE(model_ball),
+    DISC_PROPERTIES(BALL_KEY)
+    {"vx", FIELD_NUMBER, FIELD_AT(model_ball, body.velocity.x), .always = true,
      .help = "Its velocity to the right, per second."},
-    {"vy", FIELD_NUMBER, FIELD_AT(carom_scene_ball, body.velocity.y), .always = true,
+    {"vy", FIELD_NUMBER, FIELD_AT(model_ball, body.velocity.y), .always = true,
      .help = "Its velocity downward, per second."},
-    {"mass", FIELD_CUSTOM, FIELD_AT(carom_scene_ball, body.mass), .custom = &scene_mass,
-     .help = "Its mass, or \"infinite\", so that nothing changes its velocity."},
-    {"force", FIELD_VEC2, FIELD_AT(carom_scene_ball, body.force),
-     .help = "A constant force on it, summed with the others."},
-    {"damping", FIELD_NUMBER, FIELD_AT(carom_scene_ball, body.damping), FIELD_RANGE(0, 1),
-     .above_min = true, .help = "The share of its speed that is left after one second."},
-    RESTITUTION(carom_scene_ball),
-    {"scores", FIELD_BOOL, FIELD_AT(carom_scene_ball, scores), .help = "Whether goals count it."},
-    COLOR("color", carom_scene_ball, color, "Its colour."),
-    LAYERS(carom_scene_ball),
+    BALL_PROPERTIES(BALL_KEY)
+    {"scores", FIELD_BOOL, FIELD_AT(model_ball, scores), .help = "Whether goals count it."},
+    COLOR("color", model_ball, color, "Its colour."),
+    LAYERS(model_ball),
 };
 
 static void init_ball(void *object) {
-    carom_scene_ball *ball = object;
-    *ball = carom_scene_ball_defaults();
+    model_ball *ball = object;
+    *ball = carom_model_ball_defaults();
     ball->id = NO_ID;
 }
 
-const field_table scene_ball_table = {FIELD_ROWS(carom_scene_ball, ball_rows), .init = init_ball};
+const field_table scene_ball_table = {FIELD_ROWS(model_ball, ball_rows), .init = init_ball};
 
 static const field bat_rows[] = {
-    DISC(carom_scene_bat),
-    {"area", FIELD_BOX, FIELD_AT(carom_scene_bat, body.area),
-     FIELD_GIVEN(carom_scene_bat, body.has_area),
+    CENTRE(model_bat),
+    DISC_PROPERTIES(BAT_KEY)
+    {"area", FIELD_BOX, FIELD_AT(model_bat, body.area),
+     FIELD_GIVEN(model_bat, body.has_area),
      .help = "[left, top, right, bottom]. The whole disc stays inside. By default, all of size."},
-    RESTITUTION(carom_scene_bat),
-    {"team", FIELD_CUSTOM, FIELD_AT(carom_scene_bat, team), .custom = &scene_team,
+    BAT_PROPERTIES(BAT_KEY)
+    {"team", FIELD_CUSTOM, FIELD_AT(model_bat, team), .custom = &scene_team,
      .help = "The name of its team."},
-    COLOR("color", carom_scene_bat, color, "Its colour. By default, its team's."),
-    LAYERS(carom_scene_bat),
+    COLOR("color", model_bat, color, "Its colour. By default, its team's."),
+    LAYERS(model_bat),
 };
+// clang-format on
 
 static void init_bat(void *bat) {
-    *(carom_scene_bat *)bat = carom_scene_bat_defaults();
+    *(model_bat *)bat = carom_model_bat_defaults();
 }
 
-static const field_table bat_table = {FIELD_ROWS(carom_scene_bat, bat_rows), .init = init_bat};
+static const field_table bat_table = {FIELD_ROWS(model_bat, bat_rows), .init = init_bat};
 
 static const char *const sides[] = {"both", "left", "right", NULL};
 
 static const field wall_rows[] = {
-    {"from", FIELD_VEC2, FIELD_AT(carom_scene_wall, body.from), .required = true,
-     .help = "One end."},
-    {"to", FIELD_VEC2, FIELD_AT(carom_scene_wall, body.to), .required = true,
+    {"from", FIELD_VEC2, FIELD_AT(model_wall, body.from), .required = true, .help = "One end."},
+    {"to", FIELD_VEC2, FIELD_AT(model_wall, body.to), .required = true,
      .help = "The other end. If both are the same, the wall is a post."},
-    {"through", FIELD_VEC2, FIELD_AT(carom_scene_wall, body.through),
-     FIELD_GIVEN(carom_scene_wall, body.is_arc),
+    {"through", FIELD_VEC2, FIELD_AT(model_wall, body.through),
+     FIELD_GIVEN(model_wall, body.is_arc),
      .help = "A third point, which makes it the circular arc through all three."},
-    {"side", FIELD_CHOICE, FIELD_AT(carom_scene_wall, body.side), .choices = sides,
+    {"side", FIELD_CHOICE, FIELD_AT(model_wall, body.side), .choices = sides,
      .help = "The side that stops bodies, as seen on a screen while walking from `from` to `to`."},
-    RESTITUTION(carom_scene_wall),
-    {"enabled", FIELD_BOOL, FIELD_AT(carom_scene_wall, body.enabled),
+    {"restitution", KEY_AMOUNT, FIELD_AT(model_wall, body.restitution),
+     .help = "Bounciness. An impact uses the product of two, capped at 1 without a max_speed."},
+    {"enabled", FIELD_BOOL, FIELD_AT(model_wall, body.enabled),
      .help = "Whether it is there at the start. A host can switch it."},
-    {"visible", FIELD_BOOL, FIELD_AT(carom_scene_wall, visible), .help = "Whether it is drawn."},
-    COLOR("color", carom_scene_wall, color, "Its colour."),
-    LAYERS(carom_scene_wall),
+    {"visible", FIELD_BOOL, FIELD_AT(model_wall, visible), .help = "Whether it is drawn."},
+    COLOR("color", model_wall, color, "Its colour."),
+    LAYERS(model_wall),
 };
 
 static void init_wall(void *wall) {
-    *(carom_scene_wall *)wall = carom_scene_wall_defaults();
+    *(model_wall *)wall = carom_model_wall_defaults();
 }
 
 static bool same_point(carom_vec2 a, carom_vec2 b) {
@@ -118,12 +122,12 @@ static bool same_point(carom_vec2 a, carom_vec2 b) {
 }
 
 static bool check_wall(field_reader *reader, void *object) {
-    const carom_wall_def *wall = &((carom_scene_wall *)object)->body;
+    const carom_wall_def *wall = &((model_wall *)object)->body;
     return !wall->is_arc || !same_point(wall->from, wall->to) ||
            fields_fail(reader, "through", "an arc needs two different ends; a circle is two arcs");
 }
 
-static const field_table wall_table = {FIELD_ROWS(carom_scene_wall, wall_rows), .init = init_wall,
+static const field_table wall_table = {FIELD_ROWS(model_wall, wall_rows), .init = init_wall,
                                        .check = check_wall};
 
 static const field goal_rows[] = {
@@ -151,7 +155,7 @@ static const field team_rows[] = {
 
 static bool check_team(field_reader *reader, void *object) {
     const carom_team *team = object;
-    const carom_scene *scene = ((scene_context *)reader->context)->scene;
+    const carom_model *scene = ((scene_context *)reader->context)->scene;
     for (const carom_team *other = scene->teams; other < team; other++) {
         if (strcmp(other->name, team->name) != 0) continue;
         return fields_fail(reader, "name", "teams[%td] has that name too", other - scene->teams);
@@ -259,25 +263,25 @@ static const field scene_rows[] = {
      .help = "Where a text editor finds this schema. Carom ignores it."},
     {"carom", FIELD_CUSTOM, .custom = &format_value, .always = true,
      .help = "The version of the format."},
-    {"title", FIELD_TEXT, FIELD_AT(carom_scene, title), .help = "Its name in the lobby."},
-    {"description", FIELD_TEXT, FIELD_AT(carom_scene, description),
+    {"title", FIELD_TEXT, FIELD_AT(carom_model, title), .help = "Its name in the lobby."},
+    {"description", FIELD_TEXT, FIELD_AT(carom_model, description),
      .help = "A sentence or two on how to play."},
-    {"size", FIELD_VEC2, FIELD_AT(carom_scene, world.size), FIELD_POSITIVE, .required = true,
+    {"size", FIELD_VEC2, FIELD_AT(carom_model, world.size), FIELD_POSITIVE, .required = true,
      .help = "Width and height. The origin is the top left corner, and y grows downward."},
-    {"border", FIELD_BOOL, FIELD_AT(carom_scene, world.border), .always = true,
+    {"border", FIELD_BOOL, FIELD_AT(carom_model, world.border), .always = true,
      .help = "Whether four walls of restitution 1 stand around size."},
-    {"tick_rate", FIELD_NUMBER, FIELD_AT(carom_scene, world.tick_rate),
+    {"tick_rate", FIELD_NUMBER, FIELD_AT(carom_model, world.tick_rate),
      FIELD_RANGE(1e-9, CAROM_MAGNITUDE_MAX), .always = true, .help = "Steps a second."},
-    {"solver", FIELD_CHOICE, FIELD_AT(carom_scene, world.solver), .choices = solvers,
+    {"solver", FIELD_CHOICE, FIELD_AT(carom_model, world.solver), .choices = solvers,
      .help = "Exact times of impact, or the classic lesson's move-then-look method."},
-    {"gravity", FIELD_VEC2, FIELD_AT(carom_scene, world.gravity), .help = "Uniform acceleration."},
-    {"attraction", FIELD_NUMBER, FIELD_AT(carom_scene, world.attraction),
+    {"gravity", FIELD_VEC2, FIELD_AT(carom_model, world.gravity), .help = "Uniform acceleration."},
+    {"attraction", FIELD_NUMBER, FIELD_AT(carom_model, world.attraction),
      .help = "G in f = G m1 m2 / r^2, between every two balls of finite mass."},
-    {"colors", FIELD_OBJECT, FIELD_AT(carom_scene, colors), .table = &palette_table,
+    {"colors", FIELD_OBJECT, FIELD_AT(carom_model, colors), .table = &palette_table,
      .help = "The colours of things that have none of their own."},
-    {"match", FIELD_OBJECT, FIELD_AT(carom_scene, rules), FIELD_GIVEN(carom_scene, has_rules),
+    {"match", FIELD_OBJECT, FIELD_AT(carom_model, rules), FIELD_GIVEN(carom_model, has_rules),
      .table = &scene_match_table, .help = "The rules of a match. Without them, play just goes on."},
-    {"vary", FIELD_OBJECT, FIELD_AT(carom_scene, vary), .table = &scene_vary_table,
+    {"vary", FIELD_OBJECT, FIELD_AT(carom_model, vary), .table = &scene_vary_table,
      .help = "How far a seeded reset may move things from their start."},
     {LIST("teams", teams, team_count, team_table), .in_place = true, .max = CAROM_TEAMS_MAX,
      .always = true, .help = "The teams. Any others that bats and goals name are added."},
@@ -298,14 +302,14 @@ static const field scene_rows[] = {
 };
 
 static void init_scene(void *scene) {
-    *(carom_scene *)scene = carom_scene_defaults();
+    *(carom_model *)scene = carom_model_defaults();
 }
 
 /// Numbers the balls that give no id.
-static bool number_balls(field_reader *reader, carom_scene *scene) {
+static bool number_balls(field_reader *reader, carom_model *scene) {
     carom_id next = 0;
     for (size_t i = 0; i < scene->ball_count; i++) {
-        carom_scene_ball *ball = &scene->balls[i];
+        model_ball *ball = &scene->balls[i];
         if (ball->id == NO_ID) ball->id = next;
         if (ball->id < next) {
             fields_enter(reader, "balls");
@@ -321,5 +325,5 @@ static bool check_scene(field_reader *reader, void *scene) {
     return number_balls(reader, scene) && scene_check_solver(reader, scene);
 }
 
-const field_table scene_table = {FIELD_ROWS(carom_scene, scene_rows), .init = init_scene,
+const field_table scene_table = {FIELD_ROWS(carom_model, scene_rows), .init = init_scene,
                                  .check = check_scene};

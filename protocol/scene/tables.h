@@ -2,7 +2,7 @@
 #ifndef CAROM_SCENE_TABLES_H
 #define CAROM_SCENE_TABLES_H
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/json/fields.h"
 
 /// One bit stays unnamed, so that no list of names is the same mask as "everything".
@@ -10,25 +10,25 @@ enum { SCENE_LAYERS_MAX = CAROM_LAYERS_MAX - 1 };
 
 /// The context of a reader or a writer of these tables.
 typedef struct scene_context {
-    const carom_scene *scene;
-    carom_scene *growing; ///< The same scene, if it may gain the teams and layers that are named.
+    const carom_model *scene;
+    carom_model *growing; ///< The same scene, if it may gain the teams and layers that are named.
     bool omit_ids;
 } scene_context;
 
 extern const field_table scene_table, scene_ball_table;
 
-// From scene_rules.c.
+// From match.c.
 extern const field_table scene_match_table, scene_vary_table, scene_pocket_table, scene_brick_table;
 
-// From scene_values.c.
+// From values.c.
 extern const field_custom scene_color, scene_mass, scene_team, scene_layers, scene_ignored_text;
 
 /// Refuses what the scene's solver cannot do.
-bool scene_check_solver(field_reader *reader, const carom_scene *scene);
-bool scene_check_ball_for_solver(field_reader *reader, const carom_scene *scene,
-                                 const carom_ball_def *ball);
+bool scene_check_solver(field_reader *reader, const carom_model *scene);
+bool scene_check_ball_for_solver(field_reader *reader, const carom_model *scene,
+                                 const ball_definition *ball);
 
 /// Refuses bodies that start inside one another, or out of bounds.
-bool scene_check_start(field_reader *reader, const carom_scene *scene);
+bool scene_check_start(field_reader *reader, const carom_model *scene);
 
 #endif

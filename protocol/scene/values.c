@@ -56,7 +56,7 @@ const field_custom scene_mass = {
     "\"maximum\": 1e+32}, {\"const\": \"infinite\"}]"};
 
 static bool read_team(field_reader *reader, const cJSON *value, void *member) {
-    carom_scene *scene = ((scene_context *)reader->context)->growing;
+    carom_model *scene = ((scene_context *)reader->context)->growing;
     carom_team team = {0};
     if (!read_name(reader, value, team.name)) return false;
     size_t index = 0;
@@ -79,7 +79,7 @@ const field_custom scene_team = {read_team, write_team, NAME_SCHEMA};
 /// Adds the bit of the layer that `value` names.
 static bool read_layer(field_reader *reader, const cJSON *value, uint32_t *bits) {
     const scene_context *context = reader->context;
-    const carom_scene *scene = context->scene;
+    const carom_model *scene = context->scene;
     char name[CAROM_NAME_SIZE];
     if (!read_name(reader, value, name)) return false;
     size_t bit = 0;
@@ -110,7 +110,7 @@ static bool read_layers(field_reader *reader, const cJSON *value, void *member) 
 }
 
 static void write_layers(field_writer *writer, const void *member) {
-    const carom_scene *scene = ((const scene_context *)writer->context)->scene;
+    const carom_model *scene = ((const scene_context *)writer->context)->scene;
     const char *joint = "";
     buffer_puts(writer->out, "[");
     for (size_t bit = 0; bit < scene->layer_count; bit++) {

@@ -10,7 +10,7 @@ bool command_check_status(carom_status status, const char *place, refusal *refus
 }
 
 /// A ball put beyond the border would be lost for good.
-static bool check_inside(const carom_scene *scene, carom_vec2 at, double radius, const char *place,
+static bool check_inside(const carom_model *scene, carom_vec2 at, double radius, const char *place,
                          refusal *refusal) {
     const carom_vec2 size = scene->world.size;
     const bool inside =
@@ -25,7 +25,7 @@ static bool resolve_new_ball(command *command, const command_context *context, r
     if (balls + context->scene->bat_count >= (size_t)limit) {
         return refuse(refusal, ERROR_OVER_LIMIT, NULL, "a room's limit is %d bodies", limit);
     }
-    carom_scene_ball *ball = &command->ball;
+    model_ball *ball = &command->ball;
     command->input.ball = ball;
     refusal->code = ERROR_BAD_MESSAGE;
     return scene_ball_from_json(command->ball_json, context->scene, ball, &refusal->why) &&

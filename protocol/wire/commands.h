@@ -3,6 +3,7 @@
 #ifndef CAROM_WIRE_COMMANDS_H
 #define CAROM_WIRE_COMMANDS_H
 
+#include "core/game/model.h"
 #include "protocol/json/fields.h"
 #include "protocol/wire/errors.h"
 
@@ -20,17 +21,17 @@ typedef struct refusal {
 
 typedef struct command {
     const struct command_kind *kind;
-    carom_input input;
+    game_input input;
 
     // Fields that mean nothing without the scene. command_resolve brings them into `input`.
     char team[CAROM_NAME_SIZE];
     const struct cJSON *ball_json;
-    carom_scene_ball ball;
+    model_ball ball;
 } command;
 
 typedef struct command_context {
     const carom_game *game;
-    const carom_scene *scene;
+    const carom_model *scene;
     int bodies_max;
 } command_context;
 

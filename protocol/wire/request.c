@@ -206,7 +206,7 @@ void request_release(request *request) {
 }
 
 bool request_read_scene(const join_request *join, const carom_scene_limits *limits,
-                        carom_scene *scene, refusal *refusal) {
+                        carom_model *scene, refusal *refusal) {
     if (scene_from_json(join->scene.object, limits, scene, &refusal->why)) return true;
     refusal->code = refusal->why.over_limit ? ERROR_OVER_LIMIT : ERROR_BAD_MESSAGE;
     return false;

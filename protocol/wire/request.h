@@ -2,7 +2,7 @@
 #ifndef CAROM_WIRE_REQUEST_H
 #define CAROM_WIRE_REQUEST_H
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "protocol/wire/commands.h"
 
 enum {
@@ -149,6 +149,6 @@ void request_find_id(const char *text, size_t length, char id[REQUEST_ID_SIZE]);
 
 /// Reads the scene object of a `join`.
 bool request_read_scene(const join_request *join, const carom_scene_limits *limits,
-                        carom_scene *scene, refusal *refusal);
+                        carom_model *scene, refusal *refusal);
 
 #endif

@@ -21,7 +21,7 @@ const char *const state_phase_names[] = {
 };
 
 struct state_stream {
-    const carom_scene *scene;
+    const carom_model *scene;
     state_format format;
     bool hits;
     decimal_grid length, normal, clock;
@@ -36,7 +36,7 @@ struct state_stream {
     int64_t events_dropped;
 };
 
-state_stream *state_stream_create(const carom_scene *scene, state_format format, bool hits) {
+state_stream *state_stream_create(const carom_model *scene, state_format format, bool hits) {
     state_stream *stream = malloc(sizeof *stream);
     if (!stream) return NULL;
     const bool exact = format == STATE_EXACT;
@@ -277,7 +277,7 @@ static void put_hash(uint64_t hash, buffer *out) {
 
 static void put_state(state_stream *stream, const carom_game *game, const int64_t *acks,
                       bool catching_up, buffer *out) {
-    const carom_scene *scene = stream->scene;
+    const carom_model *scene = stream->scene;
     const carom_world *world = carom_game_world(game);
     const carom_match match = stream->shown_match ? *stream->shown_match : carom_game_match(game);
 

@@ -2,7 +2,7 @@
 #ifndef CAROM_WIRE_STATE_H
 #define CAROM_WIRE_STATE_H
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/buffer.h"
 
 typedef enum state_format {
@@ -25,7 +25,7 @@ enum { STATE_EVENTS_MAX = 4096 };
 typedef struct state_stream state_stream;
 
 /// The scene must outlive the stream. Returns NULL if out of memory.
-state_stream *state_stream_create(const carom_scene *scene, state_format format, bool hits);
+state_stream *state_stream_create(const carom_model *scene, state_format format, bool hits);
 void state_stream_destroy(state_stream *stream);
 
 /// Lifts STATE_EVENTS_MAX, for output that no network has to carry.

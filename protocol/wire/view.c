@@ -36,7 +36,7 @@ static const cJSON *first_item(const cJSON *object, const char *key) {
 }
 
 void view_release(view *game) {
-    carom_scene_release(&game->scene);
+    carom_model_release(&game->scene);
     free(game->balls);
     free(game->bats);
     free(game->brick_hits);
@@ -60,7 +60,7 @@ bool view_read_scene(view *game, const char *text, size_t size, json_error *erro
 
 /// The state's balls and the scene's are both in id order.
 static bool read_balls(view *game, const cJSON *state, field_reader *reader) {
-    const carom_scene *scene = &game->scene;
+    const carom_model *scene = &game->scene;
     size_t known = 0;
     game->seen.ball_count = 0;
     for (const cJSON *item = first_item(state, "balls"); item; item = item->next, known++) {
@@ -70,7 +70,7 @@ static bool read_balls(view *game, const cJSON *state, field_reader *reader) {
         if (known == scene->ball_count) {
             return fields_fail(reader, "balls", "ball %d is not in the scene", ball.id);
         }
-        const carom_ball_def *def = &scene->balls[known].body;
+        const ball_definition *def = &scene->balls[known].body;
         game->balls[game->seen.ball_count++] = (carom_ball){
             .id = ball.id,
             .presence = ball.held ? CAROM_HELD : CAROM_IN_PLAY,
@@ -111,7 +111,7 @@ static bool read_bricks(view *game, const cJSON *state, field_reader *reader) {
     return true;
 }
 
-static int find_team(const carom_scene *scene, const cJSON *name) {
+static int find_team(const carom_model *scene, const cJSON *name) {
     for (size_t i = 0; cJSON_IsString(name) && i < scene->team_count; i++) {
         if (strcmp(scene->teams[i].name, name->valuestring) == 0) return (int)i;
     }

@@ -2,12 +2,12 @@
 #ifndef CAROM_WIRE_VIEW_H
 #define CAROM_WIRE_VIEW_H
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/json/json.h"
 
 /// Starts as zeros.
 typedef struct view {
-    carom_scene scene;
+    carom_model scene;
     carom_ball *balls; ///< With room for all of the scene's.
     carom_bat *bats;
     int32_t *brick_hits;

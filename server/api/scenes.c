@@ -46,10 +46,10 @@ static void check_scene(http_request *request, void *data) {
     scene_job *job = data;
     size_t size = 0;
     const char *text = http_body(request, &size);
-    carom_scene scene;
+    carom_model scene;
     json_error error;
     if (scene_parse(text, size, &job->limits, &scene, &error)) {
-        carom_scene_release(&scene);
+        carom_model_release(&scene);
         buffer_puts(&job->answer, "{\"ok\":true}\n");
     } else {
         refuse_scene(job, &error);
@@ -71,7 +71,7 @@ static void import_stadium(http_request *request, void *data) {
     scene_job *job = data;
     size_t size = 0;
     const char *text = http_body(request, &size);
-    carom_scene scene;
+    carom_model scene;
     json_error error;
     buffer *out = &job->answer, warnings = {0};
     if (stadium_import(text, size, &job->limits, &scene, &warnings, &error)) {
@@ -80,7 +80,7 @@ static void import_stadium(http_request *request, void *data) {
         buffer_puts(out, "],\"scene\":");
         scene_append(out, &scene, CAROM_SCENE_READABLE);
         buffer_puts(out, "}\n");
-        carom_scene_release(&scene);
+        carom_model_release(&scene);
     } else {
         refuse_scene(job, &error);
     }

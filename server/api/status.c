@@ -1,7 +1,7 @@
 // The JSON routes, and the two that a balancer asks.
 #include "server/api/handlers.h"
 
-#include "core/carom.h"
+#include "core/game/model.h"
 #include "protocol/json/json.h"
 #include "server/catalog.h"
 
@@ -31,7 +31,7 @@ void get_rooms(http_request *request) {
 }
 
 static void append_summary(buffer *out, const catalog_entry *entry) {
-    const carom_scene *scene = &entry->scene;
+    const carom_model *scene = &entry->scene;
     buffer_puts(out, "{\"name\":");
     json_append_string(out, entry->name);
     buffer_puts(out, ",\"title\":");

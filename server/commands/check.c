@@ -37,9 +37,9 @@ int command_check(int argc, char **argv) {
 
     int status = EXIT_SUCCESS;
     for (int i = 0; i < scenes.count; i++) {
-        carom_scene scene;
+        carom_model scene;
         if (catalog_load_argument(scenes.items[i], &scene)) {
-            carom_scene_release(&scene);
+            carom_model_release(&scene);
         } else {
             status = EXIT_FAILURE;
         }

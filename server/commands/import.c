@@ -25,13 +25,13 @@ int command_import(int argc, char **argv) {
     const char *path = options_parse(&line, argc, argv).items[0];
 
     buffer text = {0}, warnings = {0}, out = {0};
-    carom_scene scene;
+    carom_model scene;
     json_error error;
     const bool imported = scene_slurp(path, STADIUM_BYTES_MAX, &text, &error) &&
                           stadium_import(text.data, text.length, NULL, &scene, &warnings, &error);
     if (imported) {
         scene_append(&out, &scene, CAROM_SCENE_READABLE);
-        carom_scene_release(&scene);
+        carom_model_release(&scene);
     } else {
         json_error_describe(&out, &error);
     }

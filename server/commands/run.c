@@ -21,7 +21,7 @@ typedef struct run {
     int format;
     bool hits;
 
-    carom_scene scene;
+    carom_model scene;
     input_file targets;
     size_t targets_used;
     carom_game *game;
@@ -106,7 +106,7 @@ static carom_status start(run *job) {
     job->prints_to_terminal = isatty(STDOUT_FILENO);
     job->scratch = carom_scratch_create();
     if (!job->scratch) return CAROM_NO_MEMORY;
-    const carom_status status = carom_game_create(&job->scene, &job->game);
+    const carom_status status = carom_game_from_model(&job->scene, &job->game);
     if (status != CAROM_OK) return status;
 
     if (job->format == FORMAT_CSV) {
@@ -124,8 +124,8 @@ static carom_status step(run *job, int64_t tick) {
     for (; job->targets_used < job->targets.count; job->targets_used++) {
         const timed_input *next = &job->targets.items[job->targets_used];
         if (next->tick > tick) break;
-        const carom_input input = {CAROM_INPUT_TARGET, next->bat, .point = next->controls.target};
-        const carom_status status = carom_game_apply(job->game, &input);
+        const game_input input = controls_input(next->bat, &next->controls);
+        const carom_status status = carom_game_input(job->game, &input);
         if (status != CAROM_OK) return status;
     }
     carom_report report;
@@ -158,6 +158,6 @@ int command_run(int argc, char **argv) {
     carom_game_destroy(job.game);
     carom_scratch_destroy(job.scratch);
     free(job.targets.items);
-    carom_scene_release(&job.scene);
+    carom_model_release(&job.scene);
     return played ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "server/fleet/local.h"
 
 enum {
@@ -55,7 +55,7 @@ static bool update(fleet *fleet, buffer *sent) {
 }
 
 static void write_scene(const room *room, buffer *out) {
-    char *json = carom_scene_write(room->scene, CAROM_SCENE_COMPACT);
+    char *json = carom_model_write(room->scene, CAROM_SCENE_COMPACT);
     if (json) buffer_puts(out, json);
     out->failed |= !json;
     free(json);
@@ -255,7 +255,7 @@ static bool may_have_scored(const carom_report *report) {
     return false;
 }
 
-static void on_applied(void *observed, const carom_input *input) {
+static void on_applied(void *observed, const game_input *input) {
     note_game_changed(observed);
     const carom_input_type type = input->type;
     if (type == CAROM_INPUT_SCORE || type == CAROM_INPUT_RESTART || type == CAROM_INPUT_END) {

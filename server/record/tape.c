@@ -213,7 +213,7 @@ static void *on_opened(void *context, room *room) {
     return tape;
 }
 
-static void on_applied(void *observed, const carom_input *input) {
+static void on_applied(void *observed, const game_input *input) {
     tape *tape = observed;
     if (!is_running(tape)) return;
     recording_write_input(&tape->writer, input, begin_records(tape));

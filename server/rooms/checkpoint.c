@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "server/rooms/local.h"
 
 static void store_member(room_state *state, const member *member, int queue) {
@@ -73,10 +73,10 @@ static bool restore_members(room *room, const room_state *state, double hold_s, 
     return true;
 }
 
-static carom_scene *read_scene(const room_checkpoint *checkpoint, refusal *refusal) {
-    carom_scene *scene = malloc(sizeof *scene);
-    carom_scene_error error = {.cause = "out of memory"};
-    if (scene && carom_scene_read(checkpoint->scene, checkpoint->scene_size, NULL, scene, &error)) {
+static carom_model *read_scene(const room_checkpoint *checkpoint, refusal *refusal) {
+    carom_model *scene = malloc(sizeof *scene);
+    json_error error = {.cause = "out of memory"};
+    if (scene && scene_parse(checkpoint->scene, checkpoint->scene_size, NULL, scene, &error)) {
         return scene;
     }
     free(scene);
@@ -94,7 +94,7 @@ static room *restore(hub *hub, const room_checkpoint *checkpoint, const room_sta
     // end any of them.
     const bool has_space =
         hub->stats.rooms < (size_t)hub->config.limits.rooms || hub_make_space(hub, refusal);
-    carom_scene *scene = has_space ? read_scene(checkpoint, refusal) : NULL;
+    carom_model *scene = has_space ? read_scene(checkpoint, refusal) : NULL;
     if (!scene) return NULL;
     room *room = room_create(hub, &state->settings, scene, scene);
     const carom_status status =

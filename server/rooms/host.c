@@ -29,7 +29,7 @@ outcome handle_command(const call *call) {
 }
 
 outcome handle_reset(const call *call) {
-    const carom_input reset = {.type = CAROM_INPUT_RESET, .seed = call->request->seed};
+    const game_input reset = {.type = CAROM_INPUT_RESET, .seed = call->request->seed};
     const carom_status status = room_change(call->room, &reset);
     return command_check_status(status, NULL, call->refusal) ? show_result(call->room)
                                                              : OUTCOME_REFUSED;

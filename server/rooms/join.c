@@ -63,14 +63,14 @@ carom_scene_limits hub_scene_limits(const hub *hub) {
     return limits;
 }
 
-static carom_scene *read_own_scene(const hub *hub, const join_request *join, refusal *refusal) {
+static carom_model *read_own_scene(const hub *hub, const join_request *join, refusal *refusal) {
     const carom_scene_limits limits = hub_scene_limits(hub);
     if (limits.things == 0) {
         refuse(refusal, ERROR_OVER_LIMIT, "scene",
                "this server takes no scene objects, only names");
         return NULL;
     }
-    carom_scene *scene = malloc(sizeof *scene);
+    carom_model *scene = malloc(sizeof *scene);
     if (scene ? request_read_scene(join, &limits, scene, refusal) : out_of_memory(refusal))
         return scene;
     free(scene);
@@ -78,7 +78,7 @@ static carom_scene *read_own_scene(const hub *hub, const join_request *join, ref
 }
 
 /// The catalog holds only scenes that are within the limits.
-static const carom_scene *find_scene(const hub *hub, const char *name, refusal *refusal) {
+static const carom_model *find_scene(const hub *hub, const char *name, refusal *refusal) {
     const catalog_entry *entry = catalog_find(hub->config.scenes, name);
     if (entry) return &entry->scene;
     refuse(refusal, ERROR_NO_SUCH_SCENE, "scene", "there is no scene \"%s\"", name);
@@ -123,8 +123,8 @@ static room_settings settings_for(hub *hub, const join_request *join, const inqu
 static room *make_room(hub *hub, const join_request *join, const inquiry *permit,
                        refusal *refusal) {
     if (!check_load(hub, refusal)) return NULL;
-    carom_scene *own = join->scene.object ? read_own_scene(hub, join, refusal) : NULL;
-    const carom_scene *scene =
+    carom_model *own = join->scene.object ? read_own_scene(hub, join, refusal) : NULL;
+    const carom_model *scene =
         join->scene.object ? own : find_scene(hub, join->scene.name, refusal);
     if (!scene || !check_seats(join, join->clock, (int)scene->bat_count, refusal) ||
         !hub_make_space(hub, refusal)) {

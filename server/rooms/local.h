@@ -178,14 +178,14 @@ outcome send_done(const call *call, carom_id ball);
 // ---- room.c
 
 /// Takes over `own_scene`, on failure too, if `scene` is that. Observers are not told yet.
-room *room_create(hub *hub, const room_settings *settings, const carom_scene *scene,
-                  carom_scene *own_scene);
-void own_scene_destroy(carom_scene *scene);
+room *room_create(hub *hub, const room_settings *settings, const carom_model *scene,
+                  carom_model *own_scene);
+void own_scene_destroy(carom_model *scene);
 void room_open(room *room);
-carom_status room_apply(room *room, const carom_input *input);
+carom_status room_apply(room *room, const game_input *input);
 
 /// Applies an input from outside the play, such as a command or a restart, and lets everyone know.
-carom_status room_change(room *room, const carom_input *input);
+carom_status room_change(room *room, const game_input *input);
 void room_step(room *room);
 
 // ---- clock.c

@@ -5,8 +5,8 @@
 #include "server/log.h"
 #include "server/rooms/local.h"
 
-void own_scene_destroy(carom_scene *scene) {
-    if (scene) carom_scene_release(scene);
+void own_scene_destroy(carom_model *scene) {
+    if (scene) carom_model_release(scene);
     free(scene);
 }
 
@@ -20,8 +20,8 @@ static void room_free(room *room) {
     free(room);
 }
 
-room *room_create(hub *hub, const room_settings *settings, const carom_scene *scene,
-                  carom_scene *own_scene) {
+room *room_create(hub *hub, const room_settings *settings, const carom_model *scene,
+                  carom_model *own_scene) {
     room *room = malloc(sizeof *room);
     if (!room) {
         own_scene_destroy(own_scene);
@@ -45,7 +45,7 @@ room *room_create(hub *hub, const room_settings *settings, const carom_scene *sc
     };
     TAILQ_INIT(&room->members);
     TAILQ_INIT(&room->queue);
-    if (!room->seats || !room->acks || carom_game_create(scene, &room->game) != CAROM_OK ||
+    if (!room->seats || !room->acks || carom_game_from_model(scene, &room->game) != CAROM_OK ||
         !hub_add_room(hub, room)) {
         room_free(room);
         return NULL;
@@ -106,15 +106,15 @@ room_summary room_summarize(const room *room) {
 
 // ---- Inputs and steps
 
-carom_status room_apply(room *room, const carom_input *input) {
-    const carom_status status = carom_game_apply(room->game, input);
+carom_status room_apply(room *room, const game_input *input) {
+    const carom_status status = carom_game_input(room->game, input);
     if (status != CAROM_OK) return status;
     ROOM_NOTIFY(room, applied, input);
-    if (input->type != CAROM_INPUT_TARGET) watch_match(room);
+    if (input->type != CAROM_INPUT_TARGET && input->type != CAROM_INPUT_CONTROLS) watch_match(room);
     return CAROM_OK;
 }
 
-static void start_afresh(room *room, const carom_input *input) {
+static void start_afresh(room *room, const game_input *input) {
     if (input->type == CAROM_INPUT_RESET) {
         // The same seed gives the same episode, so the bots start afresh too.
         room_clear_inputs(room);
@@ -130,7 +130,7 @@ static void start_afresh(room *room, const carom_input *input) {
     subscriptions_note_reset(room);
 }
 
-carom_status room_change(room *room, const carom_input *input) {
+carom_status room_change(room *room, const game_input *input) {
     const carom_status status = room_apply(room, input);
     if (status != CAROM_OK) return status;
     if (input->type == CAROM_INPUT_RESTART || input->type == CAROM_INPUT_RESET)
@@ -140,8 +140,9 @@ carom_status room_change(room *room, const carom_input *input) {
     return CAROM_OK;
 }
 
-static void steer(room *room, carom_id bat, carom_vec2 target) {
-    room_apply(room, &(carom_input){.type = CAROM_INPUT_TARGET, .id = bat, .point = target});
+static void steer(room *room, carom_id bat, carom_controls controls) {
+    const game_input input = controls_input(bat, &controls);
+    room_apply(room, &input);
 }
 
 /// Returns whether anybody is waiting to see the result.
@@ -149,9 +150,9 @@ static bool steer_bats(room *room) {
     bool awaited = !room_is_lockstep(room);
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         seat *seat = &room->seats[bat];
-        if (seat->bot) steer(room, bat, carom_bot_play(seat->bot, room->game));
+        if (seat->bot) steer(room, bat, controls_toward(carom_bot_play(seat->bot, room->game)));
         if (!seat->has_input) continue;
-        steer(room, bat, seat->input.controls.target);
+        steer(room, bat, seat->input.controls);
         if (seat->input.seq >= 0) room->acks[bat] = seat->input.seq;
         if (room_is_lockstep(room)) {
             awaited |= lockstep_pop(seat);

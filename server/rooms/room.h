@@ -61,8 +61,8 @@ typedef struct cached_text {
 struct room {
     hub *hub;
     room_settings settings;
-    carom_scene *own_scene; ///< NULL if the scene is the catalog's.
-    const carom_scene *scene;
+    carom_model *own_scene; ///< NULL if the scene is the catalog's.
+    const carom_model *scene;
     carom_game *game;
     seat *seats;
     int64_t *acks;
@@ -118,7 +118,7 @@ typedef enum room_end {
 typedef struct room_observer {
     void *context;
     void *(*opened)(void *context, room *room);
-    void (*applied)(void *observed, const carom_input *input);
+    void (*applied)(void *observed, const game_input *input);
     void (*stepped)(void *observed, const carom_report *report);
     void (*state_changed)(void *observed); ///< room_write_state would give something new.
     void (*closed)(void *observed, room_end end);

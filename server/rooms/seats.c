@@ -4,7 +4,7 @@
 /// How long the result of a match shows before the next starts by itself.
 static const uint64_t INTERMISSION_NS = 5 * NS_PER_S;
 
-static const carom_input RESTART = {.type = CAROM_INPUT_RESTART};
+static const game_input RESTART = {.type = CAROM_INPUT_RESTART};
 
 /// Without match rules nothing is at stake, so a dropped player's seat goes to whoever needs it.
 static bool can_be_taken(const room *room, const seat *seat) {
@@ -130,8 +130,8 @@ void room_seat_bots(room *room, uint64_t seed) {
         seat *seat = &room->seats[bat];
         if (seat->member || seat->bot) continue;
         // If there is no memory for a bot, its seat stays empty.
-        carom_bot_create(room->scene, bat, (carom_strength)strength, seed + (uint64_t)bat,
-                         &seat->bot);
+        carom_bot_from_model(room->scene, bat, (carom_strength)strength, seed + (uint64_t)bat,
+                             &seat->bot);
     }
 }
 
@@ -142,7 +142,7 @@ static void show_bats(room *room) {
         const seat *seat = &room->seats[bat];
         const bool present = seat->bot || (seat->member && (seat->member->client || play_waits));
         if (present != carom_game_bat_is_seated(room->game, bat)) {
-            room_apply(room, &(carom_input){.type = CAROM_INPUT_PRESENT, .id = bat, .on = present});
+            room_apply(room, &(game_input){.type = CAROM_INPUT_PRESENT, .id = bat, .on = present});
         }
     }
 }

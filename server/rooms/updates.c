@@ -4,7 +4,7 @@
 // one message, and a slow reader gets only the latest.
 #include <stdlib.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "server/rooms/local.h"
 
 /// How many of those who watch are named in the roster.
@@ -74,11 +74,11 @@ static void write_roster(const room *room, buffer *out) {
 }
 
 static void write_scene(const room *room, buffer *out) {
-    carom_scene scene;
+    carom_model scene;
     char *json = NULL;
-    if (carom_game_describe(room->game, &scene) == CAROM_OK) {
-        json = carom_scene_write(&scene, CAROM_SCENE_COMPACT);
-        carom_scene_release(&scene);
+    if (carom_game_describe_model(room->game, &scene) == CAROM_OK) {
+        json = carom_model_write(&scene, CAROM_SCENE_COMPACT);
+        carom_model_release(&scene);
     }
     out->failed = !json;
     if (json) buffer_puts(out, json);

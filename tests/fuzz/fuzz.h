@@ -2,7 +2,7 @@
 #ifndef CAROM_FUZZ_H
 #define CAROM_FUZZ_H
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "server/catalog.h"
 #include "server/rooms/hub.h"
 
@@ -55,23 +55,23 @@ static inline void play(carom_game *game, int ticks) {
 }
 
 /// A scene that was accepted must run, and must come through being written and read unchanged.
-static inline void exercise_scene(const carom_scene *scene) {
+static inline void exercise_scene(const carom_model *scene) {
     carom_game *game;
-    REQUIRE(carom_game_create(scene, &game) == CAROM_OK);
+    REQUIRE(carom_game_from_model(scene, &game) == CAROM_OK);
     play(game, 3);
     carom_game_destroy(game);
 
-    char *text = carom_scene_write(scene, CAROM_SCENE_COMPACT);
-    carom_scene again;
-    carom_scene_error error;
-    const bool readable = carom_scene_read(text, strlen(text), NULL, &again, &error);
+    char *text = carom_model_write(scene, CAROM_SCENE_COMPACT);
+    carom_model again;
+    json_error error;
+    const bool readable = scene_parse(text, strlen(text), NULL, &again, &error);
     if (!readable) fprintf(stderr, "%s\n%s: %s\n", text, error.place, error.cause);
     REQUIRE(readable);
-    char *text_again = carom_scene_write(&again, CAROM_SCENE_COMPACT);
+    char *text_again = carom_model_write(&again, CAROM_SCENE_COMPACT);
     REQUIRE(strcmp(text, text_again) == 0);
     free(text_again);
     free(text);
-    carom_scene_release(&again);
+    carom_model_release(&again);
 }
 
 #endif

@@ -19,10 +19,10 @@ static void try_snapshot(carom_game *game, const uint8_t *bytes, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size == 0) return 0;
     const catalog *scenes = built_in_scenes();
-    const carom_scene *scene = &catalog_at(scenes, (data[0] >> 1) % catalog_count(scenes))->scene;
+    const carom_model *scene = &catalog_at(scenes, (data[0] >> 1) % catalog_count(scenes))->scene;
     if (scene->ball_count > 20) return 0;
     carom_game *game;
-    REQUIRE(carom_game_create(scene, &game) == CAROM_OK);
+    REQUIRE(carom_game_from_model(scene, &game) == CAROM_OK);
     play(game, 2);
 
     uint8_t bytes[SNAPSHOT_MAX_BYTES] = {0};

@@ -4,12 +4,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const carom_scene_limits limits = small_scene_limits();
-    carom_scene scene;
+    carom_model scene;
     buffer warnings = {0};
     json_error error = {0};
     if (stadium_import((const char *)data, size, &limits, &scene, &warnings, &error)) {
         exercise_scene(&scene);
-        carom_scene_release(&scene);
+        carom_model_release(&scene);
     } else {
         REQUIRE(*error.cause);
     }

@@ -82,13 +82,13 @@ static void a_missing_directory_is_an_error(void **state) {
 
 static void an_argument_is_a_file_or_a_name(void **state) {
     (void)state;
-    carom_scene scene;
+    carom_model scene;
     assert_true(catalog_load_argument("classic", &scene));
     assert_int_equal(scene.world.solver, CAROM_SOLVER_DISCRETE);
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
     assert_true(catalog_load_argument(path_of(2), &scene));
     assert_true(scene.world.size.x == 600);
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
     assert_false(catalog_load_argument("no-such-scene", &scene));
 }
 

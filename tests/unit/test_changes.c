@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "protocol/wire/state.h"
 
 enum { IDS_MAX = 1024, READERS = 4 };
@@ -23,7 +23,7 @@ typedef struct reader {
 } reader;
 
 typedef struct rig {
-    carom_scene scene;
+    carom_model scene;
     carom_game *game;
     carom_scratch *scratch;
     state_stream *changes, *exact, *full;
@@ -121,11 +121,11 @@ static void step(rig *r) {
 /// Takes over `json`, and has one reader from the start.
 static rig *start(buffer *json, double quantum) {
     rig *r = calloc(1, sizeof *r);
-    carom_scene_error error;
-    if (!carom_scene_read(json->data, json->length, NULL, &r->scene, &error)) {
+    json_error error;
+    if (!scene_parse(json->data, json->length, NULL, &r->scene, &error)) {
         fail_msg("%s: %s", error.place, error.cause);
     }
-    assert_int_equal(carom_game_create(&r->scene, &r->game), CAROM_OK);
+    assert_int_equal(carom_game_from_model(&r->scene, &r->game), CAROM_OK);
     r->scratch = carom_scratch_create();
     r->changes = state_stream_create(&r->scene, STATE_CHANGES, false);
     r->exact = state_stream_create(&r->scene, STATE_EXACT, false);
@@ -165,7 +165,7 @@ static void stop(rig *r) {
     state_stream_destroy(r->full);
     carom_scratch_destroy(r->scratch);
     carom_game_destroy(r->game);
-    carom_scene_release(&r->scene);
+    carom_model_release(&r->scene);
     buffer_release(&r->text);
     free(r);
 }
@@ -235,16 +235,16 @@ static void meddle(rig *r) {
     };
     const carom_world *world = carom_game_world(r->game);
     const int count = (int)carom_world_ball_count(world);
-    carom_scene_ball ball = carom_scene_ball_defaults();
+    model_ball ball = carom_model_ball_defaults();
     ball.body.radius = 8;
     ball.body.position = carom_vec(20 + pick(r, 260), 20 + pick(r, 160));
     ball.body.velocity = carom_vec(pick(r, 400) - 200, pick(r, 400) - 200);
-    carom_input input = {types[pick(r, pick(r, 8) == 0 ? 8 : 7)], .point = ball.body.position,
-                         .velocity = ball.body.velocity, .ball = &ball};
+    game_input input = {types[pick(r, pick(r, 8) == 0 ? 8 : 7)], .point = ball.body.position,
+                        .velocity = ball.body.velocity, .ball = &ball};
     if (input.type != CAROM_INPUT_TARGET && count > 0) {
         input.id = carom_world_ball_at(world, (size_t)pick(r, count)).id;
     }
-    carom_game_apply(r->game, &input);
+    carom_game_input(r->game, &input);
 }
 
 static void everyone_stays_right_through_joins_skips_and_changes(void **state) {

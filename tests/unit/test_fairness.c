@@ -23,7 +23,7 @@ static void *on_opened(void *context, room *room) {
     return room->settings.name[0] == 'c' ? room : NULL;
 }
 
-static void on_applied(void *room, const carom_input *input) {
+static void on_applied(void *room, const game_input *input) {
     (void)room;
     if (input->type != CAROM_INPUT_TARGET) fake.now_ns += input_cost_ns;
 }

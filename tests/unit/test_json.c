@@ -16,9 +16,9 @@
 #include "protocol/scene/scene.h"
 
 // A scene's title and attraction show what a string and a number were read as.
-static carom_scene parse_scene(const char *text, json_dialect dialect) {
+static carom_model parse_scene(const char *text, json_dialect dialect) {
     json_error error = {0};
-    carom_scene scene = {0};
+    carom_model scene = {0};
     struct cJSON *root = json_parse(text, strlen(text), dialect, 8, &error);
     if (!root || !scene_from_json(root, NULL, &scene, &error))
         fail_msg("%s: %s", text, error.cause);
@@ -90,7 +90,7 @@ static void places_count_lines_and_characters(void **state) {
 
 static void lenient_reads_files_as_people_save_them(void **state) {
     (void)state;
-    const carom_scene scene =
+    const carom_model scene =
         parse_scene("\xef\xbb\xbf// A table \xe9\r\n{\"size\": [2, 3, /**/],\r\n"
                     "\"title\": \"a // b /* c */,] \\ud83c\\udfd3\",} // end",
                     JSON_LENIENT);
@@ -100,7 +100,7 @@ static void lenient_reads_files_as_people_save_them(void **state) {
 
 static void json5_reads_its_spellings(void **state) {
     (void)state;
-    const carom_scene scene =
+    const carom_model scene =
         parse_scene("{size:\xc2\xa0[0x1F, 5.], gravity: [-.5, +1e2], attraction: 010, $schema: '',"
                     "title: 'it\\'s \"\\x41\"\\\n\\q\t\xff'}",
                     JSON_5);

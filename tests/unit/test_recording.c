@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-enum { TICKS = 90, ALL_INPUTS = CAROM_INPUT_END + 1 };
+enum { TICKS = 90, ALL_INPUTS = CAROM_INPUT_CONTROLS + 1 };
 
 static const char SCENE[] =
     "{\"size\":[400,200],\"teams\":[{\"name\":\"a\"},{\"name\":\"b\"}],"
@@ -20,8 +20,8 @@ static const char SCENE[] =
 static const char ROOM_TEXT[] = "{\"settings\":{\"room\":\"r\",\"bots\":\"none\"}}";
 static const span ROOM = {ROOM_TEXT, sizeof ROOM_TEXT - 1};
 
-static carom_scene_ball added_ball;
-static const carom_input INPUTS[ALL_INPUTS] = {
+static model_ball added_ball;
+static const game_input INPUTS[ALL_INPUTS] = {
     {CAROM_INPUT_TARGET, .id = 0, .point = {0.1, -0.0}},
     {CAROM_INPUT_PRESENT, .id = 0, .on = true},
     {CAROM_INPUT_RESTART, .id = 0},
@@ -33,6 +33,7 @@ static const carom_input INPUTS[ALL_INPUTS] = {
     {CAROM_INPUT_GRAVITY, .point = {1, 98.1}},
     {CAROM_INPUT_SCORE, .id = 0, .score = INT32_MIN},
     {CAROM_INPUT_END, .id = CAROM_NO_TEAM},
+    {CAROM_INPUT_CONTROLS, .controls = {sizeof(carom_controls), CONTROLS_KNOWN, {7, 8}, 1, 301}},
 };
 
 // One recording, which the tests share.
@@ -40,8 +41,8 @@ static buffer file;
 static uint64_t hashes[TICKS + 1];
 static size_t tick_ends[TICKS + 1]; ///< How many bytes it takes to play each tick.
 
-static void apply(carom_game *game, recording_writer *writer, const carom_input *input) {
-    assert_int_equal(carom_game_apply(game, input), CAROM_OK);
+static void apply(carom_game *game, recording_writer *writer, const game_input *input) {
+    assert_int_equal(carom_game_input(game, input), CAROM_OK);
     recording_write_input(writer, input, &file);
 }
 
@@ -59,24 +60,24 @@ static void find_tick_ends(void) {
 
 static int make_recording(void **state) {
     (void)state;
-    added_ball = carom_scene_ball_defaults();
-    added_ball.body =
-        (carom_ball_def){{90, 90}, {1, 2}, 3, INFINITY, {4, 5}, 0.6, 0.7, 80, {9, 10}};
+    added_ball = carom_model_ball_defaults();
+    added_ball.body = carom_ball_import(
+        &(carom_ball_def){{90, 90}, {1, 2}, 3, INFINITY, {4, 5}, 0.6, 0.7, 80, {9, 10}});
     added_ball.scores = false;
     strcpy(added_ball.color, "#12345678");
 
-    carom_scene scene;
-    carom_scene_error error;
+    carom_model scene;
+    json_error error;
     carom_game *game = NULL;
     carom_scratch *scratch = carom_scratch_create();
-    assert_true(carom_scene_read(SCENE, strlen(SCENE), NULL, &scene, &error));
-    assert_int_equal(carom_game_create(&scene, &game), CAROM_OK);
+    assert_true(scene_parse(SCENE, strlen(SCENE), NULL, &scene, &error));
+    assert_int_equal(carom_game_from_model(&scene, &game), CAROM_OK);
     recording_writer writer = {.game = game};
     const record_head head = {.format = RECORDING_FORMAT, .physics = CAROM_PHYSICS_REVISION};
     recording_write_start(&writer, head, ROOM, &file);
     hashes[0] = carom_game_hash(game);
     for (int tick = 1; tick <= TICKS; tick++) {
-        apply(game, &writer, &(carom_input){CAROM_INPUT_TARGET, .point = {50 + tick / 7.0, 30}});
+        apply(game, &writer, &(game_input){CAROM_INPUT_TARGET, .point = {50 + tick / 7.0, 30}});
         if (tick % 8 == 0) apply(game, &writer, &INPUTS[tick / 8 - 1]);
         carom_report report;
         assert_int_equal(carom_game_step(game, scratch, false, &report), CAROM_OK);
@@ -89,7 +90,7 @@ static int make_recording(void **state) {
     recording_writer_release(&writer);
     carom_game_destroy(game);
     carom_scratch_destroy(scratch);
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
     return 0;
 }
 
@@ -151,13 +152,13 @@ static void a_damaged_byte_is_found_and_what_comes_before_it_plays(void **state)
 static void every_input_reads_back_as_it_was(void **state) {
     (void)state;
     for (int type = 0; type < ALL_INPUTS; type++) {
-        const carom_input *given = &INPUTS[type];
+        const game_input *given = &INPUTS[type];
         buffer bytes = {0};
         record_put_input(&bytes, given);
         span rest = span_of(&bytes);
         record stored;
-        carom_input read;
-        carom_scene_ball ball;
+        game_input read;
+        model_ball ball;
         assert_int_equal(record_take(&rest, &stored), RECORD_READ);
         assert_true(record_read_input(stored.body, &read, &ball));
         assert_int_equal(read.type, type);
@@ -165,6 +166,7 @@ static void every_input_reads_back_as_it_was(void **state) {
         assert_int_equal(read.seed, given->seed);
         assert_memory_equal(&read.point, &given->point, sizeof read.point);
         assert_memory_equal(&read.velocity, &given->velocity, sizeof read.velocity);
+        assert_memory_equal(&read.controls, &given->controls, sizeof read.controls);
         if (given->ball) {
             assert_memory_equal(&ball.body, &added_ball.body, sizeof ball.body);
             assert_string_equal(ball.color, added_ball.color);

@@ -14,20 +14,20 @@
 #define BALL "{'x':5,'y':5,'radius':1"
 
 /// Reads a scene of size 10 by 10 with these further members, where ' stands for ".
-static bool read_with(const char *members, const carom_scene_limits *limits, carom_scene *scene,
-                      carom_scene_error *error) {
+static bool read_with(const char *members, const carom_scene_limits *limits, carom_model *scene,
+                      json_error *error) {
     buffer text = {0};
     buffer_printf(&text, "{'size':[10,10],%s}", members);
     for (char *c = text.data; (c = strchr(c, '\''));) *c = '"';
-    const bool read = carom_scene_read(text.data, text.length, limits, scene, error);
+    const bool read = scene_parse(text.data, text.length, limits, scene, error);
     buffer_release(&text);
     return read;
 }
 
 static void expect_refusals(const char *const cases[][3], size_t count) {
     for (size_t i = 0; i < count; i++) {
-        carom_scene scene;
-        carom_scene_error error;
+        carom_model scene;
+        json_error error;
         if (read_with(cases[i][0], NULL, &scene, &error)) fail_msg("accepted: %s", cases[i][0]);
         if (strcmp(error.place, cases[i][1]) != 0 || !strstr(error.cause, cases[i][2])) {
             fail_msg("%s gave %s: %s", cases[i][0], error.place, error.cause);
@@ -98,10 +98,10 @@ static void fair_starts_are_accepted(void **state) {
         "'$schema':'scene.schema.json'",
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        carom_scene scene;
-        carom_scene_error error;
+        carom_model scene;
+        json_error error;
         if (!read_with(cases[i], NULL, &scene, &error)) fail_msg("%s: %s", cases[i], error.cause);
-        carom_scene_release(&scene);
+        carom_model_release(&scene);
     }
 }
 
@@ -115,29 +115,29 @@ static void limits_are_kept(void **state) {
         {"'attraction':1,'balls':[0,0]", "limit of 1"},
         {"'tick_rate':101", "limit of 100"},
     };
-    carom_scene scene;
-    carom_scene_error error;
+    carom_model scene;
+    json_error error;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_false(read_with(cases[i][0], &limits, &scene, &error));
         assert_true(error.over_limit);
         assert_non_null(strstr(error.cause, cases[i][1]));
     }
-    assert_false(carom_scene_read_file(EVERY_KEY, &limits, &scene, &error));
+    assert_false(scene_parse_file(EVERY_KEY, &limits, &scene, &error));
     assert_string_equal(error.cause, "longer than the limit of 200 bytes");
-    assert_false(carom_scene_read_file("/dev/zero", &limits, &scene, &error));
+    assert_false(scene_parse_file("/dev/zero", &limits, &scene, &error));
     assert_true(error.over_limit);
-    assert_false(carom_scene_read_file("tests", NULL, &scene, &error));
+    assert_false(scene_parse_file("tests", NULL, &scene, &error));
     assert_string_equal(error.cause, "cannot be read: Is a directory");
 }
 
 static void the_wire_form_has_what_clients_rely_on(void **state) {
     (void)state;
-    carom_scene scene;
-    carom_scene_error error;
+    carom_model scene;
+    json_error error;
     assert_true(read_with("'goals':[{'from':[1,1],'to':[1,2],'team':'b'}],'balls':[" BALL "}],"
                           "'bats':[{'x':2,'y':2,'radius':1,'team':'a'}]",
                           NULL, &scene, &error));
-    char *text = carom_scene_write(&scene, CAROM_SCENE_COMPACT);
+    char *text = carom_model_write(&scene, CAROM_SCENE_COMPACT);
     for (char *c = text; (c = strchr(c, '"'));) *c = '\'';
     assert_string_equal(text, "{'carom':1,'size':[10,10],'border':true,'tick_rate':60,"
                               "'teams':[{'name':'a'},{'name':'b'}],"
@@ -145,17 +145,17 @@ static void the_wire_form_has_what_clients_rely_on(void **state) {
                               "'bats':[{'x':2,'y':2,'radius':1,'team':'a'}],'walls':[],"
                               "'goals':[{'from':[1,1],'to':[1,2],'team':'b'}]}");
     free(text);
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
 }
 
 static void every_key_survives_writing(void **state) {
     (void)state;
-    carom_scene first, second;
-    carom_scene_error error;
-    if (!carom_scene_read_file(EVERY_KEY, NULL, &first, &error)) fail_msg("%s", error.cause);
-    char *compact = carom_scene_write(&first, CAROM_SCENE_COMPACT);
-    assert_true(carom_scene_read(compact, strlen(compact), NULL, &second, &error));
-    char *readable = carom_scene_write(&second, CAROM_SCENE_READABLE);
+    carom_model first, second;
+    json_error error;
+    if (!scene_parse_file(EVERY_KEY, NULL, &first, &error)) fail_msg("%s", error.cause);
+    char *compact = carom_model_write(&first, CAROM_SCENE_COMPACT);
+    assert_true(scene_parse(compact, strlen(compact), NULL, &second, &error));
+    char *readable = carom_model_write(&second, CAROM_SCENE_READABLE);
 
     buffer file = {0};
     json_error cause;
@@ -169,11 +169,11 @@ static void every_key_survives_writing(void **state) {
     buffer_release(&file);
     free(compact);
     free(readable);
-    carom_scene_release(&first);
-    carom_scene_release(&second);
+    carom_model_release(&first);
+    carom_model_release(&second);
 }
 
-static bool read_ball(const carom_scene *scene, const char *text, carom_scene_ball *ball,
+static bool read_ball(const carom_model *scene, const char *text, model_ball *ball,
                       json_error *error) {
     struct cJSON *value = json_parse(text, strlen(text), JSON_5, 4, error);
     const bool read = scene_ball_from_json(value, scene, ball, error);
@@ -183,16 +183,16 @@ static bool read_ball(const carom_scene *scene, const char *text, carom_scene_ba
 
 static void an_added_ball_may_name_the_scenes_layers(void **state) {
     (void)state;
-    carom_scene scene;
-    carom_scene_error refusal;
-    assert_true(carom_scene_read_file(EVERY_KEY, NULL, &scene, &refusal));
-    carom_scene_ball ball;
+    carom_model scene;
+    json_error refusal;
+    assert_true(scene_parse_file(EVERY_KEY, NULL, &scene, &refusal));
+    model_ball ball;
     json_error error;
     assert_true(read_ball(&scene, BALL ",group:['puck']}", &ball, &error));
     assert_true(ball.body.layers.group == 2 && ball.body.mass == 1 && ball.scores);
     assert_false(read_ball(&scene, BALL ",group:['new']}", &ball, &error));
     assert_string_equal(error.place, "ball.group[0]");
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
 }
 
 static void names_run_out_with_a_reason(void **state) {
@@ -222,13 +222,13 @@ static void long_lists_are_read_whole(void **state) {
     for (int i = 0; i < 3000; i++) buffer_printf(&members, "{'x':%d,'y':0,'radius':1},", 2 * i);
     buffer_puts(&members, "  ]");
 
-    carom_scene scene;
-    carom_scene_error error;
+    carom_model scene;
+    json_error error;
     assert_true(read_with(members.data, NULL, &scene, &error));
     assert_true(scene.wall_count == 1500 && scene.walls[1499].body.from.x == 1499);
     assert_true(scene.ball_count == 3000 && scene.balls[2999].body.position.x == 5998);
     assert_string_equal(scene.title, "between");
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
 
     members.data[members.length - 2] = '7';
     const char *const cases[][3] = {{members.data, "balls[3000]", "an object, not a number"}};

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "tests/support/fake_hub.h"
 
 enum { ACTORS = 10, MOVES = 2500, ROOMS_MAX = 4 };
@@ -44,12 +44,12 @@ static unsigned pick(unsigned count) {
 static void *twin_opened(void *context, room *room) {
     (void)context;
     carom_game *twin = NULL;
-    CHECK(carom_game_create(room->scene, &twin) == CAROM_OK);
+    CHECK(carom_game_from_model(room->scene, &twin) == CAROM_OK);
     return twin;
 }
 
-static void twin_applied(void *twin, const carom_input *input) {
-    CHECK(carom_game_apply(twin, input) == CAROM_OK);
+static void twin_applied(void *twin, const game_input *input) {
+    CHECK(carom_game_input(twin, input) == CAROM_OK);
 }
 
 static void twin_stepped(void *twin, const carom_report *report) {
@@ -102,7 +102,7 @@ static void check_checkpoint(const room *room) {
     static char snapshot[1 << 16];
     buffer state = {0}, again = {0};
     room_write_state(room, &state);
-    char *scene = carom_scene_write(room->scene, CAROM_SCENE_COMPACT);
+    char *scene = carom_model_write(room->scene, CAROM_SCENE_COMPACT);
     const room_checkpoint checkpoint = {
         state.data,   scene,         snapshot,
         state.length, strlen(scene), carom_game_snapshot(room->game, snapshot, sizeof snapshot)};

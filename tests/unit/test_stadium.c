@@ -15,12 +15,12 @@
 #define MEADOW "tests/data/stadiums/meadow.hbs"
 
 // The latest import, which the next one replaces.
-static carom_scene scene;
+static carom_model scene;
 static buffer warnings;
 
 static int release(void **state) {
     (void)state;
-    carom_scene_release(&scene);
+    carom_model_release(&scene);
     buffer_release(&warnings);
     return 0;
 }
@@ -96,7 +96,7 @@ static void curves_become_arcs(void **state) {
     import("vertexes:[{x:0,y:100},{x:100,y:100}],segments:[{v0:0,v1:1,curve:90,bias:5},"
            "{v0:0,v1:1,curve:-90,bias:5},{v0:0,v1:1,curve:-90,curveF:1},{v0:0,v1:1,curve:270},"
            "{v0:0,v1:1,curve:9,bias:-1},{v0:0,v1:1,curve:340}]");
-    const carom_scene_wall *walls = scene.walls;
+    const model_wall *walls = scene.walls;
     expect_point(walls[0].body.through, 450, 300 - 20.71);
     expect_point(walls[1].body.through, 450, 300 + 20.71);
     expect_point(walls[2].body.through, 450, 300 - 20.71);
@@ -113,7 +113,7 @@ static void ticks_become_seconds(void **state) {
     (void)state;
     import("ballPhysics:'disc0',discs:[{speed:['2',-1],gravity:[0,.1],invMass:.5,bCoef:2,"
            "color:[255,128,0],radius:null,trait:'t'}],traits:{t:{radius:7,bCoef:1}}");
-    const carom_ball_def *ball = &scene.balls[0].body;
+    const ball_definition *ball = &scene.balls[0].body;
     expect_point(ball->velocity, 120, -60);
     expect_point(ball->force, 0, 720);
     assert_true(ball->mass == 2 && ball->radius == 7 && ball->restitution == 2);
@@ -247,7 +247,7 @@ static void a_bias_stops_the_ball_from_one_side(void **state) {
         import(members);
         carom_game *game;
         carom_report report;
-        assert_int_equal(carom_game_create(&scene, &game), CAROM_OK);
+        assert_int_equal(carom_game_from_model(&scene, &game), CAROM_OK);
         for (int tick = 0; tick < 20; tick++) carom_game_step(game, scratch, false, &report);
         const bool stopped = carom_world_ball_at(carom_game_world(game), 0).velocity.y < 0;
         if (stopped != cases[i].stops) fail_msg("%s", cases[i].segment);
@@ -259,7 +259,7 @@ static void a_bias_stops_the_ball_from_one_side(void **state) {
 static void unreadable_files_say_where(void **state) {
     (void)state;
     json_error error;
-    carom_scene none;
+    carom_model none;
     const char *text = "{\n  name: 'a'\n  width: 1}";
     assert_false(stadium_import(text, strlen(text), NULL, &none, &warnings, &error));
     assert_true(error.line == 3 && error.column == 3);
@@ -327,14 +327,14 @@ static void chase_the_ball(const char *stadium) {
     carom_game *game;
     carom_scratch *scratch = carom_scratch_create();
     scene.has_rules = false;
-    assert_int_equal(carom_game_create(&scene, &game), CAROM_OK);
+    assert_int_equal(carom_game_from_model(&scene, &game), CAROM_OK);
     for (int tick = 0; tick < 30; tick++) {
         const carom_vec2 at = carom_world_ball_at(carom_game_world(game), 0).position;
         if (!(at.x > 0 && at.y > 0 && at.x < scene.world.size.x && at.y < scene.world.size.y)) {
             fail_msg("the ball is at (%g, %g) in %s", at.x, at.y, stadium);
         }
         for (carom_id bat = 0; bat < 2; bat++) {
-            carom_game_apply(game, &(carom_input){CAROM_INPUT_TARGET, bat, .point = at});
+            carom_game_input(game, &(game_input){CAROM_INPUT_TARGET, bat, .point = at});
         }
         carom_report report;
         assert_int_equal(carom_game_step(game, scratch, false, &report), CAROM_OK);
@@ -365,16 +365,16 @@ static void bots_score_and_the_ball_stays_on_the_pitch(void **state) {
     carom_game *game;
     carom_bot *bots[2];
     carom_scratch *scratch = carom_scratch_create();
-    assert_int_equal(carom_game_create(&scene, &game), CAROM_OK);
-    assert_int_equal(carom_bot_create(&scene, 0, CAROM_BOT_HARD, 1, &bots[0]), CAROM_OK);
-    assert_int_equal(carom_bot_create(&scene, 1, CAROM_BOT_EASY, 2, &bots[1]), CAROM_OK);
+    assert_int_equal(carom_game_from_model(&scene, &game), CAROM_OK);
+    assert_int_equal(carom_bot_from_model(&scene, 0, CAROM_BOT_HARD, 1, &bots[0]), CAROM_OK);
+    assert_int_equal(carom_bot_from_model(&scene, 1, CAROM_BOT_EASY, 2, &bots[1]), CAROM_OK);
 
     carom_match match = carom_game_match(game);
     for (int tick = 0; tick < 60 * 180 && match.score[0] + match.score[1] < 2; tick++) {
         for (carom_id bat = 0; bat < 2; bat++) {
-            const carom_input input = {CAROM_INPUT_TARGET, bat,
-                                       .point = carom_bot_play(bots[bat], game)};
-            assert_int_equal(carom_game_apply(game, &input), CAROM_OK);
+            const game_input input = {CAROM_INPUT_TARGET, bat,
+                                      .point = carom_bot_play(bots[bat], game)};
+            assert_int_equal(carom_game_input(game, &input), CAROM_OK);
         }
         carom_report report;
         assert_int_equal(carom_game_step(game, scratch, false, &report), CAROM_OK);

@@ -9,11 +9,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 #include "protocol/wire/state.h"
 
 typedef struct fixture {
-    carom_scene scene;
+    carom_model scene;
     carom_game *game;
     state_stream *stream;
     buffer out;
@@ -32,9 +32,9 @@ static const carom_report both = {&goal, 1, {&hit, 1}};
 
 static void start(fixture *f, state_format format, bool hits) {
     *f = (fixture){0};
-    carom_scene_error error;
-    assert_true(carom_scene_read(TABLE, sizeof TABLE - 1, NULL, &f->scene, &error));
-    assert_int_equal(carom_game_create(&f->scene, &f->game), CAROM_OK);
+    json_error error;
+    assert_true(scene_parse(TABLE, sizeof TABLE - 1, NULL, &f->scene, &error));
+    assert_int_equal(carom_game_from_model(&f->scene, &f->game), CAROM_OK);
     f->stream = state_stream_create(&f->scene, format, hits);
     assert_non_null(f->stream);
 }
@@ -42,7 +42,7 @@ static void start(fixture *f, state_format format, bool hits) {
 static void stop(fixture *f) {
     state_stream_destroy(f->stream);
     carom_game_destroy(f->game);
-    carom_scene_release(&f->scene);
+    carom_model_release(&f->scene);
     buffer_release(&f->out);
 }
 
@@ -63,7 +63,7 @@ static void a_rounded_state_is_as_documented(void **state) {
     (void)state;
     fixture f;
     start(&f, STATE_ROUNDED, false);
-    carom_game_apply(f.game, &(carom_input){CAROM_INPUT_PRESENT, 1, .on = false});
+    carom_game_input(f.game, &(game_input){CAROM_INPUT_PRESENT, 1, .on = false});
     assert_string_equal(next(&f, (int64_t[]){7, STATE_NO_ACK}),
                         "{\"type\":\"state\",\"tick\":0,"
                         "\"balls\":[{\"id\":0,\"x\":400,\"y\":300,\"vx\":0.1,\"vy\":0}],"
@@ -88,7 +88,7 @@ static void an_ended_game_shows_its_match(void **state) {
     (void)state;
     fixture f;
     start(&f, STATE_ROUNDED, false);
-    carom_game_apply(f.game, &(carom_input){CAROM_INPUT_END, .id = 0});
+    carom_game_input(f.game, &(game_input){CAROM_INPUT_END, .id = 0});
     assert_non_null(strstr(next(&f, NULL),
                            "\"match\":{\"phase\":\"over\",\"clock\":0,\"winner\":\"\\\"A\\\"\"}"));
     stop(&f);

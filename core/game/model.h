@@ -1,0 +1,94 @@
+// The engine's own scenes and inputs. The structs of carom.h lie in other people's programs and can
+// never change; these have the same members and are free to grow. released.c converts between them.
+#ifndef CAROM_GAME_MODEL_H
+#define CAROM_GAME_MODEL_H
+
+#include "core/world/controls.h"
+#include "core/world/properties.h"
+
+typedef struct model_ball {
+    ball_definition body;
+    carom_id id;
+    bool scores;
+    carom_color color;
+} model_ball;
+
+typedef struct model_bat {
+    bat_definition body;
+    int team;
+    carom_color color;
+} model_bat;
+
+typedef struct model_wall {
+    carom_wall_def body;
+    bool visible;
+    carom_color color;
+} model_wall;
+
+/// X(type, items, count) for each array of a model. They come from malloc and belong to it.
+#define EACH_MODEL_LIST(X)                                                                         \
+    X(model_ball, balls, ball_count)                                                               \
+    X(model_bat, bats, bat_count)                                                                  \
+    X(model_wall, walls, wall_count)                                                               \
+    X(carom_goal, goals, goal_count)                                                               \
+    X(carom_pocket, pockets, pocket_count)                                                         \
+    X(carom_brick, bricks, brick_count)                                                            \
+    X(carom_marking, markings, marking_count)
+
+#define DECLARE_LIST(type, items, count)                                                           \
+    type *items; /* NOLINT(bugprone-macro-parentheses): it is a type. */                           \
+    size_t count;
+
+struct carom_model {
+    carom_world_def world;
+    char title[2 * CAROM_NAME_SIZE];
+    char description[8 * CAROM_NAME_SIZE];
+    carom_palette colors;
+    bool has_rules;
+    carom_rules rules;
+    carom_variation vary;
+    carom_team teams[CAROM_TEAMS_MAX];
+    char layers[CAROM_LAYERS_MAX][CAROM_NAME_SIZE];
+    size_t team_count, layer_count;
+    EACH_MODEL_LIST(DECLARE_LIST)
+};
+
+carom_model carom_model_defaults(void);
+model_ball carom_model_ball_defaults(void);
+model_bat carom_model_bat_defaults(void);
+model_wall carom_model_wall_defaults(void);
+
+/// Frees the arrays of a model that is held by value, and leaves it empty.
+void carom_model_release(carom_model *model);
+
+/// Fills `scene` with a copy. Returns CAROM_UNSUPPORTED if that would lose something.
+carom_status carom_model_export(const carom_model *model, carom_scene *scene);
+
+/// As carom_game_describe. Release the result with carom_model_release.
+carom_status carom_game_describe_model(const carom_game *game, carom_model *model);
+
+/// Later kinds of input, which a carom_input has no room for. Recordings hold the numbers.
+enum { CAROM_INPUT_CONTROLS = 11 }; ///< Gives the bat `id` its `controls`.
+
+typedef struct game_input {
+    unsigned type; ///< A carom_input_type, or a later kind.
+    carom_id id;
+    bool on;
+    int32_t score;
+    uint64_t seed;
+    carom_vec2 point, velocity;
+    const model_ball *ball;
+    carom_controls controls;
+} game_input;
+
+/// The input that gives a bat these controls. A target alone takes less room in a recording.
+static inline game_input controls_input(carom_id bat, const carom_controls *controls) {
+    return controls->given == CAROM_CONTROL_TARGET
+               ? (game_input){CAROM_INPUT_TARGET, bat, .point = controls->target}
+               : (game_input){CAROM_INPUT_CONTROLS, bat, .controls = *controls};
+}
+
+/// As carom_game_apply.
+carom_status carom_game_input(carom_game *game, const game_input *input);
+
+#endif

@@ -1,0 +1,125 @@
+// The properties of balls and bats. Their members, defaults, checks, getters and setters, their
+// bytes, their keys in a scene and the schema all follow from the lists below.
+#ifndef CAROM_WORLD_PROPERTIES_H
+#define CAROM_WORLD_PROPERTIES_H
+
+#include "core/carom.h"
+
+/// What a property may hold. No number is larger than CAROM_MAGNITUDE_MAX unless this says so.
+typedef enum property_kind {
+    KIND_NUMBER,
+    KIND_VECTOR, ///< Two numbers, whose ids end in _X and _Y.
+    KIND_AMOUNT, ///< 0 or more.
+    KIND_LIMIT,  ///< The same, or INFINITY.
+    KIND_SIZE,   ///< CAROM_MAGNITUDE_MIN or more. It has no default.
+    KIND_MASS,   ///< CAROM_MAGNITUDE_MIN or more, or INFINITY.
+    KIND_SHARE,  ///< Above 0, and at most 1.
+    KIND_FLAG,   ///< A bool.
+    KIND_BITS,   ///< A uint32_t.
+} property_kind;
+
+// Each row is X(id, type, member and scene key, kind, default, description). Every body has layers
+// too. A default must leave play as it was before the property existed.
+// clang-format off
+#define DISC_PROPERTIES(X) \
+    X(RADIUS, double, radius, SIZE, 0.0, "Its radius.") \
+    X(MAX_SPEED, double, max_speed, LIMIT, INFINITY, \
+      "Its top speed, per second. By default there is none.")
+
+#define SURFACE_PROPERTIES(X) \
+    X(RESTITUTION, double, restitution, AMOUNT, 1.0, \
+      "Bounciness. An impact uses the product of two, capped at 1 without a max_speed.")
+
+#define BALL_PROPERTIES(X) \
+    X(MASS, double, mass, MASS, 1.0, \
+      "Its mass, or \"infinite\", so that nothing changes its velocity.") \
+    X(FORCE, carom_vec2, force, VECTOR, {0.0}, "A constant force on it, summed with the others.") \
+    X(DAMPING, double, damping, SHARE, 1.0, \
+      "The share of its speed that is left after one second.") \
+    SURFACE_PROPERTIES(X)
+
+#define BAT_PROPERTIES(X) \
+    SURFACE_PROPERTIES(X)
+
+#define EACH_BALL_PROPERTY(X) BALL_PROPERTIES(X) DISC_PROPERTIES(X)
+#define EACH_BAT_PROPERTY(X) BAT_PROPERTIES(X) DISC_PROPERTIES(X)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these are types and initializers.
+#define DECLARE_PROPERTY(id, type, member, ...) type member;
+#define COPY_PROPERTY(id, type, member, ...) to->member = from->member;
+#define DEFAULT_PROPERTY(id, type, member, kind, initial, help) .member = initial,
+// NOLINTEND(bugprone-macro-parentheses)
+#define BALL_DEFAULTS {EACH_BALL_PROPERTY(DEFAULT_PROPERTY) .layers = {1, UINT32_MAX}}
+#define BAT_DEFAULTS {EACH_BAT_PROPERTY(DEFAULT_PROPERTY) .layers = {1, UINT32_MAX}}
+// clang-format on
+
+/// These two are carom_ball_def and carom_bat_def, but free to grow.
+typedef struct ball_definition {
+    carom_vec2 position, velocity;
+    carom_layers layers;
+    EACH_BALL_PROPERTY(DECLARE_PROPERTY)
+} ball_definition;
+
+typedef struct bat_definition {
+    carom_vec2 position;
+    bool has_area;
+    carom_box area;
+    carom_layers layers;
+    EACH_BAT_PROPERTY(DECLARE_PROPERTY)
+} bat_definition;
+
+static inline bool layers_meet(carom_layers a, carom_layers b) {
+    return (a.group & b.mask) && (b.group & a.mask);
+}
+
+static inline carom_box bat_area(const carom_world_def *world, const bat_definition *def) {
+    return def->has_area ? def->area : (carom_box){0.0, 0.0, world->size.x, world->size.y};
+}
+
+/// Where a bat's centre may be, so that the whole disc is inside its area and the border.
+carom_box carom_bat_range(const carom_world_def *world, const bat_definition *def);
+
+carom_status carom_world_add_ball_def(carom_world *world, const ball_definition *def, carom_id *id);
+carom_status carom_world_add_bat_def(carom_world *world, const bat_definition *def, carom_id *id);
+
+// ---- Any body -----------------------------------------------------------------------------------
+// `def` is a ball_definition or a bat_definition, as `kind` says.
+
+/// Whether a whole definition is in range, and within what the solver can do.
+carom_status carom_body_check(carom_kind kind, const void *def, carom_solver solver);
+
+/// The key of something that the discrete solver cannot do, or NULL.
+const char *carom_body_beyond_discrete(carom_kind kind, const void *def);
+
+carom_status carom_body_get(carom_kind kind, const void *def, carom_property id, double *value);
+carom_status carom_body_set(carom_kind kind, void *def, carom_property id, double value,
+                            carom_solver solver);
+size_t carom_body_count_changes(carom_kind kind, const void *def, const void *base);
+
+/// Passes the properties in which `def` differs from `base`. To read, it starts as a copy of that.
+struct codec;
+void carom_pass_changes(struct codec *c, carom_kind kind, void *def, const void *base,
+                        carom_solver solver);
+
+// ---- The first release --------------------------------------------------------------------------
+// Its structs and its byte layouts hold the same properties, and will never hold more.
+
+#define COPY_FIRST_BALL_PROPERTIES(to, from)                                                       \
+    (to).radius = (from).radius, (to).mass = (from).mass, (to).force = (from).force,               \
+    (to).damping = (from).damping, (to).restitution = (from).restitution,                          \
+    (to).max_speed = (from).max_speed, (to).layers = (from).layers
+
+ball_definition carom_ball_import(const carom_ball_def *from);
+carom_ball_def carom_ball_export(const ball_definition *from);
+bat_definition carom_bat_import(const carom_bat_def *from);
+carom_bat_def carom_bat_export(const bat_definition *from);
+
+/// Whether a ball has a later property that is not at its default.
+bool carom_ball_is_extended(const ball_definition *def);
+
+/// Pass the numbers from the radius to the top speed; a whole carom_ball_def; and the rest.
+void carom_pass_ball_numbers(struct codec *c, carom_ball_def *def);
+void carom_pass_ball(struct codec *c, ball_definition *def);
+void carom_pass_ball_extension(struct codec *c, ball_definition *def, carom_solver solver);
+
+#endif
