@@ -1,6 +1,6 @@
 // Resting contacts. Impacts alone cannot hold up a pile: they come ever faster and never end.
-// Bodies that touch slowly are joined by soft constraints instead, which decide where each
-// ball is to go in this step. The sweep still does the moving.
+// Bodies that touch slowly are joined by soft constraints instead, which decide where each ball is
+// to go in this step. The sweep still does the moving.
 #ifndef CAROM_SOLVER_CONTACTS_H
 #define CAROM_SOLVER_CONTACTS_H
 
@@ -44,8 +44,7 @@ static inline double smaller_radius(const step *s, const contact *c) {
                            : lesser(s->paths.radius[c->a], s->paths.radius[c->b]);
 }
 
-/// Whether a constraint, and not the sweep, keeps the ball `slot` from `other`, as a warm_start
-/// names it.
+/// Whether a constraint, and not the sweep, keeps the ball `slot` from `other`.
 bool carom_contacts_hold(const step *s, uint32_t slot, carom_kind kind, int32_t other);
 
 /// How deep a ball has sunk into the walls that it rests on, or -1 if there are none.

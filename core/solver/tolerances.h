@@ -19,7 +19,7 @@
 /// Resting bodies sink into each other, but meet a hard core at this depth.
 #define CORE_DEPTH 0.1
 
-/// Motion never leads this deep, so one of the bodies must have been put there.
+/// Motion never leads this deep, so one of the bodies was put there. They pass through each other.
 #define PASS_DEPTH 0.15
 
 /// A ball that moves for less than this share of a tick is getting nowhere.

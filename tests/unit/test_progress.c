@@ -50,11 +50,16 @@ static carom_vec2 inner_point(dice *d, double scale) {
     return carom_scale(direction, scale * sqrt(dice_between(d, 0, 0.2)));
 }
 
+/// An arc that may be smaller than a ball, nearly flat or nearly a circle, and one-sided.
 static void put_obstacle(dice *d, carom_world *world, double scale) {
-    const carom_vec2 from = inner_point(d, 2 * scale), to = inner_point(d, scale);
-    const carom_vec2 way = dice_direction(d);
-    const carom_vec2 bulge = carom_scale(way, dice_octaves(d, 0.002 * scale, 8));
-    put_wall(world, arc_def(from, carom_add(carom_scale(carom_add(from, to), 0.5), bulge), to));
+    const carom_vec2 from = inner_point(d, 2 * scale), way = dice_direction(d);
+    const carom_vec2 chord = carom_scale(way, dice_octaves(d, 0.03 * scale, 5));
+    const carom_vec2 side = dice_direction(d);
+    const carom_vec2 bulge = carom_scale(side, dice_octaves(d, 0.001 * scale, 9));
+    const carom_vec2 middle = carom_add(from, carom_scale(chord, 0.5));
+    carom_wall_def wall = arc_def(from, carom_add(middle, bulge), carom_add(from, chord));
+    if (dice_chance(d, 0.3)) wall.side = (carom_side)(dice_bits(d) % 3);
+    put_wall(world, wall);
 }
 
 static void put_arena_ball(dice *d, carom_world *world, double scale, unsigned features) {
@@ -76,7 +81,7 @@ static carom_world *arena(dice *d, double scale, unsigned features) {
     def.gravity = carom_scale(def.gravity, dice_octaves(d, scale, 6));
     carom_world *world = world_from(def);
     put_outline(d, world, scale, dice_chance(d, 0.5));
-    for (int i = 0; i < 3 && features & OBSTACLES; i++) put_obstacle(d, world, scale);
+    for (int i = 0; i < 5 && features & OBSTACLES; i++) put_obstacle(d, world, scale);
     for (int i = features & MANY ? (int)dice_octaves(d, 4, 3) : 1; i > 0; i--)
         put_arena_ball(d, world, scale, features);
     for (int i = 0; i < 3 && features & BATS; i++) {
@@ -129,9 +134,17 @@ static bool keeps_moving(dice *d, double scale, unsigned features) {
     crush(d, world, scale);
     for (size_t i = 0; !(features & LINGERING) && i < carom_world_bat_count(world); i++)
         MUST(carom_bat_set_present(world, (carom_id)i, false));
+    const double energy = total_energy(world);
     const int longest = longest_standstill(world, TICKS);
+    // Getting them moving must not lose a ball, or make energy.
+    bool sound = features & (FALLING | LINGERING) || total_energy(world) <= (1 + 1e-9) * energy;
+    if (!(features & (FALLING | LOSSY | BATS))) sound &= total_energy(world) >= (1 - 1e-9) * energy;
+    if (!sound) print_error("Energy went from %.12g to %.12g.\n", energy, total_energy(world));
+    for (size_t i = 0; i < carom_world_ball_count(world); i++)
+        sound &= carom_length(ball_at(world, i).position) < 1.3 * scale;
     carom_world_destroy(world);
-    return longest <= PATIENCE;
+    if (longest > PATIENCE) print_error("A ball stands still.\n");
+    return sound && longest <= PATIENCE;
 }
 
 static bool gains_no_height(dice *d, double scale, unsigned features) {
