@@ -105,12 +105,19 @@ wall_point carom_wall_nearest(const wall *w, carom_vec2 position) {
 // A disc that grazes an end may come over the face already a little inside it. Each face therefore
 // also stops a disc at the moment that it comes over, so that no path slips between end and face.
 
+/// An impact acts at the wall's nearest point. A disc that already overlaps the face, or is leaving
+/// the other end, would meet this end again and again, and never be turned from it.
+static bool is_hidden(const wall *w, const probe *p, carom_vec2 end) {
+    const wall_point nearest = carom_wall_nearest(w, p->position);
+    if (nearest.part != PART_END) return true;
+    return !vec_equal(nearest.point, end) && -carom_dot(p->velocity, nearest.normal) <= p->creep;
+}
+
 static double time_to_end(const wall *w, const probe *p, carom_vec2 end) {
     const double time = time_to_circle(p, end, 0.0);
     if (time == INFINITY || w->shape == WALL_POST) return time;
     const carom_vec2 position = add_scaled(p->position, p->velocity, time);
-    // A disc that already overlaps the face meets the face, and not the end beyond it.
-    if (time == 0.0 && carom_wall_nearest(w, position).part != PART_END) return INFINITY;
+    if (vec_equal(position, p->position) && is_hidden(w, p, end)) return INFINITY;
     if (!wall_is_one_sided(w)) return time;
     const carom_vec2 front = is_arc(w) ? carom_sub(end, w->centre) : turn_left(w->along);
     const carom_vec2 solid = carom_scale(front, w->solid_front ? 1.0 : -1.0);

@@ -14,6 +14,7 @@ enum arena_features {
     OBSTACLES = 1 << 4,
     BATS = 1 << 5,      ///< They crush the balls, and then leave.
     LINGERING = 1 << 6, ///< They go on pressing instead.
+    ONE_SIDED = 1 << 7, ///< A ball that is part of the way through one is lifted out for nothing.
 };
 
 /// The point of the unit circle at `t`, from 0 to 4 round a diamond, which needs no sine.
@@ -51,14 +52,14 @@ static carom_vec2 inner_point(dice *d, double scale) {
 }
 
 /// An arc that may be smaller than a ball, nearly flat or nearly a circle, and one-sided.
-static void put_obstacle(dice *d, carom_world *world, double scale) {
+static void put_obstacle(dice *d, carom_world *world, double scale, unsigned features) {
     const carom_vec2 from = inner_point(d, 2 * scale), way = dice_direction(d);
     const carom_vec2 chord = carom_scale(way, dice_octaves(d, 0.03 * scale, 5));
     const carom_vec2 side = dice_direction(d);
     const carom_vec2 bulge = carom_scale(side, dice_octaves(d, 0.001 * scale, 9));
     const carom_vec2 middle = carom_add(from, carom_scale(chord, 0.5));
     carom_wall_def wall = arc_def(from, carom_add(middle, bulge), carom_add(from, chord));
-    if (dice_chance(d, 0.3)) wall.side = (carom_side)(dice_bits(d) % 3);
+    if (features & ONE_SIDED) wall.side = (carom_side)(dice_bits(d) % 3);
     put_wall(world, wall);
 }
 
@@ -81,7 +82,7 @@ static carom_world *arena(dice *d, double scale, unsigned features) {
     def.gravity = carom_scale(def.gravity, dice_octaves(d, scale, 6));
     carom_world *world = world_from(def);
     put_outline(d, world, scale, dice_chance(d, 0.5));
-    for (int i = 0; i < 5 && features & OBSTACLES; i++) put_obstacle(d, world, scale);
+    for (int i = 0; i < 5 && features & OBSTACLES; i++) put_obstacle(d, world, scale, features);
     for (int i = features & MANY ? (int)dice_octaves(d, 4, 3) : 1; i > 0; i--)
         put_arena_ball(d, world, scale, features);
     for (int i = 0; i < 3 && features & BATS; i++) {
@@ -100,6 +101,17 @@ static bool is_pinned(const carom_world *world, size_t ball) {
     return false;
 }
 
+/// A one-sided wall can let a ball into a gap that is too small for it.
+static bool is_trapped(const carom_world *world, const carom_ball *ball) {
+    int touching = 0, one_sided = 0;
+    for (const wall *w = world->walls.items; w < world->walls.items + world->walls.count; w++) {
+        if (carom_wall_nearest(w, ball->position).distance > 1.001 * ball->radius) continue;
+        touching += 1;
+        one_sided += wall_is_one_sided(w);
+    }
+    return touching > 1 && one_sided > 0;
+}
+
 /// The most ticks on end for which any ball stands still, though its speed would show.
 static int longest_standstill(carom_world *world, int ticks) {
     int longest = 0, still[BALLS_MAX] = {0};
@@ -111,7 +123,8 @@ static int longest_standstill(carom_world *world, int ticks) {
             const double stride = speed_at(world, i) * world->dt;
             const double moved = carom_length(carom_sub(ball.position, was[i]));
             const bool stands = stride > 0.01 * ball.radius && moved < 1e-3 * stride;
-            still[i] = stands && !is_pinned(world, i) ? still[i] + 1 : 0;
+            still[i] =
+                stands && !is_pinned(world, i) && !is_trapped(world, &ball) ? still[i] + 1 : 0;
             longest = still[i] > longest ? still[i] : longest;
             was[i] = ball.position;
         }
@@ -181,7 +194,7 @@ static void try_arenas(unsigned always, unsigned sometimes,
 
 static void a_lone_ball_never_freezes(void **state) {
     (void)state;
-    try_arenas(0, LOSSY | FALLING | OBSTACLES, keeps_moving);
+    try_arenas(0, LOSSY | FALLING | OBSTACLES | ONE_SIDED, keeps_moving);
 }
 
 static void a_lone_ball_gains_no_height(void **state) {
