@@ -176,19 +176,23 @@ static bool gains_no_height(dice *d, double scale, unsigned features) {
     return gain < 0.005;
 }
 
-/// Each arena has the features `always`, and some of `sometimes`.
-static void try_arenas(unsigned always, unsigned sometimes,
-                       bool (*holds)(dice *, double, unsigned)) {
+typedef bool property(dice *d, double scale, unsigned features);
+
+/// The arena has the features `always`, and some of `sometimes`.
+static bool try_arena(long seed, unsigned always, unsigned sometimes, property *holds) {
+    dice d = {(uint64_t)seed};
+    const double scale = dice_octaves(&d, 1e-3, 24);
+    const unsigned features = always | (sometimes & (unsigned)dice_bits(&d));
+    if (holds(&d, scale, features)) return true;
+    print_error("Seed %ld fails, with the features %#x.\n", seed, features);
+    return false;
+}
+
+static void try_arenas(unsigned always, unsigned sometimes, property *holds) {
     const long first = setting("CAROM_FIRST_SEED", 1), count = setting("CAROM_SEEDS", 40);
     int failures = 0;
-    for (long seed = first; seed < first + count; seed++) {
-        dice d = {(uint64_t)seed};
-        const double scale = dice_octaves(&d, 1e-3, 24);
-        const unsigned features = always | (sometimes & (unsigned)dice_bits(&d));
-        if (holds(&d, scale, features)) continue;
-        print_error("Seed %ld fails, with the features %#x.\n", seed, features);
-        failures++;
-    }
+    for (long seed = first; seed < first + count; seed++)
+        failures += !try_arena(seed, always, sometimes, holds);
     assert_int_equal(failures, 0);
 }
 
@@ -200,6 +204,9 @@ static void a_lone_ball_never_freezes(void **state) {
 static void a_lone_ball_gains_no_height(void **state) {
     (void)state;
     try_arenas(FALLING, LOSSY | OBSTACLES, gains_no_height);
+    // Few arenas have a ball land and then turn steeply uphill within one tick. These do.
+    assert_true(try_arena(1830, FALLING, LOSSY | OBSTACLES, gains_no_height));
+    assert_true(try_arena(3220, FALLING, LOSSY | OBSTACLES, gains_no_height));
 }
 
 static void crowds_of_any_masses_come_unstuck(void **state) {
