@@ -104,8 +104,7 @@ TEST(malformed_requests_get_400_and_a_close) {
         "POST /echo/ HTTP/1.1\r\nHost: a\r\nContent-Length: -1\r\n\r\n",
         "POST /echo/ HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: gzip\r\n\r\n",
         "POST /echo/ HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n",
-        "POST /echo/ HTTP/1.1\r\nHost: a\r\nContent-Length: 1\r\nTransfer-Encoding: "
-        "chunked\r\n\r\n",
+        "POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n",
     };
     for (size_t i = 0; i < sizeof requests / sizeof *requests; i++) {
         const fake_peer *peer = ask(test_routes, requests[i]);
