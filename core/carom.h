@@ -21,7 +21,7 @@ extern "C" {
 #define CAROM_VERSION "0.1.0"
 
 /// Rises whenever the same inputs could give another hash.
-#define CAROM_PHYSICS_REVISION 1
+#define CAROM_PHYSICS_REVISION 2
 
 typedef enum carom_status {
     CAROM_OK,
