@@ -365,7 +365,7 @@ carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool h
 size_t carom_world_snapshot(const carom_world *world, void *bytes, size_t capacity);
 
 /// Loads a snapshot into a world that was built with the same bats and walls. It then steps bit for
-/// bit as the original does. A snapshot of another physics revision loads too, less the solver's
+/// bit as the original does. A snapshot of another release loads too, perhaps less the solver's
 /// memory of contacts. The bytes are not trusted; on failure nothing changes.
 carom_status carom_world_restore(carom_world *world, const void *bytes, size_t size);
 

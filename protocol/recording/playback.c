@@ -26,7 +26,7 @@ static bool refuse_file(playback *p, record_status status) {
     return fail(p, causes[p->stop]);
 }
 
-// ---- Surveying ----------------------------------------------------------------------------------
+// ---- Checking -----------------------------------------------------------------------------------
 // Every record is checked once, on opening. Playing then meets only those that are well formed.
 
 /// Takes the next record of a type that this release knows, which must be `type`.
@@ -38,7 +38,7 @@ static record_status expect(span *rest, record_type type, span *body) {
     return status == RECORD_READ && next.type != type ? RECORD_DAMAGED : status;
 }
 
-static bool survey_keyframe(playback *p, span body) {
+static bool check_stored_keyframe(playback *p, span body) {
     record_keyframe keyframe;
     uint64_t *last = &p->summary.last_tick;
     if (!record_read_keyframe(body, &keyframe)) return false;
@@ -47,7 +47,7 @@ static bool survey_keyframe(playback *p, span body) {
     return true;
 }
 
-static bool survey_tick(playback *p, span body) {
+static bool check_stored_tick(playback *p, span body) {
     uint16_t hash = 0;
     span targets;
     if (!record_read_tick(body, &hash, &targets)) return false;
@@ -58,21 +58,21 @@ static bool survey_tick(playback *p, span body) {
     return true;
 }
 
-static bool survey_record(playback *p, record next) {
+static bool check_stored_record(playback *p, record next) {
     game_input input;
     model_ball ball;
     switch (next.type) {
     case RECORD_ROOM:
         return recording_summary_note_room(&p->summary, next.body);
     case RECORD_KEYFRAME:
-        return survey_keyframe(p, next.body);
+        return check_stored_keyframe(p, next.body);
     case RECORD_INPUT:
         return record_read_input(next.body, &input, &ball);
     case RECORD_OUTCOME:
         buffer_clear(&p->events);
         return record_read_outcome(next.body, p->scene.team_count, &p->summary.match, &p->events);
     case RECORD_TICK:
-        return survey_tick(p, next.body);
+        return check_stored_tick(p, next.body);
     case RECORD_END:
         return p->has_end = record_read_end(next.body, &p->end);
     default:
@@ -80,11 +80,11 @@ static bool survey_record(playback *p, record next) {
     }
 }
 
-static void survey(playback *p, span file) {
+static void check_records(playback *p, span file) {
     span rest = p->records;
     record next;
     while (!p->has_end && (p->stop = record_take(&rest, &next)) == RECORD_READ) {
-        if (!survey_record(p, next)) {
+        if (!check_stored_record(p, next)) {
             p->stop = record_is_too_new(next) ? RECORD_TOO_NEW : RECORD_DAMAGED;
             break;
         }
@@ -307,7 +307,7 @@ bool playback_open(playback *p, span file) {
     p->summary.started_ms = p->head.started_ms;
     p->summary.first_tick = p->summary.last_tick = p->tick;
     p->summary.match = p->match;
-    survey(p, file);
+    check_records(p, file);
     return find_keyframe(p, 0, &first) && go_to(p, &first);
 }
 

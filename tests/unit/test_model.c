@@ -1,0 +1,168 @@
+// Properties by id, controls, and the sections of snapshots that hold them.
+#include "tests/support/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/world/world.h"
+#include "protocol/carom_scene.h"
+
+#define OK(call) assert_int_equal(call, CAROM_OK)
+
+enum { FORMAT_AT = 4, ROOM = 1024 };
+
+static const char SCENE[] =
+    "{\"size\":[100,100],\"balls\":[{\"x\":50,\"y\":50,\"vx\":9,\"radius\":2}],"
+    "\"bats\":[{\"x\":10,\"y\":50,\"radius\":5}]}";
+
+static carom_model *read_model(void) {
+    carom_model *model = NULL;
+    carom_scene_error error;
+    assert_true(carom_model_read(SCENE, strlen(SCENE), NULL, &model, &error));
+    return model;
+}
+
+static carom_world *make_world(carom_solver solver) {
+    carom_world_def def = carom_world_defaults();
+    carom_ball_def ball = carom_ball_defaults();
+    carom_bat_def bat = carom_bat_defaults();
+    def.size = carom_vec(100, 100), def.solver = solver;
+    ball.position = carom_vec(50, 50), ball.radius = 2;
+    bat.position = carom_vec(10, 50), bat.radius = 5;
+    carom_world *world = NULL;
+    OK(carom_world_create(&def, &world));
+    OK(carom_world_add_ball(world, &ball, NULL));
+    OK(carom_world_add_bat(world, &bat, NULL));
+    return world;
+}
+
+static void step(carom_world *world) {
+    carom_scratch *scratch = carom_scratch_create();
+    OK(carom_world_step(world, scratch, false, &(carom_events){0}));
+    carom_scratch_destroy(scratch);
+}
+
+/// Loads one world's snapshot into another, and returns its format.
+static int copy_world(const carom_world *from, carom_world *to) {
+    uint8_t bytes[ROOM];
+    OK(carom_world_restore(to, bytes, carom_world_snapshot(from, bytes, sizeof bytes)));
+    assert_int_equal(carom_world_hash(to), carom_world_hash(from));
+    return bytes[FORMAT_AT];
+}
+
+// This walks every id, so a new property is covered with no edit here.
+static void every_property_is_hashed_and_comes_back_from_a_snapshot(void **state) {
+    (void)state;
+    int found = 0;
+    for (int i = 0; i < 2 * 256; i++) {
+        const carom_kind kind = i % 2 ? CAROM_BAT : CAROM_BALL;
+        const carom_property id = (carom_property)i / 2;
+        carom_world *world = make_world(CAROM_SOLVER_CONTINUOUS);
+        carom_world *copy = make_world(CAROM_SOLVER_CONTINUOUS);
+        double was = 0, now = 0;
+        if (carom_world_get(world, kind, 0, id, &was) == CAROM_OK) {
+            found++;
+            assert_int_equal(carom_world_set(world, kind, 0, id, NAN), CAROM_OUT_OF_RANGE);
+            assert_int_equal(carom_world_set(world, kind, 0, id, 1e33), CAROM_OUT_OF_RANGE);
+            assert_int_equal(carom_world_hash(world), carom_world_hash(copy));
+            double value = 0.5;
+            if (value == was || carom_world_set(world, kind, 0, id, value) != CAROM_OK) {
+                OK(carom_world_set(world, kind, 0, id, value = was != 1));
+            }
+            assert_int_not_equal(carom_world_hash(world), carom_world_hash(copy));
+            copy_world(world, copy);
+            OK(carom_world_get(copy, kind, 0, id, &now));
+            assert_true(now == value);
+            OK(carom_world_set(world, kind, 0, id, was));
+            assert_int_equal(copy_world(world, copy), 1);
+            OK(carom_world_get(copy, kind, 0, id, &now));
+            assert_true(now == was);
+        }
+        carom_world_destroy(world);
+        carom_world_destroy(copy);
+    }
+    assert_true(found >= 14);
+}
+
+static void a_smaller_bat_reaches_farther_in_a_restored_world_too(void **state) {
+    (void)state;
+    carom_world *world = make_world(CAROM_SOLVER_CONTINUOUS);
+    carom_world *copy = make_world(CAROM_SOLVER_CONTINUOUS);
+    OK(carom_world_set(world, CAROM_BAT, 0, CAROM_PROPERTY_RADIUS, 1));
+    OK(carom_bat_set_target(world, 0, carom_vec(0, 50)));
+    assert_int_equal(copy_world(world, copy), 2);
+    step(copy);
+    assert_at(carom_world_bat_at(copy, 0).position, 1, 50);
+    carom_world_destroy(world);
+    carom_world_destroy(copy);
+}
+
+static void what_a_body_or_a_solver_lacks_is_refused(void **state) {
+    (void)state;
+    carom_world *w = make_world(CAROM_SOLVER_DISCRETE);
+    OK(carom_world_set(w, CAROM_BALL, 0, CAROM_PROPERTY_MASS, 3));
+    assert_int_equal(carom_world_set(w, CAROM_BALL, 0, CAROM_PROPERTY_DAMPING, 0.5),
+                     CAROM_UNSUPPORTED);
+    assert_int_equal(carom_world_set(w, CAROM_BAT, 0, 255, 1), CAROM_UNSUPPORTED);
+    assert_int_equal(carom_world_set(w, CAROM_BAT, 1, CAROM_PROPERTY_RADIUS, 1), CAROM_NO_SUCH_ID);
+    carom_world_destroy(w);
+}
+
+static void a_short_press_counts_for_one_step(void **state) {
+    (void)state;
+    carom_world *world = make_world(CAROM_SOLVER_CONTINUOUS);
+    carom_world *copy = make_world(CAROM_SOLVER_CONTINUOUS);
+    carom_controls controls = {sizeof controls, CAROM_CONTROL_BUTTONS, .buttons = 3};
+    OK(carom_bat_control(world, 0, &controls));
+    controls.buttons = 2;
+    OK(carom_bat_control(world, 0, &controls));
+    assert_int_equal(copy_world(world, copy), 2);
+    assert_int_equal(bat_buttons(copy, copy->bats.items), 3);
+    step(copy);
+    assert_int_equal(bat_buttons(copy, copy->bats.items), 2);
+    controls.buttons = 0;
+    OK(carom_bat_control(copy, 0, &controls));
+    assert_int_equal(copy_world(copy, world), 1);
+    assert_int_equal(bat_buttons(world, world->bats.items), 0);
+    controls.given = 1U << 31;
+    assert_int_equal(carom_bat_control(world, 0, &controls), CAROM_UNSUPPORTED);
+    carom_world_destroy(world);
+    carom_world_destroy(copy);
+}
+
+static void a_model_is_changed_by_id_and_played(void **state) {
+    (void)state;
+    carom_model *model = read_model();
+    assert_int_equal(carom_model_set(model, CAROM_BALL, 0, CAROM_PROPERTY_RADIUS, 1e-31),
+                     CAROM_OUT_OF_RANGE);
+    assert_int_equal(carom_model_get(model, CAROM_BAT, 1, 0, &(double){0}), CAROM_NO_SUCH_ID);
+    OK(carom_model_set(model, CAROM_BALL, 0, CAROM_PROPERTY_FORCE_Y, 7));
+    char *text = carom_model_write(model, CAROM_SCENE_COMPACT);
+    assert_non_null(strstr(text, "\"force\":[0,7]"));
+    free(text);
+
+    carom_game *game = NULL;
+    double force = 0;
+    OK(carom_game_from_model(model, &game));
+    const carom_world *world = carom_game_world(game);
+    OK(carom_world_get(world, CAROM_BALL, 0, CAROM_PROPERTY_FORCE_Y, &force));
+    assert_true(force == 7);
+    OK(carom_game_control(
+        game, 0, &(carom_controls){sizeof(carom_controls), CAROM_CONTROL_BUTTONS, .buttons = 4}));
+    assert_int_equal(bat_buttons(world, world->bats.items), 4);
+    OK(carom_game_apply(game, &(carom_input){.type = CAROM_INPUT_RESET}));
+    assert_int_equal(bat_buttons(world, world->bats.items), 0);
+    carom_game_destroy(game);
+    carom_model_destroy(model);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_property_is_hashed_and_comes_back_from_a_snapshot),
+        cmocka_unit_test(a_smaller_bat_reaches_farther_in_a_restored_world_too),
+        cmocka_unit_test(what_a_body_or_a_solver_lacks_is_refused),
+        cmocka_unit_test(a_short_press_counts_for_one_step),
+        cmocka_unit_test(a_model_is_changed_by_id_and_played),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
