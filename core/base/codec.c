@@ -24,22 +24,19 @@ uint64_t carom_codec_number(codec *c, uint64_t value, size_t width) {
     return value;
 }
 
-static void write_section(codec *c, const section *each, void *subject) {
-    codec body = {CODEC_MEASURE};
-    if (c->mode != CODEC_MEASURE) each->pass(&body, subject);
-    pass_fixed(c, each->tag, 1);
-    carom_codec_number(c, body.at, 4);
-    each->pass(c, subject);
+static void write_sections(codec *c, const section *list, void *subject) {
+    for (; list->tag; list++) {
+        if (!list->is_needed(subject)) continue;
+        codec body = {CODEC_MEASURE};
+        if (c->mode != CODEC_MEASURE) list->pass(&body, subject);
+        pass_fixed(c, list->tag, 1);
+        carom_codec_number(c, body.at, 4);
+        list->pass(c, subject);
+    }
+    pass_fixed(c, 0, 1);
 }
 
-void carom_pass_sections(codec *c, const section *list, void *subject) {
-    if (!codec_reads(c)) {
-        for (; list->tag; list++) {
-            if (list->is_needed(subject)) write_section(c, list, subject);
-        }
-        pass_fixed(c, 0, 1);
-        return;
-    }
+static void read_sections(codec *c, const section *list, void *subject) {
     for (uint64_t tag; (tag = pass_fixed(c, 0, 1)) != 0; list++) {
         while (list->tag && list->tag != tag) list++;
         const size_t length = (size_t)carom_codec_number(c, 0, 4), start = c->at;
@@ -48,4 +45,9 @@ void carom_pass_sections(codec *c, const section *list, void *subject) {
         list->pass(c, subject);
         codec_require(c, c->at - start == length);
     }
+}
+
+codec carom_pass_sections(codec c, const section *list, void *subject) {
+    (codec_reads(&c) ? read_sections : write_sections)(&c, list, subject);
+    return c;
 }

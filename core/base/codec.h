@@ -83,6 +83,16 @@ static inline carom_vec2 pass_vec(codec *c, carom_vec2 v) {
     return carom_vec(x, pass_double(c, v.y));
 }
 
+/// The numbers of a ball, from its radius to its top speed, as every layout has them.
+static inline void pass_ball_numbers(codec *c, carom_ball_def *def) {
+    def->radius = pass_double(c, def->radius);
+    def->mass = pass_double(c, def->mass);
+    def->force = pass_vec(c, def->force);
+    def->damping = pass_double(c, def->damping);
+    def->restitution = pass_double(c, def->restitution);
+    def->max_speed = pass_double(c, def->max_speed);
+}
+
 /// A part of a snapshot that is left out unless it is needed, so that what does not use a feature
 /// keeps its bytes and its hash. Lists of these are in order of tag, and end with a tag of 0.
 typedef struct section {
@@ -97,6 +107,13 @@ static inline bool sections_are_needed(const section *list, const void *subject)
 }
 
 /// Passes the sections that are needed, or that are there to read. An unknown one is wrong.
-void carom_pass_sections(codec *c, const section *list, void *subject);
+codec carom_pass_sections(codec c, const section *list, void *subject);
+
+/// Going through a copy lets the compiler see that the mode stays as it is.
+static inline void pass_sections(codec *c, const section *list, void *subject) {
+    const codec after = carom_pass_sections(*c, list, subject);
+    c->at = after.at, c->digest = after.digest;
+    c->ran_out = after.ran_out, c->is_wrong = after.is_wrong;
+}
 
 #endif

@@ -111,11 +111,6 @@ static const section sections[] = {
     {0},
 };
 
-/// Only reading changes the game.
-static void pass_sections(codec *c, const carom_game *game) {
-    carom_pass_sections(c, sections, (void *)game);
-}
-
 // ---- Writing ------------------------------------------------------------------------------------
 
 static void write_balls(codec *c, const carom_game *game) {
@@ -150,7 +145,7 @@ __attribute__((flatten)) uint64_t carom_game_hash(const carom_game *game) {
     codec c = {CODEC_MEASURE, .is_game = true, .digest = carom_world_hash(game->world)};
     pass_fixed(&c, game->layout, 8);
     pass_match(&c, game);
-    if (sections_are_needed(sections, game)) pass_sections(&c, game);
+    if (sections_are_needed(sections, game)) pass_sections(&c, sections, (void *)game);
     return c.digest;
 }
 
@@ -160,7 +155,7 @@ size_t carom_game_snapshot(const carom_game *game, void *bytes, size_t capacity)
     const bool has_sections = pass_header(&c, game->scene, sections_are_needed(sections, game));
     write_balls(&c, game);
     pass_match(&c, game);
-    if (has_sections) pass_sections(&c, game);
+    if (has_sections) pass_sections(&c, sections, (void *)game);
     pass_fixed(&c, c.digest, 8);
     if (!bytes || c.at > capacity) return c.at + carom_world_snapshot(game->world, NULL, 0);
     return c.at + carom_world_snapshot(game->world, c.out + c.at, capacity - c.at);
@@ -211,7 +206,7 @@ static carom_status read_draft(codec *c, carom_game *draft) {
     if (status != CAROM_OK) return status;
     for (size_t i = 0; i < draft->ball_count; i++) draft->balls[i].team = CAROM_NO_TEAM;
     draft->state = pass_match(c, draft);
-    if (has_sections) pass_sections(c, draft);
+    if (has_sections) pass_sections(c, sections, draft);
     pass_expected(c, c->digest, 8);
     return codec_is_sound(c) ? CAROM_OK : CAROM_BAD_SNAPSHOT;
 }

@@ -203,20 +203,11 @@ bool carom_ball_is_extended(const ball_definition *def) {
     return carom_body_count_changes(CAROM_BALL, def, &base) > 0;
 }
 
-void carom_pass_ball_numbers(codec *c, carom_ball_def *def) {
-    def->radius = pass_double(c, def->radius);
-    def->mass = pass_double(c, def->mass);
-    def->force = pass_vec(c, def->force);
-    def->damping = pass_double(c, def->damping);
-    def->restitution = pass_double(c, def->restitution);
-    def->max_speed = pass_double(c, def->max_speed);
-}
-
 void carom_pass_ball(codec *c, ball_definition *def) {
     carom_ball_def first = carom_ball_export(def);
     first.position = pass_vec(c, first.position);
     first.velocity = pass_vec(c, first.velocity);
-    carom_pass_ball_numbers(c, &first);
+    pass_ball_numbers(c, &first);
     first.layers.group = pass_u32(c, first.layers.group);
     first.layers.mask = pass_u32(c, first.layers.mask);
     if (codec_reads(c)) *def = carom_ball_import(&first);

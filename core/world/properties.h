@@ -117,8 +117,7 @@ carom_bat_def carom_bat_export(const bat_definition *from);
 /// Whether a ball has a later property that is not at its default.
 bool carom_ball_is_extended(const ball_definition *def);
 
-/// Pass the numbers from the radius to the top speed; a whole carom_ball_def; and the rest.
-void carom_pass_ball_numbers(struct codec *c, carom_ball_def *def);
+/// The first passes what a carom_ball_def holds, and the second the rest.
 void carom_pass_ball(struct codec *c, ball_definition *def);
 void carom_pass_ball_extension(struct codec *c, ball_definition *def, carom_solver solver);
 

@@ -79,7 +79,7 @@ static void pass_balls(codec *c, const walk *w, uint32_t next_id) {
         def.position = pass_point(c, def.position);
         def.velocity = pass_point(c, def.velocity);
         if (state & STORED_PROPERTIES) {
-            carom_pass_ball_numbers(c, &def);
+            pass_ball_numbers(c, &def);
             const uint64_t bits =
                 pass_fixed(c, def.layers.group | (uint64_t)def.layers.mask << 32, 8);
             def.layers = (carom_layers){(uint32_t)bits, (uint32_t)(bits >> 32)};
@@ -269,7 +269,7 @@ static void pass_world(codec *c, walk *w) {
     pass_balls(c, w, next_ball);
     pass_bats(c, w);
     pass_walls(c, w);
-    if (w->has_sections) carom_pass_sections(c, sections, w);
+    if (w->has_sections) pass_sections(c, sections, w);
     if (pass_u32(c, MEMORY_LAYOUT) == MEMORY_LAYOUT) pass_solver_memory(c, w);
 }
 

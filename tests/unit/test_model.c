@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/codec.h"
+#include "core/game/game.h"
 #include "core/world/world.h"
 #include "protocol/carom_scene.h"
 
@@ -156,6 +158,47 @@ static void a_model_is_changed_by_id_and_played(void **state) {
     carom_model_destroy(model);
 }
 
+static void a_snapshot_cannot_bring_in_a_ball_that_the_world_refuses(void **state) {
+    (void)state;
+    table *t = table_open("{'size':[100,100]}");
+    carom_scene_ball ball = carom_scene_ball_defaults();
+    ball.body.radius = 1;
+    table_apply(t, ADD_BALL, .ball = &ball);
+    t->game->balls[0].added->body.radius = 1e-31;
+    uint8_t bytes[ROOM];
+    const size_t size = carom_game_snapshot(t->game, bytes, sizeof bytes);
+    assert_int_equal(carom_game_restore(t->game, bytes, size), CAROM_BAD_SNAPSHOT);
+    table_close(t);
+}
+
+static bool always(const void *subject) {
+    return subject != NULL;
+}
+
+static void pass_word(codec *c, void *word) {
+    *(uint32_t *)word = pass_u32(c, *(uint32_t *)word);
+}
+
+static void only_known_sections_of_the_right_length_are_read(void **state) {
+    (void)state;
+    static const section known[] = {{3, always, pass_word}, {5, always, pass_word}, {0}};
+    static const struct {
+        uint8_t bytes[19];
+        bool is_sound;
+    } cases[] = {
+        {{5, 4, 0, 0, 0, 7, 0, 0, 0, 0}, true},
+        {{4, 4, 0, 0, 0, 7, 0, 0, 0, 0}, false},
+        {{5, 5, 0, 0, 0, 7, 0, 0, 0, 0}, false},
+        {{5, 4, 0, 0, 0, 7, 0, 0, 0, 3, 4}, false},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        codec c = codec_reading(cases[i].bytes, sizeof cases[i].bytes);
+        uint32_t word = 0;
+        pass_sections(&c, known, &word);
+        assert_int_equal(codec_is_sound(&c) && word == 7, cases[i].is_sound);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_property_is_hashed_and_comes_back_from_a_snapshot),
@@ -163,6 +206,8 @@ int main(void) {
         cmocka_unit_test(what_a_body_or_a_solver_lacks_is_refused),
         cmocka_unit_test(a_short_press_counts_for_one_step),
         cmocka_unit_test(a_model_is_changed_by_id_and_played),
+        cmocka_unit_test(a_snapshot_cannot_bring_in_a_ball_that_the_world_refuses),
+        cmocka_unit_test(only_known_sections_of_the_right_length_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
