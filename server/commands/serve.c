@@ -11,6 +11,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -124,6 +125,11 @@ static net_limits fit_to_open_files(net_limits limits) {
     return limits;
 }
 
+static double read_load(void *context) {
+    const net_service *net = &((server *)context)->api.http.net;
+    return net->crowded ? INFINITY : net->stats.load;
+}
+
 static bool create_fleet(server *s) {
     if (!s->settings.redis) return true;
     fleet_config config = s->settings.fleet;
@@ -131,6 +137,7 @@ static bool create_fleet(server *s) {
     const int port = invitation_name_host(&s->bound, host);
     if (!*config.advertised.host) strcpy(config.advertised.host, host);
     if (config.advertised.port == 0) config.advertised.port = port;
+    config.load = read_load;
     s->fleet = fleet_create(&config);
     return s->fleet || complain("out of memory");
 }
@@ -200,7 +207,7 @@ int command_serve(int argc, char **argv) {
                          start_loop(&s);
     if (started) {
         if (s.fleet) {
-            fleet_start(s.fleet, &s.api.http.net, announce, &s);
+            fleet_start(s.fleet, &s.loop, s.api.http.net.hub, announce, &s);
         } else {
             announce(&s);
         }

@@ -36,14 +36,15 @@ fleet *fleet_create(const fleet_config *config) {
     fleet *fleet = calloc(1, sizeof *fleet);
     if (!fleet) return NULL;
     fleet->limits = config->limits;
+    fleet->load = config->load;
     fleet->drain_ms = (uint64_t)(1000 * config->drain_s);
-    fleet->directory = questions_directory(fleet);
+    fleet->directory = lookups_directory(fleet);
     fleet->link = (redis_link){
         .url = config->redis,
-        .script = asset_find("fleet/ledger.lua")->bytes,
+        .script = asset_find("fleet/registry.lua")->bytes,
         .owner = fleet,
-        .unknown = membership_greet,
-        .down = membership_lapse,
+        .needs_hello = membership_hello,
+        .down = membership_disconnected,
     };
     TAILQ_INIT(&fleet->unsaved);
     TAILQ_INIT(&fleet->postponed);
@@ -77,34 +78,35 @@ fleet_stats fleet_get_stats(const fleet *fleet) {
 }
 
 static void stop(fleet *fleet) {
-    fleet->standing = STANDING_OFFLINE;
+    fleet->state = NODE_OFFLINE;
     redis_stop(&fleet->link);
-    uv_close((uv_handle_t *)&fleet->pulse, NULL);
+    uv_close((uv_handle_t *)&fleet->timer, NULL);
     // Offline, these answer all who are still waiting.
-    questions_pulse(fleet);
-    listing_pulse(fleet);
+    lookups_poll(fleet);
+    listing_poll(fleet);
     fleet->drained(fleet->context);
 }
 
-static void on_pulse(uv_timer_t *timer) {
+static void on_timer(uv_timer_t *timer) {
     fleet *fleet = timer->data;
-    redis_pulse(&fleet->link);
-    membership_pulse(fleet);
-    questions_pulse(fleet);
-    listing_pulse(fleet);
-    if (fleet->drain != DRAIN_NONE && drain_pulse(fleet)) stop(fleet);
+    redis_poll(&fleet->link);
+    membership_poll(fleet);
+    lookups_poll(fleet);
+    listing_poll(fleet);
+    if (fleet->drain != DRAIN_NONE && drain_poll(fleet)) stop(fleet);
 }
 
-void fleet_start(fleet *fleet, net_service *service, void (*tried)(void *context), void *context) {
-    fleet->service = service;
+void fleet_start(fleet *fleet, uv_loop_t *loop, hub *hub, void (*tried)(void *context),
+                 void *context) {
+    fleet->hub = hub;
     fleet->tried = tried;
     fleet->context = context;
-    fleet->link.loop = service->loop;
+    fleet->link.loop = loop;
     const room_observer observer = leases_observer(fleet);
-    fleet->observer = hub_observe(service->hub, &observer);
-    uv_timer_init(service->loop, &fleet->pulse);
-    fleet->pulse.data = fleet;
-    uv_timer_start(&fleet->pulse, on_pulse, 0, REDIS_PULSE_MS);
+    fleet->observer = hub_observe(hub, &observer);
+    uv_timer_init(loop, &fleet->timer);
+    fleet->timer.data = fleet;
+    uv_timer_start(&fleet->timer, on_timer, 0, REDIS_POLL_MS);
 }
 
 void fleet_drain(fleet *fleet, void (*done)(void *context)) {
@@ -112,5 +114,5 @@ void fleet_drain(fleet *fleet, void (*done)(void *context)) {
     fleet->drained = done;
     fleet->drain = DRAIN_GIVING;
     fleet->drain_end_ms = clock_ms() + fleet->drain_ms;
-    fleet->is_beat_wanted = true;
+    fleet->is_heartbeat_wanted = true;
 }

@@ -1,10 +1,12 @@
 // One node of a fleet: a hub that shares the names of its rooms with others, through Redis.
-// docs/fleet.md says what that promises, and ledger.lua what Redis holds.
+// docs/fleet.md says what that promises, and registry.lua what Redis holds.
 #ifndef CAROM_FLEET_H
 #define CAROM_FLEET_H
 
+#include <uv.h>
+
 #include "server/fleet/endpoints.h"
-#include "server/net/service.h"
+#include "server/rooms/hub.h"
 
 typedef struct fleet fleet;
 
@@ -15,6 +17,7 @@ typedef struct fleet_config {
     const char *node;       ///< This node's name to the proxy at that URL, or NULL.
     double drain_s;         ///< The least time that a drain takes, so that a balancer notices it.
     hub_limits limits;
+    double (*load)(void *context); ///< The share of a core in use; infinite if clients are refused.
 } fleet_config;
 
 /// Returns NULL if out of memory.
@@ -23,9 +26,10 @@ fleet *fleet_create(const fleet_config *config);
 /// For the hub's config.
 const room_directory *fleet_directory(const fleet *fleet);
 
-/// Joins the fleet with the service's hub, which has no room yet. Calls `tried` once the first
+/// Joins the fleet with a hub which has no room yet. Calls `tried` once the first
 /// attempt has succeeded or failed, unless the node is draining by then.
-void fleet_start(fleet *fleet, net_service *service, void (*tried)(void *context), void *context);
+void fleet_start(fleet *fleet, uv_loop_t *loop, hub *hub, void (*tried)(void *context),
+                 void *context);
 
 /// Hands every room over and leaves the fleet, or gives up once Redis has been of no use for five
 /// seconds. Then calls `done` with the context of fleet_start.

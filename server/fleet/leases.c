@@ -16,7 +16,7 @@ enum {
     BATCH_ROOMS = 256,
     BATCH_REGISTRATIONS = 8,
     BATCH_BYTES = 256 << 10,
-    SAVING_NS = 2000000, ///< How long one pulse may keep the ticks waiting.
+    SAVING_NS = 2000000, ///< How long one poll may keep the ticks waiting.
 };
 
 lease *lease_of(const fleet *fleet, const room *room) {
@@ -69,13 +69,13 @@ static void write_game(const room *room, buffer *out) {
 
 static void write_listing(const lease *lease, const room_summary *summary, bool changed) {
     fleet *fleet = lease->fleet;
-    ledger_text(fleet, changed ? lease->summary.data : "");
+    registry_text(fleet, changed ? lease->summary.data : "");
     if (changed && !summary->unlisted && !summary->asleep) {
-        ledger_shelf(fleet, summary->clock, summary->scene_name);
+        registry_pool(fleet, summary->clock, summary->scene_name);
     } else {
-        ledger_text(fleet, "");
+        registry_text(fleet, "");
     }
-    ledger_number(fleet, summary->bats - summary->players);
+    registry_number(fleet, summary->bats - summary->players);
 }
 
 bool lease_write(lease *lease, bool with_game) {
@@ -94,13 +94,13 @@ bool lease_write(lease *lease, bool with_game) {
 
     redis_arguments *arguments = &fleet->arguments;
     const size_t start = arguments->bytes.length;
-    ledger_text(fleet, room->settings.name);
-    ledger_number(fleet, lease->epoch);
-    ledger_text(fleet, lease->history.failed ? "0" : lease->history.data);
-    ledger_number(fleet, room->member_count > 0);
+    registry_text(fleet, room->settings.name);
+    registry_number(fleet, lease->epoch);
+    registry_text(fleet, lease->history.failed ? "0" : lease->history.data);
+    registry_number(fleet, room->member_count > 0);
     buffer *scene = redis_argument(arguments);
     if (!lease->is_registered) write_scene(room, scene);
-    ledger_text(fleet, state_changed ? lease->state.data : "");
+    registry_text(fleet, state_changed ? lease->state.data : "");
     buffer *game = redis_argument(arguments);
     if (with_game) write_game(room, game);
     write_listing(lease, &summary, summary_changed);
@@ -114,24 +114,19 @@ bool lease_write(lease *lease, bool with_game) {
 
 // ---- Saving -------------------------------------------------------------------------------------
 
-static void on_saved(void *owner, void *unused, const redisReply *losses) {
-    (void)unused;
-    if (losses) rooms_depart(owner, losses);
-}
-
 static bool can_save(const fleet *fleet) {
-    return fleet->standing >= STANDING_REGISTERING && !ledger_is_congested(fleet);
+    return fleet->state >= NODE_REGISTERING && !registry_is_congested(fleet);
 }
 
 static lease *first_due(const fleet *fleet) {
     lease *lease = TAILQ_FIRST(&fleet->unsaved);
-    return lease && lease->due_ms <= uv_now(fleet->service->loop) ? lease : NULL;
+    return lease && lease->due_ms <= uv_now(fleet->link.loop) ? lease : NULL;
 }
 
 static void add_game(lease *lease) {
     fleet *fleet = lease->fleet;
     const size_t start = fleet->arguments.bytes.length;
-    ledger_text(fleet, lease->room->settings.name);
+    registry_text(fleet, lease->room->settings.name);
     write_game(lease->room, redis_argument(&fleet->arguments));
     lease->game_changed = false;
     fleet->stats.checkpoints++;
@@ -142,7 +137,7 @@ static void add_game(lease *lease) {
 static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
     redis_arguments *arguments = &fleet->arguments;
     size_t count = 0, games = 0, unregistered = 0;
-    ledger_begin_games(fleet);
+    registry_begin_games(fleet);
     for (lease *lease; (lease = first_due(fleet)) && count < BATCH_ROOMS &&
                        unregistered < BATCH_REGISTRATIONS &&
                        arguments->bytes.length < BATCH_BYTES;) {
@@ -154,7 +149,7 @@ static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
         add_game(lease);
         games++;
     }
-    if (games > 0) ledger_send(fleet, NULL, NULL);
+    if (games > 0) registry_send(fleet, NULL, NULL);
     return count;
 }
 
@@ -162,18 +157,18 @@ static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
 static void save_the_rest(fleet *fleet, lease *const *batch, size_t count) {
     for (size_t i = 0; i < count;) {
         bool has_any = false;
-        ledger_begin(fleet, "save");
-        ledger_number(fleet, fleet->confirmed_ms);
+        registry_begin(fleet, "save");
+        registry_number(fleet, fleet->confirmed_ms);
         while (i < count && fleet->arguments.count + ARGUMENTS_PER_ROOM <= REDIS_ARGUMENTS_MAX) {
             has_any |= lease_write(batch[i++], false);
         }
-        if (has_any) ledger_send(fleet, on_saved, NULL);
+        if (has_any) registry_send(fleet, rooms_depart, NULL);
     }
 }
 
 void leases_save_due(fleet *fleet) {
     // Once a lease has run out, nobody may be left to clear away what is written under it.
-    if (fleet->standing == STANDING_MEMBER && !membership_is_current(fleet)) return;
+    if (fleet->state == NODE_MEMBER && !membership_is_current(fleet)) return;
     const uint64_t end_ns = uv_hrtime() + SAVING_NS;
     while (can_save(fleet) && first_due(fleet) && uv_hrtime() < end_ns) {
         lease *batch[BATCH_ROOMS];
@@ -182,7 +177,7 @@ void leases_save_due(fleet *fleet) {
 }
 
 void leases_register_all(fleet *fleet) {
-    for (const room *room = NULL; (room = hub_next_room(fleet->service->hub, room));) {
+    for (const room *room = NULL; (room = hub_next_room(fleet->hub, room));) {
         lease *lease = lease_of(fleet, room);
         if (!lease) continue;
         set_registered(lease, false);
@@ -228,23 +223,23 @@ static void note_game_changed(lease *lease) {
     lease->game_changed = true;
     if (lease->is_queued) return;
     lease->is_queued = true;
-    lease->due_ms = uv_now(lease->fleet->service->loop) + CHECKPOINT_MS;
+    lease->due_ms = uv_now(lease->fleet->link.loop) + CHECKPOINT_MS;
     TAILQ_INSERT_TAIL(&lease->fleet->unsaved, lease, in_queue);
 }
 
 /// A point that players have seen must outlive the node, so Redis is sent it ahead of them. The
-/// ration keeps a scene that scores in every tick from costing more than twice what others do.
+/// rate limit keeps a scene that scores in every tick from costing more than twice what others do.
 static void save_score(lease *lease) {
     fleet *fleet = lease->fleet;
     if (lease->epoch == 0 || !lease->is_registered) return;
-    if (!membership_is_current(fleet) || ledger_is_congested(fleet)) return;
+    if (!membership_is_current(fleet) || registry_is_congested(fleet)) return;
     const uint64_t now_ms = clock_ms();
-    if (lease->ration_ms < now_ms) lease->ration_ms = now_ms;
-    if (lease->ration_ms - now_ms > (uint64_t)(SCORES_AT_ONCE - 1) * CHECKPOINT_MS) return;
-    lease->ration_ms += CHECKPOINT_MS;
-    ledger_begin_games(fleet);
+    if (lease->score_limit_ms < now_ms) lease->score_limit_ms = now_ms;
+    if (lease->score_limit_ms - now_ms > (uint64_t)(SCORES_AT_ONCE - 1) * CHECKPOINT_MS) return;
+    lease->score_limit_ms += CHECKPOINT_MS;
+    registry_begin_games(fleet);
     add_game(lease);
-    ledger_send(fleet, NULL, NULL);
+    registry_send(fleet, NULL, NULL);
 }
 
 static bool may_have_scored(const carom_report *report) {
@@ -271,12 +266,8 @@ static void on_stepped(void *observed, const carom_report *report) {
 /// If Redis cannot be told now, it finds the room missing when this node next registers.
 static void on_closed(void *observed, room_end end) {
     lease *lease = observed;
-    fleet *fleet = lease->fleet;
     if (end == ROOM_FINISHED) {
-        ledger_begin(fleet, "finish");
-        ledger_text(fleet, lease->room->settings.name);
-        ledger_number(fleet, lease->epoch);
-        ledger_send(fleet, NULL, NULL);
+        registry_report(lease->fleet, "finish", lease->room->settings.name, lease->epoch);
     }
     unqueue(lease);
     set_registered(lease, true);

@@ -26,21 +26,21 @@ static void on_listed(void *owner, void *unused, const redisReply *reply) {
     }
 }
 
-static void ask_ledger(fleet *fleet, bool all, redis_answer *answer, void *subject) {
-    if (fleet->standing != STANDING_MEMBER) {
+static void ask_registry(fleet *fleet, bool all, redis_callback *answer, void *subject) {
+    if (fleet->state != NODE_MEMBER) {
         answer(fleet, subject, NULL);
         return;
     }
-    ledger_begin(fleet, "list");
-    ledger_number(fleet, all);
-    ledger_send(fleet, answer, subject);
+    registry_begin(fleet, "list");
+    registry_number(fleet, all);
+    registry_send(fleet, answer, subject);
 }
 
-void listing_pulse(fleet *fleet) {
+void listing_poll(fleet *fleet) {
     if (!SLIST_EMPTY(&fleet->readers) || SLIST_EMPTY(&fleet->next_readers)) return;
     fleet->readers = fleet->next_readers;
     SLIST_INIT(&fleet->next_readers);
-    ask_ledger(fleet, false, on_listed, NULL);
+    ask_registry(fleet, false, on_listed, NULL);
 }
 
 void fleet_list_rooms(fleet *fleet, fleet_listed *listed, void *context) {
@@ -48,7 +48,7 @@ void fleet_list_rooms(fleet *fleet, fleet_listed *listed, void *context) {
         listed(context, fleet->list.data);
         return;
     }
-    list_reader *reader = fleet->standing == STANDING_MEMBER ? malloc(sizeof *reader) : NULL;
+    list_reader *reader = fleet->state == NODE_MEMBER ? malloc(sizeof *reader) : NULL;
     if (!reader) {
         listed(context, NULL);
         return;
@@ -57,19 +57,19 @@ void fleet_list_rooms(fleet *fleet, fleet_listed *listed, void *context) {
     SLIST_INSERT_HEAD(&fleet->next_readers, reader, among_readers);
 }
 
-static void answer_inquiry(void *inquiry, const char *rooms) {
-    inquiry_answer(inquiry, rooms ? VERDICT_DONE : VERDICT_UNKNOWN, rooms);
+static void finish_lookup(void *lookup, const char *rooms) {
+    lookup_finish(lookup, rooms ? RESULT_DONE : RESULT_UNAVAILABLE, rooms);
 }
 
-static void on_all_listed(void *owner, void *inquiry, const redisReply *reply) {
+static void on_all_listed(void *owner, void *lookup, const redisReply *reply) {
     (void)owner;
-    answer_inquiry(inquiry, reply ? reply_text(reply, 0) : NULL);
+    finish_lookup(lookup, reply ? reply_text(reply, 0) : NULL);
 }
 
-void listing_ask(fleet *fleet, inquiry *inquiry) {
-    if (inquiry->question.kind == ASK_FOR_ALL) {
-        ask_ledger(fleet, true, on_all_listed, inquiry);
+void listing_ask(fleet *fleet, lookup *lookup) {
+    if (lookup->key.kind == LOOKUP_LIST_ALL) {
+        ask_registry(fleet, true, on_all_listed, lookup);
     } else {
-        fleet_list_rooms(fleet, answer_inquiry, inquiry);
+        fleet_list_rooms(fleet, finish_lookup, lookup);
     }
 }

@@ -6,33 +6,32 @@
 #include "server/fleet/redis.h"
 #include "server/rooms/directory.h"
 
-enum { LEASE_MS = 3000 }; ///< As in ledger.lua.
+enum { LEASE_MS = 3000 }; ///< As in registry.lua.
 
-typedef enum standing {
-    STANDING_OFFLINE,     ///< Rooms play on, and nothing is known of the others.
-    STANDING_GREETING,    ///< `hello` is on its way.
-    STANDING_REGISTERING, ///< Every room is being sent whole, and some may turn out to be lost.
-    STANDING_MEMBER,
-} standing;
+typedef enum node_state {
+    NODE_OFFLINE,     ///< Rooms play on, and nothing is known of the others.
+    NODE_HELLO,       ///< `hello` is on its way.
+    NODE_REGISTERING, ///< Every room is being sent whole, and some may turn out to be lost.
+    NODE_MEMBER,
+} node_state;
 
 /// The right to run one room, and how much of that room Redis has.
 typedef struct lease {
     fleet *fleet;
     room *room;
     uint64_t epoch; ///< 0 for the moment between the room's opening and its grant.
-    buffer history; ///< See ledger.lua. It settles which of two copies of a room is the real one.
+    buffer history; ///< See registry.lua. It settles which of two copies of a room is the real one.
 
     bool is_registered; ///< Redis has been sent the scene since the last `hello`.
     bool game_changed, state_changed;
-    buffer state, summary; ///< As last sent.
-    uint64_t ration_ms;    ///< When the scores that were sent at once will have been paid for.
+    buffer state, summary;   ///< As last sent.
+    uint64_t score_limit_ms; ///< When the scores that were sent at once will have been paid for.
 
     bool is_queued;
     uint64_t due_ms;
     TAILQ_ENTRY(lease) in_queue;
 } lease;
 
-typedef struct errand errand;
 typedef struct list_reader list_reader;
 SLIST_HEAD(list_readers, list_reader);
 
@@ -41,32 +40,33 @@ struct fleet {
     buffer redirect; ///< The message that sends a client here.
     hub_limits limits;
     room_directory directory;
-    net_service *service;
+    hub *hub;
     int observer;
     void *context;
+    double (*load)(void *context);
     void (*tried)(void *context), (*drained)(void *context);
 
     redis_link link;
     redis_arguments arguments;
-    uv_timer_t pulse;
+    uv_timer_t timer;
     fleet_stats stats;
-    char complaint[128]; ///< The last failure that was logged.
+    char last_error[128]; ///< The last failure that was logged.
 
-    standing standing;
-    bool was_member, is_beating, is_beat_wanted;
-    bool beat_confirms;      ///< Every room had been registered when the last heartbeat was sent.
-    uint64_t beat_ms;        ///< When the last heartbeat was sent.
+    node_state state;
+    bool awaits_heartbeat, is_heartbeat_wanted;
+    bool heartbeat_confirms; ///< Every room had been registered when the last heartbeat was sent.
+    uint64_t heartbeat_ms;   ///< When the last heartbeat was sent.
     uint64_t lease_end_ms;   ///< Until then, no room can have been taken over.
     uint64_t redis_ahead_ms; ///< Added to clock_ms, it gives at most Redis's time of day.
     uint64_t confirmed_ms;   ///< Redis's time of day at the last heartbeat as a member.
     uint64_t full_end_ms;    ///< Until then, Redis counts as over its `maxmemory`.
-    uint64_t regrouped_ms;   ///< After an outage, the other nodes should be back by then.
+    uint64_t peers_back_ms;  ///< After an outage, the other nodes should be back by then.
 
     TAILQ_HEAD(, lease) unsaved; ///< The first is due first.
     size_t unregistered;
     buffer scratch;
 
-    TAILQ_HEAD(, errand) postponed;
+    TAILQ_HEAD(, lookup) postponed;
 
     struct list_readers next_readers, readers; ///< Of the next room list, and of the one under way.
     buffer list;
@@ -75,34 +75,37 @@ struct fleet {
     enum { DRAIN_NONE, DRAIN_GIVING, DRAIN_LEAVING, DRAIN_OVER } drain;
     bool is_giving;
     uint64_t drain_ms, drain_end_ms; ///< The least that it takes, and when that is over.
-    int idle_drain_pulses;
-    int late_gives;  ///< Batches that reached Redis after their deadline.
-    int held_pulses; ///< For how much longer the rooms of this batch stand still.
+    int idle_drain_polls;
+    int late_gives; ///< Batches that reached Redis after their deadline.
+    int held_polls; ///< For how much longer the rooms of this batch stand still.
 };
 
 static inline uint64_t clock_ms(void) {
     return uv_hrtime() / 1000000;
 }
 
-// ---- ledger.c
+// ---- registry.c
 
-/// Begins a call of one of the operations in ledger.lua.
-void ledger_begin(fleet *fleet, const char *operation);
+/// Begins a call of one of the operations in registry.lua.
+void registry_begin(fleet *fleet, const char *operation);
 
 /// Begins a call whose arguments are rooms' names and games, in turn.
-void ledger_begin_games(fleet *fleet);
+void registry_begin_games(fleet *fleet);
 
-void ledger_text(fleet *fleet, const char *text);
-void ledger_number(fleet *fleet, uint64_t number);
+void registry_text(fleet *fleet, const char *text);
+void registry_number(fleet *fleet, uint64_t number);
 
 /// Names the rooms among which quick play chooses.
-void ledger_shelf(fleet *fleet, room_clock clock, const char *scene);
+void registry_pool(fleet *fleet, room_clock clock, const char *scene);
 
 /// Calls `answer`, which may be NULL, exactly once: at once if the call cannot be sent.
-void ledger_send(fleet *fleet, redis_answer *answer, void *subject);
+void registry_send(fleet *fleet, redis_callback *answer, void *subject);
+
+/// Calls an operation on one epoch of a room, and ignores the reply.
+void registry_report(fleet *fleet, const char *operation, const char *room, uint64_t epoch);
 
 /// Whether Redis is so far behind that checkpoints should wait.
-bool ledger_is_congested(const fleet *fleet);
+bool registry_is_congested(const fleet *fleet);
 
 /// These read an item of an array. What is missing or of another type reads as nil, "" or 0.
 const redisReply *reply_item(const redisReply *array, size_t index);
@@ -112,9 +115,9 @@ uint64_t reply_number(const redisReply *array, size_t index);
 // ---- membership.c
 
 /// These two are for the link, whose owner is the fleet.
-void membership_greet(void *owner);
-void membership_lapse(void *owner, const char *cause);
-void membership_pulse(fleet *fleet);
+void membership_hello(void *owner);
+void membership_disconnected(void *owner, const char *cause);
+void membership_poll(fleet *fleet);
 
 /// Whether Redis has lately confirmed that the rooms here are this node's.
 bool membership_is_current(const fleet *fleet);
@@ -137,25 +140,25 @@ bool lease_write(lease *lease, bool with_game);
 void leases_register_all(fleet *fleet);
 void leases_save_due(fleet *fleet);
 
-// ---- moves.c
+// ---- migration.c
 
-/// Starts a room from its checkpoint in a reply, or else tells the ledger that it cannot.
+/// Starts a room from its checkpoint in a reply, or else tells the registry that it cannot.
 void room_arrive(fleet *fleet, const redisReply *checkpoint);
 
 /// Stops the rooms that a reply says are no longer this node's, and sends their clients on.
-void rooms_depart(fleet *fleet, const redisReply *losses);
+redis_callback rooms_depart;
 
 /// Takes the next step in draining. Returns whether there is nothing more to do.
-bool drain_pulse(fleet *fleet);
+bool drain_poll(fleet *fleet);
 
-// ---- questions.c
+// ---- lookups.c
 
-room_directory questions_directory(fleet *fleet);
-void questions_pulse(fleet *fleet);
+room_directory lookups_directory(fleet *fleet);
+void lookups_poll(fleet *fleet);
 
 // ---- listing.c
 
-void listing_ask(fleet *fleet, inquiry *inquiry);
-void listing_pulse(fleet *fleet);
+void listing_ask(fleet *fleet, lookup *lookup);
+void listing_poll(fleet *fleet);
 
 #endif

@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    SILENT_PULSES_MAX = REDIS_SILENCE_MS / REDIS_PULSE_MS,
-    RETRY_PULSES = 200 / REDIS_PULSE_MS,
+    SILENT_POLLS_MAX = REDIS_SILENCE_MS / REDIS_POLL_MS,
+    RETRY_POLLS = 200 / REDIS_POLL_MS,
 };
 
 static void connect_to_next(redis_link *link);
@@ -29,7 +29,7 @@ static void note_failure(redis_link *link, const char *cause) {
     }
     forget_addresses(link);
     link->phase = REDIS_IDLE;
-    link->pulses = RETRY_PULSES;
+    link->polls = RETRY_POLLS;
     link->down(link->owner, cause);
 }
 
@@ -117,7 +117,7 @@ static bool start_watch(redisAsyncContext *context, uv_loop_t *loop) {
 static bool is_success(redisAsyncContext *context, const redisReply *reply) {
     redis_link *link = context->data;
     if (!is_alive(link, context, reply)) return false;
-    link->pulses = 0;
+    link->polls = 0;
     if (reply->type == REDIS_REPLY_ERROR) hang_up(link, reply->str);
     return reply->type != REDIS_REPLY_ERROR;
 }
@@ -135,7 +135,7 @@ static void on_loaded(redisAsyncContext *context, void *data, void *unused) {
     snprintf(link->script_hash, sizeof link->script_hash, "%s", reply->str ? reply->str : "");
     forget_addresses(link);
     link->phase = REDIS_UP;
-    link->unknown(link->owner);
+    link->needs_hello(link->owner);
 }
 
 static const char *explain_refusal(char *error) {
@@ -164,7 +164,7 @@ static void on_admitted(redisAsyncContext *context, void *data, void *unused) {
 
 /// The first command is short and goes alone. Redis takes a long one from a client that has not
 /// logged in for a fault of protocol, and hangs up without saying what is really wrong.
-static void introduce(const redis_link *link) {
+static void log_in(const redis_link *link) {
     redisAsyncContext *context = link->context;
     const redis_url *url = &link->url;
     if (*url->user) {
@@ -181,7 +181,7 @@ static void connect_to_next(redis_link *link) {
     char number[INET6_ADDRSTRLEN] = "";
     uv_ip_name(link->next_address->ai_addr, number, sizeof number);
     link->next_address = link->next_address->ai_next;
-    link->pulses = 0;
+    link->polls = 0;
     redisAsyncContext *context = redisAsyncConnect(number, link->url.server.port);
     if (!context || context->err || !start_watch(context, link->loop)) {
         note_failure(link, context && context->err ? context->errstr : "out of memory");
@@ -190,7 +190,7 @@ static void connect_to_next(redis_link *link) {
     }
     context->data = link;
     link->context = context;
-    introduce(link);
+    log_in(link);
 }
 
 /// A slow look-up is used although its attempt has been given up, or none might ever succeed.
@@ -219,17 +219,17 @@ static void look_up(redis_link *link) {
     if (status < 0) note_failure(link, uv_strerror(status));
 }
 
-void redis_pulse(redis_link *link) {
+void redis_poll(redis_link *link) {
     if (link->phase == REDIS_IDLE) {
-        if (link->pulses == 0 || --link->pulses == 0) look_up(link);
+        if (link->polls == 0 || --link->polls == 0) look_up(link);
     } else if (link->phase == REDIS_CONNECTING || link->unanswered_bytes > 0) {
-        if (++link->pulses > SILENT_PULSES_MAX) hang_up(link, "no answer for 1.5 s");
+        if (++link->polls > SILENT_POLLS_MAX) hang_up(link, "no answer for 1.5 s");
     }
 }
 
-uint64_t redis_patience_ms(const redis_link *link) {
-    const int pulses = SILENT_PULSES_MAX - link->pulses;
-    return link->phase == REDIS_UP && pulses > 0 ? (uint64_t)(pulses - 1) * REDIS_PULSE_MS : 0;
+uint64_t redis_time_left_ms(const redis_link *link) {
+    const int polls = SILENT_POLLS_MAX - link->polls;
+    return link->phase == REDIS_UP && polls > 0 ? (uint64_t)(polls - 1) * REDIS_POLL_MS : 0;
 }
 
 void redis_stop(redis_link *link) {
@@ -244,7 +244,7 @@ void redis_stop(redis_link *link) {
 // ---- Running commands ---------------------------------------------------------------------------
 
 typedef struct run {
-    redis_answer *answer;
+    redis_callback *answer;
     void *subject;
     size_t bytes;
 } run;
@@ -264,7 +264,7 @@ static void on_answer(redisAsyncContext *context, void *reply, void *data) {
         reply = NULL;
     } else if (((redisReply *)reply)->type == REDIS_REPLY_NIL) {
         reply = NULL;
-        link->unknown(link->owner);
+        link->needs_hello(link->owner);
     }
     if (done.answer) done.answer(link->owner, done.subject, reply);
 }
@@ -281,7 +281,7 @@ static bool queue(redis_link *link, const redis_arguments *arguments, run *pendi
                                  sizes) == REDIS_OK;
 }
 
-bool redis_run(redis_link *link, const redis_arguments *arguments, redis_answer *answer,
+bool redis_run(redis_link *link, const redis_arguments *arguments, redis_callback *answer,
                void *subject) {
     if (link->phase != REDIS_UP) return false;
     run *pending = arguments->bytes.failed ? NULL : malloc(sizeof *pending);

@@ -120,7 +120,8 @@ void archive_free_files(struct file_list *files) {
 static void finish_large_files(const recorder *recorder) {
     const archive_file *file = NULL;
     TAILQ_FOREACH(file, &recorder->files, in_archive) {
-        if (file->tape && tape_file_is_full(file->tape)) disk_schedule(file->tape, false);
+        if (file->session && session_file_is_full(file->session))
+            disk_schedule(file->session, false);
     }
 }
 
@@ -152,9 +153,9 @@ void archive_enforce_quota(recorder *recorder) {
 static void put_file(const archive_file *file, buffer *out) {
     buffer_printf(out,
                   "{\"id\":\"%s\",\"bytes\":%" PRIu64 ",\"finished\":%s,\"summary\":", file->id,
-                  file->size, file->tape ? "false" : "true");
-    if (file->tape) {
-        tape_write_summary(file->tape, out);
+                  file->size, file->session ? "false" : "true");
+    if (file->session) {
+        session_write_summary(file->session, out);
     } else {
         buffer_puts(out, file->summary);
     }
@@ -166,7 +167,7 @@ void archive_list(const recorder *recorder, const char *before, buffer *out) {
     const archive_file *file = NULL;
     buffer_puts(out, "{\"recordings\":[");
     TAILQ_FOREACH_REVERSE(file, &recorder->files, file_list, in_archive) {
-        if (file->unlisted || !(file->tape || file->summary)) continue;
+        if (file->unlisted || !(file->session || file->summary)) continue;
         if (before && strcmp(file->id, before) >= 0) continue;
         if (count == PAGE_SIZE_MAX) break;
         if (count++ > 0) buffer_puts(out, ",");

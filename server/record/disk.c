@@ -1,5 +1,5 @@
-// Getting the tapes' bytes to the disk. One batch at a time is on the thread pool, so nothing needs
-// a lock. A file is open only while it is written, so rooms cost no descriptors.
+// Getting the sessions' bytes to the disk. One batch at a time is on the thread pool, so nothing
+// needs a lock. A file is open only while it is written, so rooms cost no descriptors.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 #include "server/record/local.h"
 
 enum {
-    SWEEP_MS = 250, ///< A crash loses about this much play.
+    FLUSH_MS = 250, ///< A crash loses about this much play.
     URGENT_MS = 2,
 
     /// Syncing guards only against a power cut, so a batch that has taken this long does without.
@@ -21,7 +21,7 @@ enum {
     // Of what one room has waiting, besides its largest records.
     URGENT_BYTES = 64 << 10,
     BEHIND_BYTES = 512 << 10,
-    TAPE_BYTES_MAX = 4 << 20,
+    SESSION_BYTES_MAX = 4 << 20,
 
     UNWRITTEN_BYTES_MAX = 32 << 20, ///< Of all rooms together.
 
@@ -63,16 +63,16 @@ static void abandon(const char *path, disk_write *write) {
     write->offset = is_kept ? (uint64_t)status.st_size : 0;
 }
 
-static void write_tape(const recorder *recorder, tape *tape, bool may_sync) {
-    tape->error = 0;
+static void write_session(const recorder *recorder, session *session, bool may_sync) {
+    session->error = 0;
     disk_write *write = NULL;
-    STAILQ_FOREACH(write, &tape->writing, in_queue) {
+    STAILQ_FOREACH(write, &session->writing, in_queue) {
         char path[PATH_MAX];
         archive_path(recorder, write->file->id, path);
         write->syncs &= may_sync;
-        if (!tape->error) tape->error = perform(path, write);
-        if (tape->error && !tape->gives_up) break;
-        if (tape->error) abandon(path, write);
+        if (!session->error) session->error = perform(path, write);
+        if (session->error && !session->gives_up) break;
+        if (session->error) abandon(path, write);
         // This needs no space, so a finished room stays finished even on a full disk.
         if (write->seals) chmod(path, SEALED_MODE);
     }
@@ -89,87 +89,87 @@ static void write_batch(uv_work_t *work) {
         log_event(LOG_ERROR, "drop_failed", LOG_TEXT("id", file->id),
                   LOG_TEXT("cause", uv_strerror(uv_translate_sys_error(errno))));
     }
-    tape *tape = NULL;
-    STAILQ_FOREACH(tape, &recorder->batch, in_batch) {
-        write_tape(recorder, tape, uv_hrtime() - start_ns < SYNCING_NS);
+    session *session = NULL;
+    STAILQ_FOREACH(session, &recorder->batch, in_batch) {
+        write_session(recorder, session, uv_hrtime() - start_ns < SYNCING_NS);
     }
 }
 
 // ---- Batches ------------------------------------------------------------------------------------
 
-static void free_write(tape *tape, disk_write *write) {
-    tape->unwritten -= write->bytes.length;
-    tape->recorder->stats.unwritten_bytes -= write->bytes.length;
+static void free_write(session *session, disk_write *write) {
+    session->unwritten -= write->bytes.length;
+    session->recorder->stats.unwritten_bytes -= write->bytes.length;
     buffer_release(&write->bytes);
     free(write);
 }
 
-static void settle_write(tape *tape, disk_write *write) {
-    recorder *recorder = tape->recorder;
+static void complete_write(session *session, disk_write *write) {
+    recorder *recorder = session->recorder;
     archive_file *file = write->file;
-    if (write->result == WRITE_FILE_GONE && file == tape->file) tape->file_is_gone = true;
+    if (write->result == WRITE_FILE_GONE && file == session->file) session->file_is_gone = true;
     if (write->seals && write->result == WRITE_FILE_GONE) {
         archive_remove(recorder, file);
     } else if (write->seals) {
         if (write->result == WRITE_ABANDONED) archive_resize(recorder, file, write->offset);
         archive_seal(recorder, file);
     }
-    free_write(tape, write);
+    free_write(session, write);
 }
 
-static void set_failing(tape *tape, bool is_failing) {
-    tape->recorder->stats.failing += (uint64_t)is_failing - (uint64_t)tape->is_failing;
-    tape->is_failing = is_failing;
+static void set_failing(session *session, bool is_failing) {
+    session->recorder->stats.failing += (uint64_t)is_failing - (uint64_t)session->is_failing;
+    session->is_failing = is_failing;
 }
 
-static void report(tape *tape) {
-    const char *room = tape->summary.settings.name;
-    if (tape->error && !tape->is_failing) {
+static void report(session *session) {
+    const char *room = session->summary.settings.name;
+    if (session->error && !session->is_failing) {
         log_event(LOG_ERROR, "recording_failed", LOG_TEXT("room", room),
-                  LOG_TEXT("cause", strerror(tape->error)));
-    } else if (!tape->error && tape->is_failing) {
+                  LOG_TEXT("cause", strerror(session->error)));
+    } else if (!session->error && session->is_failing) {
         log_event(LOG_INFO, "recording_resumed", LOG_TEXT("room", room));
     }
-    set_failing(tape, tape->error != 0);
+    set_failing(session, session->error != 0);
 }
 
-static void settle_tape(tape *tape) {
-    report(tape);
-    for (disk_write *write; (write = STAILQ_FIRST(&tape->writing)) && write->result;) {
-        STAILQ_REMOVE_HEAD(&tape->writing, in_queue);
-        settle_write(tape, write);
+static void complete_session(session *session) {
+    report(session);
+    for (disk_write *write; (write = STAILQ_FIRST(&session->writing)) && write->result;) {
+        STAILQ_REMOVE_HEAD(&session->writing, in_queue);
+        complete_write(session, write);
     }
-    const bool has_more = !STAILQ_EMPTY(&tape->writing);
-    if (has_more || (tape->room && (tape->is_broken || tape->file_is_gone))) {
-        disk_schedule(tape, false);
+    const bool has_more = !STAILQ_EMPTY(&session->writing);
+    if (has_more || (session->room && (session->has_gap || session->file_is_gone))) {
+        disk_schedule(session, false);
     }
-    if (tape->room) {
-        if (tape->room->settings.clock == ROOM_LOCKSTEP) room_wake(tape->room);
-    } else if (!tape->is_due) {
-        set_failing(tape, false);
-        tape_free(tape);
+    if (session->room) {
+        if (session->room->settings.clock == ROOM_LOCKSTEP) room_wake(session->room);
+    } else if (!session->is_due) {
+        set_failing(session, false);
+        session_free(session);
     }
 }
 
-static void settle_batch(recorder *recorder) {
+static void complete_batch(recorder *recorder) {
     archive_free_files(&recorder->dropping);
-    for (tape *tape; (tape = STAILQ_FIRST(&recorder->batch));) {
+    for (session *session; (session = STAILQ_FIRST(&recorder->batch));) {
         STAILQ_REMOVE_HEAD(&recorder->batch, in_batch);
-        settle_tape(tape);
+        complete_session(session);
     }
 }
 
-static void gather_batch(recorder *recorder, bool all) {
-    for (tape *tape = TAILQ_FIRST(&recorder->due), *next = NULL; tape; tape = next) {
-        next = TAILQ_NEXT(tape, in_due);
-        if (!all && !tape->is_urgent) continue;
-        if (tape->room) tape_catch_up(tape);
-        TAILQ_REMOVE(&recorder->due, tape, in_due);
-        tape->is_due = tape->is_urgent = false;
-        tape->gives_up = tape->is_finished;
-        tape->last_waiting = NULL;
-        STAILQ_CONCAT(&tape->writing, &tape->waiting);
-        STAILQ_INSERT_TAIL(&recorder->batch, tape, in_batch);
+static void collect_batch(recorder *recorder, bool all) {
+    for (session *session = TAILQ_FIRST(&recorder->due), *next = NULL; session; session = next) {
+        next = TAILQ_NEXT(session, in_due);
+        if (!all && !session->is_urgent) continue;
+        if (session->room) session_catch_up(session);
+        TAILQ_REMOVE(&recorder->due, session, in_due);
+        session->is_due = session->is_urgent = false;
+        session->gives_up = session->is_finished;
+        session->last_waiting = NULL;
+        STAILQ_CONCAT(&session->writing, &session->waiting);
+        STAILQ_INSERT_TAIL(&recorder->batch, session, in_batch);
     }
     recorder->has_urgent = false;
     archive_enforce_quota(recorder);
@@ -179,16 +179,16 @@ static void on_timer(uv_timer_t *timer);
 
 static void set_timer(recorder *recorder) {
     const uint64_t now_ms = uv_now(recorder->loop);
-    const uint64_t until_sweep_ms = recorder->sweep_ms > now_ms ? recorder->sweep_ms - now_ms : 1;
+    const uint64_t until_flush_ms = recorder->flush_ms > now_ms ? recorder->flush_ms - now_ms : 1;
     if (recorder->is_writing) return;
-    uv_timer_start(&recorder->timer, on_timer, recorder->has_urgent ? URGENT_MS : until_sweep_ms,
+    uv_timer_start(&recorder->timer, on_timer, recorder->has_urgent ? URGENT_MS : until_flush_ms,
                    0);
 }
 
 static void on_written(uv_work_t *work, int status) {
     (void)status;
     recorder *recorder = work->data;
-    settle_batch(recorder);
+    complete_batch(recorder);
     recorder->is_writing = false;
     const bool can_drop = recorder->sealed_count > 0 &&
                           recorder->stats.bytes > (uint64_t)recorder->config.quota_bytes;
@@ -198,10 +198,10 @@ static void on_written(uv_work_t *work, int status) {
 
 static void on_timer(uv_timer_t *timer) {
     recorder *recorder = timer->data;
-    const bool sweeps = uv_now(recorder->loop) >= recorder->sweep_ms;
-    if (sweeps) recorder->sweep_ms = uv_now(recorder->loop) + SWEEP_MS;
+    const bool flushes = uv_now(recorder->loop) >= recorder->flush_ms;
+    if (flushes) recorder->flush_ms = uv_now(recorder->loop) + FLUSH_MS;
     recorder->is_writing = true;
-    gather_batch(recorder, sweeps);
+    collect_batch(recorder, flushes);
     uv_queue_work(recorder->loop, &recorder->work, write_batch, on_written);
 }
 
@@ -218,37 +218,39 @@ void disk_start(recorder *recorder) {
 void disk_finish(recorder *recorder) {
     uv_close((uv_handle_t *)&recorder->timer, NULL);
     recorder->is_writing = true;
-    gather_batch(recorder, true);
+    collect_batch(recorder, true);
     write_batch(&recorder->work);
-    settle_batch(recorder);
-    for (tape *tape; (tape = TAILQ_FIRST(&recorder->due));) {
-        TAILQ_REMOVE(&recorder->due, tape, in_due);
-        log_event(LOG_ERROR, "recording_unwritten", LOG_TEXT("room", tape->summary.settings.name),
-                  LOG_NUMBER("bytes", tape->unwritten));
-        for (disk_write *write; (write = STAILQ_FIRST(&tape->writing));) {
-            STAILQ_REMOVE_HEAD(&tape->writing, in_queue);
-            free_write(tape, write);
+    complete_batch(recorder);
+    for (session *session; (session = TAILQ_FIRST(&recorder->due));) {
+        TAILQ_REMOVE(&recorder->due, session, in_due);
+        log_event(LOG_ERROR, "recording_unwritten",
+                  LOG_TEXT("room", session->summary.settings.name),
+                  LOG_NUMBER("bytes", session->unwritten));
+        for (disk_write *write; (write = STAILQ_FIRST(&session->writing));) {
+            STAILQ_REMOVE_HEAD(&session->writing, in_queue);
+            free_write(session, write);
         }
-        tape_free(tape);
+        session_free(session);
     }
 }
 
-// ---- For the tapes ------------------------------------------------------------------------------
+// ---- For the sessions
+// ------------------------------------------------------------------------------
 
-void disk_schedule(tape *tape, bool is_urgent) {
-    recorder *recorder = tape->recorder;
-    // A failing disk is tried again at each sweep, and no oftener.
-    is_urgent &= !tape->is_failing || tape->is_finished;
+void disk_schedule(session *session, bool is_urgent) {
+    recorder *recorder = session->recorder;
+    // A failing disk is tried again at each flush, and no oftener.
+    is_urgent &= !session->is_failing || session->is_finished;
     const bool is_sooner = TAILQ_EMPTY(&recorder->due) || (is_urgent && !recorder->has_urgent);
-    if (!tape->is_due) TAILQ_INSERT_TAIL(&recorder->due, tape, in_due);
-    tape->is_due = true;
-    tape->is_urgent |= is_urgent;
+    if (!session->is_due) TAILQ_INSERT_TAIL(&recorder->due, session, in_due);
+    session->is_due = true;
+    session->is_urgent |= is_urgent;
     recorder->has_urgent |= is_urgent;
     if (is_sooner) set_timer(recorder);
 }
 
-disk_write *disk_append(tape *tape, archive_file *file, span bytes) {
-    disk_write *write = tape->last_waiting;
+disk_write *disk_append(session *session, archive_file *file, span bytes) {
+    disk_write *write = session->last_waiting;
     const bool is_new = !write || write->file != file;
     if (is_new) write = calloc(1, sizeof *write);
     if (!write) return NULL;
@@ -261,25 +263,27 @@ disk_write *disk_append(tape *tape, archive_file *file, span bytes) {
     if (is_new) {
         write->file = file;
         write->offset = file->size;
-        STAILQ_INSERT_TAIL(&tape->waiting, write, in_queue);
-        tape->last_waiting = write;
+        STAILQ_INSERT_TAIL(&session->waiting, write, in_queue);
+        session->last_waiting = write;
     }
-    archive_resize(tape->recorder, file, file->size + bytes.size);
-    tape->unwritten += bytes.size;
-    tape->recorder->stats.unwritten_bytes += bytes.size;
-    disk_schedule(tape, write->bytes.length > URGENT_BYTES || disk_is_behind(tape));
+    archive_resize(session->recorder, file, file->size + bytes.size);
+    session->unwritten += bytes.size;
+    session->recorder->stats.unwritten_bytes += bytes.size;
+    disk_schedule(session, write->bytes.length > URGENT_BYTES || disk_is_behind(session));
     return write;
 }
 
-bool disk_has_room(const tape *tape) {
-    if (tape->unwritten > TAPE_BYTES_MAX + 2 * tape->start_size) return false;
-    const bool will_wait = tape->room->settings.clock == ROOM_LOCKSTEP && !tape->is_failing;
-    return (will_wait && tape->file) || tape->recorder->stats.unwritten_bytes < UNWRITTEN_BYTES_MAX;
+bool disk_has_room(const session *session) {
+    if (session->unwritten > SESSION_BYTES_MAX + 2 * session->start_size) return false;
+    const bool will_wait = session->room->settings.clock == ROOM_LOCKSTEP && !session->is_failing;
+    return (will_wait && session->file) ||
+           session->recorder->stats.unwritten_bytes < UNWRITTEN_BYTES_MAX;
 }
 
 // A slow disk will catch up, and is worth waiting for. A full one may not.
-bool disk_is_behind(const tape *tape) {
-    if (tape->is_failing) return false;
-    const bool is_crowded = tape->recorder->stats.unwritten_bytes > UNWRITTEN_BYTES_MAX / 2;
-    return tape->unwritten > (is_crowded ? 0 : BEHIND_BYTES);
+bool disk_is_behind(void *observed) {
+    const session *session = observed;
+    if (session->is_failing) return false;
+    const bool is_crowded = session->recorder->stats.unwritten_bytes > UNWRITTEN_BYTES_MAX / 2;
+    return session->unwritten > (is_crowded ? 0 : BEHIND_BYTES);
 }

@@ -9,7 +9,7 @@
 #include "server/record/recorder.h"
 #include "server/rooms/room.h"
 
-typedef struct tape tape;
+typedef struct session session;
 
 /// One file. The thread pool reads only its `id`.
 typedef struct archive_file {
@@ -17,9 +17,9 @@ typedef struct archive_file {
     char id[RECORDING_ID_SIZE], previous[RECORDING_ID_SIZE];
     uint64_t size; ///< With what is waiting to be written.
     bool unlisted;
-    bool is_sealed; ///< It is finished, and no write to it is left. The quota may drop it.
-    tape *tape;     ///< While a room is recorded in it.
-    char *summary;  ///< JSON from malloc, once it is not.
+    bool is_sealed;   ///< It is finished, and no write to it is left. The quota may drop it.
+    session *session; ///< While a room is recorded in it.
+    char *summary;    ///< JSON from malloc, once it is not.
 } archive_file;
 
 TAILQ_HEAD(file_list, archive_file);
@@ -38,7 +38,7 @@ typedef struct disk_write {
 STAILQ_HEAD(write_queue, disk_write);
 
 /// The recording of one room. It outlasts the room until its writes are done.
-struct tape {
+struct session {
     recorder *recorder;
     room *room;         ///< NULL once it has closed.
     archive_file *file; ///< NULL until there is memory to start one.
@@ -47,18 +47,18 @@ struct tape {
     buffer room_json; ///< As last written.
     size_t start_size;
     bool room_changed;
-    bool is_broken;    ///< Something has gone unrecorded, so it must go on from a keyframe.
+    bool has_gap;      ///< Something has gone unrecorded, so it must go on from a keyframe.
     bool file_is_gone; ///< Somebody has removed it.
 
     // Writes are done in order, and none is begun until those before it have succeeded.
     struct write_queue waiting;
     disk_write *last_waiting;
     size_t unwritten;
-    TAILQ_ENTRY(tape) in_due;
+    TAILQ_ENTRY(session) in_due;
     bool is_due, is_urgent, is_failing, is_finished;
 
     // While it is in a batch, these belong to the thread pool.
-    STAILQ_ENTRY(tape) in_batch;
+    STAILQ_ENTRY(session) in_batch;
     struct write_queue writing;
     bool gives_up;
     int error;
@@ -75,15 +75,15 @@ struct recorder {
 
     struct file_list files; ///< The oldest is first.
     uint64_t sealed_count, last_started_ms;
-    bool is_over_quota;                ///< With nothing left to drop.
-    const struct resumption *resuming; ///< While a room is being restored.
+    bool is_over_quota;                      ///< With nothing left to drop.
+    const struct recovered_file *recovering; ///< While a room is being restored.
 
-    TAILQ_HEAD(, tape) due; ///< Those with something to write.
+    TAILQ_HEAD(, session) due; ///< Those with something to write.
     uv_timer_t timer;
-    uint64_t sweep_ms; ///< When all of them are next written, and not just the urgent ones.
+    uint64_t flush_ms; ///< When all of them are next written, and not just the urgent ones.
     bool has_urgent, is_writing;
     uv_work_t work;
-    STAILQ_HEAD(, tape) batch;
+    STAILQ_HEAD(, session) batch;
     struct file_list dropping;
 };
 
@@ -108,40 +108,40 @@ void archive_free_files(struct file_list *files);
 
 void disk_start(recorder *recorder);
 
-/// Writes all that is waiting before it returns. Every tape must have been closed.
+/// Writes all that is waiting before it returns. Every session must have been closed.
 void disk_finish(recorder *recorder);
 
 /// Queues bytes for the end of a file. Returns NULL if out of memory.
-disk_write *disk_append(tape *tape, archive_file *file, span bytes);
+disk_write *disk_append(session *session, archive_file *file, span bytes);
 
-/// Has the tape looked at in the next sweep, or within a few milliseconds.
-void disk_schedule(tape *tape, bool is_urgent);
+/// Has the session looked at in the next flush, or within a few milliseconds.
+void disk_schedule(session *session, bool is_urgent);
 
-/// Whether the tape may queue more, and whether a room that can wait should.
-bool disk_has_room(const tape *tape);
-bool disk_is_behind(const tape *tape);
+/// Whether the session may queue more, and whether a room that can wait should.
+bool disk_has_room(const session *session);
+bool disk_is_behind(void *observed);
 
-// ---- tape.c: what is written of a room
+// ---- session.c: what is written of a room
 
-extern const room_observer tape_observer;
+extern const room_observer session_observer;
 
-/// What a restored room's tape takes over from the recording that it was restored from.
-typedef struct resumption {
+/// What a restored room's session takes over from the recording that it was restored from.
+typedef struct recovered_file {
     archive_file *file;
     const playback *playback;
-} resumption;
+} recovered_file;
 
-/// Queues what has changed apart from the game. Mends a broken tape, or leaves a full file.
-void tape_catch_up(tape *tape);
-bool tape_file_is_full(const tape *tape);
+/// Queues what has changed apart from the game. Resyncs after a gap, or leaves a full file.
+void session_catch_up(session *session);
+bool session_file_is_full(const session *session);
 
-/// Parts a tape from its room, and leaves its file unfinished.
-void tape_detach(tape *tape);
-void tape_free(tape *tape);
-void tape_write_summary(tape *tape, buffer *out);
+/// Detaches a session from its room, and leaves its file unfinished.
+void session_detach(session *session);
+void session_free(session *session);
+void session_write_summary(session *session, buffer *out);
 
 /// Finishes a file whose room is not coming back.
-void tape_finish_orphan(recorder *recorder, const resumption *orphan, record_end end);
+void session_finish_orphan(recorder *recorder, const recovered_file *orphan, record_end end);
 
 // ---- recovery.c
 

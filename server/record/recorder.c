@@ -55,7 +55,7 @@ static bool start(recorder *recorder) {
     if (!open_folder(recorder)) return false;
     // A limit on the size of files must show up as a failed write, and not end the process.
     signal(SIGXFSZ, SIG_IGN);
-    room_observer observer = tape_observer;
+    room_observer observer = session_observer;
     observer.context = recorder;
     recorder->observer_index = hub_observe(recorder->hub, &observer);
     return recover_folder(recorder);
@@ -78,7 +78,7 @@ void recorder_destroy(recorder *recorder) {
     if (!recorder) return;
     for (room *room = NULL; (room = hub_next_room(recorder->hub, room));) {
         void **observed = &room->observed[recorder->observer_index];
-        if (*observed) tape_detach(*observed);
+        if (*observed) session_detach(*observed);
         *observed = NULL;
     }
     disk_finish(recorder);

@@ -78,7 +78,7 @@ static bool add_by_its_ends(recorder *recorder, const found_file *found, int fd)
 
 // ---- Files without one
 
-static bool restore_room(recorder *recorder, const resumption *from, playback *past,
+static bool restore_room(recorder *recorder, const recovered_file *from, playback *past,
                          refusal *refusal) {
     if (!playback_finish(past))
         return refuse(refusal, ERROR_BAD_MESSAGE, NULL, "%s", past->problem);
@@ -93,9 +93,9 @@ static bool restore_room(recorder *recorder, const resumption *from, playback *p
         .snapshot = snapshot,
         .snapshot_size = carom_game_snapshot(past->game, snapshot, size),
     };
-    recorder->resuming = from;
+    recorder->recovering = from;
     const room *room = hub_restore_room(recorder->hub, &checkpoint, HOLD_S, refusal);
-    recorder->resuming = NULL;
+    recorder->recovering = NULL;
     free(snapshot);
     return room != NULL;
 }
@@ -114,7 +114,7 @@ static void recover(recorder *recorder, found_file *found, playback *past) {
         found->status.st_size = (off_t)past->sound_size;
         if (truncate(found->path, found->status.st_size) != 0) past->stop = RECORD_DAMAGED;
     }
-    const resumption from = {add(recorder, found, &past->head), past};
+    const recovered_file from = {add(recorder, found, &past->head), past};
     if (!from.file) return;
     if (past->head.started_ms > recorder->last_started_ms) {
         recorder->last_started_ms = past->head.started_ms;
@@ -123,7 +123,7 @@ static void recover(recorder *recorder, found_file *found, playback *past) {
     const record_end end = ending_for(recorder, found);
     refusal refusal;
     if (end.fate != RECORDING_FINISHED || hub_find_room(recorder->hub, name)) {
-        tape_finish_orphan(recorder, &from, end);
+        session_finish_orphan(recorder, &from, end);
     } else if (restore_room(recorder, &from, past, &refusal)) {
         recorder->stats.recovered++;
         log_event(past->stop == RECORD_DAMAGED ? LOG_WARN : LOG_INFO, "room_recovered",
@@ -132,7 +132,7 @@ static void recover(recorder *recorder, found_file *found, playback *past) {
     } else {
         log_event(LOG_ERROR, "recovery_failed", LOG_TEXT("room", name), LOG_TEXT("id", found->id),
                   LOG_TEXT("cause", refusal.why.cause));
-        tape_finish_orphan(recorder, &from, end);
+        session_finish_orphan(recorder, &from, end);
     }
 }
 

@@ -34,7 +34,7 @@ void hub_disconnect(client *client) {
     client->closing = true;
     if (client->member) member_drop(client->member);
     if (client->is_resumable) TAILQ_REMOVE(&hub->resumable, client, in_resumable);
-    client_drop_inquiry(client);
+    client_drop_lookup(client);
     hub->stats.clients--;
     buffer_release(&client->backlog);
     free(client);

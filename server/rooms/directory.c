@@ -7,57 +7,57 @@
 
 #include "server/rooms/local.h"
 
-static void inquiry_destroy(inquiry *inquiry) {
-    buffer_release(&inquiry->text);
-    free(inquiry);
+static void lookup_destroy(lookup *lookup) {
+    buffer_release(&lookup->text);
+    free(lookup);
 }
 
-void inquiry_answer(inquiry *inquiry, verdict verdict, const char *text) {
-    if (text) buffer_puts(&inquiry->text, text);
-    inquiry->verdict = inquiry->text.failed ? VERDICT_UNKNOWN : verdict;
-    if (inquiry->client) {
-        client_wake(inquiry->client);
+void lookup_finish(lookup *lookup, lookup_result result, const char *text) {
+    if (text) buffer_puts(&lookup->text, text);
+    lookup->result = lookup->text.failed ? RESULT_UNAVAILABLE : result;
+    if (lookup->client) {
+        client_wake(lookup->client);
     } else {
-        inquiry_destroy(inquiry);
+        lookup_destroy(lookup);
     }
 }
 
-void client_drop_inquiry(client *client) {
-    inquiry *inquiry = client->inquiry;
-    if (!inquiry) return;
-    client->inquiry = NULL;
-    inquiry->client = NULL;
-    if (inquiry->verdict != VERDICT_PENDING) inquiry_destroy(inquiry);
+void client_drop_lookup(client *client) {
+    lookup *lookup = client->lookup;
+    if (!lookup) return;
+    client->lookup = NULL;
+    lookup->client = NULL;
+    if (lookup->result != RESULT_PENDING) lookup_destroy(lookup);
 }
 
-static bool is_same(const question *a, const question *b) {
+static bool is_same(const lookup_key *a, const lookup_key *b) {
     return a->kind == b->kind && a->clock == b->clock && a->seats == b->seats &&
            strcmp(a->room, b->room) == 0 && strcmp(a->scene, b->scene) == 0;
 }
 
-bool client_inquire(client *client, const question *question, const char *name, inquiry *answer) {
-    if (client->inquiry && !is_same(&client->inquiry->question, question)) {
-        client_drop_inquiry(client);
+bool client_look_up(client *client, const lookup_key *key, const char *name, lookup *answer) {
+    if (client->lookup && !is_same(&client->lookup->key, key)) {
+        client_drop_lookup(client);
     }
-    if (!client->inquiry) {
-        client->inquiry = malloc(sizeof *client->inquiry);
-        if (!client->inquiry) {
-            *answer = (inquiry){.verdict = VERDICT_UNKNOWN, .text.failed = true};
+    if (!client->lookup) {
+        client->lookup = malloc(sizeof *client->lookup);
+        if (!client->lookup) {
+            *answer = (lookup){.result = RESULT_UNAVAILABLE, .text.failed = true};
             return true;
         }
-        *client->inquiry = (inquiry){.question = *question, .client = client};
-        snprintf(client->inquiry->name, NAME_SIZE, "%s", name);
+        *client->lookup = (lookup){.key = *key, .client = client};
+        snprintf(client->lookup->name, NAME_SIZE, "%s", name);
         const room_directory *directory = client->hub->config.directory;
-        directory->ask(directory->context, client->inquiry);
+        directory->ask(directory->context, client->lookup);
     }
-    if (client->inquiry->verdict == VERDICT_PENDING) return false;
-    *answer = *client->inquiry;
-    free(client->inquiry);
-    client->inquiry = NULL;
+    if (client->lookup->result == RESULT_PENDING) return false;
+    *answer = *client->lookup;
+    free(client->lookup);
+    client->lookup = NULL;
     return true;
 }
 
-bool refuse_as_unknown(refusal *refusal, const inquiry *answer) {
+bool refuse_as_unavailable(refusal *refusal, const lookup *answer) {
     return refuse(refusal, ERROR_SERVER_BUSY, NULL, "%s",
                   answer->text.failed ? "the server is out of memory" : answer->text.data);
 }

@@ -5,59 +5,63 @@
 
 #include "server/rooms/room.h"
 
-typedef enum question_kind {
-    ASK_TO_JOIN,   ///< Where is `room`, or where should it be made?
-    ASK_TO_RETURN, ///< Where is `room`?
-    ASK_TO_MEET,   ///< Where is a listed room with `seats` free, or where should one be made?
-    ASK_TO_MAKE,   ///< Where should a room be made that needs a name?
-    ASK_TO_CLOSE,  ///< Close `room`, wherever it is.
-    ASK_FOR_LISTED,
-    ASK_FOR_ALL,
-} question_kind;
+typedef enum lookup_kind {
+    LOOKUP_JOIN,       ///< Where is `room`, or where should it be made?
+    LOOKUP_REJOIN,     ///< Where is `room`?
+    LOOKUP_QUICK_PLAY, ///< Where is a listed room with `seats` free, or where should one be made?
+    LOOKUP_CREATE,     ///< Where should a room be made that needs a name?
+    LOOKUP_CLOSE,      ///< Close `room`, wherever it is.
+    LOOKUP_LIST,
+    LOOKUP_LIST_ALL,
+} lookup_kind;
 
 /// The members that a kind does not use are zero.
-typedef struct question {
-    question_kind kind;
+typedef struct lookup_key {
+    lookup_kind kind;
     char room[NAME_SIZE], scene[NAME_SIZE];
     room_clock clock;
     int seats;
-} question;
+} lookup_key;
 
-typedef enum verdict {
-    VERDICT_PENDING,
-    VERDICT_DONE,      ///< The room is here now, or is closed, or `text` is the list as JSON.
-    VERDICT_MAKE,      ///< Make it here, under `name`.
-    VERDICT_ELSEWHERE, ///< `text` is the `redirect` to send.
-    VERDICT_NOWHERE,
-    VERDICT_UNKNOWN, ///< `text` says why nobody can tell at present.
-} verdict;
+typedef enum lookup_result {
+    RESULT_PENDING,
+    RESULT_DONE,     ///< The room is here now, or is closed, or `text` is the list as JSON.
+    RESULT_CREATE,   ///< Make it here, under `name`.
+    RESULT_REDIRECT, ///< `text` is the `redirect` to send.
+    RESULT_NOT_FOUND,
+    RESULT_UNAVAILABLE, ///< `text` says why nobody can tell at present.
+} lookup_result;
 
-/// A question on its way. It lasts until it is answered, even if its client goes first.
-typedef struct inquiry {
-    question question;
-    char name[NAME_SIZE]; ///< The question's room, or else a name that a new one could have.
+/// A lookup in the directory. It lasts until it is answered, even if its client goes first.
+typedef struct lookup {
+    lookup_key key;
+    char name[NAME_SIZE]; ///< The key's room, or else a name that a new one could have.
     client *client;
 
-    verdict verdict;
+    lookup_result result;
     buffer text;
-    uint64_t grant; ///< The directory's own note on VERDICT_MAKE.
-} inquiry;
+
+    // The directory's own.
+    uint64_t epoch; ///< Of the room to make.
+    uint64_t retry_ms, give_up_ms;
+    TAILQ_ENTRY(lookup) in_postponed;
+} lookup;
 
 struct room_directory {
     void *context;
 
-    /// Must lead to one call of inquiry_answer, at once or later.
-    void (*ask)(void *context, inquiry *inquiry);
+    /// Must lead to one call of lookup_finish, at once or later.
+    void (*ask)(void *context, lookup *lookup);
 
     /// Whether a room of this hub may be joined without asking.
-    bool (*vouches_for)(void *context, const room *room);
+    bool (*is_current)(void *context, const room *room);
 
-    /// A room has been made on VERDICT_MAKE, and nobody is in it yet.
-    void (*made)(void *context, room *room, uint64_t grant);
+    /// A room has been made on RESULT_CREATE, and nobody is in it yet.
+    void (*made)(void *context, room *room, uint64_t epoch);
 };
 
-/// Lets the client's request go on. `text` may be NULL. The inquiry may be gone afterwards.
-void inquiry_answer(inquiry *inquiry, verdict verdict, const char *text);
+/// Lets the client's request go on. `text` may be NULL. The lookup may be gone afterwards.
+void lookup_finish(lookup *lookup, lookup_result result, const char *text);
 
 /// While a room is leaving it does not tick, and its members' messages wait. So a checkpoint taken
 /// then holds all that they have been told.
@@ -70,10 +74,10 @@ void room_shut_down(room *room, const char *why);
 
 /// Returns true with the answer in `*answer`, whose text the caller releases. Otherwise the client
 /// will be woken, and must ask the same again.
-bool client_inquire(client *client, const question *question, const char *name, inquiry *answer);
-void client_drop_inquiry(client *client);
+bool client_look_up(client *client, const lookup_key *key, const char *name, lookup *answer);
+void client_drop_lookup(client *client);
 
-/// Refuses with the cause of VERDICT_UNKNOWN.
-bool refuse_as_unknown(refusal *refusal, const inquiry *answer);
+/// Refuses with the cause of RESULT_UNAVAILABLE.
+bool refuse_as_unavailable(refusal *refusal, const lookup *answer);
 
 #endif

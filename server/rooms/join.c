@@ -104,7 +104,7 @@ static bool check_load(const hub *hub, refusal *refusal) {
                   100 * limit);
 }
 
-static room_settings settings_for(hub *hub, const join_request *join, const inquiry *permit) {
+static room_settings settings_for(hub *hub, const join_request *join, const lookup *permit) {
     room_settings settings = {
         .unlisted = wants_privacy(join),
         .clock = join->clock,
@@ -120,8 +120,7 @@ static room_settings settings_for(hub *hub, const join_request *join, const inqu
     return settings;
 }
 
-static room *make_room(hub *hub, const join_request *join, const inquiry *permit,
-                       refusal *refusal) {
+static room *make_room(hub *hub, const join_request *join, const lookup *permit, refusal *refusal) {
     if (!check_load(hub, refusal)) return NULL;
     carom_model *own = join->scene.object ? read_own_scene(hub, join, refusal) : NULL;
     const carom_model *scene =
@@ -136,7 +135,7 @@ static room *make_room(hub *hub, const join_request *join, const inquiry *permit
     if (room) {
         room_open(room);
         const room_directory *directory = hub->config.directory;
-        if (permit) directory->made(directory->context, room, permit->grant);
+        if (permit) directory->made(directory->context, room, permit->epoch);
     } else {
         out_of_memory(refusal);
     }
@@ -223,7 +222,7 @@ static bool come_in(client *client, room *room, const join_request *join, refusa
 }
 
 /// Joins `room`, or a new one if that is NULL. `permit` is NULL on a hub that is alone.
-static bool join_here(client *client, room *room, const join_request *join, const inquiry *permit,
+static bool join_here(client *client, room *room, const join_request *join, const lookup *permit,
                       refusal *refusal) {
     if (join->has_token) return come_back(client, room, join, refusal);
     if (!room) room = make_room(client->hub, join, permit, refusal);
@@ -232,19 +231,19 @@ static bool join_here(client *client, room *room, const join_request *join, cons
 
 // ---- Among other hubs
 
-static question question_for(const join_request *join) {
-    question question = {.kind = join->has_token ? ASK_TO_RETURN : ASK_TO_JOIN};
+static lookup_key key_for(const join_request *join) {
+    lookup_key key = {.kind = join->has_token ? LOOKUP_REJOIN : LOOKUP_JOIN};
     if (*join->room) {
-        memcpy(question.room, join->room, NAME_SIZE);
+        memcpy(key.room, join->room, NAME_SIZE);
     } else if (wants_privacy(join)) {
-        question.kind = ASK_TO_MAKE;
+        key.kind = LOOKUP_CREATE;
     } else {
-        question.kind = ASK_TO_MEET;
-        question.clock = join->clock;
-        question.seats = seats_wanted(join);
-        memcpy(question.scene, join->scene.name, NAME_SIZE);
+        key.kind = LOOKUP_QUICK_PLAY;
+        key.clock = join->clock;
+        key.seats = seats_wanted(join);
+        memcpy(key.scene, join->scene.name, NAME_SIZE);
     }
-    return question;
+    return key;
 }
 
 static bool redirect(client *client, const buffer *message) {
@@ -254,23 +253,22 @@ static bool redirect(client *client, const buffer *message) {
     return true;
 }
 
-static bool obey(client *client, const join_request *join, const inquiry *answer,
-                 refusal *refusal) {
-    if (answer->verdict == VERDICT_ELSEWHERE) return redirect(client, &answer->text);
-    if (answer->verdict == VERDICT_UNKNOWN) return refuse_as_unknown(refusal, answer);
+static bool obey(client *client, const join_request *join, const lookup *answer, refusal *refusal) {
+    if (answer->result == RESULT_REDIRECT) return redirect(client, &answer->text);
+    if (answer->result == RESULT_UNAVAILABLE) return refuse_as_unavailable(refusal, answer);
     return join_here(client, NULL, join, answer, refusal);
 }
 
 static outcome join_by_directory(client *client, const join_request *join, refusal *refusal) {
-    const question question = question_for(join);
+    const lookup_key key = key_for(join);
     char name[NAME_SIZE];
     choose_name(client->hub, join, name);
-    inquiry answer;
-    while (client_inquire(client, &question, name, &answer)) {
+    lookup answer;
+    while (client_look_up(client, &key, name, &answer)) {
         // The room may have come or gone since the answer was given.
         const bool is_outdated =
-            answer.verdict == VERDICT_DONE ||
-            (answer.verdict == VERDICT_MAKE && hub_find_room(client->hub, answer.name));
+            answer.result == RESULT_DONE ||
+            (answer.result == RESULT_CREATE && hub_find_room(client->hub, answer.name));
         const bool joined = !is_outdated && obey(client, join, &answer, refusal);
         buffer_release(&answer.text);
         if (!is_outdated) return joined;
@@ -292,9 +290,9 @@ outcome handle_join(const call *call) {
     }
     room *room = *join->room ? hub_find_room(hub, join->room) : find_quick_room(client, join);
     const room_directory *directory = hub->config.directory;
-    if (directory && !(room && directory->vouches_for(directory->context, room))) {
+    if (directory && !(room && directory->is_current(directory->context, room))) {
         return join_by_directory(client, join, refusal);
     }
-    client_drop_inquiry(client);
+    client_drop_lookup(client);
     return join_here(client, room, join, NULL, refusal);
 }

@@ -46,8 +46,8 @@ struct hub {
 struct client {
     hub *hub;
     client_link *link;
-    member *member;          ///< NULL until it joins.
-    struct inquiry *inquiry; ///< What its first waiting message has asked the directory.
+    member *member;        ///< NULL until it joins.
+    struct lookup *lookup; ///< What its first waiting message has asked the directory.
 
     /// Messages that must wait their turn, each after its length. Reading is paused meanwhile.
     buffer backlog;

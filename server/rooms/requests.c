@@ -121,13 +121,13 @@ outcome handle_rooms(const call *call) {
               : hub_check_key(hub, request->admin.key, refusal))) {
         return OUTCOME_REFUSED;
     }
-    const question question = {.kind = all ? ASK_FOR_ALL : ASK_FOR_LISTED};
-    inquiry answer = {.verdict = VERDICT_UNKNOWN};
-    if (hub->config.directory && !client_inquire(client, &question, "", &answer)) {
+    const lookup_key key = {.kind = all ? LOOKUP_LIST_ALL : LOOKUP_LIST};
+    lookup answer = {.result = RESULT_UNAVAILABLE};
+    if (hub->config.directory && !client_look_up(client, &key, "", &answer)) {
         return OUTCOME_LATER;
     }
     buffer *rooms = &answer.text;
-    if (answer.verdict != VERDICT_DONE) {
+    if (answer.result != RESULT_DONE) {
         buffer_clear(rooms);
         hub_write_rooms(hub, all, rooms);
     }
@@ -137,18 +137,18 @@ outcome handle_rooms(const call *call) {
 }
 
 static outcome close_elsewhere(client *client, const char *name, refusal *refusal) {
-    question question = {.kind = ASK_TO_CLOSE};
-    memcpy(question.room, name, NAME_SIZE);
-    inquiry answer = {.verdict = VERDICT_NOWHERE};
-    if (client->hub->config.directory && !client_inquire(client, &question, name, &answer)) {
+    lookup_key key = {.kind = LOOKUP_CLOSE};
+    memcpy(key.room, name, NAME_SIZE);
+    lookup answer = {.result = RESULT_NOT_FOUND};
+    if (client->hub->config.directory && !client_look_up(client, &key, name, &answer)) {
         return OUTCOME_LATER;
     }
-    if (answer.verdict == VERDICT_UNKNOWN) refuse_as_unknown(refusal, &answer);
-    if (answer.verdict == VERDICT_NOWHERE) {
+    if (answer.result == RESULT_UNAVAILABLE) refuse_as_unavailable(refusal, &answer);
+    if (answer.result == RESULT_NOT_FOUND) {
         refuse(refusal, ERROR_NO_SUCH_ROOM, "room", "there is no such room");
     }
     buffer_release(&answer.text);
-    return answer.verdict == VERDICT_DONE;
+    return answer.result == RESULT_DONE;
 }
 
 outcome handle_close(const call *call) {
@@ -159,7 +159,7 @@ outcome handle_close(const call *call) {
     const char *name = request->admin.room;
     if (!hub_check_admin(hub, request->admin.admin, refusal)) return OUTCOME_REFUSED;
     room *room = hub_find_room(hub, name);
-    if (!room || room->is_leaving || client->inquiry) {
+    if (!room || room->is_leaving || client->lookup) {
         const outcome outcome = close_elsewhere(client, name, refusal);
         if (outcome != OUTCOME_DONE) return outcome;
     }

@@ -103,8 +103,9 @@ class Settings(FleetTest):
         redis = Redis(self, "--requirepass", "p@ss w%rd", "--user", "ada", "on", ">hunter2",
                       "~carom:*", "+@all")
         urls = [f"redis://{login}@localhost:{redis.port}/3"
-                for login in (":p%40ss%20w%25rd", "ada:hunter2", ":hunter3")]
-        first, second, wrong = (self.node("--log-level", "debug", url=url) for url in urls)
+                for login in (":p%40ss%20w%25rd", "ada:hunter2", ":hunter3", "p@ss w%25rd")]
+        first, second, wrong, raw = (self.node("--log-level", "debug", url=url) for url in urls)
+        self.assertTrue(is_member(raw))
         self.assertIs(self.join(first, room="a").node, self.join(second, room="a").node)
         self.assertIn("Redis", self.refusal(wrong, room="a")["message"])
         self.assertIn("password was refused", wrong.log())
@@ -129,7 +130,7 @@ class Settings(FleetTest):
         manual = (ROOT / "docs/fleet.md").read_text()
         rule = re.search(r"ACL SETUSER (.*?)```", manual, re.S)[1].replace("\\\n", " ")
         self.redis.call("ACL", "SETUSER", *shlex.split(rule))
-        script = (ROOT / "server/fleet/ledger.lua").read_text()
+        script = (ROOT / "server/fleet/registry.lua").read_text()
         for command in re.findall(r"call\('([A-Z]+)'", script):
             self.assertIn(f"+{command.lower()}", rule.split())
         url = f"redis://carom:PASSWORD@localhost:{self.redis.port}/2"

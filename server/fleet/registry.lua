@@ -1,8 +1,10 @@
--- The ledger: who owns each room, and the room's last checkpoint. Redis runs each operation whole,
+-- The registry: who owns each room, and the room's last checkpoint. Redis runs each operation whole,
 -- and that is all the agreement that a fleet needs.
 --
 -- ARGV is an operation, the id of the calling node, and the operation's own arguments. Nodes of
 -- different releases each run their own copy of this script, so keys and fields are only added.
+-- Of the stored names, `strain` is a load level, a `shelf` is a pool of rooms for quick play, and
+-- `settled` is when the grace period after a loss of data ends.
 --
 --   carom:fleet             hash  clock, wall (the time of day at that reading), settled, probe
 --   carom:nodes             zset  id -> when its lease on all of its rooms runs out
@@ -22,24 +24,24 @@
 
 local LEASE_MS = 3000 -- As in local.h.
 local LATE_MS = 1000 -- No client is sent to a node that has been silent for this long.
-local STRIDE_MS = 500
+local CLOCK_STEP_MS = 500
 local RESERVATION_MS = 10000
 local MEETING_MS = 2000
 local DECLINE_MS = 30000
 local MEMORY_MS = 24 * 3600 * 1000 -- For parked rooms, and for losses.
-local MOVES_PER_BEAT, ARRIVALS_PER_BEAT, ARRIVAL_BYTES = 128, 32, 1000000
+local MOVES_PER_HEARTBEAT, ARRIVALS_PER_HEARTBEAT, ARRIVAL_BYTES = 128, 32, 1000000
 local LISTED_MAX = 5000
 local GAPS_KEPT = 4
 
 local call = redis.call
 local me = ARGV[2]
 
--- Leases run on a clock that only heartbeats wind on, by at most a stride each. So the time that
+-- Leases run on a clock that only heartbeats wind on, by at most a step each. So the time that
 -- Redis spends stopped or out of everyone's reach costs nobody their rooms.
 local time = call('TIME')
 local wall = time[1] * 1000 + math.floor(time[2] / 1000)
 local fleet = call('HMGET', 'carom:fleet', 'clock', 'wall', 'settled')
-local now = (fleet[1] or 0) + math.max(0, math.min(wall - (fleet[2] or wall), STRIDE_MS))
+local now = (fleet[1] or 0) + math.max(0, math.min(wall - (fleet[2] or wall), CLOCK_STEP_MS))
 local settled = tonumber(fleet[3])
 
 -- Over `maxmemory`, Redis refuses a script's first write unless it is one that frees memory, and
@@ -124,7 +126,7 @@ local function unlist(room)
 end
 
 -- Takes a room, with its latest game, out of all that its owner can write to.
-local function disown(room)
+local function release_owner(room)
   call('SREM', 'carom:parked', room.name)
   if not room.owner then return end
   local games = 'carom:games:' .. room.owner
@@ -152,7 +154,7 @@ end
 
 local function erase(room)
   unlist(room)
-  disown(room)
+  release_owner(room)
   call('DEL', room.key)
 end
 
@@ -189,7 +191,7 @@ local function move(room)
     return node.rooms < node.capacity and (declined or 0) + 0 <= now and node.strain or nil
   end)
   unlist(room)
-  disown(room)
+  release_owner(room)
   room.owner, room.epoch = node and node.id, next_epoch(room)
   call('HSET', room.key, 'epoch', room.epoch)
   if node then
@@ -233,7 +235,7 @@ local function wins(room, copy)
   local is_lost = have_lost(room, copy.epoch)
   if not room.exists or (room.owner == me and room.epoch == copy.epoch) then return not is_lost end
   if room.epoch < copy.epoch then
-    -- A stored room that nobody has vouched for lately may be a finished one, out of an old dump.
+    -- A stored room that nobody has registered lately may be a finished one, out of an old dump.
     local is_played = (call('HGET', room.key, 'played') or 0) + 0 > copy.confirmed
     return not is_lost and not (is_played and room.epoch < time_made(copy.history))
   end
@@ -251,7 +253,7 @@ local function claim(room, copy)
     call('HDEL', 'carom:lost:' .. me, room.name)
     call('SREM', 'carom:news:' .. me, room.name)
   end
-  disown(room)
+  release_owner(room)
   call('HSET', room.key, 'owner', me, 'epoch', epoch, 'history', copy.history,
        'played', copy.is_played and wall or 0)
   call('HDEL', room.key, 'handed')
@@ -298,18 +300,18 @@ local function store(confirmed, first, after)
   return losses
 end
 
----- The chores of a heartbeat
+---- What a heartbeat does
 
 -- Moves on some rooms of a node whose lease has run out. Returns whether there may be more.
-local function bury()
+local function fail_over()
   local id = call('ZRANGEBYSCORE', 'carom:nodes', '-inf', now, 'LIMIT', 0, 1)[1]
   if not id then return false end
-  local names = call('SPOP', 'carom:owned:' .. id, MOVES_PER_BEAT)
+  local names = call('SPOP', 'carom:owned:' .. id, MOVES_PER_HEARTBEAT)
   for _, name in ipairs(names) do
     local room = find(name)
     if room.owner == id then take_over(room) end
   end
-  if #names < MOVES_PER_BEAT then
+  if #names < MOVES_PER_HEARTBEAT then
     call('DEL', 'carom:node:' .. id, 'carom:inbox:' .. id, 'carom:unconfirmed:' .. id,
          'carom:games:' .. id)
     call('ZREM', 'carom:nodes', id)
@@ -318,7 +320,7 @@ local function bury()
 end
 
 local function unpark()
-  for _, name in ipairs(call('SPOP', 'carom:parked', ARRIVALS_PER_BEAT)) do
+  for _, name in ipairs(call('SPOP', 'carom:parked', ARRIVALS_PER_HEARTBEAT)) do
     local room = find(name)
     if room.exists and not room.owner then take_over(room) end
   end
@@ -326,7 +328,7 @@ end
 
 local function arrivals()
   local found, bytes = {}, 0
-  for _, name in ipairs(call('SRANDMEMBER', 'carom:inbox:' .. me, ARRIVALS_PER_BEAT)) do
+  for _, name in ipairs(call('SRANDMEMBER', 'carom:inbox:' .. me, ARRIVALS_PER_HEARTBEAT)) do
     local room = find(name)
     if room.owner ~= me then
       call('SREM', 'carom:inbox:' .. me, name)
@@ -338,9 +340,9 @@ local function arrivals()
   return found
 end
 
-local function news()
+local function new_losses()
   local losses = {}
-  for _, name in ipairs(call('SPOP', 'carom:news:' .. me, MOVES_PER_BEAT)) do
+  for _, name in ipairs(call('SPOP', 'carom:news:' .. me, MOVES_PER_HEARTBEAT)) do
     losses[#losses + 1] = loss(find(name), (call('HGET', 'carom:lost:' .. me, name) or 0) + 0)
   end
   return losses
@@ -355,7 +357,7 @@ local function forget_unconfirmed()
   call('DEL', 'carom:unconfirmed:' .. me)
 end
 
----- Placing a join. The verdicts are read in questions.c.
+---- Placing a join. The results are read in lookups.c.
 
 local function send_to(id)
   local redirect = redirect_to(id)
@@ -413,9 +415,9 @@ local operations = {}
 -- and a node that remembers a later heartbeat than Redis does proves it. Then no room is made,
 -- taken over or said not to exist until the nodes have had time to register theirs.
 function operations.hello(redirect, confirmed)
-  local last_beat = tonumber(fleet[2]) or 0
-  local has_lost_writes = confirmed + 0 > last_beat
-  if not settled or wall - last_beat > LATE_MS then settled = math.max(settled or 0, now + 750) end
+  local last_heartbeat = tonumber(fleet[2]) or 0
+  local has_lost_writes = confirmed + 0 > last_heartbeat
+  if not settled or wall - last_heartbeat > LATE_MS then settled = math.max(settled or 0, now + 750) end
   if has_lost_writes or (confirmed ~= '0' and now < settled) then settled = now + 2000 end
   renew()
   call('HSET', 'carom:node:' .. me, 'redirect', redirect, 'phase', 'joining')
@@ -423,17 +425,17 @@ function operations.hello(redirect, confirmed)
   return {is_full and 1 or 0}
 end
 
--- Returns {losses, arrivals, whether to beat again soon, the time of day, whether Redis is full}.
-function operations.beat(phase, rooms, awake, capacity, strain)
+-- Returns {losses, arrivals, whether to hurry, the time of day, whether Redis is full}.
+function operations.heartbeat(phase, rooms, awake, capacity, strain)
   if lease_left(me) <= 0 then return nil end
-  if phase == 'joining' and now < settled then settled = math.max(settled, now + STRIDE_MS) end
+  if phase == 'joining' and now < settled then settled = math.max(settled, now + CLOCK_STEP_MS) end
   renew()
   local expected = call('SCARD', 'carom:inbox:' .. me)
   call('HSET', 'carom:node:' .. me, 'phase', phase, 'rooms', rooms + expected,
        'awake', awake + expected, 'capacity', capacity, 'strain', strain)
-  local losses, arrived, is_burying = {}, {}, false
+  local losses, arrived, has_more = {}, {}, false
   if phase == 'ready' and now >= settled then
-    is_burying = bury()
+    has_more = fail_over()
     unpark()
   end
   if phase == 'ready' then arrived = arrivals() end
@@ -441,9 +443,9 @@ function operations.beat(phase, rooms, awake, capacity, strain)
   if phase ~= 'joining' then
     call('HSET', 'carom:node:' .. me, 'confirmed', wall)
     forget_unconfirmed()
-    losses = news()
+    losses = new_losses()
   end
-  return {losses, arrived, (is_burying or #arrived > 0) and 1 or 0, wall, is_full and 1 or 0}
+  return {losses, arrived, (has_more or #arrived > 0) and 1 or 0, wall, is_full and 1 or 0}
 end
 
 -- `confirmed` is the time of the caller's last heartbeat with all of its rooms registered.
@@ -544,6 +546,6 @@ function operations.list(all)
   return {'[' .. table.concat(items, ',') .. ']', #items}
 end
 
--- A node that the ledger does not know gets nil, and says hello again.
+-- A node that the registry does not know gets nil, and says hello again.
 if ARGV[1] ~= 'hello' and not (settled and call('ZSCORE', 'carom:nodes', me)) then return nil end
 return operations[ARGV[1]](unpack(ARGV, 3, math.min(#ARGV, 8)))
