@@ -195,6 +195,7 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     *report = (carom_report){0};
     game->event_count = 0;
     game->events_lost = false;
+    game->spot_tests_left = SPOT_TESTS_MAX;
 
     if (scene->has_rules) carom_match_check_seats(game);
     const carom_status status =

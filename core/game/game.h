@@ -10,6 +10,7 @@ enum {
     WALLS_PER_BRICK = 4,
     NO_GOAL = -1,
     NO_ID = -1,
+    SPOT_TESTS_MAX = 1 << 16, ///< In a step or an input. Past it, overlapping balls drift apart.
 };
 
 /// What the rules know of a ball. These are in the world's order: the scene's balls, then the rest.
@@ -19,8 +20,10 @@ typedef struct game_ball {
     carom_id id;
     uint32_t stranded_ticks; ///< Since it was last within a bat's reach.
     uint32_t idle_ticks;     ///< Since a bat or a brick last turned it.
-    int8_t team;             ///< Whose bat it last came from.
-    bool spent; ///< It has been taken out of play, so the rest of this step's events are void.
+    uint32_t pinned_ticks;   ///< Since a bat struck it at `pinned_at`; 0 once it has got away.
+    carom_vec2 pinned_at;
+    int8_t team; ///< Whose bat it last came from.
+    bool spent;  ///< It has been taken out of play, so the rest of this step's events are void.
 } game_ball;
 
 /// The course of one turn.
@@ -56,6 +59,8 @@ struct carom_game {
     bool *seated;                  ///< For each bat.
     int32_t *brick_hits;           ///< For each brick, the hits that it can still take.
     uint64_t first_layout, layout; ///< Digests of what inputs can change in a scene.
+
+    size_t spot_tests_left;
 
     carom_game_event *events;
     size_t event_count, event_capacity;
@@ -177,7 +182,18 @@ void carom_serve_held_balls(carom_game *game);
 /// Stops every ball that can move, and holds it where it is.
 void carom_serve_hold_all(carom_game *game);
 
+// spots.c
+
+/// The nearest place to `wanted` where the ball `index` would overlap no other.
+carom_vec2 carom_spot_find(carom_game *game, size_t index, carom_vec2 wanted);
+
+/// Moves each held ball that lies inside another.
+void carom_spot_clear_held(carom_game *game);
+
 // referee.c
+
+/// Whether a seated bat of the team could touch any ball that is on the table.
+bool carom_referee_has_shot(const carom_game *game, int team);
 
 /// Looks after each ball in play: keeps its pace, and deals with it if it is out, stuck or idle.
 void carom_referee_watch(carom_game *game);

@@ -116,6 +116,7 @@ static carom_status edited(carom_game *game, carom_status status) {
 }
 
 carom_status carom_game_input(carom_game *game, const game_input *input) {
+    game->spot_tests_left = SPOT_TESTS_MAX;
     // The classic lesson has one ball, which is always in play.
     const bool is_lesson = game->scene->world.solver == CAROM_SOLVER_DISCRETE;
     switch (input->type) {

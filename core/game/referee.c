@@ -1,5 +1,11 @@
-// Keeping play alive: no ball may stay out of the field, out of reach, or crawling.
+// Keeping play alive: no ball may stay out of the field, out of reach, pinned or crawling.
 #include "core/game/game.h"
+
+/// A ball has got away once it is this many of its radii from where it was struck.
+static const double PIN_RADII = 6.0;
+
+/// With no `idle` limit, a ball may be pinned for this many times `free_after`.
+static const double PIN_PATIENCE = 4.0;
 
 /// How far the ball is from the nearest place where the bat could touch it; below 0 within reach.
 static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *body) {
@@ -7,13 +13,17 @@ static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *b
     return distance(nearest, body->position) - body->radius - game->scene->bats[bat].body.radius;
 }
 
-/// The seated bat that comes closest to being able to strike a ball, or NO_ID if none ever could.
-static carom_id closest_bat(const carom_game *game, const game_ball *ball, const carom_ball *body) {
+/// The seated bat that can get closest to the ball, or NO_ID. CAROM_NO_TEAM stands for any team.
+static carom_id closest_bat(const carom_game *game, int team, const game_ball *ball,
+                            const carom_ball *body) {
     carom_id closest = NO_ID;
     double least = INFINITY;
     for (size_t i = 0; i < game->scene->bat_count && least >= 0.0; i++) {
-        const carom_layers layers = game->scene->bats[i].body.layers;
-        if (!game->seated[i] || !layers_meet(layers, ball->def->body.layers)) continue;
+        const model_bat *bat = &game->scene->bats[i];
+        if (!game->seated[i] || (team != CAROM_NO_TEAM && bat->team != team) ||
+            !layers_meet(bat->body.layers, ball->def->body.layers)) {
+            continue;
+        }
         const double gap = gap_to_bat(game, i, body);
         if (gap < least) closest = (carom_id)i;
         least = fmin(least, gap);
@@ -21,41 +31,71 @@ static carom_id closest_bat(const carom_game *game, const game_ball *ball, const
     return closest;
 }
 
-static bool is_in_reach(const carom_game *game, const game_ball *ball, const carom_ball *body) {
-    const carom_id bat = closest_bat(game, ball, body);
-    return bat == NO_ID || gap_to_bat(game, (size_t)bat, body) < 0.0;
+static bool is_stranded(const carom_game *game, const game_ball *ball, const carom_ball *body) {
+    const carom_id bat = closest_bat(game, CAROM_NO_TEAM, ball, body);
+    return bat != NO_ID && gap_to_bat(game, (size_t)bat, body) >= 0.0;
 }
 
-/// Serves a ball to the other side. If that serve would lie out of reach too, it is moved to the
-/// nearest place where a bat can get at it.
+bool carom_referee_has_shot(const carom_game *game, int team) {
+    for (size_t i = 0; i < game->ball_count; i++) {
+        const carom_ball body = carom_world_ball_at(game->world, i);
+        if (body.presence == CAROM_OUT || body.inverse_mass == 0.0) continue;
+        const carom_id bat = closest_bat(game, team, &game->balls[i], &body);
+        if (bat != NO_ID && gap_to_bat(game, (size_t)bat, &body) < 0.0) return true;
+    }
+    return false;
+}
+
+/// Serves a ball to the other side, or under turns to the team that plays next. If it would lie
+/// out of their reach, it is moved to the nearest place where they can get at it.
 static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
     const carom_model *scene = game->scene;
+    const bool turns = scene->rules.turns;
     game_ball *ball = &game->balls[index];
     carom_game_emit(game, CAROM_GAME_FREED, CAROM_NO_TEAM, ball->id, NO_ID);
     game->state.serve_goal = carom_scene_farthest_goal(scene, stuck_at);
-    game->state.shot.fouled = scene->rules.turns; // The ball comes back with the next turn.
+    game->state.shot.fouled = turns; // The ball comes back with the next turn.
     carom_serve_again(game, ball);
 
-    const carom_ball body = carom_world_ball_at(game->world, index);
     const bool is_sent = carom_length(ball->def->body.velocity) > 0.0 ||
                          (scene->rules.serve.speed > 0.0 && scene->goal_count > 0);
-    if (is_sent || is_in_reach(game, ball, &body)) return;
-    const carom_box range = carom_scene_bat_range(scene, (size_t)closest_bat(game, ball, &body));
-    carom_ball_place(game->world, ball->id, box_nearest(range, body.position), body.velocity);
+    if (is_sent && !turns) return;
+    const carom_ball body = carom_world_ball_at(game->world, index);
+    carom_id bat = NO_ID;
+    if (turns) bat = closest_bat(game, carom_turns_next(scene, game->state.turn), ball, &body);
+    if (bat == NO_ID) bat = closest_bat(game, CAROM_NO_TEAM, ball, &body);
+    if (bat == NO_ID || gap_to_bat(game, (size_t)bat, &body) < 0.0) return;
+    const carom_vec2 spot = box_nearest(carom_scene_bat_range(scene, (size_t)bat), body.position);
+    carom_ball_place(game->world, ball->id, carom_spot_find(game, index, spot), body.velocity);
 }
 
 static bool has_run_out(const carom_model *scene, uint32_t ticks, double limit_s) {
     return limit_s > 0.0 && ticks >= carom_scene_ticks(scene, limit_s);
 }
 
+/// Whether bats have been striking the ball for too long without getting it anywhere.
+static bool is_pinned(const carom_model *scene, game_ball *ball, const carom_ball *body) {
+    const carom_rules *rules = &scene->rules;
+    const double limit_s = rules->idle_s > 0.0 ? rules->idle_s : PIN_PATIENCE * rules->free_after_s;
+    if (ball->pinned_ticks > 0) {
+        const bool stays = distance(body->position, ball->pinned_at) < PIN_RADII * body->radius;
+        ball->pinned_ticks = stays ? ball->pinned_ticks + 1 : 0;
+    } else if (body->handled && !rules->turns && limit_s > 0.0) {
+        ball->pinned_ticks = 1;
+        ball->pinned_at = body->position;
+    }
+    return body->handled && has_run_out(scene, ball->pinned_ticks, limit_s);
+}
+
 static bool is_stuck(const carom_game *game, game_ball *ball, const carom_ball *body) {
     const carom_model *scene = game->scene;
     // A shot may take its time, and under turns the idle limit is the shot clock.
     if (game->state.shot.rolling) return false;
-    const bool reached = body->colliding || is_in_reach(game, ball, body);
-    ball->stranded_ticks = reached ? 0 : ball->stranded_ticks + 1;
+    const bool stranded = !body->colliding && is_stranded(game, ball, body);
+    ball->stranded_ticks = stranded ? ball->stranded_ticks + 1 : 0;
     ball->idle_ticks = body->handled || scene->rules.turns ? 0 : ball->idle_ticks + 1;
-    return has_run_out(scene, ball->stranded_ticks, scene->rules.free_after_s) ||
+    return is_pinned(scene, ball, body) ||
+           has_run_out(scene, ball->stranded_ticks, scene->rules.free_after_s) ||
            has_run_out(scene, ball->idle_ticks, scene->rules.idle_s);
 }
 

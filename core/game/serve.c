@@ -54,12 +54,11 @@ static void put(carom_game *game, game_ball *ball, carom_vec2 position, carom_ve
                 carom_presence presence) {
     carom_ball_place(game->world, ball->id, position, velocity);
     carom_ball_set_presence(game->world, ball->id, presence);
-    ball->idle_ticks = ball->stranded_ticks = 0;
+    ball->idle_ticks = ball->stranded_ticks = ball->pinned_ticks = 0;
     ball->team = CAROM_NO_TEAM;
 }
 
-static void serve_now(carom_game *game, game_ball *ball) {
-    const carom_vec2 spot = serve_spot(game, ball);
+static void serve_at(carom_game *game, game_ball *ball, carom_vec2 spot) {
     put(game, ball, spot, serve_velocity(game, ball), CAROM_IN_PLAY);
 }
 
@@ -74,7 +73,8 @@ static void place_bats(carom_game *game) {
 void carom_serve_set_table(carom_game *game) {
     game->state.serve_goal = NO_GOAL;
     place_bats(game);
-    for (size_t i = 0; i < game->ball_count; i++) serve_now(game, &game->balls[i]);
+    for (size_t i = 0; i < game->ball_count; i++)
+        serve_at(game, &game->balls[i], serve_spot(game, &game->balls[i]));
 }
 
 void carom_serve_prepare(carom_game *game, game_ball *ball) {
@@ -98,7 +98,8 @@ void carom_serve_again(carom_game *game, game_ball *ball) {
         // It waits for the next turn, if there is one.
         carom_serve_prepare(game, ball);
     } else if (!scene->has_rules || play_goes_on_without(game, ball)) {
-        serve_now(game, ball);
+        const size_t index = (size_t)(ball - game->balls);
+        serve_at(game, ball, carom_spot_find(game, index, serve_spot(game, ball)));
         carom_game_emit(game, CAROM_GAME_SERVE, CAROM_NO_TEAM, ball->id, NO_ID);
     } else {
         if (scene->rules.serve.bats) place_bats(game);
@@ -132,6 +133,7 @@ static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_
 void carom_serve_held_balls(carom_game *game) {
     // After the break, a turn starts with the balls lying as they are.
     const bool at_rest = game->scene->rules.turns && game->state.opened;
+    if (!at_rest) carom_spot_clear_held(game);
     for (size_t i = 0; i < game->ball_count; i++) {
         game_ball *ball = &game->balls[i];
         const carom_ball body = carom_world_ball_at(game->world, i);

@@ -89,6 +89,25 @@ static game_state pass_match(codec *c, const carom_game *game) {
 
 // ---- Sections -----------------------------------------------------------------------------------
 
+static bool has_pinned_balls(const void *subject) {
+    const carom_game *game = subject;
+    for (size_t i = 0; i < game->ball_count; i++) {
+        if (game->balls[i].pinned_ticks > 0) return true;
+    }
+    return false;
+}
+
+static void pass_pins(codec *c, void *subject) {
+    const carom_game *game = subject;
+    for (size_t i = 0; i < game->ball_count; i++) {
+        game_ball ball = game->balls[i];
+        ball.pinned_ticks = pass_u32(c, ball.pinned_ticks);
+        if (ball.pinned_ticks > 0) ball.pinned_at = pass_vec(c, ball.pinned_at);
+        codec_require(c, vec_in_range(ball.pinned_at));
+        if (codec_reads(c)) game->balls[i] = ball;
+    }
+}
+
 static bool has_extended_balls(const void *subject) {
     const carom_game *game = subject;
     for (size_t i = game->ball_count; i > 0 && game->balls[i - 1].added; i--) {
@@ -107,9 +126,13 @@ static void pass_ball_extensions(codec *c, void *subject) {
 
 /// Snapshots hold the tags, so they never change.
 static const section sections[] = {
-    {1, has_extended_balls, pass_ball_extensions},
+    {1, has_pinned_balls, pass_pins},
+    {2, has_extended_balls, pass_ball_extensions},
     {0},
 };
+
+/// Every stroke starts a pin, so hashing them would change the hashes in all older recordings.
+static const section *const hashed_sections = &sections[1];
 
 // ---- Writing ------------------------------------------------------------------------------------
 
@@ -145,7 +168,8 @@ __attribute__((flatten)) uint64_t carom_game_hash(const carom_game *game) {
     codec c = {CODEC_MEASURE, .is_game = true, .digest = carom_world_hash(game->world)};
     pass_fixed(&c, game->layout, 8);
     pass_match(&c, game);
-    if (sections_are_needed(sections, game)) pass_sections(&c, sections, (void *)game);
+    if (sections_are_needed(hashed_sections, game))
+        pass_sections(&c, hashed_sections, (void *)game);
     return c.digest;
 }
 

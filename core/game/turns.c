@@ -39,12 +39,22 @@ static bool balls_are_moving(const carom_game *game) {
     return false;
 }
 
-static void finish_turn(carom_game *game) {
-    game_state *state = &game->state;
-    if (!state->shot.scored || state->shot.fouled) {
-        state->turn = carom_turns_next(game->scene, state->turn);
+/// Passes the turn on from teams that can reach no ball, unless none can. Returns whether it did.
+static bool pass_to_team_with_shot(carom_game *game) {
+    int team = game->state.turn;
+    for (size_t i = 0; i < game->scene->team_count && team != CAROM_NO_TEAM; i++) {
+        if (carom_referee_has_shot(game, team)) {
+            const bool passed = team != game->state.turn;
+            game->state.turn = team;
+            return passed;
+        }
+        team = carom_turns_next(game->scene, team);
     }
-    state->shot = (game_shot){0};
+    return false;
+}
+
+static void begin_turn(carom_game *game) {
+    game->state.shot = (game_shot){0};
     carom_serve_hold_all(game);
     // A lifted bat comes down where its player is pointing, and not where it left the table.
     for (size_t i = 0; i < game->scene->bat_count; i++) {
@@ -53,6 +63,16 @@ static void finish_turn(carom_game *game) {
     }
     carom_match_count_down(game, game->scene->rules.pause_s);
     carom_turns_show_bats(game);
+}
+
+static void finish_turn(carom_game *game) {
+    game_state *state = &game->state;
+    if (!state->shot.scored || state->shot.fouled) {
+        state->turn = carom_turns_next(game->scene, state->turn);
+    }
+    carom_spot_clear_held(game);
+    pass_to_team_with_shot(game);
+    begin_turn(game);
 }
 
 void carom_turns_advance(carom_game *game) {
@@ -66,6 +86,8 @@ void carom_turns_advance(carom_game *game) {
         shot->rolling = true;
         shot->ticks = 0;
         carom_turns_show_bats(game);
+    } else if (pass_to_team_with_shot(game)) {
+        begin_turn(game);
     } else if (scene->rules.idle_s > 0.0 &&
                shot->ticks >= carom_scene_ticks(scene, scene->rules.idle_s)) {
         finish_turn(game);
