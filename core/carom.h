@@ -215,7 +215,7 @@ typedef struct carom_totals {
 carom_totals carom_world_totals(const carom_world *world);
 
 /// A body that starts inside something, or outside the border.
-typedef enum carom_kind { CAROM_BALL, CAROM_BAT, CAROM_WALL } carom_kind;
+typedef enum carom_kind { CAROM_BALL, CAROM_BAT, CAROM_WALL, CAROM_FLIPPER } carom_kind;
 typedef struct carom_overlap {
     carom_kind kind, other_kind;
     carom_id id, other; ///< `other` may be a wall of the border.
@@ -255,10 +255,27 @@ typedef struct carom_bat {
 size_t carom_world_ball_count(const carom_world *world);
 carom_ball carom_world_ball_at(const carom_world *world, size_t index);
 carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *result);
+
+/// Puts a ball somewhere else, with no spin or roll.
 carom_status carom_ball_place(carom_world *world, carom_id id, carom_vec2 position,
                               carom_vec2 velocity);
 carom_status carom_ball_set_presence(carom_world *world, carom_id id, carom_presence presence);
+
+/// Removes its joints too.
 carom_status carom_ball_remove(carom_world *world, carom_id id);
+
+/// Angles are in radians. A positive one turns +x toward +y, which is clockwise on a screen.
+typedef struct carom_rotation {
+    double spin, angle; ///< About the axis through the table.
+    carom_vec2 roll;    ///< A sphere's top spin, as the velocity at which it would roll on that.
+} carom_rotation;
+
+carom_rotation carom_world_rotation_at(const carom_world *world, size_t index);
+carom_status carom_ball_get_rotation(const carom_world *world, carom_id id, carom_rotation *result);
+
+/// These change how a ball moves, and leave it where it is.
+carom_status carom_ball_set_velocity(carom_world *world, carom_id id, carom_vec2 velocity);
+carom_status carom_ball_set_rotation(carom_world *world, carom_id id, carom_rotation rotation);
 
 /// Bats are never removed, so a bat's index is its id.
 size_t carom_world_bat_count(const carom_world *world);
@@ -267,15 +284,43 @@ carom_bat carom_world_bat_at(const carom_world *world, size_t index);
 /// Steers a bat toward the allowed point nearest to `target`, starting with the next step.
 carom_status carom_bat_set_target(carom_world *world, carom_id id, carom_vec2 target);
 
-enum { CAROM_CONTROL_TARGET = 1 << 0, CAROM_CONTROL_BUTTONS = 1 << 1 };
+/// The values of CAROM_PROPERTY_CONTROL.
+typedef enum carom_bat_kind {
+    CAROM_BAT_POINTER, ///< It goes straight to its target, and strikes with infinite mass.
+    CAROM_BAT_RUN,     ///< A runner: it has a mass, and is pushed as a ball is.
+    CAROM_BAT_CUE,     ///< It touches nothing, and plays shots.
+    CAROM_BAT_BUTTONS, ///< It touches nothing, and has only buttons.
+} carom_bat_kind;
 
-/// What a player does with a bat. Each control holds until it is given again.
+enum {
+    CAROM_CONTROL_TARGET = 1 << 0,
+    CAROM_CONTROL_BUTTONS = 1 << 1,
+    CAROM_CONTROL_MOVE = 1 << 2,
+    CAROM_CONTROL_SHOT = 1 << 3,
+};
+
+/// Buttons are numbered as the bits of a uint32_t. A runner kicks with the first.
+enum { CAROM_BUTTON_KICK = 0, CAROM_BUTTONS_MAX = 32 };
+
+/// How far from a ball's centre a cue may strike it, in radii.
+#define CAROM_TIP_MAX 0.5
+
+/// The stroke of a cue. It replaces the ball's velocity, spin and roll.
+typedef struct carom_shot {
+    carom_id ball;
+    carom_vec2 velocity; ///< The bat's max_speed caps it.
+    carom_vec2 tip;      ///< Right of the centre, and above it, in radii.
+} carom_shot;
+
+/// What a player does with a bat. Each control but `shot` holds until it is given again.
 typedef struct carom_controls {
     uint32_t size;  ///< sizeof(carom_controls), since later releases add members at the end.
     uint32_t given; ///< A CAROM_CONTROL_ bit for each control that is set. No other is read.
     carom_vec2 target;
-    uint32_t buttons; ///< A bit for each button that is down. No bat acts on one yet.
+    uint32_t buttons; ///< A bit for each button that is down.
     uint32_t pressed; ///< Buttons that count as down for the next step, even if let go since.
+    carom_vec2 move;  ///< A runner's share of its acceleration, cut to 1. It replaces a target.
+    carom_shot shot;  ///< Only a cue may play one, and only at a ball that is in play.
 } carom_controls;
 
 /// Sets the controls that are given, starting with the next step. On failure nothing changes.
@@ -288,8 +333,12 @@ carom_status carom_bat_set_present(carom_world *world, carom_id id, bool present
 bool carom_wall_is_enabled(const carom_world *world, carom_id id);
 carom_status carom_wall_set_enabled(carom_world *world, carom_id id, bool enabled);
 
-/// The properties of balls and bats, as in their definitions. The numbers are stored in snapshots
-/// and recordings, and never change.
+/// A contact uses the product of two frictions, and a wall's is 1 at first. This is part of how a
+/// world is built, so no snapshot holds it. Any wall of the border stands for all four.
+carom_status carom_wall_set_friction(carom_world *world, carom_id id, double friction);
+
+/// The properties of balls and bats. Each is the scene key of that name in docs/scenes.md. The
+/// numbers are stored in snapshots and recordings, and never change.
 enum {
     CAROM_PROPERTY_RADIUS = 0,
     CAROM_PROPERTY_MAX_SPEED = 1,
@@ -300,6 +349,20 @@ enum {
     CAROM_PROPERTY_FORCE_X = 6,
     CAROM_PROPERTY_FORCE_Y = 7,
     CAROM_PROPERTY_DAMPING = 8,
+    CAROM_PROPERTY_FRICTION = 9,
+    CAROM_PROPERTY_INERTIA = 10, ///< k in I = k m r^2, or INFINITY.
+    CAROM_PROPERTY_DRAG = 11,
+    CAROM_PROPERTY_ROLLS = 12, ///< 0 or 1.
+    CAROM_PROPERTY_SPIN = 13,
+    CAROM_PROPERTY_ANGLE = 14,
+    CAROM_PROPERTY_ROLL_X = 15,
+    CAROM_PROPERTY_ROLL_Y = 16,
+    CAROM_PROPERTY_CONTROL = 17, ///< A carom_bat_kind.
+    CAROM_PROPERTY_SPAN_X = 18,
+    CAROM_PROPERTY_SPAN_Y = 19,
+    CAROM_PROPERTY_ACCELERATION = 20,
+    CAROM_PROPERTY_KICK_REACH = 21,
+    CAROM_PROPERTY_KICK_IMPULSE = 22,
 };
 typedef uint32_t carom_property;
 
@@ -310,12 +373,96 @@ carom_status carom_world_get(const carom_world *world, carom_kind kind, carom_id
 carom_status carom_world_set(carom_world *world, carom_kind kind, carom_id id,
                              carom_property property, double value);
 
+// ---- Surfaces, zones, joints and flippers -------------------------------------------------------
+// Start each definition from its defaults function, which also fills in its size. The discrete
+// solver supports none of these. On failure nothing changes.
+
+/// How a table that is seen from above slows what is on it. Each is a deceleration.
+typedef struct carom_surface {
+    double sliding, rolling;
+    double spinning; ///< In radians a second squared.
+} carom_surface;
+
+/// Like walls, the surface, zones and flippers must be the same in a world that is restored.
+carom_status carom_world_set_surface(carom_world *world, carom_surface surface);
+
+/// A circle or a polygon, which acts on balls whose centres are inside. Later zones lie on top.
+typedef struct carom_zone_def {
+    uint32_t size;
+    uint32_t mask; ///< The groups that it acts on. Default all.
+    carom_vec2 centre;
+    double radius;            ///< 0 for a polygon.
+    const carom_vec2 *points; ///< A polygon's corners, which are copied.
+    size_t point_count;       ///< From 3 to CAROM_ZONE_POINTS_MAX, or 0 for a circle.
+    carom_vec2 gravity;       ///< It is added to the world's.
+    carom_surface surface;
+    bool has_surface; ///< If false, whatever lies under it counts.
+    bool enabled;     ///< Default true.
+} carom_zone_def;
+
+enum { CAROM_ZONE_POINTS_MAX = 256 };
+
+void carom_zone_defaults(carom_zone_def *def, size_t size);
+carom_status carom_world_add_zone(carom_world *world, const carom_zone_def *def, carom_id *id);
+bool carom_zone_is_enabled(const carom_world *world, carom_id id);
+carom_status carom_zone_set_enabled(carom_world *world, carom_id id, bool enabled);
+
+/// In place of a ball's id, for the end of a joint that is fixed to the table.
+enum { CAROM_FIXED = -1 };
+
+/// Keeps the distance between its ends within a range. It collides with nothing.
+typedef struct carom_joint_def {
+    uint32_t size;
+    carom_id from, to;               ///< At least one is a ball. Default CAROM_FIXED.
+    carom_vec2 from_point, to_point; ///< Where a fixed end is.
+    double min_length, max_length;   ///< Below 0, the default, is the distance when it is added.
+    double stiffness;                ///< Force for each unit of stretch. Default INFINITY.
+    double damper;                   ///< Force for each unit of the speed of stretching.
+    uint64_t tag;                    ///< The caller's own. Snapshots hold it.
+} carom_joint_def;
+
+void carom_joint_defaults(carom_joint_def *def, size_t size);
+carom_status carom_world_add_joint(carom_world *world, const carom_joint_def *def, carom_id *id);
+carom_status carom_joint_remove(carom_world *world, carom_id id);
+
+/// Joints are indexed in id order. This returns the id, and fills as much of `def` as its `size`.
+size_t carom_world_joint_count(const carom_world *world);
+carom_id carom_world_joint_at(const carom_world *world, size_t index, carom_joint_def *def);
+
+/// Everything within `radius` of a segment from `pivot`. It turns toward the angle `raised` while
+/// the seat `bat` holds `button`, and otherwise toward `rest`. It strikes with infinite mass.
+typedef struct carom_flipper_def {
+    uint32_t size;
+    carom_id bat; ///< It must have been added already.
+    uint32_t button;
+    carom_vec2 pivot;
+    double length, radius;
+    double rest, raised;
+    double speed;                 ///< In radians a second.
+    double restitution, friction; ///< Default 1.
+    carom_layers layers;
+} carom_flipper_def;
+
+/// No flipper's `rest` or `raised` may be larger than this in magnitude: two turns.
+#define CAROM_FLIPPER_ANGLE_MAX 12.6
+
+void carom_flipper_defaults(carom_flipper_def *def, size_t size);
+carom_status carom_world_add_flipper(carom_world *world, const carom_flipper_def *def,
+                                     carom_id *id);
+
+/// Flippers are never removed, so a flipper's index is its id.
+size_t carom_world_flipper_count(const carom_world *world);
+double carom_world_flipper_angle(const carom_world *world, size_t index);
+
 // ---- Stepping -----------------------------------------------------------------------------------
 
 typedef enum carom_event_type {
     CAROM_EVENT_HIT,    ///< `ball` struck `other`, which is of the kind `with`.
     CAROM_EVENT_GOAL,   ///< `ball` crossed the goal `other`.
     CAROM_EVENT_POCKET, ///< `ball` entered the pocket `other`.
+    CAROM_EVENT_ENTER,  ///< `ball` entered the zone `other`.
+    CAROM_EVENT_LEAVE,  ///< `ball` left the zone `other`.
+    CAROM_EVENT_KICK,   ///< `ball` was kicked by the bat `other`.
 } carom_event_type;
 
 typedef struct carom_event {

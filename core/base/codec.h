@@ -93,6 +93,15 @@ static inline void pass_ball_numbers(codec *c, carom_ball_def *def) {
     def->max_speed = pass_double(c, def->max_speed);
 }
 
+/// All of a joint but its ends.
+static inline void pass_joint_numbers(codec *c, carom_joint_def *def) {
+    def->min_length = pass_double(c, def->min_length);
+    def->max_length = pass_double(c, def->max_length);
+    def->stiffness = pass_double(c, def->stiffness);
+    def->damper = pass_double(c, def->damper);
+    def->tag = pass_fixed(c, def->tag, 8);
+}
+
 /// A part of a snapshot that is left out unless it is needed, so that what does not use a feature
 /// keeps its bytes and its hash. Lists of these are in order of tag, and end with a tag of 0.
 typedef struct section {

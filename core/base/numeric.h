@@ -29,6 +29,10 @@ static inline bool in_range(double value) {
     return fabs(value) <= CAROM_MAGNITUDE_MAX;
 }
 
+static inline bool is_amount(double value) {
+    return value >= 0.0 && in_range(value);
+}
+
 static inline bool positive_in_range(double value) {
     return value >= CAROM_MAGNITUDE_MIN && value <= CAROM_MAGNITUDE_MAX;
 }

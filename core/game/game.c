@@ -87,9 +87,20 @@ static carom_status add_brick(carom_world *world, carom_box box) {
 }
 
 carom_status carom_table_build(carom_world *world, const carom_model *scene) {
-    carom_status status = CAROM_OK;
+    carom_status status = carom_world_set_surface(world, scene->surface);
+    if (status == CAROM_OK) {
+        status = carom_wall_set_friction(world, CAROM_BORDER_TOP, scene->border_friction);
+    }
+    for (size_t i = 0; i < scene->zone_count && status == CAROM_OK; i++) {
+        carom_zone_def zone = scene->zones[i].body;
+        if (zone.point_count > 0) zone.points = &scene->zone_points[scene->zones[i].first_point];
+        status = carom_world_add_zone(world, &zone, NULL);
+    }
     for (size_t i = 0; i < scene->wall_count && status == CAROM_OK; i++) {
         status = carom_world_add_wall(world, &scene->walls[i].body, NULL);
+        if (status == CAROM_OK) {
+            status = carom_wall_set_friction(world, (carom_id)i, scene->walls[i].friction);
+        }
     }
     for (size_t i = 0; i < scene->brick_count && status == CAROM_OK; i++) {
         status = add_brick(world, scene->bricks[i].box);
@@ -123,6 +134,18 @@ void carom_game_free_lists(carom_game *game) {
     free(game->events);
 }
 
+carom_status carom_game_join_balls(carom_game *game) {
+    carom_status status = CAROM_OK;
+    carom_world_clear_joints(game->world);
+    for (size_t i = 0; i < game->scene->joint_count && status == CAROM_OK; i++) {
+        carom_joint_def joint = game->scene->joints[i].body;
+        if (joint.from != CAROM_FIXED) joint.from = game->balls[joint.from].id;
+        if (joint.to != CAROM_FIXED) joint.to = game->balls[joint.to].id;
+        status = carom_world_add_joint(game->world, &joint, NULL);
+    }
+    return status;
+}
+
 static carom_status build(carom_game *game) {
     const carom_model *scene = game->scene;
     carom_status status = carom_game_make_lists(game);
@@ -134,7 +157,10 @@ static carom_status build(carom_game *game) {
     for (size_t i = 0; i < scene->bat_count && status == CAROM_OK; i++) {
         status = carom_world_add_bat_def(game->world, &scene->bats[i].body, NULL);
     }
-    return status;
+    for (size_t i = 0; i < scene->flipper_count && status == CAROM_OK; i++) {
+        status = carom_world_add_flipper(game->world, &scene->flippers[i].body, NULL);
+    }
+    return status == CAROM_OK ? carom_game_join_balls(game) : status;
 }
 
 carom_status carom_game_from_model(const carom_model *model, carom_game **game) {

@@ -119,7 +119,7 @@ uint32_t carom_scene_ticks(const carom_model *scene, double seconds);
 
 // game.c
 
-/// Adds a scene's walls, bricks, goals and pockets to a world.
+/// Gives a world a scene's surface, walls, bricks, goals, pockets and zones.
 carom_status carom_table_build(carom_world *world, const carom_model *scene);
 void carom_table_show_brick(carom_world *world, const carom_model *scene, size_t brick, bool solid);
 
@@ -133,6 +133,9 @@ game_ball *carom_game_find_ball(const carom_game *game, carom_id id);
 
 /// `def` must outlive the ball.
 carom_status carom_game_add_ball(carom_game *game, const model_ball *def);
+
+/// Gives the world the scene's joints and no others. The balls must be the scene's.
+carom_status carom_game_join_balls(carom_game *game);
 void carom_game_drop_ball(carom_game *game, size_t index);
 void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits);
 void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,

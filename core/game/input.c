@@ -44,9 +44,14 @@ static carom_status restart(carom_game *game, const game_input *input) {
     for (size_t i = 0; i < scene->brick_count; i++) {
         carom_game_set_brick(game, i, scene->bricks[i].hits);
     }
+    for (size_t i = 0; i < scene->zone_count; i++) {
+        carom_zone_set_enabled(game->world, (carom_id)i, scene->zones[i].body.enabled);
+    }
+    carom_world_lower_flippers(game->world);
     carom_serve_set_table(game);
     carom_match_open(game);
-    return CAROM_OK;
+    // The world has had room for these since it was built.
+    return carom_game_join_balls(game);
 }
 
 static carom_status seat_bat(carom_game *game, const game_input *input) {

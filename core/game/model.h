@@ -3,14 +3,20 @@
 #ifndef CAROM_GAME_MODEL_H
 #define CAROM_GAME_MODEL_H
 
+#include <string.h>
+
 #include "core/world/controls.h"
 #include "core/world/properties.h"
+
+enum { LABEL_SIZE = 13 };
 
 typedef struct model_ball {
     ball_definition body;
     carom_id id;
     bool scores;
     carom_color color;
+    bool striped;
+    char label[LABEL_SIZE];
 } model_ball;
 
 typedef struct model_bat {
@@ -23,13 +29,41 @@ typedef struct model_wall {
     carom_wall_def body;
     bool visible;
     carom_color color;
+    double friction;
 } model_wall;
+
+typedef struct model_zone {
+    carom_zone_def body; ///< Its `points` is NULL: they are in the model's `zone_points`.
+    size_t first_point;
+    char name[CAROM_NAME_SIZE];
+    carom_color color;
+} model_zone;
+
+typedef struct model_joint {
+    carom_joint_def body; ///< Its ends are indices into the model's balls.
+    carom_id id;
+    bool visible;
+    carom_color color;
+} model_joint;
+
+typedef struct model_flipper {
+    carom_flipper_def body;
+    carom_color color;
+} model_flipper;
+
+typedef struct model_button {
+    char name[CAROM_NAME_SIZE];
+} model_button;
 
 /// X(type, items, count) for each array of a model. They come from malloc and belong to it.
 #define EACH_MODEL_LIST(X)                                                                         \
     X(model_ball, balls, ball_count)                                                               \
     X(model_bat, bats, bat_count)                                                                  \
     X(model_wall, walls, wall_count)                                                               \
+    X(model_zone, zones, zone_count)                                                               \
+    X(carom_vec2, zone_points, zone_point_count)                                                   \
+    X(model_joint, joints, joint_count)                                                            \
+    X(model_flipper, flippers, flipper_count)                                                      \
     X(carom_goal, goals, goal_count)                                                               \
     X(carom_pocket, pockets, pocket_count)                                                         \
     X(carom_brick, bricks, brick_count)                                                            \
@@ -49,7 +83,10 @@ struct carom_model {
     carom_variation vary;
     carom_team teams[CAROM_TEAMS_MAX];
     char layers[CAROM_LAYERS_MAX][CAROM_NAME_SIZE];
-    size_t team_count, layer_count;
+    model_button buttons[CAROM_BUTTONS_MAX]; ///< The name of each bit; 0 is "kick".
+    size_t team_count, layer_count, button_count;
+    carom_surface surface;
+    double border_friction;
     EACH_MODEL_LIST(DECLARE_LIST)
 };
 
@@ -57,6 +94,16 @@ carom_model carom_model_defaults(void);
 model_ball carom_model_ball_defaults(void);
 model_bat carom_model_bat_defaults(void);
 model_wall carom_model_wall_defaults(void);
+model_zone carom_model_zone_defaults(void);
+model_joint carom_model_joint_defaults(void);
+model_flipper carom_model_flipper_defaults(void);
+
+/// The bit of the button with this name, or `button_count` if there is none.
+static inline size_t model_find_button(const carom_model *model, const char *name) {
+    size_t bit = 0;
+    while (bit < model->button_count && strcmp(model->buttons[bit].name, name) != 0) bit++;
+    return bit;
+}
 
 /// Frees the arrays of a model that is held by value, and leaves it empty.
 void carom_model_release(carom_model *model);

@@ -73,8 +73,17 @@ carom_status carom_model_create(const carom_scene *scene, carom_model **model) {
 
 /// Whether a carom_scene can hold all of a model.
 static bool fits(const carom_model *model) {
+    if (model->zone_count > 0 || model->joint_count > 0 || model->flipper_count > 0 ||
+        model->button_count > 1 || !surface_is_smooth(model->surface) ||
+        model->border_friction != 1.0) {
+        return false;
+    }
+    for (size_t i = 0; i < model->wall_count; i++) {
+        if (model->walls[i].friction != 1.0) return false;
+    }
     for (size_t i = 0; i < model->ball_count; i++) {
-        if (carom_ball_is_extended(&model->balls[i].body)) return false;
+        const model_ball *ball = &model->balls[i];
+        if (carom_ball_is_extended(&ball->body) || ball->striped || *ball->label) return false;
     }
     for (size_t i = 0; i < model->bat_count; i++) {
         const carom_bat_def first = carom_bat_export(&model->bats[i].body);

@@ -10,6 +10,9 @@ carom_model carom_model_defaults(void) {
         .rules = carom_rules_defaults(),
         .layers = {"default"},
         .layer_count = 1,
+        .buttons = {[CAROM_BUTTON_KICK] = {"kick"}},
+        .button_count = 1,
+        .border_friction = 1.0,
     };
 }
 
@@ -22,7 +25,25 @@ model_bat carom_model_bat_defaults(void) {
 }
 
 model_wall carom_model_wall_defaults(void) {
-    return (model_wall){.body = carom_wall_defaults(), .visible = true};
+    return (model_wall){.body = carom_wall_defaults(), .visible = true, .friction = 1.0};
+}
+
+model_zone carom_model_zone_defaults(void) {
+    model_zone zone = {0};
+    carom_zone_defaults(&zone.body, sizeof zone.body);
+    return zone;
+}
+
+model_joint carom_model_joint_defaults(void) {
+    model_joint joint = {.visible = true};
+    carom_joint_defaults(&joint.body, sizeof joint.body);
+    return joint;
+}
+
+model_flipper carom_model_flipper_defaults(void) {
+    model_flipper flipper = {0};
+    carom_flipper_defaults(&flipper.body, sizeof flipper.body);
+    return flipper;
 }
 
 carom_brick carom_brick_defaults(void) {
@@ -69,10 +90,6 @@ carom_status carom_model_set(carom_model *model, carom_kind kind, size_t index,
 
 // ---- Checks -------------------------------------------------------------------------------------
 // The world checks the bodies. These cover the rest, for scenes that a program has filled in.
-
-static bool is_amount(double value) {
-    return value >= 0.0 && value <= CAROM_MAGNITUDE_MAX;
-}
 
 static bool are_amounts(carom_vec2 v) {
     return is_amount(v.x) && is_amount(v.y);

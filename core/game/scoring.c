@@ -89,6 +89,9 @@ static void score_hit(carom_game *game, game_ball *ball, const carom_event *hit)
         score_wall(game, ball, hit->other);
     } else if (hit->with == CAROM_BAT) {
         ball->team = (int8_t)game->scene->bats[hit->other].team;
+    } else if (hit->with == CAROM_FLIPPER) {
+        const carom_id bat = game->scene->flippers[hit->other].body.bat;
+        ball->team = (int8_t)game->scene->bats[bat].team;
     } else {
         game_ball *other = carom_game_find_ball(game, hit->other);
         pass_credit(game, ball, other);

@@ -55,6 +55,7 @@ wall carom_wall_make(const carom_wall_def *def) {
         .along = direction_of(chord, length),
         .length = length,
         .restitution = def->restitution,
+        .friction = 1.0,
         .layers = def->layers,
         .shape = is_post ? WALL_POST : WALL_SEGMENT,
         .solid_front = is_post || def->side != CAROM_SIDE_RIGHT,

@@ -21,7 +21,7 @@ typedef struct wall {
             double radius;
         };
     };
-    double restitution;
+    double restitution, friction;
     carom_layers layers;
     uint8_t shape;
     bool solid_front, solid_back;

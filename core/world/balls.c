@@ -4,6 +4,7 @@
 #include "core/world/world.h"
 
 static bool is_plain(ball_definition def) {
+    def.spin = def.angle = def.roll.x = def.roll.y = 0.0;
     def.restitution = 1.0; // The fast paths read this, though the discrete solver does not.
     return !carom_body_beyond_discrete(CAROM_BALL, &def);
 }
@@ -19,7 +20,16 @@ void carom_ball_configure(carom_world *world, uint32_t index, const ball_definit
     b->restitution = from->restitution;
     b->flags = (b->flags & ~BALL_PLAIN) | (is_plain(*from) ? BALL_PLAIN : 0);
     if (!layers_are_default(from->layers)) world->layered = true;
-    if (!(b->flags & BALL_PLAIN) && carom_ball_is_extended(from)) world->extended = true;
+    if (b->flags & BALL_PLAIN) return;
+    if (carom_ball_is_extended(from)) world->extended = true;
+    if (from->friction > 0.0) world->features |= FEATURE_FRICTION | FEATURE_SPIN;
+    if (from->rolls) world->features |= FEATURE_ROLLING | FEATURE_SPIN;
+    if (from->drag > 0.0) world->features |= FEATURE_DRAG;
+}
+
+static void store_rotation(carom_world *world, uint32_t index, carom_rotation rotation) {
+    world->rotations.items[index] = rotation;
+    if (!rotation_is_zero(rotation)) world->features |= FEATURE_SPIN;
 }
 
 void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const ball_definition *def) {
@@ -27,6 +37,7 @@ void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const ball
         (ball){def->position, def->velocity, .id = id, .flags = BALL_PLACED};
     world->properties.items[index] = (ball_properties){0};
     carom_ball_configure(world, index, def);
+    store_rotation(world, index, ball_rotation(def));
 }
 
 carom_status carom_world_add_ball(carom_world *world, const carom_ball_def *def, carom_id *id) {
@@ -39,11 +50,13 @@ carom_status carom_world_add_ball_def(carom_world *world, const ball_definition 
     const carom_status status = carom_body_check(CAROM_BALL, def, world->def.solver);
     if (status != CAROM_OK) return status;
     if (world->next_ball == INT32_MAX) return CAROM_OUT_OF_RANGE;
-    if (!ARRAY_MAKE_ROOM(world->balls) || !ARRAY_MAKE_ROOM(world->properties))
+    if (!ARRAY_MAKE_ROOM(world->balls) || !ARRAY_MAKE_ROOM(world->properties) ||
+        !ARRAY_MAKE_ROOM(world->rotations)) {
         return CAROM_NO_MEMORY;
+    }
     if (id) *id = world->next_ball;
     carom_ball_init(world, world->balls.count, world->next_ball++, def);
-    world->properties.count = ++world->balls.count;
+    world->properties.count = world->rotations.count = ++world->balls.count;
     world_disturb(world);
     return CAROM_OK;
 }
@@ -66,7 +79,7 @@ carom_ball carom_world_ball_at(const carom_world *world, size_t index) {
     };
 }
 
-static bool find_ball(const carom_world *world, carom_id id, uint32_t *index) {
+bool carom_find_ball(const carom_world *world, carom_id id, uint32_t *index) {
     uint32_t low = 0, high = world->balls.count;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
@@ -82,7 +95,7 @@ static bool find_ball(const carom_world *world, carom_id id, uint32_t *index) {
 
 carom_status carom_ball_get(const carom_world *world, carom_id id, carom_ball *result) {
     uint32_t index = 0;
-    if (!find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
     *result = carom_world_ball_at(world, index);
     return CAROM_OK;
 }
@@ -100,17 +113,63 @@ static void forget_past(carom_world *world, uint32_t index) {
 carom_status carom_ball_place(carom_world *world, carom_id id, carom_vec2 position,
                               carom_vec2 velocity) {
     uint32_t index = 0;
-    if (!find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
     if (!vec_in_range(position) || !vec_in_range(velocity)) return CAROM_OUT_OF_RANGE;
     world->balls.items[index].position = position;
     world->balls.items[index].velocity = velocity;
+    world->rotations.items[index] = (carom_rotation){.angle = world->rotations.items[index].angle};
     forget_past(world, index);
+    return CAROM_OK;
+}
+
+carom_status carom_ball_set_velocity(carom_world *world, carom_id id, carom_vec2 velocity) {
+    uint32_t index = 0;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    if (!vec_in_range(velocity)) return CAROM_OUT_OF_RANGE;
+    world->balls.items[index].velocity = velocity;
+    ball_wake(world, index);
+    return CAROM_OK;
+}
+
+carom_rotation carom_world_rotation_at(const carom_world *world, size_t index) {
+    return world->rotations.items[index];
+}
+
+bool carom_world_may_turn(const carom_world *world) {
+    return world->features & FEATURE_SPIN;
+}
+
+ball_turning carom_world_turning_at(const carom_world *world, size_t index) {
+    const ball_properties *own = &world->properties.items[index];
+    const carom_rotation *now = &world->rotations.items[index];
+    const bool grips = own->friction > 0.0 && own->inertia < INFINITY;
+    if (own->rolls) return TURNS_AS_SPHERE;
+    return grips || now->spin != 0.0 || now->angle != 0.0 ? TURNS_FLAT : TURNS_NEVER;
+}
+
+carom_status carom_ball_get_rotation(const carom_world *world, carom_id id,
+                                     carom_rotation *result) {
+    uint32_t index = 0;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    *result = world->rotations.items[index];
+    return CAROM_OK;
+}
+
+carom_status carom_ball_set_rotation(carom_world *world, carom_id id, carom_rotation rotation) {
+    uint32_t index = 0;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    if (!in_range(rotation.spin) || !in_range(rotation.angle) || !vec_in_range(rotation.roll)) {
+        return CAROM_OUT_OF_RANGE;
+    }
+    if (is_discrete(world) && !rotation_is_zero(rotation)) return CAROM_UNSUPPORTED;
+    store_rotation(world, index, rotation);
+    ball_wake(world, index);
     return CAROM_OK;
 }
 
 carom_status carom_ball_set_presence(carom_world *world, carom_id id, carom_presence presence) {
     uint32_t index = 0;
-    if (!find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
     if ((unsigned)presence > CAROM_OUT) return CAROM_OUT_OF_RANGE;
     if (world->balls.items[index].presence != presence) forget_past(world, index);
     world->balls.items[index].presence = (uint8_t)presence;
@@ -138,13 +197,16 @@ static void remove_warm_starts(carom_world *world, uint32_t index) {
 
 carom_status carom_ball_remove(carom_world *world, carom_id id) {
     uint32_t index = 0;
-    if (!find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
     remove_warm_starts(world, index);
-    world->properties.count = --world->balls.count;
+    carom_joints_forget_ball(world, index);
+    world->properties.count = world->rotations.count = --world->balls.count;
     const size_t later = world->balls.count - index;
     memmove(&world->balls.items[index], &world->balls.items[index + 1], later * sizeof(ball));
     memmove(&world->properties.items[index], &world->properties.items[index + 1],
             later * sizeof(ball_properties));
+    memmove(&world->rotations.items[index], &world->rotations.items[index + 1],
+            later * sizeof(carom_rotation));
     world_disturb(world);
     return CAROM_OK;
 }
@@ -162,12 +224,15 @@ typedef struct found_body {
 static carom_status find_body(const carom_world *world, carom_kind kind, carom_id id,
                               found_body *found) {
     found->index = (uint32_t)id;
-    if (kind == CAROM_BALL && find_ball(world, id, &found->index)) {
-        found->def.ball = ball_def_at(world, found->index);
+    if (kind == CAROM_BALL && carom_find_ball(world, id, &found->index)) {
+        const carom_rotation *from = &world->rotations.items[found->index];
+        ball_definition *to = &found->def.ball;
+        *to = ball_def_at(world, found->index);
+        ROTATION_PROPERTIES(COPY_PROPERTY)
     } else if (kind == CAROM_BAT && found->index < world->bats.count) {
         found->def.bat = bat_def_of(&world->bats.items[id]);
     } else {
-        return kind == CAROM_WALL ? CAROM_UNSUPPORTED : CAROM_NO_SUCH_ID;
+        return kind != CAROM_BALL && kind != CAROM_BAT ? CAROM_UNSUPPORTED : CAROM_NO_SUCH_ID;
     }
     return CAROM_OK;
 }
@@ -188,6 +253,7 @@ carom_status carom_world_set(carom_world *world, carom_kind kind, carom_id id,
     if (status != CAROM_OK) return status;
     if (kind == CAROM_BALL) {
         carom_ball_configure(world, body.index, &body.def.ball);
+        store_rotation(world, body.index, ball_rotation(&body.def.ball));
         forget_past(world, body.index);
     } else {
         carom_bat_configure(world, &world->bats.items[id], &body.def.bat);

@@ -10,7 +10,10 @@ carom_box carom_bat_range(const carom_world_def *world, const bat_definition *de
         area = box_between(box_nearest(table, carom_vec(area.left, area.top)),
                            box_nearest(table, carom_vec(area.right, area.bottom)));
     }
-    carom_box range = box_grown(area, -def->radius);
+    const double across = def->radius + 0.5 * fabs(def->span.x);
+    const double down = def->radius + 0.5 * fabs(def->span.y);
+    carom_box range = {area.left + across, area.top + down, area.right - across,
+                       area.bottom - down};
     if (range.left > range.right) range.left = range.right = 0.5 * (area.left + area.right);
     if (range.top > range.bottom) range.top = range.bottom = 0.5 * (area.top + area.bottom);
     return range;
@@ -60,21 +63,33 @@ carom_bat carom_world_bat_at(const carom_world *world, size_t index) {
 carom_status carom_bat_set_target(carom_world *world, carom_id id, carom_vec2 target) {
     if ((uint32_t)id >= world->bats.count) return CAROM_NO_SUCH_ID;
     if (!vec_in_range(target)) return CAROM_OUT_OF_RANGE;
-    world->bats.items[id].target = box_nearest(world->bats.items[id].range, target);
+    bat *b = &world->bats.items[id];
+    b->target = box_nearest(b->range, target);
+    b->moving = false;
     return CAROM_OK;
 }
 
 carom_status carom_bat_control(carom_world *world, carom_id id, const carom_controls *controls) {
     // The size of the struct when it was first released. A later member needs a check of its own.
-    enum { FIRST_SIZE = offsetof(carom_controls, pressed) + sizeof controls->pressed };
+    enum { FIRST_SIZE = offsetof(carom_controls, shot) + sizeof controls->shot };
     if ((uint32_t)id >= world->bats.count) return CAROM_NO_SUCH_ID;
     if (controls->size < FIRST_SIZE || controls->given & ~CONTROLS_KNOWN) return CAROM_UNSUPPORTED;
-    if (controls->given & CAROM_CONTROL_TARGET) {
-        const carom_status status = carom_bat_set_target(world, id, controls->target);
+    bat *b = &world->bats.items[id];
+    const bool aims = controls->given & CAROM_CONTROL_TARGET;
+    const bool moves = controls->given & CAROM_CONTROL_MOVE;
+    if ((aims && !vec_in_range(controls->target)) || (moves && !vec_in_range(controls->move))) {
+        return CAROM_OUT_OF_RANGE;
+    }
+    if (controls->given & CAROM_CONTROL_SHOT) {
+        const carom_status status = carom_bat_shoot(world, b, &controls->shot);
         if (status != CAROM_OK) return status;
     }
+    if (aims) carom_bat_set_target(world, id, controls->target);
+    if (moves && b->control == CAROM_BAT_RUN) {
+        b->move = limit_length(controls->move, 1.0);
+        b->moving = true;
+    }
     if (controls->given & CAROM_CONTROL_BUTTONS) {
-        bat *b = &world->bats.items[id];
         if (b->pressed_tick != world->tick) b->pressed = 0;
         b->pressed |= controls->pressed | controls->buttons;
         b->pressed_tick = world->tick;
@@ -86,6 +101,7 @@ carom_status carom_bat_control(carom_world *world, carom_id id, const carom_cont
 void carom_world_release_buttons(carom_world *world) {
     for (uint32_t i = 0; i < world->bats.count; i++) {
         world->bats.items[i].buttons = world->bats.items[i].pressed = 0;
+        world->bats.items[i].armed = false;
     }
 }
 

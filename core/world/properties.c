@@ -13,6 +13,9 @@ typedef struct property {
 // clang-format off
 #define ROWS_double(id, kind, key, offset) {id, kind, key, offset},
 #define ROWS_bool ROWS_double
+#define ROWS_carom_bat_kind ROWS_double
+#define ROWS_kick_definition(id, kind, key, offset) \
+    {id##_REACH, kind, key, offset}, {id##_IMPULSE, kind, key, (offset) + sizeof(double)},
 #define ROWS_carom_vec2(id, kind, key, offset) \
     {id##_X, kind, key, offset}, {id##_Y, kind, key, (offset) + sizeof(double)},
 #define BALL_ROWS(id, type, member, kind, ...) \
@@ -23,7 +26,8 @@ typedef struct property {
     {CAROM_PROPERTY_GROUP, KIND_BITS, "group", offsetof(type, layers.group)}, \
     {CAROM_PROPERTY_MASK, KIND_BITS, "mask", offsetof(type, layers.mask)}
 
-static const property ball_rows[] = {EACH_BALL_PROPERTY(BALL_ROWS) LAYER_ROWS(ball_definition), {0}};
+static const property ball_rows[] = {
+    EACH_BALL_PROPERTY(BALL_ROWS) ROTATION_PROPERTIES(BALL_ROWS) LAYER_ROWS(ball_definition), {0}};
 static const property bat_rows[] = {EACH_BAT_PROPERTY(BAT_ROWS) LAYER_ROWS(bat_definition), {0}};
 // clang-format on
 
@@ -43,6 +47,7 @@ static const property *find_row(carom_kind kind, uint64_t id) {
 static double value_of(const property *row, const void *def) {
     const void *member = (const char *)def + row->offset;
     if (row->kind == KIND_FLAG) return *(const bool *)member;
+    if (row->kind == KIND_CONTROL) return *(const carom_bat_kind *)member;
     return row->kind == KIND_BITS ? *(const uint32_t *)member : *(const double *)member;
 }
 
@@ -54,11 +59,15 @@ static bool is_allowed(const property *row, double value) {
     case KIND_VECTOR:
         return in_range(value);
     case KIND_AMOUNT:
+    case KIND_KICK:
     case KIND_LIMIT:
         return value >= 0.0 && (in_range(value) || (row->kind == KIND_LIMIT && value == INFINITY));
     case KIND_SIZE:
     case KIND_MASS:
-        return positive_in_range(value) || (row->kind == KIND_MASS && value == INFINITY);
+    case KIND_INERTIA:
+        return positive_in_range(value) || (row->kind != KIND_SIZE && value == INFINITY);
+    case KIND_CONTROL:
+        return value == floor(clamp(value, 0.0, CAROM_BAT_BUTTONS));
     case KIND_SHARE:
         return value > 0.0 && value <= 1.0;
     case KIND_FLAG:
@@ -70,7 +79,8 @@ static bool is_allowed(const property *row, double value) {
 
 /// The discrete solver knows a radius and a finite mass, and nothing else.
 static bool suits_discrete(carom_kind kind, const property *row, double value) {
-    if (row->id == CAROM_PROPERTY_RADIUS || row->id == CAROM_PROPERTY_MASS) return value < INFINITY;
+    const bool is_mass = kind == CAROM_BALL && row->id == CAROM_PROPERTY_MASS;
+    if (row->id == CAROM_PROPERTY_RADIUS || is_mass) return value < INFINITY;
     return value == value_of(row, kind == CAROM_BALL ? (const void *)&default_ball : &default_bat);
 }
 
@@ -78,6 +88,18 @@ const char *carom_body_beyond_discrete(carom_kind kind, const void *def) {
     if (kind == CAROM_BAT && ((const bat_definition *)def)->has_area) return "area";
     const property *row = rows_of(kind);
     while (row->key && suits_discrete(kind, row, value_of(row, def))) row++;
+    return row->key;
+}
+
+const char *carom_bat_misfit(const bat_definition *def, const char **cause) {
+    static const property runner_rows[] = {RUNNER_PROPERTIES(BAT_ROWS){0}};
+    if (def->control == CAROM_BAT_RUN) {
+        *cause = "a runner is a disc of finite mass";
+        return !vec_is_zero(def->span) ? "span" : def->mass == INFINITY ? "mass" : NULL;
+    }
+    *cause = "only a runner has this; add \"control\": \"run\"";
+    const property *row = runner_rows;
+    while (row->key && value_of(row, def) == value_of(row, &default_bat)) row++;
     return row->key;
 }
 
@@ -119,6 +141,8 @@ carom_status carom_body_set(carom_kind kind, void *def, carom_property id, doubl
     void *member = (char *)def + row->offset;
     if (row->kind == KIND_FLAG) {
         *(bool *)member = value != 0.0;
+    } else if (row->kind == KIND_CONTROL) {
+        *(carom_bat_kind *)member = (carom_bat_kind)value;
     } else if (row->kind == KIND_BITS) {
         *(uint32_t *)member = (uint32_t)value;
     } else {

@@ -16,7 +16,15 @@ typedef enum property_kind {
     KIND_SHARE,  ///< Above 0, and at most 1.
     KIND_FLAG,   ///< A bool.
     KIND_BITS,   ///< A uint32_t.
+    KIND_INERTIA, ///< As a mass, but with another default.
+    KIND_CONTROL, ///< A carom_bat_kind.
+    KIND_KICK,    ///< Two amounts, whose ids end in _REACH and _IMPULSE.
 } property_kind;
+
+/// A runner with no impulse has no kick.
+typedef struct kick_definition {
+    double reach, impulse;
+} kick_definition;
 
 // Each row is X(id, type, member and scene key, kind, default, description). Every body has layers
 // too. A default must leave play as it was before the property existed.
@@ -26,20 +34,48 @@ typedef enum property_kind {
     X(MAX_SPEED, double, max_speed, LIMIT, INFINITY, \
       "Its top speed, per second. By default there is none.")
 
-#define SURFACE_PROPERTIES(X) \
-    X(RESTITUTION, double, restitution, AMOUNT, 1.0, \
-      "Bounciness. An impact uses the product of two, capped at 1 without a max_speed.")
+#define RESTITUTION_HELP \
+    "Bounciness. An impact uses the product of two, capped at 1 without a max_speed."
+#define FRICTION_HELP "Its coefficient of friction. A contact uses the product of two."
 
-#define BALL_PROPERTIES(X) \
+#define CONTACT_PROPERTIES(X, usual_friction) \
+    X(RESTITUTION, double, restitution, AMOUNT, 1.0, RESTITUTION_HELP) \
+    X(FRICTION, double, friction, AMOUNT, usual_friction, FRICTION_HELP)
+
+#define DYNAMIC_PROPERTIES(X) \
     X(MASS, double, mass, MASS, 1.0, \
       "Its mass, or \"infinite\", so that nothing changes its velocity.") \
     X(FORCE, carom_vec2, force, VECTOR, {0.0}, "A constant force on it, summed with the others.") \
     X(DAMPING, double, damping, SHARE, 1.0, \
-      "The share of its speed that is left after one second.") \
-    SURFACE_PROPERTIES(X)
+      "The share of its speed that is left after one second.")
+
+#define BALL_PROPERTIES(X) \
+    DYNAMIC_PROPERTIES(X) \
+    CONTACT_PROPERTIES(X, 0.0) \
+    X(INERTIA, double, inertia, INERTIA, 0.5, \
+      "k in I = k m r^2: 0.4 for a solid sphere, 1 for a hoop, or \"infinite\" never to turn.") \
+    X(DRAG, double, drag, AMOUNT, 0.0, "Air resistance: c in f = -c |v| v.") \
+    X(ROLLS, bool, rolls, FLAG, false, "Whether it is a sphere that rolls on a surface, or a puck.")
+
+// Steps change these, so a world keeps them apart from the rest, as a carom_rotation.
+#define ROTATION_PROPERTIES(X) \
+    X(SPIN, double, spin, NUMBER, 0.0, "How fast it turns clockwise, in radians a second.") \
+    X(ANGLE, double, angle, NUMBER, 0.0, "How far it has turned clockwise, in radians.") \
+    X(ROLL, carom_vec2, roll, VECTOR, {0.0}, \
+      "A sphere's top or back spin, as the velocity at which that spin would roll it.")
+
+#define RUNNER_PROPERTIES(X) \
+    DYNAMIC_PROPERTIES(X) \
+    X(ACCELERATION, double, acceleration, AMOUNT, 0.0, "How hard a runner can run.") \
+    X(KICK, kick_definition, kick, KICK, {0.0}, "What a runner does with the button \"kick\".")
 
 #define BAT_PROPERTIES(X) \
-    SURFACE_PROPERTIES(X)
+    CONTACT_PROPERTIES(X, 1.0) \
+    X(SPAN, carom_vec2, span, VECTOR, {0.0}, \
+      "Makes it a flat paddle, from its centre - span/2 to its centre + span/2.") \
+    X(CONTROL, carom_bat_kind, control, CONTROL, CAROM_BAT_POINTER, \
+      "How it is played. A cue, or a seat with only buttons, touches nothing.") \
+    RUNNER_PROPERTIES(X)
 
 #define EACH_BALL_PROPERTY(X) BALL_PROPERTIES(X) DISC_PROPERTIES(X)
 #define EACH_BAT_PROPERTY(X) BAT_PROPERTIES(X) DISC_PROPERTIES(X)
@@ -58,6 +94,7 @@ typedef struct ball_definition {
     carom_vec2 position, velocity;
     carom_layers layers;
     EACH_BALL_PROPERTY(DECLARE_PROPERTY)
+    ROTATION_PROPERTIES(DECLARE_PROPERTY)
 } ball_definition;
 
 typedef struct bat_definition {
@@ -67,6 +104,18 @@ typedef struct bat_definition {
     carom_layers layers;
     EACH_BAT_PROPERTY(DECLARE_PROPERTY)
 } bat_definition;
+
+static inline carom_rotation ball_rotation(const ball_definition *def) {
+    return (carom_rotation){def->spin, def->angle, def->roll};
+}
+
+static inline bool rotation_is_zero(carom_rotation r) {
+    return r.spin == 0.0 && r.angle == 0.0 && r.roll.x == 0.0 && r.roll.y == 0.0;
+}
+
+static inline bool surface_is_smooth(carom_surface surface) {
+    return surface.sliding == 0.0 && surface.rolling == 0.0 && surface.spinning == 0.0;
+}
 
 static inline bool layers_meet(carom_layers a, carom_layers b) {
     return (a.group & b.mask) && (b.group & a.mask);
@@ -82,6 +131,13 @@ carom_box carom_bat_range(const carom_world_def *world, const bat_definition *de
 carom_status carom_world_add_ball_def(carom_world *world, const ball_definition *def, carom_id *id);
 carom_status carom_world_add_bat_def(carom_world *world, const bat_definition *def, carom_id *id);
 
+/// How much of a ball's rotation matters: none, its spin and angle, or its roll too.
+typedef enum ball_turning { TURNS_NEVER, TURNS_FLAT, TURNS_AS_SPHERE } ball_turning;
+ball_turning carom_world_turning_at(const carom_world *world, size_t index);
+
+/// If this is false, every ball is TURNS_NEVER.
+bool carom_world_may_turn(const carom_world *world);
+
 // ---- Any body -----------------------------------------------------------------------------------
 // `def` is a ball_definition or a bat_definition, as `kind` says.
 
@@ -90,6 +146,9 @@ carom_status carom_body_check(carom_kind kind, const void *def, carom_solver sol
 
 /// The key of something that the discrete solver cannot do, or NULL.
 const char *carom_body_beyond_discrete(carom_kind kind, const void *def);
+
+/// The key of a property that does not go with the bat's `control`, and why; or NULL.
+const char *carom_bat_misfit(const bat_definition *def, const char **cause);
 
 carom_status carom_body_get(carom_kind kind, const void *def, carom_property id, double *value);
 carom_status carom_body_set(carom_kind kind, void *def, carom_property id, double value,

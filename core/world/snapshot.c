@@ -26,7 +26,7 @@ static uint64_t checksum_of(const uint8_t *bytes, size_t size) {
 typedef struct walk {
     const carom_world *world;
     carom_world *target; ///< The same world, in the walk that applies; otherwise NULL.
-    uint32_t ball_count, warm_start_count;
+    uint32_t ball_count, joint_count, warm_start_count;
     bool has_sections;
 } walk;
 
@@ -40,6 +40,12 @@ static carom_vec2 pass_point(codec *c, carom_vec2 v) {
     v = pass_vec(c, v);
     if (codec_reads(c)) codec_require(c, vec_in_range(v));
     return v;
+}
+
+static double pass_number(codec *c, double value) {
+    value = pass_double(c, value);
+    if (codec_reads(c)) codec_require(c, in_range(value));
+    return value;
 }
 
 // ---- Bodies -------------------------------------------------------------------------------------
@@ -176,10 +182,124 @@ static void pass_buttons(codec *c, void *subject) {
     }
 }
 
+static bool has_rotation(const void *subject) {
+    const carom_world *world = ((const walk *)subject)->world;
+    for (uint32_t i = 0; world->features & FEATURE_SPIN && i < world->balls.count; i++) {
+        if (!rotation_is_zero(world->rotations.items[i])) return true;
+    }
+    return false;
+}
+
+static void pass_rotations(codec *c, void *subject) {
+    const walk *w = subject;
+    codec_require(c, !is_discrete(w->world));
+    if (w->target) w->target->features |= FEATURE_SPIN;
+    for (uint32_t i = 0; i < w->ball_count && codec_is_sound(c); i++) {
+        carom_rotation each = codec_reads(c) ? (carom_rotation){0} : w->world->rotations.items[i];
+        each.spin = pass_number(c, each.spin);
+        each.angle = pass_number(c, each.angle);
+        each.roll = pass_point(c, each.roll);
+        if (w->target) w->target->rotations.items[i] = each;
+    }
+}
+
+static bool has_steering(const void *subject) {
+    const carom_world *world = ((const walk *)subject)->world;
+    for (uint32_t i = 0; i < world->bats.count; i++) {
+        if (world->bats.items[i].moving || world->bats.items[i].armed) return true;
+    }
+    return false;
+}
+
+static void pass_steering(codec *c, void *subject) {
+    const walk *w = subject;
+    for (uint32_t i = 0; i < w->world->bats.count; i++) {
+        const bat *b = &w->world->bats.items[i];
+        const bool armed = pass_bool(c, b->armed), moving = pass_bool(c, b->moving);
+        const carom_vec2 move = moving ? pass_vec(c, b->move) : carom_vec(0.0, 0.0);
+        codec_require(c, length_squared(move) <= 1.0 + 1e-9);
+        if (!w->target) continue;
+        bat *read = &w->target->bats.items[i];
+        read->armed = armed, read->moving = moving, read->move = move;
+    }
+}
+
+static bool has_zones(const void *subject) {
+    return ((const walk *)subject)->world->zones.count > 0;
+}
+
+static void pass_zones(codec *c, void *subject) {
+    const walk *w = subject;
+    pass_expected(c, w->world->zones.count, 4);
+    for (uint32_t i = 0; i < w->world->zones.count; i++) {
+        const bool enabled = pass_bool(c, w->world->zones.items[i].enabled);
+        if (w->target) w->target->zones.items[i].enabled = enabled;
+    }
+}
+
+static bool has_flippers(const void *subject) {
+    return ((const walk *)subject)->world->flippers.count > 0;
+}
+
+static void pass_flippers(codec *c, void *subject) {
+    const walk *w = subject;
+    pass_expected(c, w->world->flippers.count, 4);
+    for (uint32_t i = 0; i < w->world->flippers.count; i++) {
+        flipper each = w->world->flippers.items[i];
+        each.angle = pass_number(c, each.angle);
+        each.angular_velocity = pass_number(c, each.angular_velocity);
+        codec_require(c, fabs(each.angle) <= CAROM_FLIPPER_ANGLE_MAX);
+        if (w->target) w->target->flippers.items[i] = each;
+    }
+}
+
+static bool has_had_joints(const void *subject) {
+    return ((const walk *)subject)->world->next_joint > 0;
+}
+
+/// A ball's index, or NO_BALL and a point. The walk that applies has the balls' ids already.
+static void pass_joint_end(codec *c, const walk *w, uint32_t *index, carom_id *id,
+                           carom_vec2 *point) {
+    *index = pass_u32(c, *index);
+    if (*index == NO_BALL) *point = pass_vec(c, *point);
+    codec_require(c, *index == NO_BALL || *index < w->ball_count);
+    *id = *index == NO_BALL ? CAROM_FIXED
+          : w->target       ? w->target->balls.items[*index].id
+                            : (carom_id)*index;
+}
+
+static void pass_joints(codec *c, void *subject) {
+    walk *w = subject;
+    const carom_id next = pass_i32(c, w->world->next_joint);
+    w->joint_count = pass_u32(c, w->world->joints.count);
+    codec_require(c, next >= 0 && !is_discrete(w->world));
+    carom_id last = -1;
+    for (uint32_t i = 0; i < w->joint_count && codec_is_sound(c); i++) {
+        joint each = codec_reads(c) ? (joint){{sizeof each.def}} : w->world->joints.items[i];
+        carom_joint_def *def = &each.def;
+        each.id = pass_i32(c, each.id);
+        pass_joint_end(c, w, &each.a, &def->from, &def->from_point);
+        pass_joint_end(c, w, &each.b, &def->to, &def->to_point);
+        pass_joint_numbers(c, def);
+        each.impulse = pass_double(c, each.impulse);
+        if (!codec_reads(c)) continue;
+        codec_require(c, each.id > last && each.id < next && carom_joint_is_valid(def));
+        codec_require(c, fabs(each.impulse) <= IMPULSE_MAX);
+        last = each.id;
+        if (w->target) w->target->joints.items[i] = each;
+    }
+    if (w->target) w->target->next_joint = next, w->target->joints.count = w->joint_count;
+}
+
 /// Snapshots hold the tags, so they never change.
 static const section sections[] = {
     {1, has_changed_properties, pass_properties},
     {2, has_buttons_down, pass_buttons},
+    {3, has_rotation, pass_rotations},
+    {4, has_steering, pass_steering},
+    {5, has_zones, pass_zones},
+    {6, has_flippers, pass_flippers},
+    {7, has_had_joints, pass_joints},
     {0},
 };
 
@@ -191,6 +311,8 @@ static bool names_something(const walk *w, const warm_start *each) {
         return (uint32_t)each->other > each->ball && (uint32_t)each->other < w->ball_count;
     case CAROM_BAT:
         return (uint32_t)each->other < w->world->bats.count;
+    case CAROM_FLIPPER:
+        return (uint32_t)each->other < w->world->flippers.count;
     case CAROM_WALL:
         return each->other >= CAROM_BORDER_LEFT && each->other < (int32_t)w->world->walls.count;
     }
@@ -264,6 +386,8 @@ static void pass_world(codec *c, walk *w) {
         w->target->def.gravity = gravity;
         w->target->next_ball = (carom_id)next_ball;
         w->target->balls.count = w->target->properties.count = w->ball_count;
+        w->target->rotations.count = w->ball_count;
+        w->target->joints.count = 0, w->target->next_joint = 0;
         world_disturb(w->target);
     }
     pass_balls(c, w, next_ball);
@@ -302,6 +426,8 @@ carom_status carom_world_restore(carom_world *world, const void *bytes, size_t s
     if (!codec_is_sound(&c)) return CAROM_BAD_SNAPSHOT;
     if (!ARRAY_RESERVE(world->balls, w.ball_count) ||
         !ARRAY_RESERVE(world->properties, w.ball_count) ||
+        !ARRAY_RESERVE(world->rotations, w.ball_count) ||
+        !ARRAY_RESERVE(world->joints, w.joint_count) ||
         !ARRAY_RESERVE(world->warm_starts, w.warm_start_count)) {
         return CAROM_NO_MEMORY;
     }
@@ -310,7 +436,8 @@ carom_status carom_world_restore(carom_world *world, const void *bytes, size_t s
     pass_world(&c, &w);
     world->warm_starts.count = w.warm_start_count;
     for (uint32_t i = 0; i < world->bats.count; i++) {
-        carom_bat_set_target(world, (carom_id)i, world->bats.items[i].target);
+        bat *b = &world->bats.items[i];
+        b->target = box_nearest(b->range, b->target);
     }
     return CAROM_OK;
 }

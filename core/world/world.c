@@ -43,7 +43,8 @@ carom_status carom_world_create(const carom_world_def *def, carom_world **world)
     if (status != CAROM_OK) return status;
     *world = malloc(sizeof **world);
     if (!*world) return CAROM_NO_MEMORY;
-    **world = (carom_world){.def = *def, .dt = 1.0 / def->tick_rate, .unsettled = true};
+    **world = (carom_world){.def = *def, .dt = 1.0 / def->tick_rate, .border_friction = 1.0,
+                            .unsettled = true};
     return CAROM_OK;
 }
 
@@ -51,7 +52,12 @@ void carom_world_destroy(carom_world *world) {
     if (!world) return;
     free(world->balls.items);
     free(world->properties.items);
+    free(world->rotations.items);
     free(world->bats.items);
+    free(world->zones.items);
+    free(world->zone_points.items);
+    free(world->joints.items);
+    free(world->flippers.items);
     free(world->walls.items);
     free(world->sensors.items);
     free(world->warm_starts.items);
@@ -74,8 +80,7 @@ carom_status carom_world_set_gravity(carom_world *world, carom_vec2 gravity) {
     if (vec_equal(gravity, world->def.gravity)) return CAROM_OK;
     if (is_discrete(world)) return CAROM_UNSUPPORTED;
     world->def.gravity = gravity;
-    for (uint32_t i = 0; i < world->balls.count; i++) world->balls.items[i].calm_ticks = 0;
-    world_disturb(world);
+    world_wake(world);
     return CAROM_OK;
 }
 
@@ -106,6 +111,16 @@ carom_status carom_wall_set_enabled(carom_world *world, carom_id id, bool enable
     if ((uint32_t)id >= world->walls.count) return CAROM_NO_SUCH_ID;
     if (world->walls.items[id].enabled != enabled) world_disturb(world);
     world->walls.items[id].enabled = enabled;
+    return CAROM_OK;
+}
+
+carom_status carom_wall_set_friction(carom_world *world, carom_id id, double friction) {
+    if (id < CAROM_BORDER_LEFT || id >= (carom_id)world->walls.count) return CAROM_NO_SUCH_ID;
+    if (!is_amount(friction)) return CAROM_OUT_OF_RANGE;
+    double *own = id < 0 ? &world->border_friction : &world->walls.items[id].friction;
+    // Until a world has stepped, nothing in it is asleep.
+    if (*own != friction && world->tick > 0) world_wake(world);
+    *own = friction;
     return CAROM_OK;
 }
 

@@ -42,6 +42,9 @@ typedef struct bat {
     bool was_present; ///< During the last step.
     uint32_t buttons, pressed;
     uint64_t pressed_tick; ///< `pressed` counts only in the step that starts at this tick.
+    carom_vec2 move;       ///< Of a runner, while `moving`.
+    bool moving;           ///< It was last given a move, and not a target.
+    bool armed;            ///< Its kick waits for a ball.
     bat_definition added;  ///< As it was added. Snapshots hold only how it differs from this.
 } bat;
 
@@ -52,6 +55,40 @@ typedef struct sensor {
     double radius; ///< 0 for a goal.
     carom_id id;
 } sensor;
+
+/// A circle, or a polygon whose corners are in the world's `zone_points`.
+typedef struct zone {
+    carom_box box;
+    carom_vec2 centre;
+    double radius; ///< 0 for a polygon.
+    uint32_t first_point, point_count;
+    uint32_t mask;
+    bool has_surface, enabled;
+    carom_surface surface;
+    carom_vec2 gravity;
+} zone;
+
+#define NO_BALL UINT32_MAX
+
+typedef struct joint {
+    carom_joint_def def;
+    carom_id id;
+    uint32_t a, b;  ///< The indices of the balls at `from` and `to`, or NO_BALL.
+    double impulse; ///< Of the last step, as the first guess for the next.
+} joint;
+
+typedef struct flipper {
+    carom_flipper_def def;
+    double angle, angular_velocity;
+} flipper;
+
+/// What some ball has had. A world that is restored may have fewer, so they may only save work.
+enum world_features {
+    FEATURE_SPIN = 1 << 0, ///< Any rotation at all, or the friction or the rolling to gain some.
+    FEATURE_FRICTION = 1 << 1,
+    FEATURE_DRAG = 1 << 2,
+    FEATURE_ROLLING = 1 << 3,
+};
 
 /// The largest mass at the largest speed.
 #define IMPULSE_MAX (CAROM_MAGNITUDE_MAX * CAROM_MAGNITUDE_MAX)
@@ -71,10 +108,17 @@ struct carom_world {
 
     ARRAY_OF(ball) balls; ///< In id order.
     ARRAY_OF(ball_properties) properties;
+    ARRAY_OF(carom_rotation) rotations;
     ARRAY_OF(bat) bats;
     ARRAY_OF(wall) walls;
     ARRAY_OF(sensor) sensors;
-    carom_id next_ball, next_goal, next_pocket;
+    ARRAY_OF(zone) zones;
+    ARRAY_OF(carom_vec2) zone_points;
+    ARRAY_OF(joint) joints; ///< In id order.
+    ARRAY_OF(flipper) flippers;
+    carom_surface surface;
+    double border_friction;
+    carom_id next_ball, next_goal, next_pocket, next_joint;
 
     ARRAY_OF(warm_start) warm_starts;
     bool unsettled; ///< Bodies may overlap or be jammed, so the next step must look for contacts.
@@ -82,6 +126,7 @@ struct carom_world {
     // These only save work, and no snapshot holds them.
     box_tree wall_tree, sensor_tree;
     ARRAY_OF(carom_vec2) gravitation; ///< Each ball's acceleration by attraction.
+    uint32_t features;
     bool gravitation_known;
     bool layered;  ///< Some ball has had layers of its own.
     bool extended; ///< Some body has had a property that format 1 has no room for.
@@ -126,11 +171,18 @@ static inline void world_disturb(carom_world *world) {
     world->asleep = false;
 }
 
+/// Call this when the forces on any ball may have changed.
+static inline void world_wake(carom_world *world) {
+    for (uint32_t i = 0; i < world->balls.count; i++) world->balls.items[i].calm_ticks = 0;
+    world_disturb(world);
+}
+
 /// The buttons that are down for the next step.
 static inline uint32_t bat_buttons(const carom_world *world, const bat *b) {
     return b->buttons | (b->pressed_tick == world->tick ? b->pressed : 0);
 }
 
+/// Leaves out its rotation.
 static inline ball_definition ball_def_at(const carom_world *world, uint32_t index) {
     const ball *b = &world->balls.items[index];
     const ball_properties *from = &world->properties.items[index];
@@ -145,6 +197,27 @@ static inline bat_definition bat_def_of(const bat *from) {
     def.layers = from->layers;
     return def;
 }
+
+/// Finds the index of a ball.
+bool carom_find_ball(const carom_world *world, carom_id id, uint32_t *index);
+
+/// Call this when a ball's motion has been changed from outside.
+static inline void ball_wake(carom_world *world, uint32_t index) {
+    world->balls.items[index].calm_ticks = 0;
+    world_disturb(world);
+}
+
+/// Plays a cue's shot at once. On failure nothing changes.
+carom_status carom_bat_shoot(carom_world *world, const bat *cue, const carom_shot *shot);
+
+/// Drops the joints of a ball that is about to go, and renumbers the rest.
+void carom_joints_forget_ball(carom_world *world, uint32_t index);
+
+/// Whether a joint's numbers are in range, with its lengths known.
+bool carom_joint_is_valid(const carom_joint_def *def);
+
+/// Finds the balls at a joint's ends.
+bool carom_joint_link(const carom_world *world, joint *linked);
 
 /// Fills the place `index` in the world's arrays from a definition that has been checked.
 void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const ball_definition *def);

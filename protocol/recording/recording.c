@@ -238,6 +238,12 @@ static void pass_controls(codec *c, carom_controls *controls) {
         controls->buttons = (uint32_t)pass_uint(c, controls->buttons);
         controls->pressed = (uint32_t)pass_uint(c, controls->pressed);
     }
+    if (controls->given & CAROM_CONTROL_MOVE) controls->move = pass_vec(c, controls->move);
+    if (controls->given & CAROM_CONTROL_SHOT) {
+        controls->shot.ball = pass_int(c, controls->shot.ball);
+        controls->shot.velocity = pass_vec(c, controls->shot.velocity);
+        controls->shot.tip = pass_vec(c, controls->shot.tip);
+    }
 }
 
 enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64, CONTROLS = 128 };

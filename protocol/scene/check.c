@@ -1,16 +1,10 @@
 // The checks that look at more than one value: what the solver can do, and where things start.
 // The library refuses such scenes too, but cannot say which key to change.
+#include "core/base/numeric.h"
 #include "protocol/scene/tables.h"
 
 /// Bodies that overlap by less than this share of a radius are touching.
 #define TOUCH_TOLERANCE 1e-9
-
-/// Steps into an item of a list. After a failure the reader is not used again, so nothing leaves.
-static field_reader *at_item(field_reader *reader, const char *list, size_t index) {
-    fields_enter(reader, list);
-    fields_enter_index(reader, index);
-    return reader;
-}
 
 // ---- The discrete solver ------------------------------------------------------------------------
 
@@ -20,6 +14,10 @@ static const char *beyond_discrete_scene(const carom_model *scene) {
     if (scene->world.attraction != 0) return "attraction";
     if (scene->has_rules) return "match";
     if (scene->wall_count > 0) return "walls";
+    if (!surface_is_smooth(scene->surface)) return "surface";
+    if (scene->zone_count > 0) return "zones";
+    if (scene->joint_count > 0) return "joints";
+    if (scene->flipper_count > 0) return "flippers";
     if (scene->pocket_count > 0) return "pockets";
     return scene->brick_count > 0 ? "bricks" : NULL;
 }
@@ -58,24 +56,31 @@ static bool check_bat_area(field_reader *reader, const carom_model *scene, size_
     const carom_box area = bat_area(&scene->world, bat);
     const char *name = bat->has_area ? "its area" : "the scene";
     const double reach = bat->radius * (1 - TOUCH_TOLERANCE);
+    const carom_vec2 extent = {reach + 0.5 * fabs(bat->span.x), reach + 0.5 * fabs(bat->span.y)};
     const double width = area.right - area.left, height = area.bottom - area.top;
-    if (fmin(width, height) < 2 * reach) {
+    const bool disc_fits = fmin(width, height) >= 2 * reach;
+    if (disc_fits && (width < 2 * extent.x || height < 2 * extent.y)) {
+        return fields_fail(at_item(reader, "bats", index), "span",
+                           "the paddle does not fit in %s, which is %g by %g", name, width, height);
+    }
+    if (!disc_fits) {
         return fields_fail(at_item(reader, "bats", index), bat->has_area ? "area" : "radius",
                            "a bat of radius %g does not fit in %s, which is %g by %g", bat->radius,
                            name, width, height);
     }
     const carom_vec2 at = bat->position;
-    if (fmin(at.x - area.left, area.right - at.x) < reach ||
-        fmin(at.y - area.top, area.bottom - at.y) < reach) {
+    if (fmin(at.x - area.left, area.right - at.x) < extent.x ||
+        fmin(at.y - area.top, area.bottom - at.y) < extent.y) {
         return fields_fail(at_item(reader, "bats", index), NULL,
-                           "starts outside %s: the whole disc must be within [%g, %g, %g, %g]",
-                           name, area.left, area.top, area.right, area.bottom);
+                           "starts outside %s: the whole %s must be within [%g, %g, %g, %g]",
+                           name, vec_is_zero(bat->span) ? "disc" : "paddle", area.left, area.top, area.right, area.bottom);
     }
     return true;
 }
 
 static const char *list_of(carom_kind kind) {
-    return kind == CAROM_BALL ? "balls" : kind == CAROM_BAT ? "bats" : "walls";
+    static const char *const lists[] = {"balls", "bats", "walls", "flippers"};
+    return lists[kind];
 }
 
 static bool refuse_overlap(field_reader *reader, const carom_model *scene, carom_overlap overlap) {

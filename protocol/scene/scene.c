@@ -48,7 +48,8 @@ static bool check_format(field_reader *reader, const cJSON *scene) {
 }
 
 static bool check_limits(field_reader *reader, const cJSON *scene, const carom_scene_limits *most) {
-    static const char *const others[] = {"walls", "goals", "pockets", "bricks", "markings"};
+    static const char *const others[] = {"walls", "goals", "pockets", "bricks", "markings",
+                                         "zones", "joints", "flippers"};
     const double balls = length_of(scene, "balls"), bats = length_of(scene, "bats");
     double things = balls + bats;
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
@@ -166,6 +167,9 @@ bool scene_parse_file(const char *path, const carom_scene_limits *limits, carom_
 static bool ids_count_from_zero(const carom_model *scene) {
     for (size_t i = 0; i < scene->ball_count; i++) {
         if ((size_t)scene->balls[i].id != i) return false;
+    }
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        if ((size_t)scene->joints[i].id != i) return false;
     }
     return true;
 }

@@ -7,28 +7,21 @@
 #include "protocol/carom_scene.h"
 
 // clang-format off
-#define COLOR(key, type, member, text) \
-    {key, FIELD_CUSTOM, FIELD_AT(type, member), .custom = &scene_color, .help = (text)}
-
 // The key of each kind of property in core/world/properties.h.
 #define KEY_NUMBER FIELD_NUMBER
 #define KEY_VECTOR FIELD_VEC2
-#define KEY_AMOUNT FIELD_NUMBER, FIELD_NOT_NEGATIVE
 #define KEY_LIMIT KEY_AMOUNT
 #define KEY_SIZE FIELD_NUMBER, FIELD_POSITIVE, .required = true
 #define KEY_MASS FIELD_CUSTOM, .custom = &scene_mass
 #define KEY_SHARE FIELD_NUMBER, FIELD_RANGE(0, 1), .above_min = true
 #define KEY_FLAG FIELD_BOOL
+#define KEY_INERTIA FIELD_CUSTOM, .custom = &scene_inertia
+#define KEY_CONTROL FIELD_CHOICE, .choices = controls
+#define KEY_KICK FIELD_OBJECT, .table = &scene_kick_table
 #define BALL_KEY(id, type, member, kind, initial, text) \
     {#member, KEY_##kind, FIELD_AT(model_ball, body.member), .help = (text)},
 #define BAT_KEY(id, type, member, kind, initial, text) \
     {#member, KEY_##kind, FIELD_AT(model_bat, body.member), .help = (text)},
-
-#define LAYERS(type) \
-    {"group", FIELD_CUSTOM, FIELD_AT(type, body.layers.group), .custom = &scene_layers, \
-     .help = "The layers that it is in. By default, \"default\"."}, \
-    {"mask", FIELD_CUSTOM, FIELD_AT(type, body.layers.mask), .custom = &scene_layers, \
-     .help = "The layers that it collides with. By default, all."}
 
 #define CENTRE(type) \
     {"x", FIELD_NUMBER, FIELD_AT(type, body.position.x), .required = true, \
@@ -45,6 +38,8 @@
 
 enum { NO_ID = -1 };
 
+static const char *const controls[] = {"pointer", "run", "cue", "buttons", NULL};
+
 static bool omit_id(const field_writer *writer) {
     return ((const scene_context *)writer->context)->omit_ids;
 }
@@ -60,8 +55,12 @@ static const field ball_rows[] = {
     {"vy", FIELD_NUMBER, FIELD_AT(model_ball, body.velocity.y), .always = true,
      .help = "Its velocity downward, per second."},
     BALL_PROPERTIES(BALL_KEY)
+    ROTATION_PROPERTIES(BALL_KEY)
     {"scores", FIELD_BOOL, FIELD_AT(model_ball, scores), .help = "Whether goals count it."},
     COLOR("color", model_ball, color, "Its colour."),
+    {"striped", FIELD_BOOL, FIELD_AT(model_ball, striped),
+     .help = "Whether it is drawn white, with a band of its colour."},
+    {"label", FIELD_TEXT, FIELD_AT(model_ball, label), .help = "A few letters to draw on it."},
     LAYERS(model_ball),
 };
 
@@ -91,7 +90,13 @@ static void init_bat(void *bat) {
     *(model_bat *)bat = carom_model_bat_defaults();
 }
 
-static const field_table bat_table = {FIELD_ROWS(model_bat, bat_rows), .init = init_bat};
+static bool check_bat(field_reader *reader, void *object) {
+    const char *cause = NULL, *key = carom_bat_misfit(&((model_bat *)object)->body, &cause);
+    return !key || fields_fail(reader, key, "%s", cause);
+}
+
+static const field_table bat_table = {FIELD_ROWS(model_bat, bat_rows), .init = init_bat,
+                                      .check = check_bat};
 
 static const char *const sides[] = {"both", "left", "right", NULL};
 
@@ -105,7 +110,8 @@ static const field wall_rows[] = {
     {"side", FIELD_CHOICE, FIELD_AT(model_wall, body.side), .choices = sides,
      .help = "The side that stops bodies, as seen on a screen while walking from `from` to `to`."},
     {"restitution", KEY_AMOUNT, FIELD_AT(model_wall, body.restitution),
-     .help = "Bounciness. An impact uses the product of two, capped at 1 without a max_speed."},
+     .help = RESTITUTION_HELP},
+    {"friction", KEY_AMOUNT, FIELD_AT(model_wall, friction), .help = FRICTION_HELP},
     {"enabled", FIELD_BOOL, FIELD_AT(model_wall, body.enabled),
      .help = "Whether it is there at the start. A host can switch it."},
     {"visible", FIELD_BOOL, FIELD_AT(model_wall, visible), .help = "Whether it is drawn."},
@@ -277,6 +283,12 @@ static const field scene_rows[] = {
     {"gravity", FIELD_VEC2, FIELD_AT(carom_model, world.gravity), .help = "Uniform acceleration."},
     {"attraction", FIELD_NUMBER, FIELD_AT(carom_model, world.attraction),
      .help = "G in f = G m1 m2 / r^2, between every two balls of finite mass."},
+    {"border_friction", KEY_AMOUNT, FIELD_AT(carom_model, border_friction),
+     .help = "The friction of the border. A contact uses the product of two."},
+    {"surface", FIELD_OBJECT, FIELD_AT(carom_model, surface), .table = &scene_surface_table,
+     .help = "How a table that is seen from above slows what is on it."},
+    {"buttons", FIELD_CUSTOM, FIELD_AT(carom_model, button_count), .custom = &scene_buttons,
+     .help = "The names of buttons. \"kick\", and any that flippers name, are added."},
     {"colors", FIELD_OBJECT, FIELD_AT(carom_model, colors), .table = &palette_table,
      .help = "The colours of things that have none of their own."},
     {"match", FIELD_OBJECT, FIELD_AT(carom_model, rules), FIELD_GIVEN(carom_model, has_rules),
@@ -297,6 +309,11 @@ static const field scene_rows[] = {
      .help = "Holes that take balls off the table."},
     {LIST("bricks", bricks, brick_count, scene_brick_table),
      .help = "Boxes that break after so many hits."},
+    {LIST("zones", zones, zone_count, scene_zone_table),
+     .help = "Circles and polygons that act on balls inside them. Later ones lie on top."},
+    {LIST("joints", joints, joint_count, scene_joint_table), .help = "Rods, ropes and springs."},
+    {LIST("flippers", flippers, flipper_count, scene_flipper_table),
+     .help = "Arms that turn about a pivot while a seat holds a button."},
     {LIST("markings", markings, marking_count, marking_table),
      .help = "Paint on the table, drawn in order. Nothing collides with it."},
 };
@@ -322,7 +339,8 @@ static bool number_balls(field_reader *reader, carom_model *scene) {
 }
 
 static bool check_scene(field_reader *reader, void *scene) {
-    return number_balls(reader, scene) && scene_check_solver(reader, scene);
+    return number_balls(reader, scene) && scene_link_mechanics(reader, scene) &&
+           scene_check_solver(reader, scene);
 }
 
 const field_table scene_table = {FIELD_ROWS(carom_model, scene_rows), .init = init_scene,

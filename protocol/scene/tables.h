@@ -15,13 +15,41 @@ typedef struct scene_context {
     bool omit_ids;
 } scene_context;
 
+// clang-format off
+#define COLOR(key, type, member, text) \
+    {key, FIELD_CUSTOM, FIELD_AT(type, member), .custom = &scene_color, .help = (text)}
+
+#define LAYERS(type) \
+    {"group", FIELD_CUSTOM, FIELD_AT(type, body.layers.group), .custom = &scene_layers, \
+     .help = "The layers that it is in. By default, \"default\"."}, \
+    {"mask", FIELD_CUSTOM, FIELD_AT(type, body.layers.mask), .custom = &scene_layers, \
+     .help = "The layers that it collides with. By default, all."}
+
+#define KEY_AMOUNT FIELD_NUMBER, FIELD_NOT_NEGATIVE
+// clang-format on
+
 extern const field_table scene_table, scene_ball_table;
 
 // From match.c.
 extern const field_table scene_match_table, scene_vary_table, scene_pocket_table, scene_brick_table;
 
+// From mechanics.c.
+extern const field_table scene_surface_table, scene_zone_table, scene_joint_table,
+    scene_flipper_table, scene_kick_table;
+extern const field_custom scene_inertia, scene_buttons;
+
+/// Numbers the joints, turns the ids at their ends into indices, and checks the flippers' seats.
+bool scene_link_mechanics(field_reader *reader, carom_model *scene);
+
 // From values.c.
 extern const field_custom scene_color, scene_mass, scene_team, scene_layers, scene_ignored_text;
+
+/// Steps into an item of a list. After a failure the reader is not used again, so nothing leaves.
+static inline field_reader *at_item(field_reader *reader, const char *list, size_t index) {
+    fields_enter(reader, list);
+    fields_enter_index(reader, index);
+    return reader;
+}
 
 /// Refuses what the scene's solver cannot do.
 bool scene_check_solver(field_reader *reader, const carom_model *scene);

@@ -5,17 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/world/controls.h"
-#include "protocol/wire/request.h"
-
 enum { LINE_SIZE_MAX = 65536, DEPTH_MAX = 16 };
 
+typedef struct input_line {
+    timed_input input;
+    controls_form form;
+} input_line;
+
 static const field input_rows[] = {
-    {"tick", FIELD_INT64, FIELD_AT(timed_input, tick), FIELD_RANGE(0, 0x1p53), .required = true},
-    {"bat", FIELD_INT, FIELD_AT(timed_input, bat), FIELD_ID, .required = true},
-    CONTROLS_FIELDS(timed_input, controls),
+    {"tick", FIELD_INT64, FIELD_AT(input_line, input.tick), FIELD_RANGE(0, 0x1p53), .required = true},
+    {"bat", FIELD_INT, FIELD_AT(input_line, input.bat), FIELD_ID, .required = true},
+    CONTROLS_FIELDS(input_line, input.controls, form),
 };
-static const field_table input_table = {FIELD_ROWS(timed_input, input_rows)};
+static const field_table input_table = {FIELD_ROWS(input_line, input_rows)};
 
 /// Reads a line without its ending, or enough of it to be too long. Returns false at the end.
 static bool read_line(FILE *file, char line[LINE_SIZE_MAX + 2], size_t *length) {
@@ -34,7 +36,24 @@ static bool is_blank_or_comment(const char *line, size_t length) {
     return start == length || strncmp(line + start, "//", 2) == 0;
 }
 
-static bool read_input(const char *line, size_t length, size_t bat_count, timed_input *item,
+static bool read_fields(const cJSON *json, const carom_model *scene, input_line *item,
+                        field_reader *reader) {
+    timed_input *input = &item->input;
+    if (!fields_read(reader, &input_table, json, item) ||
+        !controls_finish(reader, &item->form, &input->controls)) {
+        return false;
+    }
+    if (scene->bat_count == 0) return fields_fail(reader, "bat", "the scene has no bats");
+    if ((size_t)input->bat >= scene->bat_count) {
+        return fields_fail(reader, "bat", "the scene's last bat is %zu", scene->bat_count - 1);
+    }
+    if (item->form.has_shot && (size_t)input->controls.shot.ball >= scene->ball_count) {
+        return fields_fail(reader, "shot.ball", "there is no ball %d", input->controls.shot.ball);
+    }
+    return controls_resolve(&item->form, scene, input->bat, &input->controls, reader->error);
+}
+
+static bool read_input(const char *line, size_t length, const carom_model *scene, input_line *item,
                        json_error *error) {
     field_reader reader = {.error = error};
     if (length > LINE_SIZE_MAX) {
@@ -43,11 +62,9 @@ static bool read_input(const char *line, size_t length, size_t bat_count, timed_
     // Left in place, a CR would put an error at the line's end on the next line.
     if (length > 0 && line[length - 1] == '\r') length--;
     cJSON *json = json_parse(line, length, JSON_LENIENT, DEPTH_MAX, error);
-    const bool read = json && fields_read(&reader, &input_table, json, item);
+    const bool read = json && read_fields(json, scene, item, &reader);
     cJSON_Delete(json);
-    if (!read || (size_t)item->bat < bat_count) return read;
-    if (bat_count == 0) return fields_fail(&reader, "bat", "the scene has no bats");
-    return fields_fail(&reader, "bat", "the scene's last bat is %zu", bat_count - 1);
+    return read;
 }
 
 static int compare(const void *first, const void *second) {
@@ -56,18 +73,18 @@ static int compare(const void *first, const void *second) {
     return (a->line > b->line) - (a->line < b->line);
 }
 
-bool input_file_read(FILE *file, size_t bat_count, input_file *list, json_error *error) {
+bool input_file_read(FILE *file, const carom_model *scene, input_file *list, json_error *error) {
     field_reader reader = {.error = error};
     char line[LINE_SIZE_MAX + 2];
     *list = (input_file){0};
     for (size_t number = 1, length; read_line(file, line, &length); number++) {
         if (length <= LINE_SIZE_MAX && is_blank_or_comment(line, length)) continue;
-        timed_input item = {.controls = controls_toward(carom_vec(0, 0)), .line = number};
-        if (!read_input(line, length, bat_count, &item, error)) {
+        input_line item = {.input.line = number};
+        if (!read_input(line, length, scene, &item, error)) {
             error->line = number;
             return false;
         }
-        if (!ARRAY_PUSH(*list, item)) return fields_fail(&reader, NULL, "out of memory");
+        if (!ARRAY_PUSH(*list, item.input)) return fields_fail(&reader, NULL, "out of memory");
     }
     if (ferror(file)) return fields_fail(&reader, NULL, "%s", strerror(errno));
     if (list->count > 0) qsort(list->items, list->count, sizeof *list->items, compare);

@@ -5,8 +5,7 @@
 #include <stdio.h>
 
 #include "core/base/array.h"
-#include "core/carom.h"
-#include "protocol/json/json.h"
+#include "protocol/wire/controls.h"
 
 typedef struct timed_input {
     int64_t tick; ///< It steers the step that produces this tick.
@@ -18,8 +17,8 @@ typedef struct timed_input {
 /// In order of tick, and within a tick in file order.
 typedef ARRAY_OF(timed_input) input_file;
 
-/// Reads a whole file, for a scene with so many bats. On failure `error->line` is the file's line,
+/// Reads a whole file, for a scene. On failure `error->line` is the file's line,
 /// or 0 if it could not be read. Either way, the caller frees the list's items.
-bool input_file_read(FILE *file, size_t bat_count, input_file *list, json_error *error);
+bool input_file_read(FILE *file, const carom_model *scene, input_file *list, json_error *error);
 
 #endif

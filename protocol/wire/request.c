@@ -49,7 +49,7 @@ static const field_custom data_custom = {.read = read_data};
 #define TICKS FIELD_RANGE(1, REQUEST_TICKS_MAX)
 
 static const field bat_rows[] = {
-    CONTROLS_FIELDS(request, bat.controls),
+    CONTROLS_FIELDS(request, bat.controls, bat.form),
     MAY_HAVE("seq", FIELD_INT64, bat.seq, WHOLE),
     MAY_HAVE("bat", FIELD_INT, bat.bat, FIELD_ID),
     MAY_HAVE("ticks", FIELD_INT, bat.ticks, TICKS),
@@ -103,7 +103,12 @@ static const field bots_rows[] = {NEEDS("bots", FIELD_CHOICE, bots, .choices = r
 
 static void init_bat(void *object) {
     ((request *)object)->bat =
-        (bat_request){controls_toward(carom_vec(0, 0)), .seq = -1, .bat = -1, .ticks = 1};
+        (bat_request){.seq = -1, .bat = -1, .ticks = 1};
+}
+
+static bool check_bat(field_reader *reader, void *object) {
+    bat_request *bat = &((request *)object)->bat;
+    return controls_finish(reader, &bat->form, &bat->controls);
 }
 
 static void init_join(void *object) {
@@ -129,7 +134,7 @@ static bool read_operands(field_reader *reader, void *object) {
 }
 
 const request_kind request_kinds[] = {
-    [REQUEST_BAT].fields = {FIELD_ROWS(request, bat_rows), .init = init_bat},
+    [REQUEST_BAT].fields = {FIELD_ROWS(request, bat_rows), .init = init_bat, .check = check_bat},
     [REQUEST_JOIN].fields = {FIELD_ROWS(request, join_rows), .init = init_join},
     [REQUEST_ROOMS].fields = {FIELD_ROWS(request, rooms_rows)},
     [REQUEST_CLOSE].fields = {FIELD_ROWS(request, close_rows)},

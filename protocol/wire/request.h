@@ -4,6 +4,7 @@
 
 #include "protocol/scene/scene.h"
 #include "protocol/wire/commands.h"
+#include "protocol/wire/controls.h"
 
 enum {
     PROTOCOL_VERSION = 1,
@@ -67,18 +68,12 @@ typedef enum room_bots { BOTS_EASY, BOTS_MEDIUM, BOTS_HARD, BOTS_NONE, BOTS_BY_S
 /// The words for these on the wire, each list ended by NULL.
 extern const char *const room_clock_names[], *const room_bots_names[];
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `controls` names a member.
-/// The rows for a carom_controls, in a `bat` message or a line of an input file.
-#define CONTROLS_FIELDS(type, controls)                                                            \
-    FIELD_REQUIRED(type, "x", FIELD_NUMBER, controls.target.x),                                    \
-        FIELD_REQUIRED(type, "y", FIELD_NUMBER, controls.target.y)
-
-// NOLINTEND(bugprone-macro-parentheses)
 typedef struct bat_request {
     carom_controls controls;
     int64_t seq;  ///< -1 if none.
     carom_id bat; ///< -1 for the sender's first.
     int ticks;
+    controls_form form;
 } bat_request;
 
 typedef struct scene_choice {

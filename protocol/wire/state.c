@@ -6,8 +6,8 @@
 #include "protocol/json/json.h"
 #include "protocol/wire/changes.h"
 
-// The places of normals and of seconds in a rounded state.
-enum { NORMAL_PLACES = 5, CLOCK_PLACES = 3 };
+// The places of normals, of radians and of seconds in a rounded state.
+enum { NORMAL_PLACES = 5, ANGLE_PLACES = 4, CLOCK_PLACES = 3 };
 
 // After a burst of events, a stream gives back the memory past this many bytes.
 enum { EVENTS_KEPT_BYTES = 1 << 16 };
@@ -24,7 +24,7 @@ struct state_stream {
     const carom_model *scene;
     state_format format;
     bool hits;
-    decimal_grid length, normal, clock;
+    decimal_grid length, normal, angle, clock;
     changes paths;
     const carom_match *shown_match;
 
@@ -32,7 +32,7 @@ struct state_stream {
     uint16_t team_name_starts[CAROM_TEAMS_MAX + 1];
 
     buffer events; ///< As JSON, each after a comma.
-    size_t hit_count, other_count, events_max;
+    size_t hit_count, crossing_count, other_count, events_max;
     int64_t events_dropped;
 };
 
@@ -47,6 +47,7 @@ state_stream *state_stream_create(const carom_model *scene, state_format format,
         .hits = hits,
         .length = exact ? decimal_grid_exact() : decimal_grid_of(places),
         .normal = exact ? decimal_grid_exact() : decimal_grid_of(NORMAL_PLACES),
+        .angle = exact ? decimal_grid_exact() : decimal_grid_of(ANGLE_PLACES),
         .clock = exact ? decimal_grid_exact() : decimal_grid_of(CLOCK_PLACES),
         .paths = changes_create(&scene->world),
         .events_max = STATE_EVENTS_MAX,
@@ -126,6 +127,7 @@ static void note_hit(state_stream *stream, uint64_t tick, const carom_event *hit
         [CAROM_BALL] = ",\"with\":\"ball\"",
         [CAROM_BAT] = ",\"with\":\"bat\"",
         [CAROM_WALL] = ",\"with\":\"wall\"",
+        [CAROM_FLIPPER] = ",\"with\":\"flipper\"",
     };
     if (!open_event(stream, &stream->hit_count, "hit", tick)) return;
     buffer *out = &stream->events;
@@ -137,6 +139,27 @@ static void note_hit(state_stream *stream, uint64_t tick, const carom_event *hit
     put_pair(out, ",\"point\":", stream->length, hit->point);
     put_pair(out, ",\"normal\":", stream->normal, hit->normal);
     decimal_put_text(out, "}");
+}
+
+static void note_crossing(state_stream *stream, uint64_t tick, const carom_event *event) {
+    const char *type = event->type == CAROM_EVENT_ENTER ? "enter" : "leave";
+    if (!open_event(stream, &stream->crossing_count, type, tick)) return;
+    buffer *out = &stream->events;
+    put_integer(out, ",\"ball\":", event->ball);
+    put_integer(out, ",\"zone\":", event->other);
+    const char *name = stream->scene->zones[event->other].name;
+    if (*name) {
+        decimal_put_text(out, ",\"name\":");
+        json_append_string(out, name);
+    }
+    decimal_put_text(out, "}");
+}
+
+static void note_kick(state_stream *stream, uint64_t tick, const carom_event *kick) {
+    if (!open_event(stream, &stream->other_count, "kick", tick)) return;
+    put_integer(&stream->events, ",\"ball\":", kick->ball);
+    put_integer(&stream->events, ",\"bat\":", kick->other);
+    decimal_put_text(&stream->events, "}");
 }
 
 static void note_game_event(state_stream *stream, uint64_t tick, const carom_game_event *event) {
@@ -160,9 +183,15 @@ static void note_game_event(state_stream *stream, uint64_t tick, const carom_gam
 }
 
 void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report) {
-    for (size_t i = 0; stream->hits && i < report->world.count; i++) {
+    for (size_t i = 0; i < report->world.count; i++) {
         const carom_event *event = &report->world.items[i];
-        if (event->type == CAROM_EVENT_HIT) note_hit(stream, tick, event);
+        if (event->type == CAROM_EVENT_HIT) {
+            if (stream->hits) note_hit(stream, tick, event);
+        } else if (event->type == CAROM_EVENT_ENTER || event->type == CAROM_EVENT_LEAVE) {
+            note_crossing(stream, tick, event);
+        } else if (event->type == CAROM_EVENT_KICK) {
+            note_kick(stream, tick, event);
+        }
     }
     for (size_t i = 0; i < report->event_count; i++) {
         note_game_event(stream, tick, &report->events[i]);
@@ -179,7 +208,7 @@ void state_stream_note_reset(state_stream *stream, uint64_t tick) {
 void state_stream_skip(state_stream *stream) {
     if (stream->events.capacity > EVENTS_KEPT_BYTES) buffer_release(&stream->events);
     buffer_clear(&stream->events);
-    stream->hit_count = stream->other_count = 0;
+    stream->hit_count = stream->crossing_count = stream->other_count = 0;
     stream->events_dropped = 0;
 }
 
@@ -208,12 +237,24 @@ static void open_body(buffer *out, decimal_grid grid, carom_id id, carom_vec2 po
     put_number(out, ",\"vy\":", grid, velocity.y);
 }
 
+static void put_rotation(const state_stream *stream, const carom_world *world, size_t index,
+                         buffer *out) {
+    const ball_turning turning = carom_world_turning_at(world, index);
+    if (turning == TURNS_NEVER) return;
+    const carom_rotation rotation = carom_world_rotation_at(world, index);
+    put_number(out, ",\"spin\":", stream->angle, rotation.spin);
+    put_number(out, ",\"angle\":", stream->angle, rotation.angle);
+    if (turning == TURNS_AS_SPHERE) put_pair(out, ",\"roll\":", stream->length, rotation.roll);
+}
+
 static void put_balls(const state_stream *stream, const carom_world *world, buffer *out) {
+    const bool may_turn = carom_world_may_turn(world);
     decimal_put_text(out, ",\"balls\":[");
     for (size_t i = 0, count = carom_world_ball_count(world); i < count; i++) {
         const carom_ball ball = carom_world_ball_at(world, i);
         if (ball.presence == CAROM_OUT) continue;
         open_body(out, stream->length, ball.id, ball.position, ball.velocity);
+        if (may_turn) put_rotation(stream, world, i, out);
         if (ball.colliding) decimal_put_text(out, ",\"colliding\":true");
         if (ball.handled) decimal_put_text(out, ",\"handled\":true");
         if (ball.presence == CAROM_HELD) decimal_put_text(out, ",\"held\":true");
@@ -230,6 +271,16 @@ static void put_bats(const state_stream *stream, const carom_world *world, const
         open_body(out, stream->length, bat.id, bat.position, bat.velocity);
         if (acks && acks[i] != STATE_NO_ACK) put_integer(out, ",\"ack\":", acks[i]);
         if (!bat.present) decimal_put_text(out, ",\"present\":false");
+        decimal_put_text(out, "}");
+    }
+    decimal_put_text(out, "]");
+}
+
+static void put_flippers(const state_stream *stream, const carom_world *world, buffer *out) {
+    decimal_put_text(out, ",\"flippers\":[");
+    for (size_t i = 0; i < stream->scene->flipper_count; i++) {
+        decimal_put_comma(out);
+        put_number(out, "{\"angle\":", stream->angle, carom_world_flipper_angle(world, i));
         decimal_put_text(out, "}");
     }
     decimal_put_text(out, "]");
@@ -290,6 +341,7 @@ static void put_state(state_stream *stream, const carom_game *game, const int64_
         changes_write_next(&stream->paths, world, out);
     }
     put_bats(stream, world, acks, out);
+    if (scene->flipper_count > 0) put_flippers(stream, world, out);
     if (scene->team_count > 0) put_score(stream, &match, out);
     if (scene->has_rules || match.phase == CAROM_PHASE_OVER) put_match(stream, &match, out);
     if (scene->brick_count > 0) put_bricks(stream, game, out);

@@ -71,7 +71,7 @@ static bool read_targets(run *job) {
         return false;
     }
     json_error error;
-    const bool read = input_file_read(file, job->scene.bat_count, &job->targets, &error);
+    const bool read = input_file_read(file, &job->scene, &job->targets, &error);
     if (file != stdin) fclose(file);
     if (read) return true;
 

@@ -57,10 +57,15 @@ outcome handle_leave(const call *call) {
 outcome handle_bat(const call *call) {
     assert(call->member && "its row asks for a player");
     room *room = call->room;
-    const bat_request *input = &call->request->bat;
+    bat_request resolved = call->request->bat, *input = &resolved;
     const carom_id bat = input->bat < 0 ? call->member->bat : input->bat;
     if (bat >= room_bat_count(room) || room->seats[bat].member != call->member) {
         return refuse(call->refusal, ERROR_NOT_A_PLAYER, "bat", "bat %d is not yours", bat);
+    }
+    if (!controls_resolve(&input->form, carom_game_model(room->game), bat, &input->controls,
+                          &call->refusal->why)) {
+        call->refusal->code = ERROR_BAD_MESSAGE;
+        return OUTCOME_REFUSED;
     }
     seat *seat = &room->seats[bat];
     if (room_is_lockstep(room)) return lockstep_push(room, seat, input, call->refusal);
