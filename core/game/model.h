@@ -85,6 +85,7 @@ struct carom_model {
     char layers[CAROM_LAYERS_MAX][CAROM_NAME_SIZE];
     model_button buttons[CAROM_BUTTONS_MAX]; ///< The name of each bit; 0 is "kick".
     size_t team_count, layer_count, button_count;
+    size_t implied_team_count; ///< The last so many teams were named only by their members.
     carom_surface surface;
     double border_friction;
     EACH_MODEL_LIST(DECLARE_LIST)
@@ -104,6 +105,9 @@ static inline size_t model_find_button(const carom_model *model, const char *nam
     while (bit < model->button_count && strcmp(model->buttons[bit].name, name) != 0) bit++;
     return bit;
 }
+
+/// The layers that something is in, and the default one, which a ball added in play gets.
+uint32_t carom_model_groups(const carom_model *model);
 
 /// Frees the arrays of a model that is held by value, and leaves it empty.
 void carom_model_release(carom_model *model);

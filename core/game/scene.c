@@ -54,6 +54,16 @@ carom_rules carom_rules_defaults(void) {
     return (carom_rules){.countdown_s = 3.0, .pause_s = 1.0, .overtime = true, .free_after_s = 5.0};
 }
 
+uint32_t carom_model_groups(const carom_model *model) {
+    uint32_t groups = carom_model_ball_defaults().body.layers.group;
+    for (size_t i = 0; i < model->ball_count; i++) groups |= model->balls[i].body.layers.group;
+    for (size_t i = 0; i < model->bat_count; i++) groups |= model->bats[i].body.layers.group;
+    for (size_t i = 0; i < model->wall_count; i++) groups |= model->walls[i].body.layers.group;
+    for (size_t i = 0; i < model->flipper_count; i++)
+        groups |= model->flippers[i].body.layers.group;
+    return groups;
+}
+
 void carom_model_release(carom_model *model) {
 #define FREE_LIST(type, items, count) free(model->items);
     EACH_MODEL_LIST(FREE_LIST)

@@ -291,6 +291,18 @@ static void add_goals(builder out) {
     rules->serve.bats = true;
 }
 
+static void trim(carom_layers *layers, uint32_t groups) {
+    if (layers->mask != UINT32_MAX) layers->mask &= groups;
+}
+
+/// Stadiums name flags that nothing has, which in a scene would look like a slip of the pen.
+static void trim_masks(carom_model *scene) {
+    const uint32_t groups = carom_model_groups(scene);
+    for (size_t i = 0; i < scene->ball_count; i++) trim(&scene->balls[i].body.layers, groups);
+    for (size_t i = 0; i < scene->bat_count; i++) trim(&scene->bats[i].body.layers, groups);
+    for (size_t i = 0; i < scene->wall_count; i++) trim(&scene->walls[i].body.layers, groups);
+}
+
 bool stadium_build(stadium *place, carom_model *scene) {
     const size_t markings = BACKDROP_MARKINGS_MAX + place->barrier_count + place->disc_count;
     *scene = carom_model_defaults();
@@ -320,5 +332,6 @@ bool stadium_build(stadium *place, carom_model *scene) {
         if (!place->barriers[i].dropped) add_barrier(out, place->barriers[i]);
     }
     paint_discs(out);
+    trim_masks(scene);
     return true;
 }

@@ -5,6 +5,7 @@
 
 #include "protocol/haxball/model.h"
 #include "protocol/scene/scene.h"
+#include "protocol/scene/warnings.h"
 
 /// Editors keep notes of their own in a stadium, which may nest deeper than the format does.
 enum { STADIUM_DEPTH_MAX = 64 };
@@ -45,7 +46,10 @@ bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *li
     stadium place = {0};
     const bool imported =
         root && stadium_read(root, &place, error) && convert(&place, limits, scene, error);
-    if (imported) append_warnings(warnings, &place);
+    if (imported) {
+        append_warnings(warnings, &place);
+        scene_append_warning_lines(warnings, scene);
+    }
     cJSON_Delete(root);
     free(place.barriers);
     free(place.discs);

@@ -72,8 +72,9 @@ static bool check_bat_area(field_reader *reader, const carom_model *scene, size_
     if (fmin(at.x - area.left, area.right - at.x) < extent.x ||
         fmin(at.y - area.top, area.bottom - at.y) < extent.y) {
         return fields_fail(at_item(reader, "bats", index), NULL,
-                           "starts outside %s: the whole %s must be within [%g, %g, %g, %g]",
-                           name, vec_is_zero(bat->span) ? "disc" : "paddle", area.left, area.top, area.right, area.bottom);
+                           "starts outside %s: the whole %s must be within [%g, %g, %g, %g]", name,
+                           vec_is_zero(bat->span) ? "disc" : "paddle", area.left, area.top,
+                           area.right, area.bottom);
     }
     return true;
 }

@@ -8,7 +8,8 @@
 
 #define NUMBER_SCHEMA "{\"type\": \"number\", \"minimum\": -1e+32, \"maximum\": 1e+32}"
 #define AMOUNT_SCHEMA "{\"type\": \"number\", \"minimum\": 0, \"maximum\": 1e+32}"
-#define PAIR_SCHEMA(item) "{\"type\": \"array\", \"minItems\": 2, \"maxItems\": 2, \"items\": " item "}"
+#define PAIR_SCHEMA(item)                                                                          \
+    "{\"type\": \"array\", \"minItems\": 2, \"maxItems\": 2, \"items\": " item "}"
 
 static const field point_row = {.kind = FIELD_VEC2};
 
@@ -322,7 +323,8 @@ static bool read_buttons(field_reader *reader, const cJSON *value, void *member)
     if (!cJSON_IsArray(value)) return fields_wrong_type(reader, "a list of names", value);
     const size_t count = json_list_length(value);
     if (count > CAROM_BUTTONS_MAX) {
-        return fields_fail(reader, NULL, "has %zu items; the limit is %d", count, CAROM_BUTTONS_MAX);
+        return fields_fail(reader, NULL, "has %zu items; the limit is %d", count,
+                           CAROM_BUTTONS_MAX);
     }
     json_cursor cursor = json_list_begin(value);
     bool read = true;

@@ -64,7 +64,10 @@ static bool read_team(field_reader *reader, const cJSON *value, void *member) {
     if (index == CAROM_TEAMS_MAX) {
         return fields_fail(reader, NULL, "a scene may have at most %d teams", CAROM_TEAMS_MAX);
     }
-    if (index == scene->team_count) scene->teams[scene->team_count++] = team;
+    if (index == scene->team_count) {
+        scene->teams[scene->team_count++] = team;
+        scene->implied_team_count += 1;
+    }
     *(int *)member = (int)index;
     return true;
 }

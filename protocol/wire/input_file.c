@@ -30,9 +30,13 @@ static bool read_line(FILE *file, char line[LINE_SIZE_MAX + 2], size_t *length) 
     return c != EOF || *length > 0;
 }
 
+static size_t start_of_text(const char *line) {
+    const size_t mark = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return mark + strspn(line + mark, " \t\r");
+}
+
 static bool is_blank_or_comment(const char *line, size_t length) {
-    size_t start = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    start += strspn(line + start, " \t\r");
+    const size_t start = start_of_text(line);
     return start == length || strncmp(line + start, "//", 2) == 0;
 }
 
@@ -56,6 +60,9 @@ static bool read_fields(const cJSON *json, const carom_model *scene, input_line 
 static bool read_input(const char *line, size_t length, const carom_model *scene, input_line *item,
                        json_error *error) {
     field_reader reader = {.error = error};
+    if (line[start_of_text(line)] == '[') {
+        return fields_fail(&reader, NULL, "inputs are one object a line, not a JSON array");
+    }
     if (length > LINE_SIZE_MAX) {
         return fields_fail(&reader, NULL, "the line is longer than %d bytes", LINE_SIZE_MAX);
     }

@@ -4,6 +4,7 @@
 
 #include "protocol/haxball/stadium.h"
 #include "protocol/scene/scene.h"
+#include "protocol/scene/warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,8 +50,15 @@ static void check_scene(http_request *request, void *data) {
     carom_model scene;
     json_error error;
     if (scene_parse(text, size, &job->limits, &scene, &error)) {
+        scene_warnings warnings;
+        scene_find_warnings(&scene, &warnings);
         carom_model_release(&scene);
-        buffer_puts(&job->answer, "{\"ok\":true}\n");
+        buffer_puts(&job->answer, "{\"ok\":true");
+        if (warnings.count > 0) {
+            buffer_puts(&job->answer, ",\"warnings\":");
+            scene_append_warnings(&job->answer, &warnings);
+        }
+        buffer_puts(&job->answer, "}\n");
     } else {
         refuse_scene(job, &error);
     }

@@ -1,10 +1,18 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/scene/scene.h"
+#include "protocol/scene/warnings.h"
 #include "server/catalog.h"
 #include "server/commands/commands.h"
 #include "server/options.h"
+
+void print_warnings(const char *path, const char *lines) {
+    for (const char *end; lines && (end = strchr(lines, '\n')); lines = end + 1) {
+        fprintf(stderr, "%s: warning: %.*s\n", path, (int)(end - lines), lines);
+    }
+}
 
 static int print_schema(void) {
     buffer schema = {0};
@@ -23,9 +31,10 @@ int command_check(int argc, char **argv) {
     };
     const command_line line = {
         .usage = "SCENE... | --schema",
-        .description = "Checks each SCENE, which is a file or the name of a built-in scene. Says "
-                       "nothing if all are sound. Otherwise names the file, the place and the "
-                       "cause, and exits with 1.",
+        .description =
+            "Checks each SCENE, which is a file or the name of a built-in scene. Says "
+            "nothing if all are sound. Otherwise names the file, the place and the "
+            "cause, and exits with 1. What is sound but probably not meant gets a warning.",
         .flags = flags,
         .operand = "SCENE",
         .operands_max = argc,
@@ -39,6 +48,10 @@ int command_check(int argc, char **argv) {
     for (int i = 0; i < scenes.count; i++) {
         carom_model scene;
         if (catalog_load_argument(scenes.items[i], &scene)) {
+            buffer warnings = {0};
+            scene_append_warning_lines(&warnings, &scene);
+            print_warnings(scenes.items[i], warnings.data);
+            buffer_release(&warnings);
             carom_model_release(&scene);
         } else {
             status = EXIT_FAILURE;

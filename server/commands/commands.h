@@ -18,4 +18,7 @@ int command_bot(int argc, char **argv);
 /// Reads and resolves the value of --connect. It exits, with the cause, if that fails.
 address connect_address(const char *command, const char *url);
 
+/// Prints each line of `lines`, which may be NULL, as a warning about the file.
+void print_warnings(const char *path, const char *lines);
+
 #endif

@@ -1,17 +1,10 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "protocol/haxball/stadium.h"
 #include "protocol/scene/scene.h"
 #include "server/commands/commands.h"
 #include "server/options.h"
-
-static void print_warnings(const char *path, const char *lines) {
-    for (const char *end; lines && (end = strchr(lines, '\n')); lines = end + 1) {
-        fprintf(stderr, "%s: warning: %.*s\n", path, (int)(end - lines), lines);
-    }
-}
 
 int command_import(int argc, char **argv) {
     const command_line line = {

@@ -290,6 +290,12 @@ class ServerTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         return Path(folder.name)
 
+    def file(self, name, content):
+        """A temporary file of bytes, or of JSON."""
+        path = self.folder() / name
+        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        return path
+
     def spawn(self, *command, **options):
         """Starts another program, which is ended after the test."""
         process = subprocess.Popen(list(map(str, command)), **options)

@@ -80,11 +80,6 @@ class Usage(ServerTest):
 
 
 class Run(ServerTest):
-    def file(self, name, content):
-        path = self.folder() / name
-        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-        return path
-
     def states(self, scene, *args, **options):
         done = carom("run", self.file("scene.json", scene), *args, **options)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
