@@ -73,6 +73,7 @@ struct step {
     size_t disc_room; ///< What the arrays by slot and by body have room for.
     ARRAY_OF(disc) discs;
     ARRAY_OF(delta) deltas;
+    ARRAY_OF(carom_rotation) rotations; ///< By ball index. See friction.h.
     ARRAY_OF(double) path_numbers;
     paths paths;
     ARRAY_OF(uint32_t) slots; ///< By body; NO_SLOT for one that takes no part.

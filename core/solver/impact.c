@@ -47,24 +47,18 @@ void carom_freeze(step *s, uint32_t slot) {
 
 // ---- Balls --------------------------------------------------------------------------------------
 
-/// The two sides of a bounce. `a` is a movable ball, and `b` is NO_SLOT for a wall.
-typedef struct bounce {
-    uint32_t a, b;
-    carom_vec2 normal; ///< From `b` toward `a`.
-    double restitution;
-    double share_a, share_b; ///< Of a change in their relative velocity: their inverse masses'.
-} bounce;
+static ALWAYS_INLINE carom_vec2 relative_velocity(const step *s, const bounce *hit, double time) {
+    return carom_sub(true_velocity_at(s, hit->a, time),
+                     hit->b == NO_SLOT ? hit->surface_velocity : true_velocity_at(s, hit->b, time));
+}
 
 static inline double parting_speed(const step *s, const bounce *hit, double time) {
-    carom_vec2 relative = true_velocity_at(s, hit->a, time);
-    if (hit->b != NO_SLOT) relative = carom_sub(relative, true_velocity_at(s, hit->b, time));
-    return carom_dot(relative, hit->normal);
+    return carom_dot(relative_velocity(s, hit, time), hit->normal);
 }
 
 static double path_parting_speed(const step *s, const bounce *hit) {
-    carom_vec2 relative = velocity_of(s, hit->a);
-    if (hit->b != NO_SLOT) relative = carom_sub(relative, velocity_of(s, hit->b));
-    return carom_dot(relative, hit->normal);
+    const carom_vec2 other = hit->b == NO_SLOT ? hit->surface_velocity : velocity_of(s, hit->b);
+    return carom_dot(carom_sub(velocity_of(s, hit->a), other), hit->normal);
 }
 
 static void land_one(step *s, uint32_t slot, carom_vec2 normal, double path, double end) {
@@ -93,11 +87,38 @@ static inline void set_limited_velocity(step *s, uint32_t slot, carom_vec2 veloc
     set_velocity(s, slot, velocity);
 }
 
+static void turn(step *s, uint32_t slot, rim own, carom_vec2 normal, carom_vec2 impulse) {
+    if (own.inverse_mass == 0.0) return;
+    add_spin(s, slot, impulse.x * own.inverse_mass / s->paths.radius[slot], s->now);
+    carom_vec2 *roll = &rotation_of(s, slot)->roll;
+    if (own.rolls) *roll = add_scaled(*roll, normal, impulse.y * own.inverse_mass);
+}
+
+/// Applies the friction that goes with a change of `change` in the speed at which they part.
+static void rub(step *s, const bounce *hit, double change) {
+    const rim a = rim_of(s, hit->a), b = rim_of(s, hit->b);
+    const carom_vec2 tangent = turn_left(hit->normal);
+    carom_vec2 slip = {carom_dot(relative_velocity(s, hit, s->now), tangent) + a.speed + b.speed};
+    if (a.rolls) slip.y += carom_dot(rotation_of(s, hit->a)->roll, hit->normal);
+    if (b.rolls) slip.y += carom_dot(rotation_of(s, hit->b)->roll, hit->normal);
+    const double inverse_a = inverse_mass_of(s, hit->a);
+    const double inverse_b = hit->share_b > 0.0 ? inverse_mass_of(s, hit->b) : 0.0;
+    const double mass = 1.0 / (inverse_a + inverse_b + a.inverse_mass + b.inverse_mass);
+    const double limit = hit->friction * change / (inverse_a + inverse_b);
+    const carom_vec2 impulse = friction_impulse(carom_vec(0.0, 0.0), slip, mass, limit);
+    set_velocity(s, hit->a, add_scaled(velocity_of(s, hit->a), tangent, impulse.x * inverse_a));
+    turn(s, hit->a, a, hit->normal, impulse);
+    if (inverse_b == 0.0) return;
+    set_velocity(s, hit->b, add_scaled(velocity_of(s, hit->b), tangent, -impulse.x * inverse_b));
+    turn(s, hit->b, b, hit->normal, impulse);
+}
+
 // With u the speed at which they part, asking for u' = -e u takes a change of -(1 + e) u, shared by
 // inverse mass. Using the true velocities at this moment, not those of the paths, keeps the energy
 // under a constant force exactly. Returns the speed that `a` gained along the normal.
 static inline double rebound(step *s, const bounce *hit) {
     const double change = (1.0 + hit->restitution) * greater(-parting_speed(s, hit, s->now), 0.0);
+    if (hit->friction > 0.0) rub(s, hit, change);
     const carom_vec2 before = velocity_of(s, hit->a);
     carom_vec2 a = before, b = hit->share_b > 0.0 ? velocity_of(s, hit->b) : before;
     apply_impulse(&a, hit->share_a, &b, hit->share_b, hit->normal, change);
@@ -125,6 +146,12 @@ static void report(step *s, const bounce *hit, double gain, carom_kind with, car
     carom_events_add(s, &event);
 }
 
+double carom_bounce(step *s, const bounce *hit, carom_kind with, carom_id other) {
+    const double gain = rebound(s, hit);
+    if (s->report_hits) report(s, hit, gain, with, other);
+    return gain;
+}
+
 static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
     const bool b_moves = is_movable(s, b);
     if (!b_moves && !vec_is_zero(velocity_of(s, b))) {
@@ -142,11 +169,11 @@ static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {
                         normal_between(s, a, b),
                         pair_restitution(s, a, b),
                         inverse_a / (inverse_a + inverse_b),
-                        inverse_b / (inverse_a + inverse_b)};
+                        inverse_b / (inverse_a + inverse_b),
+                        pair_friction(s, a, b)};
     restart_path(s, a);
     if (b_moves) restart_path(s, b);
-    const double gain = rebound(s, &hit);
-    if (s->report_hits) report(s, &hit, gain, CAROM_BALL, ball_of(s, b)->id);
+    carom_bounce(s, &hit, CAROM_BALL, ball_of(s, b)->id);
 }
 
 /// Turns a ball's path, and keeps its true speed as it was.
@@ -176,6 +203,9 @@ static bool glide(step *s, const bounce *hit, const wall *w) {
     const double along =
         copysign(sqrt(speed * speed - parting * parting), carom_dot(velocity, tangent));
     redirect(s, hit->a, add_scaled(carom_scale(tangent, along), hit->normal, parting));
+    if (hit->friction == 0.0) return true;
+    rub(s, hit, greater(closing + parting, 0.0));
+    set_limited_velocity(s, hit->a, velocity_of(s, hit->a));
     return true;
 }
 
@@ -190,7 +220,13 @@ static bool is_rattling(const step *s, uint32_t slot) {
 static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
     const bool rattling = is_rattling(s, slot);
     restart_path(s, slot);
-    bounce hit = {slot, NO_SLOT, {0.0, 0.0}, wall_restitution(s, slot, id), 1.0, 0.0};
+    bounce hit = {slot,
+                  NO_SLOT,
+                  {0.0, 0.0},
+                  wall_restitution(s, slot, id),
+                  1.0,
+                  0.0,
+                  wall_friction(s, slot, id)};
     if (id < 0) {
         hit.normal = border_normal(id);
     } else {
@@ -204,8 +240,7 @@ static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
         add_drift(s, slot, carom_scale(hit.normal, -path_parting_speed(s, &hit)));
         return;
     }
-    const double gain = rebound(s, &hit);
-    if (s->report_hits) report(s, &hit, gain, CAROM_WALL, id);
+    carom_bounce(s, &hit, CAROM_WALL, id);
 }
 
 // ---- Balls and bats -----------------------------------------------------------------------------
@@ -231,14 +266,13 @@ static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
     }
     const bounce hit = {
         slot, bat_slot, normal_between(s, slot, bat_slot), pair_restitution(s, slot, bat_slot),
-        1.0,  0.0};
+        1.0,  0.0,      pair_friction(s, slot, bat_slot)};
     if (bat_yields(s, slot, bat_slot, hit.normal)) carom_freeze(s, bat_slot);
     restart_path(s, slot);
-    const double gain = rebound(s, &hit);
+    const double gain = carom_bounce(s, &hit, CAROM_BAT, (carom_id)bat_id_of(s, bat_slot));
     d->touched_by |= 1U << bat_id_of(s, bat_slot) % 32;
     d->strikes += 1;
     if (gain > 0.0) d->flags |= DISC_HANDLED;
-    if (s->report_hits) report(s, &hit, gain, CAROM_BAT, (carom_id)bat_id_of(s, bat_slot));
 
     // A ball at its speed limit may be too slow to get away.
     if (!has_speed_limit(s, slot)) return;

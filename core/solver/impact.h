@@ -3,10 +3,26 @@
 #define CAROM_SOLVER_IMPACT_H
 
 #include "core/solver/events.h"
+#include "core/solver/friction.h"
 #include "core/solver/pairs.h"
 
 /// A ball that has met bats this often in a step is boxed in, and stops.
 enum { BOXED_IN_STRIKES = 24 };
+
+/// The two sides of a bounce. `a` is a movable ball, and `b` is NO_SLOT for what is not a disc.
+typedef struct bounce {
+    uint32_t a, b;
+    carom_vec2 normal; ///< From `b` toward `a`.
+    double restitution;
+    double share_a, share_b; ///< Of a change in their relative velocity: their inverse masses'.
+    double friction;
+    carom_vec2 surface_velocity; ///< If `b` is NO_SLOT: of the other side, where they touch.
+} bounce;
+
+/// Gives both sides the impulse of an impact, friction included, and reports a hit on `other`. The
+/// paths of those that move must have been restarted. Returns the speed that `a` gained along the
+/// normal.
+double carom_bounce(step *s, const bounce *hit, carom_kind with, carom_id other);
 
 /// These settle an impact at the present time, and count an impact for each path that they change.
 void carom_impact_discs(step *s, uint32_t a, uint32_t b);

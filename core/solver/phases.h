@@ -8,6 +8,7 @@ struct attraction_tree;
 
 bool carom_gravitation_start(carom_world *world, struct attraction_tree *tree);
 bool carom_paths_start(step *s);   ///< Applies half of the forces, aims the bats, fills the grid.
+bool carom_rotations_start(step *s);
 bool carom_contacts_find(step *s); ///< Lists the resting contacts and the penetrations.
 bool carom_sleep_settle(step *s);  ///< Stops each island that is calm, and frees each that falls.
 bool carom_constraints_solve(step *s); ///< Finds the path of every resting ball that is awake.
@@ -17,6 +18,7 @@ void carom_paths_trace(step *s);    ///< Reports goals and pockets on the last p
 bool carom_sleep_remember(step *s); ///< Stores warm starts. Returns whether nothing has changed.
 void carom_velocities_correct(step *s);
 void carom_paths_finish(step *s); ///< Applies the other half, and stores the outcome.
+void carom_rotations_finish(step *s);
 void carom_gravitation_finish(step *s, struct attraction_tree *tree);
 
 void carom_discrete_step(step *s); ///< Stands in for all of them, in the classic lesson.

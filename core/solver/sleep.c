@@ -2,6 +2,7 @@
 // for a while is not solved. Islands are found afresh in each step, so all that a world need keep
 // is each ball's count of calm ticks, and the warm-start impulses.
 #include "core/solver/contacts.h"
+#include "core/solver/friction.h"
 #include "core/solver/phases.h"
 
 enum { SLEEP_TICKS = 30 };
@@ -96,6 +97,7 @@ static bool is_unchanged(const step *s, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
     if (d->impacts > 0 || d->flags & (DISC_DELTA | DISC_WOKEN)) return false;
     if (d->flags & DISC_BAT) return vec_is_zero(velocity_of(s, slot));
+    if (has_rotations(s) && s->world->rotations.items[d->body].spin != 0.0) return false;
     const ball *b = ball_of(s, slot);
     return vec_is_zero(b->velocity) && b->touch_ticks == 0 &&
            !(b->flags & (BALL_PLACED | BALL_JAMMED)) &&

@@ -5,6 +5,7 @@
 #include "core/solver/attraction.h"
 #include "core/solver/contacts.h"
 #include "core/solver/events.h"
+#include "core/solver/friction.h"
 #include "core/solver/phases.h"
 
 struct carom_scratch {
@@ -20,10 +21,10 @@ carom_scratch *carom_scratch_create(void) {
 }
 
 void carom_step_release(step *s) {
-    void *const blocks[] = {s->discs.items,      s->deltas.items,      s->path_numbers.items,
-                            s->slots.items,      s->grid.starts.items, s->grid.fast.items,
-                            s->grid.found.items, s->queue.items,       s->jam,
-                            s->events.items,     s->spare_events.items};
+    void *const blocks[] = {s->discs.items,      s->deltas.items,       s->path_numbers.items,
+                            s->slots.items,      s->grid.starts.items,  s->grid.fast.items,
+                            s->grid.found.items, s->queue.items,        s->jam,
+                            s->events.items,     s->spare_events.items, s->rotations.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
@@ -88,6 +89,7 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     s->seeks_overlaps = world->unsettled || any_bat_came_or_went(world);
 
     if (attracts && !carom_gravitation_start(world, tree)) return false;
+    if (has_rotations(s) && !carom_rotations_start(s)) return false;
     if (!carom_paths_start(s)) return false;
     // Without a force to press them together, bodies rest on nothing.
     s->seeks_contacts = s->forced || s->seeks_overlaps || world->warm_starts.count > 0;
@@ -100,6 +102,7 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     world->asleep = carom_sleep_remember(s);
     if (s->seeks_contacts) carom_velocities_correct(s);
     carom_paths_finish(s);
+    if (has_rotations(s)) carom_rotations_finish(s);
     if (attracts) carom_gravitation_finish(s, tree);
     world->unsettled = s->unsettled;
     return true;
