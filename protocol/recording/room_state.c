@@ -67,6 +67,8 @@ static const field state_rows[] = {
      .table = &member_table},
     {"seats", FIELD_LIST, FIELD_AT(room_state, seats), FIELD_COUNT(room_state, seat_count),
      .table = &seat_table},
+    {"match", FIELD_OBJECT, FIELD_AT(room_state, match), .table = &match_record_table},
+    {"recording", FIELD_TEXT, FIELD_AT(room_state, recording)},
 };
 static const field_table state_table = {FIELD_ROWS(room_state, state_rows)};
 
@@ -86,5 +88,6 @@ bool room_state_read(room_state *state, const char *text, size_t length, json_er
 void room_state_release(room_state *state) {
     free(state->members);
     free(state->seats);
+    match_clear(&state->match);
     *state = (room_state){0};
 }

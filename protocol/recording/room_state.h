@@ -4,6 +4,7 @@
 #define CAROM_RECORDING_ROOM_STATE_H
 
 #include "protocol/buffer.h"
+#include "protocol/recording/match.h"
 #include "protocol/wire/request.h"
 
 enum { TOKEN_HASH_SIZE = 32 };
@@ -36,6 +37,8 @@ typedef struct room_state {
     stored_member *members; ///< From malloc, as `seats` is.
     stored_seat *seats;
     size_t member_count, seat_count;
+    match_record match;
+    char recording[RECORDING_ID_SIZE];
 } room_state;
 
 void room_state_write(const room_state *state, buffer *out);

@@ -100,19 +100,22 @@ static void finish_file(session *session, archive_file *file, record_end end, bo
 /// Starts a file with the room as it stands, and only then finishes `old` (which may be NULL). A
 /// crash at any moment thus leaves at least one unfinished file that has the whole room.
 static bool start_file(session *session, archive_file *old, bool old_is_damaged) {
-    const room *room = session->room;
+    room *room = session->room;
     record_head head = {.format = RECORDING_FORMAT,
                         .physics = CAROM_PHYSICS_REVISION,
                         .unlisted = room->settings.unlisted};
-    if (old) memcpy(head.previous, old->id, sizeof head.previous);
+    // A room that has come from another node has no `old`, but still continues a file.
+    memcpy(head.previous, old ? old->id : room->recording, sizeof head.previous);
     archive_file *file = archive_new_file(session->recorder, &head);
     if (!file) return false;
+    room_set_recording(room, file->id);
     buffer *out = begin_records(session);
     read_room(session);
     recording_write_start(&session->writer, head, span_of(&session->room_json), out);
     disk_write *write = queue_records(session, file);
     if (!write) {
         archive_remove(session->recorder, file);
+        room_set_recording(room, head.previous);
         return false;
     }
     write->syncs = old != NULL;
@@ -193,6 +196,7 @@ static void resume(session *session, const recovered_file *from) {
     }
     session->file = from->file;
     session->file->session = session;
+    room_set_recording(session->room, session->file->id);
     resync(session);
 }
 

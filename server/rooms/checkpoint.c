@@ -34,15 +34,18 @@ void room_write_state(const room *room, buffer *out) {
         .host = room->host ? room->host->id : 0,
         .last_member_id = room->last_member_id,
         .paused = room->paused_by_host,
+        .match = room->match,
         .members = malloc((room->member_count + 1) * sizeof *state.members),
         .seats = malloc((room->scene->bat_count + 1) * sizeof *state.seats),
     };
+    memcpy(state.recording, room->recording, sizeof state.recording);
     if (state.members && state.seats) {
         store_members(room, &state);
         room_state_write(&state, out);
     } else {
         out->failed = true;
     }
+    state.match = (match_record){0}; // It was only borrowed.
     room_state_release(&state);
 }
 
@@ -84,7 +87,7 @@ static carom_model *read_scene(const room_checkpoint *checkpoint, refusal *refus
     return NULL;
 }
 
-static room *restore(hub *hub, const room_checkpoint *checkpoint, const room_state *state,
+static room *restore(hub *hub, const room_checkpoint *checkpoint, room_state *state,
                      double hold_s, refusal *refusal) {
     if (hub_find_room(hub, state->settings.name)) {
         damaged(refusal, "room", "is here already");
@@ -102,6 +105,9 @@ static room *restore(hub *hub, const room_checkpoint *checkpoint, const room_sta
              : CAROM_NO_MEMORY;
     if (status == CAROM_OK ? restore_members(room, state, hold_s, refusal)
                            : damaged(refusal, "snapshot", carom_status_text(status))) {
+        room->match = state->match;
+        state->match = (match_record){0};
+        memcpy(room->recording, state->recording, sizeof room->recording);
         room_open(room);
         room_settle(room);
         return room;

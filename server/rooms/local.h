@@ -240,6 +240,15 @@ void room_dismiss_bots(room *room);
 uint64_t room_next_match_ns(const room *room);
 void room_start_next_match(room *room);
 
+// ---- results.c
+
+/// Bring the room's `match` up to date, after a step and after an input that is no bat's.
+void room_follow_match(room *room);
+void room_follow_input(room *room, const game_input *input);
+
+/// Sends the result, if the match is over.
+void member_send_result(member *member);
+
 // ---- lockstep.c
 
 /// Returns OUTCOME_LATER while the seat's queue is full.

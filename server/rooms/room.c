@@ -15,6 +15,7 @@ static void room_free(room *room) {
     own_scene_destroy(room->own_scene);
     buffer_release(&room->roster_text.text);
     buffer_release(&room->scene_text.text);
+    match_clear(&room->match);
     free(room->seats);
     free(room->acks);
     free(room);
@@ -64,6 +65,7 @@ static void watch_match(room *room) {
 void room_open(room *room) {
     const hub *hub = room->hub;
     watch_match(room);
+    if (room->over_ns != HUB_NEVER) room_follow_match(room);
     for (int i = 0; i < hub->observer_count; i++) {
         room->observed[i] = hub->observers[i].opened(hub->observers[i].context, room);
     }
@@ -110,7 +112,9 @@ carom_status room_apply(room *room, const game_input *input) {
     const carom_status status = carom_game_input(room->game, input);
     if (status != CAROM_OK) return status;
     ROOM_NOTIFY(room, applied, input);
-    if (input->type != CAROM_INPUT_TARGET && input->type != CAROM_INPUT_CONTROLS) watch_match(room);
+    if (input->type == CAROM_INPUT_TARGET || input->type == CAROM_INPUT_CONTROLS) return CAROM_OK;
+    watch_match(room);
+    room_follow_input(room, input);
     return CAROM_OK;
 }
 
@@ -181,6 +185,7 @@ void room_step(room *room) {
         hub->stats.spent_budgets[budget] = carom_scratch_spent(hub->scratch, budget);
     ROOM_NOTIFY(room, stepped, &report);
     watch_match(room);
+    room_follow_match(room);
     subscriptions_note(room, &report);
     // Before a pause, even those who asked for few states get the last.
     const bool is_last = room->paused_by_host && room->steps_left == 0;

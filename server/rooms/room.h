@@ -36,7 +36,7 @@ struct member {
     subscription *subscription;
     bool skipped_a_state;
     bool needs_welcome; ///< Their seat has changed.
-    uint64_t roster_version, scene_version;
+    uint64_t roster_version, scene_version, result_count;
 };
 
 TAILQ_HEAD(member_list, member);
@@ -67,6 +67,10 @@ struct room {
     seat *seats;
     int64_t *acks;
     uint64_t bot_seed;
+
+    match_record match;                ///< The one under way, or the one that has just ended.
+    uint64_t result_count;             ///< Tells a member's last result from a new one.
+    char recording[RECORDING_ID_SIZE]; ///< The file that it was last recorded in, or "".
 
     struct member_list members; ///< In order of arrival.
     struct member_list queue;
@@ -136,6 +140,9 @@ room *hub_find_room(const hub *hub, const char *name);
 room *hub_next_room(const hub *hub, const room *after);
 
 room_summary room_summarize(const room *room);
+
+/// Names the file in which the room is recorded from now on. An observer may call this.
+void room_set_recording(room *room, const char *id);
 
 /// Has the hub look at the room in its next advance.
 void room_wake(room *room);

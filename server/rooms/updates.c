@@ -133,6 +133,7 @@ void member_welcome(member *member) {
     client_send(member->client, message);
     member_catch_up(member);
     send_roster(member);
+    member_send_result(member);
 }
 
 void member_sync(member *member) {
@@ -144,6 +145,7 @@ void member_sync(member *member) {
         client_send(member->client, &room->hub->message);
     }
     if (member->roster_version < room->roster_version) send_roster(member);
+    if (member->result_count != room->result_count) member_send_result(member);
 }
 
 // ---- Publishing
