@@ -88,7 +88,11 @@ bool match_follow(match_record *match, const match_view *view) {
     if (was == MATCH_FINISHED || stage == MATCH_NONE) match_clear(match);
     if (match->stage == MATCH_NONE && stage != MATCH_NONE) match->first_tick = view->tick;
     match->stage = stage;
-    if (stage >= MATCH_PLAYING) note_players(match, view);
+    // If an input ends the match, as when a player forfeits, its players are those of the last
+    // step.
+    if (stage >= MATCH_PLAYING && (view->has_stepped || was != MATCH_PLAYING)) {
+        note_players(match, view);
+    }
     if (stage == MATCH_FINISHED) match_note_end(match, view);
     return true;
 }

@@ -44,6 +44,7 @@ typedef struct match_view {
     const carom_game *game; ///< Says which bats are seated. Those that no person holds are bots'.
     carom_match now;
     uint64_t tick;
+    bool has_stepped;         ///< Just now, and so with these seats.
     uint64_t seating_version; ///< Above 0, and new whenever a seat or a name may have changed.
     const void *room;
 

@@ -87,8 +87,8 @@ static carom_model *read_scene(const room_checkpoint *checkpoint, refusal *refus
     return NULL;
 }
 
-static room *restore(hub *hub, const room_checkpoint *checkpoint, room_state *state,
-                     double hold_s, refusal *refusal) {
+static room *restore(hub *hub, const room_checkpoint *checkpoint, room_state *state, double hold_s,
+                     refusal *refusal) {
     if (hub_find_room(hub, state->settings.name)) {
         damaged(refusal, "room", "is here already");
         return NULL;

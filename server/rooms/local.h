@@ -242,8 +242,8 @@ void room_start_next_match(room *room);
 
 // ---- results.c
 
-/// Bring the room's `match` up to date, after a step and after an input that is no bat's.
-void room_follow_match(room *room);
+/// These bring the room's `match` up to date. The second is for inputs other than a bat's controls.
+void room_follow_match(room *room, bool has_stepped);
 void room_follow_input(room *room, const game_input *input);
 
 /// Sends the result, if the match is over.

@@ -11,10 +11,11 @@ static const char *holder_of(const void *subject, carom_id bat, int32_t *id) {
     return member->name;
 }
 
-void room_follow_match(room *room) {
+void room_follow_match(room *room, bool has_stepped) {
     const match_view view = {.game = room->game,
                              .now = carom_game_match(room->game),
                              .tick = carom_world_tick(carom_game_world(room->game)),
+                             .has_stepped = has_stepped,
                              .seating_version = room->roster_changes + 1,
                              .room = room,
                              .holder = holder_of};
@@ -34,7 +35,7 @@ void room_follow_input(room *room, const game_input *input) {
         match_clear(&room->match);
         ROOM_NOTIFY(room, state_changed);
     } else if (room->over_ns != HUB_NEVER) {
-        room_follow_match(room);
+        room_follow_match(room, false);
     }
 }
 

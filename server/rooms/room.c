@@ -65,7 +65,7 @@ static void watch_match(room *room) {
 void room_open(room *room) {
     const hub *hub = room->hub;
     watch_match(room);
-    if (room->over_ns != HUB_NEVER) room_follow_match(room);
+    if (room->over_ns != HUB_NEVER) room_follow_match(room, false);
     for (int i = 0; i < hub->observer_count; i++) {
         room->observed[i] = hub->observers[i].opened(hub->observers[i].context, room);
     }
@@ -185,7 +185,7 @@ void room_step(room *room) {
         hub->stats.spent_budgets[budget] = carom_scratch_spent(hub->scratch, budget);
     ROOM_NOTIFY(room, stepped, &report);
     watch_match(room);
-    room_follow_match(room);
+    room_follow_match(room, true);
     subscriptions_note(room, &report);
     // Before a pause, even those who asked for few states get the last.
     const bool is_last = room->paused_by_host && room->steps_left == 0;
