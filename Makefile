@@ -48,7 +48,8 @@ override CPPFLAGS += -isystem $(BREW)/include
 override LDFLAGS += -L$(BREW)/lib
 endif
 
-SOURCES := $(filter-out server/commands/main.c,$(call sources,core protocol server clients,-name '*.c'))
+SOURCES := $(filter-out server/commands/main.c protocol/simulation/wasm/%, \
+	$(call sources,core protocol server clients,-name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/generated/assets.o
 
 ifeq ($(shell $(PKG_CONFIG) --exists libllhttp 2>/dev/null && echo yes),yes)
@@ -121,7 +122,7 @@ $(BUILD)/all.a: $(OBJECTS) $(BUILD)/objects
 $(BUILD)/carom: $(BUILD)/server/commands/main.o $(BUILD)/all.a
 	$(call say,link,$@) $(LINK) $^ $(LIBS) -o $@
 
-include .make/test.mk .make/lint.mk .make/install.mk
+include .make/wasm.mk .make/test.mk .make/lint.mk .make/install.mk
 -include $(sort $(wildcard tests/*.mk))
 -include $(wildcard $(addprefix $(BUILD)/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 

@@ -1,0 +1,151 @@
+// The life of a simulation: making it, stepping it, and saving it.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/game/observed.h"
+#include "protocol/scene/scene.h"
+#include "protocol/simulation/local.h"
+
+bool sim_fail(carom_sim *sim, const json_error *why) {
+    buffer_clear(&sim->error);
+    json_error_describe(&sim->error, why);
+    return false;
+}
+
+bool sim_check(carom_sim *sim, carom_status status, const char *place) {
+    if (status == CAROM_OK) return true;
+    json_error why;
+    fields_fail(&(field_reader){.error = &why}, place, "%s", carom_status_text(status));
+    return sim_fail(sim, &why);
+}
+
+const char *carom_sim_error(const carom_sim *sim) {
+    if (sim->error.failed) return carom_status_text(CAROM_NO_MEMORY);
+    return sim->error.data ? sim->error.data : "";
+}
+
+static bool read_scene(carom_sim *sim, const char *text, size_t size) {
+    json_error why;
+    if (!(sim->options & CAROM_SIM_RUNNING)) {
+        return scene_parse(text, size, NULL, &sim->scene, &why) || sim_fail(sim, &why);
+    }
+    struct cJSON *json = json_parse(text, size, JSON_STRICT, JSON_DEPTH_MAX, &why);
+    const bool read = json && scene_from_running_game(json, &sim->scene, &why);
+    json_release(json);
+    return read || sim_fail(sim, &why);
+}
+
+static carom_status start(carom_sim *sim) {
+    sim->scratch = carom_scratch_create();
+    sim->seats = calloc(sim->scene.bat_count + 1, sizeof *sim->seats);
+    sim->stream = state_stream_create(&sim->scene, STATE_EXACT, sim->options & CAROM_SIM_HITS);
+    if (!sim->scratch || !sim->seats || !sim->stream) return CAROM_NO_MEMORY;
+    for (size_t i = 0; i < sim->scene.bat_count; i++) sim->seats[i].player = CAROM_SIM_CALLER;
+    const carom_status status = carom_game_from_model(&sim->scene, &sim->game);
+    const bool keeps_ids = status == CAROM_OK && sim->options & CAROM_SIM_RUNNING;
+    return keeps_ids ? carom_game_keep_ids(sim->game) : status;
+}
+
+carom_sim *carom_sim_create(const char *scene, size_t size, uint32_t options, char *error,
+                            size_t error_size) {
+    carom_sim *sim = calloc(1, sizeof *sim);
+    if (sim) sim->options = options;
+    if (sim && read_scene(sim, scene, size) && sim_check(sim, start(sim), NULL)) return sim;
+    const char *cause = sim ? carom_sim_error(sim) : carom_status_text(CAROM_NO_MEMORY);
+    if (error_size > 0) json_excerpt(error, error_size, cause);
+    carom_sim_destroy(sim);
+    return NULL;
+}
+
+void carom_sim_destroy(carom_sim *sim) {
+    if (!sim) return;
+    for (size_t i = 0; sim->seats && i < sim->scene.bat_count; i++) {
+        carom_bot_destroy(sim->seats[i].bot);
+    }
+    free(sim->seats);
+    free(sim->events.items);
+    state_stream_destroy(sim->stream);
+    carom_game_destroy(sim->game);
+    carom_scratch_destroy(sim->scratch);
+    carom_model_release(&sim->scene);
+    buffer_release(&sim->text);
+    buffer_release(&sim->error);
+    free(sim);
+}
+
+// ---- Stepping -----------------------------------------------------------------------------------
+
+static bool keep_world_event(carom_sim *sim, double tick, const carom_event *event) {
+    sim_event row = {0, tick, event->ball, event->other, CAROM_NO_TEAM, -1, -1};
+    switch (event->type) {
+    case CAROM_EVENT_HIT:
+        if (!(sim->options & CAROM_SIM_HITS)) return true;
+        row.type = CAROM_SIM_HIT, row.with = event->with, row.impulse = event->impulse;
+        break;
+    case CAROM_EVENT_ENTER:
+        row.type = CAROM_SIM_ENTER;
+        break;
+    case CAROM_EVENT_LEAVE:
+        row.type = CAROM_SIM_LEAVE;
+        break;
+    case CAROM_EVENT_KICK:
+        row.type = CAROM_SIM_KICK;
+        break;
+    default:
+        return true; // The rules report goals and pockets, with their teams.
+    }
+    return ARRAY_PUSH(sim->events, row);
+}
+
+static bool keep_events(carom_sim *sim, const carom_report *report) {
+    const uint64_t tick = carom_world_tick(carom_game_world(sim->game));
+    if (sim->options & CAROM_SIM_STATES) state_stream_note(sim->stream, tick, report);
+    for (size_t i = 0; i < report->world.count; i++) {
+        if (!keep_world_event(sim, (double)tick, &report->world.items[i])) return false;
+    }
+    for (size_t i = 0; i < report->event_count; i++) {
+        const carom_game_event *event = &report->events[i];
+        const sim_event row = {event->type, (double)tick, event->ball, event->other,
+                               event->team, -1,           -1};
+        if (!ARRAY_PUSH(sim->events, row)) return false;
+    }
+    return true;
+}
+
+static void let_bots_play(carom_sim *sim) {
+    for (size_t i = 0; i < sim->scene.bat_count; i++) {
+        if (!sim->seats[i].bot) continue;
+        const carom_vec2 target = carom_bot_play(sim->seats[i].bot, sim->game);
+        const game_input input = {CAROM_INPUT_TARGET, (carom_id)i, .point = target};
+        carom_game_input(sim->game, &input);
+    }
+}
+
+static carom_status step(carom_sim *sim) {
+    let_bots_play(sim);
+    carom_report report;
+    const carom_status status =
+        carom_game_step(sim->game, sim->scratch, sim->options & CAROM_SIM_HITS, &report);
+    if (status != CAROM_OK) return status;
+    return keep_events(sim, &report) ? CAROM_OK : CAROM_NO_MEMORY;
+}
+
+bool carom_sim_step(carom_sim *sim, uint32_t ticks) {
+    carom_status status = CAROM_OK;
+    sim->events.count = 0;
+    for (uint32_t i = 0; i < ticks && status == CAROM_OK; i++) status = step(sim);
+    return sim_check(sim, status, NULL);
+}
+
+// ---- Snapshots ----------------------------------------------------------------------------------
+
+size_t carom_sim_save(const carom_sim *sim, void *bytes, size_t capacity) {
+    return carom_game_snapshot(sim->game, bytes, capacity);
+}
+
+bool carom_sim_restore(carom_sim *sim, const void *bytes, size_t size) {
+    if (!sim_check(sim, carom_game_restore(sim->game, bytes, size), NULL)) return false;
+    sim->events.count = 0;
+    state_stream_skip(sim->stream);
+    return sim_renew_bots(sim);
+}
