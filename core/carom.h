@@ -731,6 +731,17 @@ carom_status carom_game_apply(carom_game *game, const carom_input *input);
 /// Applies a seat's controls between two steps, as carom_bat_control does. A reset lets go of them.
 carom_status carom_game_control(carom_game *game, carom_id bat, const carom_controls *controls);
 
+/// These change a game between two steps, as the world's functions of like names do. A ball stays
+/// where it is, and a bat keeps its control. A restart or a reset undoes them all.
+carom_status carom_game_push_ball(carom_game *game, carom_id ball, carom_vec2 impulse);
+carom_status carom_game_set_velocity(carom_game *game, carom_id ball, carom_vec2 velocity);
+carom_status carom_game_set(carom_game *game, carom_kind kind, carom_id id, carom_property property,
+                            double value);
+carom_status carom_game_place_bat(carom_game *game, carom_id bat, carom_vec2 position);
+carom_status carom_game_add_joint(carom_game *game, const carom_joint_def *def, carom_id *id);
+carom_status carom_game_remove_joint(carom_game *game, carom_id joint);
+carom_status carom_game_switch_zone(carom_game *game, carom_id zone, bool enabled);
+
 typedef enum carom_phase {
     CAROM_PHASE_WAITING,   ///< Too few bats are present. Those that are can move.
     CAROM_PHASE_COUNTDOWN, ///< Before a serve.

@@ -102,6 +102,14 @@ static inline void pass_joint_numbers(codec *c, carom_joint_def *def) {
     def->tag = pass_fixed(c, def->tag, 8);
 }
 
+static inline void pass_joint(codec *c, carom_joint_def *def) {
+    def->from = pass_i32(c, def->from);
+    def->to = pass_i32(c, def->to);
+    def->from_point = pass_vec(c, def->from_point);
+    def->to_point = pass_vec(c, def->to_point);
+    pass_joint_numbers(c, def);
+}
+
 /// A part of a snapshot that is left out unless it is needed, so that what does not use a feature
 /// keeps its bytes and its hash. Lists of these are in order of tag, and end with a tag of 0.
 typedef struct section {

@@ -138,10 +138,11 @@ carom_status carom_game_join_balls(carom_game *game) {
     carom_status status = CAROM_OK;
     carom_world_clear_joints(game->world);
     for (size_t i = 0; i < game->scene->joint_count && status == CAROM_OK; i++) {
-        carom_joint_def joint = game->scene->joints[i].body;
-        if (joint.from != CAROM_FIXED) joint.from = game->balls[joint.from].id;
-        if (joint.to != CAROM_FIXED) joint.to = game->balls[joint.to].id;
-        status = carom_world_add_joint(game->world, &joint, NULL);
+        model_joint joint = game->scene->joints[i];
+        carom_joint_def *def = &joint.body;
+        if (def->from != CAROM_FIXED) def->from = game->balls[def->from].id;
+        if (def->to != CAROM_FIXED) def->to = game->balls[def->to].id;
+        status = carom_edit_add_joint(game, &joint, NULL);
     }
     return status;
 }

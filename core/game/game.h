@@ -98,6 +98,7 @@ static inline bool is_out_of_field(const carom_rules *rules, carom_vec2 point) {
 
 carom_status carom_scene_validate(const carom_model *scene);
 bool carom_scene_ball_is_valid(const carom_model *scene, const model_ball *ball);
+bool carom_scene_joint_is_valid(const model_joint *joint);
 
 /// Allocates `count` items, copied from `items` unless that is NULL. Clears `ok` on failure.
 void *carom_duplicate(const void *items, size_t count, size_t size, bool *ok);
@@ -140,6 +141,23 @@ void carom_game_drop_ball(carom_game *game, size_t index);
 void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits);
 void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,
                      carom_id other);
+
+// edits.c
+
+carom_status carom_edit_push_ball(carom_game *game, carom_id id, carom_vec2 impulse);
+carom_status carom_edit_set_bat(carom_game *game, carom_id id, const bat_definition *def);
+
+/// The joint's ends are the ids of balls.
+carom_status carom_edit_add_joint(carom_game *game, const model_joint *joint, carom_id *id);
+
+/// Gives every body the properties that it started with.
+void carom_edit_undo(carom_game *game);
+
+/// Writes the present properties, zones and joints into a model whose lists have the right lengths.
+void carom_edit_describe(const carom_game *game, carom_model *model);
+
+/// Passes the same to a codec that measures. A scene of the first release gives it nothing.
+void carom_edit_digest(const carom_game *game, struct codec *c);
 
 // match.c
 

@@ -47,6 +47,7 @@ static carom_status restart(carom_game *game, const game_input *input) {
     for (size_t i = 0; i < scene->zone_count; i++) {
         carom_zone_set_enabled(game->world, (carom_id)i, scene->zones[i].body.enabled);
     }
+    carom_edit_undo(game);
     carom_world_lower_flippers(game->world);
     carom_serve_set_table(game);
     carom_match_open(game);
@@ -148,6 +149,21 @@ carom_status carom_game_input(carom_game *game, const game_input *input) {
         return set_score(game, input);
     case CAROM_INPUT_END:
         return end_match(game, input);
+    case CAROM_INPUT_PUSH_BALL:
+        return carom_edit_push_ball(game, input->id, input->velocity);
+    case CAROM_INPUT_SET_BALL:
+        return edited(game, carom_ball_redefine(game->world, input->id, &input->ball->body));
+    case CAROM_INPUT_SET_BAT:
+        return edited(game, carom_edit_set_bat(game, input->id, input->bat));
+    case CAROM_INPUT_PLACE_BAT:
+        return carom_bat_place(game->world, input->id, input->point);
+    case CAROM_INPUT_ADD_JOINT:
+        if (!carom_scene_joint_is_valid(input->joint)) return CAROM_OUT_OF_RANGE;
+        return edited(game, carom_edit_add_joint(game, input->joint, NULL));
+    case CAROM_INPUT_REMOVE_JOINT:
+        return edited(game, carom_joint_remove(game->world, input->id));
+    case CAROM_INPUT_SWITCH_ZONE:
+        return edited(game, carom_zone_set_enabled(game->world, input->id, input->on));
     default:
         return CAROM_UNSUPPORTED;
     }

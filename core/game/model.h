@@ -19,6 +19,12 @@ typedef struct model_ball {
     char label[LABEL_SIZE];
 } model_ball;
 
+/// Whether it has more than the first release's layouts hold, and that rest.
+static inline bool model_ball_is_extended(const model_ball *ball) {
+    return carom_ball_is_extended(&ball->body) || ball->striped || *ball->label;
+}
+void carom_pass_model_ball_extension(struct codec *c, model_ball *ball, carom_solver solver);
+
 typedef struct model_bat {
     bat_definition body;
     int team;
@@ -119,7 +125,23 @@ carom_status carom_model_export(const carom_model *model, carom_scene *scene);
 carom_status carom_game_describe_model(const carom_game *game, carom_model *model);
 
 /// Later kinds of input, which a carom_input has no room for. Recordings hold the numbers.
-enum { CAROM_INPUT_CONTROLS = 11 }; ///< Gives the bat `id` its `controls`.
+enum {
+    CAROM_INPUT_CONTROLS = 11,     ///< Gives the bat `id` its `controls`.
+    CAROM_INPUT_PUSH_BALL = 12,    ///< Gives the ball `id` the impulse `velocity`.
+    CAROM_INPUT_SET_BALL = 13,     ///< Gives the ball `id` the body of `ball`, where it is.
+    CAROM_INPUT_SET_BAT = 14,      ///< Gives the bat `id` the properties of `bat`.
+    CAROM_INPUT_PLACE_BAT = 15,    ///< Puts the bat `id` at `point`, at rest.
+    CAROM_INPUT_ADD_JOINT = 16,    ///< Adds `joint`, whose ends are the ids of balls.
+    CAROM_INPUT_REMOVE_JOINT = 17, ///< Removes the joint `id`.
+    CAROM_INPUT_SWITCH_ZONE = 18,  ///< Switches the zone `id` `on` or off.
+};
+
+/// Room for whatever an input points at.
+typedef union input_payload {
+    model_ball ball;
+    bat_definition bat;
+    model_joint joint;
+} input_payload;
 
 typedef struct game_input {
     unsigned type; ///< A carom_input_type, or a later kind.
@@ -128,7 +150,12 @@ typedef struct game_input {
     int32_t score;
     uint64_t seed;
     carom_vec2 point, velocity;
-    const model_ball *ball;
+    union {
+        const model_ball *ball;
+        const bat_definition *bat;
+        const model_joint *joint;
+        const input_payload *payload;
+    };
     carom_controls controls;
 } game_input;
 
@@ -141,5 +168,11 @@ static inline game_input controls_input(carom_id bat, const carom_controls *cont
 
 /// As carom_game_apply.
 carom_status carom_game_input(carom_game *game, const game_input *input);
+
+/// The id of the ball or the joint that an input of this type has just added, or else -1.
+carom_id carom_game_last_added(const carom_game *game, unsigned input_type);
+
+/// The body of a ball as it is now, with default looks.
+carom_status carom_game_get_ball(const carom_game *game, carom_id id, model_ball *ball);
 
 #endif

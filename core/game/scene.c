@@ -150,7 +150,11 @@ static bool is_color(const carom_color color) {
 
 bool carom_scene_ball_is_valid(const carom_model *scene, const model_ball *ball) {
     return carom_body_check(CAROM_BALL, &ball->body, scene->world.solver) == CAROM_OK &&
-           is_color(ball->color);
+           is_color(ball->color) && memchr(ball->label, '\0', sizeof ball->label);
+}
+
+bool carom_scene_joint_is_valid(const model_joint *joint) {
+    return is_color(joint->color);
 }
 
 // ---- Facts --------------------------------------------------------------------------------------
@@ -200,6 +204,8 @@ carom_status carom_game_describe_model(const carom_game *game, carom_model *mode
     *model = *game->scene;
     model->balls = NULL;
     model->ball_count = game->ball_count;
+    model->joints = NULL;
+    model->joint_count = carom_world_joint_count(game->world);
 #define DUPLICATE_LIST(type, items, count)                                                         \
     model->items = carom_duplicate(model->items, model->count, sizeof(type), &ok);
     EACH_MODEL_LIST(DUPLICATE_LIST)
@@ -215,6 +221,7 @@ carom_status carom_game_describe_model(const carom_game *game, carom_model *mode
     for (size_t i = 0; i < model->wall_count; i++) {
         model->walls[i].body.enabled = carom_wall_is_enabled(game->world, (carom_id)i);
     }
+    carom_edit_describe(game, model);
     return CAROM_OK;
 }
 

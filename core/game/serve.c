@@ -60,6 +60,7 @@ static void put(carom_game *game, game_ball *ball, carom_vec2 position, carom_ve
 
 static void serve_at(carom_game *game, game_ball *ball, carom_vec2 spot) {
     put(game, ball, spot, serve_velocity(game, ball), CAROM_IN_PLAY);
+    carom_ball_set_rotation(game->world, ball->id, ball_rotation(&ball->def->body));
 }
 
 static void place_bats(carom_game *game) {
@@ -138,8 +139,11 @@ void carom_serve_held_balls(carom_game *game) {
         game_ball *ball = &game->balls[i];
         const carom_ball body = carom_world_ball_at(game->world, i);
         if (body.presence != CAROM_HELD) continue;
-        const bool still = at_rest && body.inverse_mass > 0.0;
-        put(game, ball, body.position, still ? STILL : serve_velocity(game, ball), CAROM_IN_PLAY);
+        if (at_rest && body.inverse_mass > 0.0) {
+            put(game, ball, body.position, STILL, CAROM_IN_PLAY);
+        } else {
+            serve_at(game, ball, body.position);
+        }
         if (carom_scene_can_strike(game->scene, ball->def)) {
             clear_bats_off(game, ball, &body);
             carom_game_emit(game, CAROM_GAME_SERVE, CAROM_NO_TEAM, ball->id, NO_ID);

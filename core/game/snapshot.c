@@ -108,10 +108,21 @@ static void pass_pins(codec *c, void *subject) {
     }
 }
 
+void carom_pass_model_ball_extension(codec *c, model_ball *ball, carom_solver solver) {
+    carom_pass_ball_extension(c, &ball->body, solver);
+    const bool striped = pass_fixed(c, ball->striped, 1);
+    const size_t length = strlen(ball->label);
+    for (size_t i = 0; i < LABEL_SIZE - 1; i++) {
+        const char letter = (char)pass_fixed(c, i < length ? (uint8_t)ball->label[i] : 0, 1);
+        if (codec_reads(c)) ball->label[i] = letter;
+    }
+    if (codec_reads(c)) ball->striped = striped;
+}
+
 static bool has_extended_balls(const void *subject) {
     const carom_game *game = subject;
     for (size_t i = game->ball_count; i > 0 && game->balls[i - 1].added; i--) {
-        if (carom_ball_is_extended(&game->balls[i - 1].added->body)) return true;
+        if (model_ball_is_extended(game->balls[i - 1].added)) return true;
     }
     return false;
 }
@@ -120,7 +131,7 @@ static void pass_ball_extensions(codec *c, void *subject) {
     const carom_game *game = subject;
     for (size_t i = 0; i < game->ball_count; i++) {
         model_ball *added = game->balls[i].added;
-        if (added) carom_pass_ball_extension(c, &added->body, game->scene->world.solver);
+        if (added) carom_pass_model_ball_extension(c, added, game->scene->world.solver);
     }
 }
 
@@ -161,6 +172,7 @@ uint64_t carom_game_layout(const carom_game *game) {
     for (size_t i = 0; i < game->scene->wall_count; i++) {
         pass_fixed(&c, carom_wall_is_enabled(game->world, (carom_id)i), 1);
     }
+    carom_edit_digest(game, &c);
     return c.digest;
 }
 

@@ -1,4 +1,4 @@
-// Adding, finding, placing and removing balls, and the properties of bodies by id.
+// Adding, finding, changing and removing balls.
 #include <string.h>
 
 #include "core/world/world.h"
@@ -211,55 +211,25 @@ carom_status carom_ball_remove(carom_world *world, carom_id id) {
     return CAROM_OK;
 }
 
-// ---- Properties by id ---------------------------------------------------------------------------
-
-typedef struct found_body {
-    uint32_t index;
-    union {
-        ball_definition ball;
-        bat_definition bat;
-    } def;
-} found_body;
-
-static carom_status find_body(const carom_world *world, carom_kind kind, carom_id id,
-                              found_body *found) {
-    found->index = (uint32_t)id;
-    if (kind == CAROM_BALL && carom_find_ball(world, id, &found->index)) {
-        const carom_rotation *from = &world->rotations.items[found->index];
-        ball_definition *to = &found->def.ball;
-        *to = ball_def_at(world, found->index);
-        ROTATION_PROPERTIES(COPY_PROPERTY)
-    } else if (kind == CAROM_BAT && found->index < world->bats.count) {
-        found->def.bat = bat_def_of(&world->bats.items[id]);
-    } else {
-        return kind != CAROM_BALL && kind != CAROM_BAT ? CAROM_UNSUPPORTED : CAROM_NO_SUCH_ID;
-    }
-    return CAROM_OK;
+ball_definition carom_world_ball_def_at(const carom_world *world, size_t index) {
+    const carom_rotation *from = &world->rotations.items[index];
+    ball_definition def = ball_def_at(world, (uint32_t)index), *to = &def;
+    ROTATION_PROPERTIES(COPY_PROPERTY)
+    return def;
 }
 
-carom_status carom_world_get(const carom_world *world, carom_kind kind, carom_id id,
-                             carom_property property, double *value) {
-    found_body body;
-    const carom_status status = find_body(world, kind, id, &body);
-    return status == CAROM_OK ? carom_body_get(kind, &body.def, property, value) : status;
-}
-
-carom_status carom_world_set(carom_world *world, carom_kind kind, carom_id id,
-                             carom_property property, double value) {
-    found_body body;
-    carom_status status = find_body(world, kind, id, &body);
+carom_status carom_ball_redefine(carom_world *world, carom_id id, const ball_definition *def) {
+    uint32_t index = 0;
+    if (!carom_find_ball(world, id, &index)) return CAROM_NO_SUCH_ID;
+    const carom_status status = carom_body_check(CAROM_BALL, def, world->def.solver);
     if (status != CAROM_OK) return status;
-    status = carom_body_set(kind, &body.def, property, value, world->def.solver);
-    if (status != CAROM_OK) return status;
-    if (kind == CAROM_BALL) {
-        carom_ball_configure(world, body.index, &body.def.ball);
-        store_rotation(world, body.index, ball_rotation(&body.def.ball));
-        forget_past(world, body.index);
-    } else {
-        carom_bat_configure(world, &world->bats.items[id], &body.def.bat);
-        world->bats.items[id].was_present = false;
-        world->extended = true;
-        world_disturb(world);
+    const ball_definition old = ball_def_at(world, index);
+    if (!balls_are_alike(def, &old)) {
+        carom_ball_configure(world, index, def);
+        forget_past(world, index);
     }
+    world->balls.items[index].velocity = def->velocity;
+    store_rotation(world, index, ball_rotation(def));
+    ball_wake(world, index);
     return CAROM_OK;
 }

@@ -3,19 +3,21 @@
 #ifndef CAROM_WORLD_PROPERTIES_H
 #define CAROM_WORLD_PROPERTIES_H
 
+#include <string.h>
+
 #include "core/carom.h"
 
 /// What a property may hold. No number is larger than CAROM_MAGNITUDE_MAX unless this says so.
 typedef enum property_kind {
     KIND_NUMBER,
-    KIND_VECTOR, ///< Two numbers, whose ids end in _X and _Y.
-    KIND_AMOUNT, ///< 0 or more.
-    KIND_LIMIT,  ///< The same, or INFINITY.
-    KIND_SIZE,   ///< CAROM_MAGNITUDE_MIN or more. It has no default.
-    KIND_MASS,   ///< CAROM_MAGNITUDE_MIN or more, or INFINITY.
-    KIND_SHARE,  ///< Above 0, and at most 1.
-    KIND_FLAG,   ///< A bool.
-    KIND_BITS,   ///< A uint32_t.
+    KIND_VECTOR,  ///< Two numbers, whose ids end in _X and _Y.
+    KIND_AMOUNT,  ///< 0 or more.
+    KIND_LIMIT,   ///< The same, or INFINITY.
+    KIND_SIZE,    ///< CAROM_MAGNITUDE_MIN or more. It has no default.
+    KIND_MASS,    ///< CAROM_MAGNITUDE_MIN or more, or INFINITY.
+    KIND_SHARE,   ///< Above 0, and at most 1.
+    KIND_FLAG,    ///< A bool.
+    KIND_BITS,    ///< A uint32_t.
     KIND_INERTIA, ///< As a mass, but with another default.
     KIND_CONTROL, ///< A carom_bat_kind.
     KIND_KICK,    ///< Two amounts, whose ids end in _REACH and _IMPULSE.
@@ -83,6 +85,7 @@ typedef struct kick_definition {
 // NOLINTBEGIN(bugprone-macro-parentheses): these are types and initializers.
 #define DECLARE_PROPERTY(id, type, member, ...) type member;
 #define COPY_PROPERTY(id, type, member, ...) to->member = from->member;
+#define SAME_PROPERTY(id, type, member, ...) && memcmp(&a->member, &b->member, sizeof(type)) == 0
 #define DEFAULT_PROPERTY(id, type, member, kind, initial, help) .member = initial,
 // NOLINTEND(bugprone-macro-parentheses)
 #define BALL_DEFAULTS {EACH_BALL_PROPERTY(DEFAULT_PROPERTY) .layers = {1, UINT32_MAX}}
@@ -121,6 +124,17 @@ static inline bool layers_meet(carom_layers a, carom_layers b) {
     return (a.group & b.mask) && (b.group & a.mask);
 }
 
+// These compare what no step changes.
+// NOLINTBEGIN(bugprone-suspicious-memory-comparison): a property is only ever copied.
+static inline bool balls_are_alike(const ball_definition *a, const ball_definition *b) {
+    return memcmp(&a->layers, &b->layers, sizeof a->layers) == 0 EACH_BALL_PROPERTY(SAME_PROPERTY);
+}
+
+static inline bool bats_are_alike(const bat_definition *a, const bat_definition *b) {
+    return memcmp(&a->layers, &b->layers, sizeof a->layers) == 0 EACH_BAT_PROPERTY(SAME_PROPERTY);
+}
+// NOLINTEND(bugprone-suspicious-memory-comparison)
+
 static inline carom_box bat_area(const carom_world_def *world, const bat_definition *def) {
     return def->has_area ? def->area : (carom_box){0.0, 0.0, world->size.x, world->size.y};
 }
@@ -130,6 +144,14 @@ carom_box carom_bat_range(const carom_world_def *world, const bat_definition *de
 
 carom_status carom_world_add_ball_def(carom_world *world, const ball_definition *def, carom_id *id);
 carom_status carom_world_add_bat_def(carom_world *world, const bat_definition *def, carom_id *id);
+
+/// A ball as it is now, and a bat with its present properties at the place where it was added.
+ball_definition carom_world_ball_def_at(const carom_world *world, size_t index);
+bat_definition carom_world_bat_def_at(const carom_world *world, size_t index);
+
+/// These give a body all of a definition but its position and its area. On failure nothing changes.
+carom_status carom_ball_redefine(carom_world *world, carom_id id, const ball_definition *def);
+carom_status carom_bat_redefine(carom_world *world, carom_id id, const bat_definition *def);
 
 /// How much of a ball's rotation matters: none, its spin and angle, or its roll too.
 typedef enum ball_turning { TURNS_NEVER, TURNS_FLAT, TURNS_AS_SPHERE } ball_turning;

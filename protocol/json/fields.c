@@ -286,6 +286,10 @@ bool fields_read_value(field_reader *reader, const field *row, const cJSON *valu
 
 // ---- Objects ------------------------------------------------------------------------------------
 
+static bool is_partial(const field_reader *reader) {
+    return reader->partial && reader->depth == 0;
+}
+
 /// Finds the member of `value` for each row.
 static bool match_keys(field_reader *reader, const field_table *table, const cJSON *value,
                        const cJSON **found) {
@@ -297,7 +301,8 @@ static bool match_keys(field_reader *reader, const field_table *table, const cJS
             continue;
         }
         if (reader->strict && found[i]) return fields_fail(reader, item->string, "is given twice");
-        found[i] = table->rows[i].nullable && cJSON_IsNull(item) ? NULL : item;
+        found[i] =
+            (table->rows[i].nullable || is_partial(reader)) && cJSON_IsNull(item) ? NULL : item;
     }
     return true;
 }
@@ -315,7 +320,8 @@ bool fields_read(field_reader *reader, const field_table *table, const cJSON *va
             return fields_fail(reader, row->key, "does not go with this \"%s\"",
                                table->rows[0].key);
         }
-        if (!found[i] && row->required) return fields_fail(reader, row->key, "is missing");
+        if (!found[i] && row->required && !is_partial(reader))
+            return fields_fail(reader, row->key, "is missing");
         if (!found[i]) continue;
         fields_enter(reader, row->key);
         const bool read = fields_read_value(reader, row, found[i], object);

@@ -35,6 +35,7 @@ enum { FIELD_ROWS_MAX = 64, FIELD_DEPTH_MAX = 8 };
 typedef struct field_reader {
     json_error *error;
     bool strict;   ///< Refuse unknown and repeated keys. Otherwise ignore those, and take the last.
+    bool partial;  ///< Any key of the outermost object may be left out, or null.
     void *context; ///< For custom fields and checks.
     struct field_step {
         const char *key; ///< NULL for an index.

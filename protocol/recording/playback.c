@@ -60,14 +60,14 @@ static bool check_stored_tick(playback *p, span body) {
 
 static bool check_stored_record(playback *p, record next) {
     game_input input;
-    model_ball ball;
+    input_payload payload;
     switch (next.type) {
     case RECORD_ROOM:
         return recording_summary_note_room(&p->summary, next.body);
     case RECORD_KEYFRAME:
         return check_stored_keyframe(p, next.body);
     case RECORD_INPUT:
-        return record_read_input(next.body, &input, &ball);
+        return record_read_input(next.body, &input, &payload);
     case RECORD_OUTCOME:
         buffer_clear(&p->events);
         return record_read_outcome(next.body, p->scene.team_count, &p->summary.match, &p->events);
@@ -122,8 +122,8 @@ static bool take_in(playback *p, record next) {
     }
     if (next.type != RECORD_INPUT) return true;
     game_input input;
-    model_ball ball;
-    record_read_input(next.body, &input, &ball);
+    input_payload payload;
+    record_read_input(next.body, &input, &payload);
     if (input.type == CAROM_INPUT_RESTART || input.type == CAROM_INPUT_RESET) {
         p->was_reset = true;
         if (p->stream) state_stream_note_reset(p->stream, p->tick);

@@ -221,13 +221,27 @@ bool record_read_keyframe(span body, record_keyframe *keyframe) {
 // ---- Inputs -------------------------------------------------------------------------------------
 
 static void pass_ball(codec *c, model_ball *ball) {
+    if (codec_reads(c)) *ball = carom_model_ball_defaults();
     carom_pass_ball(c, &ball->body);
     ball->scores = pass_uint(c, ball->scores) & 1;
     pass_text(c, ball->color, sizeof ball->color);
     // The tail is left out unless it is needed.
-    if (codec_reads(c) ? c->at < c->size : carom_ball_is_extended(&ball->body)) {
-        carom_pass_ball_extension(c, &ball->body, CAROM_SOLVER_CONTINUOUS);
+    if (codec_reads(c) ? c->at < c->size : model_ball_is_extended(ball)) {
+        carom_pass_model_ball_extension(c, ball, CAROM_SOLVER_CONTINUOUS);
     }
+}
+
+static void pass_bat(codec *c, bat_definition *bat) {
+    const bat_definition base = carom_model_bat_defaults().body;
+    if (codec_reads(c)) *bat = base;
+    carom_pass_changes(c, CAROM_BAT, bat, &base, CAROM_SOLVER_CONTINUOUS);
+}
+
+static void pass_added_joint(codec *c, model_joint *joint) {
+    if (codec_reads(c)) *joint = carom_model_joint_defaults();
+    pass_joint(c, &joint->body);
+    joint->visible = pass_uint(c, joint->visible) & 1;
+    pass_text(c, joint->color, sizeof joint->color);
 }
 
 static void pass_controls(codec *c, carom_controls *controls) {
@@ -246,9 +260,20 @@ static void pass_controls(codec *c, carom_controls *controls) {
     }
 }
 
-enum { ID = 1, ON = 2, SCORE = 4, SEED = 8, POINT = 16, VELOCITY = 32, BALL = 64, CONTROLS = 128 };
+enum {
+    ID = 1 << 0,
+    ON = 1 << 1,
+    SCORE = 1 << 2,
+    SEED = 1 << 3,
+    POINT = 1 << 4,
+    VELOCITY = 1 << 5,
+    CONTROLS = 1 << 6,
+    BALL = 1 << 7,
+    BAT = 1 << 8,
+    JOINT = 1 << 9,
+};
 
-static const uint8_t fields_of[] = {
+static const unsigned fields_of[] = {
     [CAROM_INPUT_TARGET] = ID | POINT,
     [CAROM_INPUT_PRESENT] = ID | ON,
     [CAROM_INPUT_RESTART] = 0,
@@ -261,46 +286,58 @@ static const uint8_t fields_of[] = {
     [CAROM_INPUT_SCORE] = ID | SCORE,
     [CAROM_INPUT_END] = ID,
     [CAROM_INPUT_CONTROLS] = ID | CONTROLS,
+    [CAROM_INPUT_PUSH_BALL] = ID | VELOCITY,
+    [CAROM_INPUT_SET_BALL] = ID | BALL,
+    [CAROM_INPUT_SET_BAT] = ID | BAT,
+    [CAROM_INPUT_PLACE_BAT] = ID | POINT,
+    [CAROM_INPUT_ADD_JOINT] = JOINT,
+    [CAROM_INPUT_REMOVE_JOINT] = ID,
+    [CAROM_INPUT_SWITCH_ZONE] = ID | ON,
 };
 
-static void pass_input(codec *c, game_input *input, model_ball *ball) {
+enum { INPUT_TYPE_COUNT = sizeof fields_of / sizeof *fields_of };
+
+static void pass_input(codec *c, game_input *input, input_payload *payload) {
     const uint64_t type = pass_uint(c, input->type);
-    c->is_wrong |= type >= sizeof fields_of;
+    c->is_wrong |= type >= INPUT_TYPE_COUNT;
     if (c->is_wrong) return;
     input->type = (unsigned)type;
-    const uint8_t fields = fields_of[type];
+    const unsigned fields = fields_of[type];
     if (fields & ID) input->id = pass_int(c, input->id);
     if (fields & ON) input->on = pass_uint(c, input->on) & 1;
     if (fields & SCORE) input->score = pass_int(c, input->score);
     if (fields & SEED) input->seed = pass_uint(c, input->seed);
     if (fields & POINT) input->point = pass_vec(c, input->point);
     if (fields & VELOCITY) input->velocity = pass_vec(c, input->velocity);
-    if (fields & BALL) pass_ball(c, ball);
+    if (fields & BALL) pass_ball(c, &payload->ball);
+    if (fields & BAT) pass_bat(c, &payload->bat);
+    if (fields & JOINT) pass_added_joint(c, &payload->joint);
     if (fields & CONTROLS) pass_controls(c, &input->controls);
 }
 
 void record_put_input(buffer *out, const game_input *input) {
     const size_t start = out->length;
     game_input copy = *input;
-    model_ball ball = {0};
-    if (input->type == CAROM_INPUT_ADD_BALL) ball = *input->ball;
+    input_payload payload = {0};
+    if (fields_of[input->type] & BALL) payload.ball = *input->ball;
+    if (fields_of[input->type] & BAT) payload.bat = *input->bat;
+    if (fields_of[input->type] & JOINT) payload.joint = *input->joint;
     codec c = writing(out);
-    pass_input(&c, &copy, &ball);
+    pass_input(&c, &copy, &payload);
     frame(out, start, RECORD_INPUT);
 }
 
-bool record_read_input(span body, game_input *input, model_ball *ball) {
-    *input = (game_input){.ball = ball};
-    *ball = carom_model_ball_defaults();
+bool record_read_input(span body, game_input *input, input_payload *payload) {
+    *input = (game_input){.payload = payload};
     codec c = reading(body);
-    pass_input(&c, input, ball);
+    pass_input(&c, input, payload);
     return codec_is_sound(&c);
 }
 
 bool record_is_too_new(record refused) {
     if (refused.type != RECORD_INPUT) return refused.type > RECORD_END;
     codec c = reading(refused.body);
-    return pass_uint(&c, 0) >= sizeof fields_of;
+    return pass_uint(&c, 0) >= INPUT_TYPE_COUNT;
 }
 
 // ---- Outcomes -----------------------------------------------------------------------------------

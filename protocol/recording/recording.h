@@ -83,7 +83,7 @@ bool record_read_keyframe(span body, record_keyframe *keyframe);
 void record_put_input(buffer *out, const game_input *input);
 
 /// An input that adds a ball will point to `ball`.
-bool record_read_input(span body, game_input *input, model_ball *ball);
+bool record_read_input(span body, game_input *input, input_payload *payload);
 
 /// Whether a record that could not be read is of a type, or a kind of input, from a later release.
 bool record_is_too_new(record refused);

@@ -107,6 +107,40 @@ bool scene_ball_from_json(const cJSON *value, const carom_model *scene, model_ba
            scene_check_ball_for_solver(&reader, scene, &ball->body);
 }
 
+static bool read_changes(const cJSON *value, const carom_model *scene, const field_table *table,
+                         void *body, json_error *error) {
+    scene_context context = {.scene = scene};
+    field_reader reader = {.error = error, .partial = true, .context = &context};
+    for (size_t i = 0; i < table->row_count; i++) {
+        if (cJSON_HasObjectItem(value, table->rows[i].key))
+            return fields_read(&reader, table, value, body);
+    }
+    return fields_fail(&reader, NULL, "name a property to change, such as \"radius\"");
+}
+
+bool scene_change_ball(const cJSON *value, const carom_model *scene, model_ball *ball,
+                       json_error *error) {
+    return read_changes(value, scene, &scene_ball_change_table, ball, error) &&
+           scene_check_ball_for_solver(&(field_reader){.error = error}, scene, &ball->body);
+}
+
+bool scene_change_bat(const cJSON *value, const carom_model *scene, bat_definition *body,
+                      json_error *error) {
+    model_bat bat = {*body};
+    if (!read_changes(value, scene, &scene_bat_change_table, &bat, error)) return false;
+    const bool kept_control = bat.body.control == body->control;
+    *body = bat.body;
+    return kept_control ||
+           fields_fail(&(field_reader){.error = error}, "control", "cannot change in play");
+}
+
+bool scene_joint_from_json(const cJSON *value, model_joint *joint, json_error *error) {
+    field_reader reader = {.error = error, .strict = true};
+    *joint = carom_model_joint_defaults();
+    fields_enter(&reader, "joint");
+    return fields_read(&reader, &scene_joint_table, value, joint);
+}
+
 static size_t bytes_allowed(const carom_scene_limits *limits) {
     return limits ? limits->bytes : carom_scene_limits_defaults().bytes;
 }

@@ -23,6 +23,15 @@ bool scene_from_running_game(const struct cJSON *value, carom_model *scene, json
 bool scene_ball_from_json(const struct cJSON *value, const carom_model *scene, model_ball *ball,
                           json_error *error);
 
+/// These read the keys that `value` gives over those that a body has. Others are ignored.
+bool scene_change_ball(const struct cJSON *value, const carom_model *scene, model_ball *ball,
+                       json_error *error);
+bool scene_change_bat(const struct cJSON *value, const carom_model *scene, bat_definition *body,
+                      json_error *error);
+
+/// Reads one joint to add to a game. Its ends stay ids. Places start with "joint".
+bool scene_joint_from_json(const struct cJSON *value, model_joint *joint, json_error *error);
+
 /// As carom_model_read, into a model that is held by value. Free it with carom_model_release.
 bool scene_parse(const char *bytes, size_t size, const carom_scene_limits *limits,
                  carom_model *scene, json_error *error);

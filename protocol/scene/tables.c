@@ -98,6 +98,26 @@ static bool check_bat(field_reader *reader, void *object) {
 static const field_table bat_table = {FIELD_ROWS(model_bat, bat_rows), .init = init_bat,
                                       .check = check_bat};
 
+// What a host can change in play.
+// clang-format off
+static const field ball_change_rows[] = {
+    {"vx", FIELD_NUMBER, FIELD_AT(model_ball, body.velocity.x)},
+    {"vy", FIELD_NUMBER, FIELD_AT(model_ball, body.velocity.y)},
+    EACH_BALL_PROPERTY(BALL_KEY)
+    ROTATION_PROPERTIES(BALL_KEY)
+    LAYERS(model_ball),
+};
+
+static const field bat_change_rows[] = {
+    EACH_BAT_PROPERTY(BAT_KEY)
+    LAYERS(model_bat),
+};
+// clang-format on
+
+const field_table scene_ball_change_table = {FIELD_ROWS(model_ball, ball_change_rows)};
+const field_table scene_bat_change_table = {FIELD_ROWS(model_bat, bat_change_rows),
+                                            .check = check_bat};
+
 static const char *const sides[] = {"both", "left", "right", NULL};
 
 static const field wall_rows[] = {

@@ -28,7 +28,8 @@ typedef struct scene_context {
 #define KEY_AMOUNT FIELD_NUMBER, FIELD_NOT_NEGATIVE
 // clang-format on
 
-extern const field_table scene_table, scene_ball_table;
+extern const field_table scene_table, scene_ball_table, scene_ball_change_table,
+    scene_bat_change_table;
 
 // From match.c.
 extern const field_table scene_match_table, scene_vary_table, scene_pocket_table, scene_brick_table;

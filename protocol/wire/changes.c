@@ -6,7 +6,9 @@
 
 #include <stdlib.h>
 
-enum { FLAG_COLLIDING = 1, FLAG_HANDLED = 2, FLAG_HELD = 4 };
+#include "core/world/properties.h"
+
+enum { FLAG_COLLIDING = 1, FLAG_HANDLED = 2, FLAG_HELD = 4, FLAG_TURNS = 8, FLAG_ROLLS = 16 };
 
 // In quanta. Half a quantum is promised; the rest allows for the rounding of a reader's arithmetic.
 #define TOLERANCE 0.49
@@ -14,6 +16,10 @@ enum { FLAG_COLLIDING = 1, FLAG_HANDLED = 2, FLAG_HELD = 4 };
 // Paths are finer than the quantum, or their own rounding would end them at once. With these many
 // more places, the rounding takes seconds to grow to the tolerance.
 enum { MOTION_EXTRA_PLACES = 1, ACCELERATION_EXTRA_PLACES = 2 };
+
+// A rounded state gives radians to four places.
+#define ANGLE_TOLERANCE (TOLERANCE * 1e-4)
+enum { ANGLE_PLACES = 6 };
 
 typedef struct path {
     carom_id id;
@@ -23,7 +29,14 @@ typedef struct path {
     uint64_t began;
     carom_vec2 position, velocity, acceleration; ///< As a reader gets them.
     carom_vec2 seen_position, seen_velocity;     ///< The truth, at the last look.
+    carom_rotation rotation;                     ///< As a reader gets it.
 } path;
+
+typedef struct seen_ball {
+    carom_ball body;
+    carom_rotation rotation;
+    uint8_t flags;
+} seen_ball;
 
 changes changes_create(const carom_world_def *world) {
     const int places = decimal_quantum_places(fmax(world->size.x, world->size.y));
@@ -32,6 +45,7 @@ changes changes_create(const carom_world_def *world) {
         .tolerance = TOLERANCE / decimal_grid_of(places).scale,
         .motion = decimal_grid_of(places + MOTION_EXTRA_PLACES),
         .acceleration = decimal_grid_of(places + ACCELERATION_EXTRA_PLACES),
+        .angle = decimal_grid_of(ANGLE_PLACES),
     };
 }
 
@@ -49,15 +63,38 @@ static carom_vec2 round_vec(decimal_grid grid, carom_vec2 v) {
     return carom_vec(decimal_round(grid, v.x), decimal_round(grid, v.y));
 }
 
-static uint8_t flags_of(const carom_ball *ball) {
-    return (ball->colliding ? FLAG_COLLIDING : 0) | (ball->handled ? FLAG_HANDLED : 0) |
-           (ball->presence == CAROM_HELD ? FLAG_HELD : 0);
+static carom_rotation round_rotation(const changes *known, carom_rotation r) {
+    return (carom_rotation){decimal_round(known->angle, r.spin),
+                            decimal_round(known->angle, r.angle), round_vec(known->motion, r.roll)};
 }
 
-static bool still_holds(const changes *known, const path *old, const carom_ball *ball,
+static seen_ball see(const carom_world *world, size_t index, bool may_turn) {
+    const carom_ball body = carom_world_ball_at(world, index);
+    seen_ball seen = {body, .flags = (body.colliding ? FLAG_COLLIDING : 0) |
+                                     (body.handled ? FLAG_HANDLED : 0) |
+                                     (body.presence == CAROM_HELD ? FLAG_HELD : 0)};
+    const ball_turning turning = may_turn ? carom_world_turning_at(world, index) : TURNS_NEVER;
+    if (turning == TURNS_NEVER) return seen;
+    seen.rotation = carom_world_rotation_at(world, index);
+    if (turning == TURNS_FLAT) seen.rotation.roll = carom_vec(0, 0);
+    seen.flags |= FLAG_TURNS | (turning == TURNS_AS_SPHERE ? FLAG_ROLLS : 0);
+    return seen;
+}
+
+static bool rotation_holds(const changes *known, carom_rotation old, carom_rotation now, double t) {
+    return fabs(old.spin - now.spin) <= ANGLE_TOLERANCE &&
+           fabs(old.angle + old.spin * t - now.angle) <= ANGLE_TOLERANCE &&
+           within(old.roll, now.roll, known->tolerance);
+}
+
+static bool still_holds(const changes *known, const path *old, const seen_ball *seen,
                         uint64_t tick) {
-    if (!old->on_table || old->flags != flags_of(ball) || tick < old->began) return false;
+    if (!old->on_table || old->flags != seen->flags || tick < old->began) return false;
+    const carom_ball *ball = &seen->body;
     const double t = (double)(tick - old->began) / known->tick_rate;
+    if (seen->flags & FLAG_TURNS && !rotation_holds(known, old->rotation, seen->rotation, t)) {
+        return false;
+    }
     const carom_vec2 gained = carom_scale(old->acceleration, t);
     const carom_vec2 mean_velocity = carom_add(old->velocity, carom_scale(gained, 0.5));
     const carom_vec2 position = carom_add(old->position, carom_scale(mean_velocity, t));
@@ -88,18 +125,21 @@ static void lose(path *entry) {
     entry->on_table = false;
 }
 
-static void follow(const changes *known, path *entry, const carom_ball *ball,
+static void follow(const changes *known, path *entry, const seen_ball *seen,
                    const carom_world *world, uint64_t tick) {
+    const carom_ball *ball = &seen->body;
     if (ball->presence == CAROM_OUT) {
         lose(entry);
         return;
     }
-    if (!still_holds(known, entry, ball, tick)) {
+    if (!still_holds(known, entry, seen, tick)) {
         const carom_vec2 acceleration = guess_acceleration(known, entry, ball, world);
         entry->acceleration = round_vec(known->acceleration, acceleration);
         entry->position = round_vec(known->motion, ball->position);
         entry->velocity = round_vec(known->motion, ball->velocity);
-        entry->flags = flags_of(ball);
+        entry->flags = seen->flags;
+        entry->rotation = (carom_rotation){0};
+        if (seen->flags & FLAG_TURNS) entry->rotation = round_rotation(known, seen->rotation);
         entry->began = tick;
         entry->on_table = entry->owed = true;
     }
@@ -119,16 +159,18 @@ static bool insert(changes *known, size_t index, carom_id id) {
 static bool look(changes *known, const carom_world *world) {
     const uint64_t tick = carom_world_tick(world);
     const size_t ball_count = carom_world_ball_count(world);
+    const bool may_turn = carom_world_may_turn(world);
     size_t next = 0;
     for (size_t i = 0; i < ball_count; i++) {
-        const carom_ball ball = carom_world_ball_at(world, i);
+        const seen_ball seen = see(world, i, may_turn);
+        const carom_ball ball = seen.body;
         while (next < known->paths.count && known->paths.items[next].id < ball.id)
             lose(&known->paths.items[next++]);
         if (next == known->paths.count || known->paths.items[next].id != ball.id) {
             if (ball.presence == CAROM_OUT) continue;
             if (!insert(known, next, ball.id)) return false;
         }
-        follow(known, &known->paths.items[next++], &ball, world, tick);
+        follow(known, &known->paths.items[next++], &seen, world, tick);
     }
     while (next < known->paths.count) lose(&known->paths.items[next++]);
     known->tick = tick;
@@ -151,12 +193,23 @@ static void settle(changes *known) {
 
 static void write_path(const changes *known, const path *entry, buffer *out) {
     const double age = (double)(known->tick - entry->began);
+    const carom_rotation *r = &entry->rotation;
     const double numbers[] = {
-        entry->position.x, entry->position.y,     entry->velocity.x,     entry->velocity.y,
-        entry->flags,      entry->acceleration.x, entry->acceleration.y, age,
+        entry->position.x,
+        entry->position.y,
+        entry->velocity.x,
+        entry->velocity.y,
+        entry->flags,
+        entry->acceleration.x,
+        entry->acceleration.y,
+        age,
+        r->spin,
+        r->angle,
+        r->roll.x,
+        r->roll.y,
     };
-    enum { FLAGS_AT = 4, AGE_AT = 7 };
-    size_t count = sizeof numbers / sizeof *numbers;
+    enum { FLAGS_AT = 4, AGE_AT = 7, ROLL_AT = 10 };
+    size_t count = entry->flags & FLAG_TURNS ? sizeof numbers / sizeof *numbers : AGE_AT + 1;
     while (count > FLAGS_AT && numbers[count - 1] == 0) count--;
 
     decimal_put_comma(out);
@@ -166,8 +219,10 @@ static void write_path(const changes *known, const path *entry, buffer *out) {
         decimal_put_text(out, ",");
         if (i == FLAGS_AT || i == AGE_AT) {
             decimal_put_integer(out, (int64_t)numbers[i]);
+        } else if (i < FLAGS_AT || i >= ROLL_AT) {
+            decimal_put(out, known->motion, numbers[i]);
         } else {
-            decimal_put(out, i < FLAGS_AT ? known->motion : known->acceleration, numbers[i]);
+            decimal_put(out, i < AGE_AT ? known->acceleration : known->angle, numbers[i]);
         }
     }
     decimal_put_text(out, "]");

@@ -13,7 +13,7 @@ typedef struct changes {
     uint64_t tick;               ///< When the world was last looked at.
     double tick_rate;
     double tolerance; ///< How far a path may be off, in position or in velocity.
-    decimal_grid motion, acceleration;
+    decimal_grid motion, acceleration, angle;
 } changes;
 
 changes changes_create(const carom_world_def *world);

@@ -25,10 +25,8 @@ static bool resolve_new_ball(command *command, const command_context *context, r
     if (balls + context->scene->bat_count >= (size_t)limit) {
         return refuse(refusal, ERROR_OVER_LIMIT, NULL, "a room's limit is %d bodies", limit);
     }
-    model_ball *ball = &command->ball;
-    command->input.ball = ball;
-    refusal->code = ERROR_BAD_MESSAGE;
-    return scene_ball_from_json(command->ball_json, context->scene, ball, &refusal->why) &&
+    model_ball *ball = &command->payload.ball;
+    return scene_ball_from_json(command->json, context->scene, ball, &refusal->why) &&
            check_inside(context->scene, ball->body.position, ball->body.radius, "ball", refusal);
 }
 
@@ -38,6 +36,35 @@ static bool resolve_place(command *command, const command_context *context, refu
         carom_ball_get(carom_game_world(context->game), command->input.id, &ball);
     return command_check_status(found, "ball", refusal) &&
            check_inside(context->scene, command->input.point, ball.radius, NULL, refusal);
+}
+
+static bool resolve_ball_change(command *command, const command_context *context,
+                                refusal *refusal) {
+    const carom_model *scene = context->scene;
+    model_ball *ball = &command->payload.ball;
+    const carom_status found = carom_game_get_ball(context->game, command->input.id, ball);
+    if (!command_check_status(found, "ball", refusal) ||
+        !scene_change_ball(command->json, scene, ball, &refusal->why)) {
+        return false;
+    }
+    const carom_vec2 middle = carom_scale(scene->world.size, 0.5);
+    return check_inside(scene, middle, ball->body.radius, "radius", refusal);
+}
+
+static bool resolve_bat_change(command *command, const command_context *context, refusal *refusal) {
+    const size_t bat = (size_t)command->input.id;
+    if (bat >= context->scene->bat_count)
+        return command_check_status(CAROM_NO_SUCH_ID, "bat", refusal);
+    command->payload.bat = carom_world_bat_def_at(carom_game_world(context->game), bat);
+    return scene_change_bat(command->json, context->scene, &command->payload.bat, &refusal->why);
+}
+
+static bool resolve_new_joint(command *command, const command_context *context, refusal *refusal) {
+    const int limit = context->bodies_max;
+    if (carom_world_joint_count(carom_game_world(context->game)) >= (size_t)limit) {
+        return refuse(refusal, ERROR_OVER_LIMIT, NULL, "a room's limit is %d joints", limit);
+    }
+    return scene_joint_from_json(command->json, &command->payload.joint, &refusal->why);
 }
 
 static bool resolve_team(command *command, const command_context *context, refusal *refusal) {
@@ -67,7 +94,7 @@ static const field_custom kept_json = {.read = keep_json};
 const command_kind command_kinds[] = {
     {"restart", .input = CAROM_INPUT_RESTART},
     {"add_ball", CAROM_INPUT_ADD_BALL,
-     FIELDS(NEEDS("ball", FIELD_CUSTOM, ball_json, .custom = &kept_json)),
+     FIELDS(NEEDS("ball", FIELD_CUSTOM, json, .custom = &kept_json)),
      .subject = "ball", .resolve = resolve_new_ball},
     {"place_ball", CAROM_INPUT_PLACE_BALL,
      FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID),
@@ -81,6 +108,27 @@ const command_kind command_kinds[] = {
     {"switch_wall", CAROM_INPUT_SWITCH_WALL,
      FIELDS(NEEDS("wall", FIELD_INT, input.id, FIELD_ID), NEEDS("enabled", FIELD_BOOL, input.on)),
      .subject = "wall"},
+    {"push_ball", CAROM_INPUT_PUSH_BALL,
+     FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID),
+            NEEDS("impulse", FIELD_VEC2, input.velocity)),
+     .subject = "ball"},
+    {"set_ball", CAROM_INPUT_SET_BALL, FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID)),
+     .subject = "ball", .resolve = resolve_ball_change},
+    {"set_bat", CAROM_INPUT_SET_BAT, FIELDS(NEEDS("bat", FIELD_INT, input.id, FIELD_ID)),
+     .subject = "bat", .resolve = resolve_bat_change},
+    {"place_bat", CAROM_INPUT_PLACE_BAT,
+     FIELDS(NEEDS("bat", FIELD_INT, input.id, FIELD_ID),
+            NEEDS("x", FIELD_NUMBER, input.point.x),
+            NEEDS("y", FIELD_NUMBER, input.point.y)),
+     .subject = "bat"},
+    {"add_joint", CAROM_INPUT_ADD_JOINT,
+     FIELDS(NEEDS("joint", FIELD_CUSTOM, json, .custom = &kept_json)),
+     .subject = "joint", .resolve = resolve_new_joint},
+    {"remove_joint", CAROM_INPUT_REMOVE_JOINT,
+     FIELDS(NEEDS("joint", FIELD_INT, input.id, FIELD_ID)), .subject = "joint"},
+    {"switch_zone", CAROM_INPUT_SWITCH_ZONE,
+     FIELDS(NEEDS("zone", FIELD_INT, input.id, FIELD_ID), NEEDS("enabled", FIELD_BOOL, input.on)),
+     .subject = "zone"},
     {"set_gravity", CAROM_INPUT_GRAVITY,
      FIELDS(NEEDS("gravity", FIELD_VEC2, input.point)), .subject = "gravity"},
     {"set_score", CAROM_INPUT_SCORE,
@@ -102,10 +150,12 @@ const command_kind *command_find(const char *name) {
 
 bool command_read(command *command, const command_kind *kind, const struct cJSON *json,
                   json_error *error) {
-    *command = (struct command){.kind = kind, .input.type = kind->input};
+    *command = (struct command){.kind = kind, .input.type = kind->input, .json = json};
     return fields_read(&(field_reader){.error = error}, &kind->fields, json, command);
 }
 
 bool command_resolve(command *command, const command_context *context, refusal *refusal) {
+    command->input.payload = &command->payload;
+    refusal->code = ERROR_BAD_MESSAGE;
     return !command->kind->resolve || command->kind->resolve(command, context, refusal);
 }

@@ -25,8 +25,8 @@ typedef struct command {
 
     // Fields that mean nothing without the scene. command_resolve brings them into `input`.
     char team[CAROM_NAME_SIZE];
-    const struct cJSON *ball_json;
-    model_ball ball;
+    const struct cJSON *json; ///< The whole command, or the one thing that it adds.
+    input_payload payload;
 } command;
 
 typedef struct command_context {
@@ -37,7 +37,7 @@ typedef struct command_context {
 
 typedef struct command_kind {
     const char *name;
-    carom_input_type input;
+    unsigned input; ///< The type of its game_input.
     field_table fields;
     const char *subject; ///< The field to blame if the game refuses the input, or NULL.
     bool (*resolve)(command *command, const command_context *context, refusal *refusal);

@@ -56,10 +56,10 @@ void message_write_error(buffer *out, const char *id, const refusal *refusal) {
     buffer_release(&message);
 }
 
-void message_write_done(buffer *out, const request *request, carom_id ball) {
+void message_write_done(buffer *out, const request *request, carom_id added) {
     begin(out, "done", request->id);
     put_text(out, "command", request->name);
-    if (ball >= 0) put_number(out, "ball", ball);
+    if (added >= 0) put_number(out, request->command.kind->subject, added);
     end(out);
 }
 

@@ -10,7 +10,7 @@ void message_write_pong(buffer *out, const char *id);
 void message_write_error(buffer *out, const char *id, const refusal *refusal);
 
 /// `ball` is the id of an added ball, or -1.
-void message_write_done(buffer *out, const request *request, carom_id ball);
+void message_write_done(buffer *out, const request *request, carom_id added);
 void message_write_geometry(buffer *out, const char *id, const geometry_request *query);
 void message_write_data(buffer *out, int32_t from, const char *json);
 void message_write_scene(buffer *out, const char *scene_json);

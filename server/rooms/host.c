@@ -9,8 +9,8 @@ static outcome show_result(room *room) {
     return OUTCOME_DONE;
 }
 
-static outcome finish(const call *call, carom_id added_ball) {
-    send_done(call, added_ball);
+static outcome finish(const call *call, carom_id added) {
+    send_done(call, added);
     return show_result(call->room);
 }
 
@@ -23,9 +23,7 @@ outcome handle_command(const call *call) {
                               call->refusal)) {
         return OUTCOME_REFUSED;
     }
-    if (command.input.type != CAROM_INPUT_ADD_BALL) return finish(call, -1);
-    const carom_world *world = carom_game_world(room->game);
-    return finish(call, carom_world_ball_at(world, carom_world_ball_count(world) - 1).id);
+    return finish(call, carom_game_last_added(room->game, command.input.type));
 }
 
 outcome handle_reset(const call *call) {

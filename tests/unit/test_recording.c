@@ -158,9 +158,9 @@ static void every_input_reads_back_as_it_was(void **state) {
         span rest = span_of(&bytes);
         record stored;
         game_input read;
-        model_ball ball;
+        input_payload payload;
         assert_int_equal(record_take(&rest, &stored), RECORD_READ);
-        assert_true(record_read_input(stored.body, &read, &ball));
+        assert_true(record_read_input(stored.body, &read, &payload));
         assert_int_equal(read.type, type);
         assert_true(read.id == given->id && read.on == given->on && read.score == given->score);
         assert_int_equal(read.seed, given->seed);
@@ -168,12 +168,12 @@ static void every_input_reads_back_as_it_was(void **state) {
         assert_memory_equal(&read.velocity, &given->velocity, sizeof read.velocity);
         assert_memory_equal(&read.controls, &given->controls, sizeof read.controls);
         if (given->ball) {
-            assert_memory_equal(&ball.body, &added_ball.body, sizeof ball.body);
-            assert_string_equal(ball.color, added_ball.color);
-            assert_false(ball.scores);
+            assert_memory_equal(&read.ball->body, &added_ball.body, sizeof added_ball.body);
+            assert_string_equal(read.ball->color, added_ball.color);
+            assert_false(read.ball->scores);
         }
         stored.body.size--;
-        assert_false(record_read_input(stored.body, &read, &ball));
+        assert_false(record_read_input(stored.body, &read, &payload));
         buffer_release(&bytes);
     }
 }
