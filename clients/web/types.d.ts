@@ -93,7 +93,15 @@ export interface Scene {
   pockets?: (Point & { radius: number })[];
   bricks?: Brick[];
   markings?: Marking[];
-  match?: { points?: number; time?: number; countdown?: number; lives?: number; bots?: boolean };
+  match?: {
+    points?: number;
+    time?: number;
+    countdown?: number;
+    lives?: number;
+    bots?: boolean;
+    turns?: boolean;
+    idle?: number;
+  };
 }
 
 export interface Body extends Point {

@@ -8,6 +8,7 @@ import {
   launchBrowser,
   nodeClient,
   openPage,
+  pressBack,
   startServer,
   until,
 } from "./support.js";
@@ -94,7 +95,7 @@ test("every page works under a proxy's path prefix, and asks for nothing elsewhe
   await page.getByRole("link", { name: "Back to the lobby" }).click();
   await page.getByRole("link", { name: "Write a client" }).click();
   await page.getByText(`${proxy.url}carom.js`).waitFor();
-  await page.goBack();
+  await pressBack(page);
   const botless = page.locator("[data-scene=quick]");
   await botless.scrollIntoViewIfNeeded();
   await botless.locator("a.button:not([href*=bots])").waitFor();
@@ -122,21 +123,34 @@ test("the access key is asked for, and an invite carries it to the public addres
   const locked = await startServer(
     "--key",
     "open sesame",
+    "--admin-token",
+    ADMIN,
     "--public-url",
     "https://carom.example/play",
   );
   t.after(() => locked.stop());
   const page = await openPage(browser, `${locked.url}?room=a&scene=pong`, { t });
+  await page.getByRole("textbox", { name: "Access key" }).fill("open barley");
+  await page.keyboard.press("Enter");
+  await page.getByText("Wrong access key").waitFor();
   await page.getByRole("textbox", { name: "Access key" }).fill("open sesame");
   await page.keyboard.press("Enter");
-  await (await inGame(page)).getByRole("button", { name: "Invite" }).click();
-  await page.waitForFunction(() => document.querySelector("#invite-qr").naturalWidth > 0);
+  await (await inGame(page)).locator("#invite").click();
+  await page.waitForFunction(() => document.querySelector("#invite-qr")?.naturalWidth > 0);
   const link = await page.inputValue("#invite-link");
   assert.equal(link, "https://carom.example/play/?room=a&scene=pong&key=open+sesame");
 
   const friend = await inGame(await openPage(browser, locked.url + new URL(link).search, { t }));
   assert.equal(await friend.evaluate(() => globalThis.carom.client.bat), 1);
   assert.ok(!friend.url().includes("sesame"));
+
+  const lobby = await openPage(browser, `${locked.url}?key=barley`, { t });
+  await lobby.getByText("That access key is wrong").waitFor();
+  await lobby.goto(`${locked.url}?room=b&scene=pong&key=open+sesame`);
+  await inGame(lobby);
+  await lobby.evaluate(() => localStorage.setItem("carom.key", "typed in another tab"));
+  await lobby.getByRole("button", { name: "Invite", exact: true }).last().click();
+  assert.match(await lobby.inputValue("#invite-link"), /key=open\+sesame$/);
 });
 
 test("a scene handed over from another page opens as a room, or says what is wrong", async (t) => {

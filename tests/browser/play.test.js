@@ -12,7 +12,9 @@ import {
   nodeClient,
   onScreen,
   openPage,
+  pressBack,
   startServer,
+  touch,
   until,
 } from "./support.js";
 
@@ -101,7 +103,8 @@ test("a match survives a reload, is played to its end, and has a rematch", async
   const seat = await seatOf(bo);
   await bo.goto("about:blank");
   await ada.getByText("Waiting for Bo").waitFor();
-  await bo.goBack();
+  await pressBack(bo);
+  await bo.waitForURL(/room=match/);
   await inGame(bo);
   await bo.reload();
   assert.deepEqual(await seatOf(await inGame(bo)), seat);
@@ -110,7 +113,7 @@ test("a match survives a reload, is played to its end, and has a rematch", async
   await score(ada, 570, 150);
   await ada.getByText("You win!").waitFor();
   await bo.getByText("Ada wins").waitFor();
-  await ada.getByRole("button", { name: "Rematch" }).click();
+  await ada.keyboard.press("Enter"); // Rematch has the focus.
   await bo.getByText("Ada wants a rematch").waitFor();
   await bo.getByRole("button", { name: "Rematch" }).click();
   await until(async () => (await scoreOn(ada)).join() === "0,0");
@@ -127,17 +130,14 @@ test("a phone turns the table to its player, and the bat rides above the finger"
     2 * PHONE.viewport.width,
   );
 
-  const screen = await page.context().newCDPSession(page);
-  const touch = (type, point) =>
-    screen.send("Input.dispatchTouchEvent", { type, touchPoints: [point] });
   await until(async () => (await stateOf(page)).match.phase === "playing");
   const finger = await onScreen(page, { x: 560, y: 150 });
-  await touch("touchStart", finger);
+  await touch(page, "down", finger);
   await until(async () => Math.abs((await stateOf(page)).bats[1].y - 150) < 2);
   const bat = (await stateOf(page)).bats[1];
   assert.ok((await onScreen(page, { x: bat.x + 30, y: bat.y })).y < finger.y - 20);
 
-  await touch("touchMove", await onScreen(page, { x: 370, y: 150 }));
+  await touch(page, "move", await onScreen(page, { x: 370, y: 150 }));
   await until(async () => (await stateOf(page)).balls[0].x < 280);
 
   await host.request("pause");
@@ -184,17 +184,21 @@ test("an extra friend queues, and is given the seat that comes free", async (t) 
   await until(async () => (await seatOf(page))[2] === 1);
 });
 
-test("a page says that it is reconnecting, and does", async (t) => {
-  let delayMs = 0;
-  const relay = await startRelay(server.port, () => delayMs);
+test("a page keeps its seat when its traffic is cut, held or lost", async (t) => {
+  const relay = await startRelay(server.port);
   t.after(relay.stop);
-  const page = await inGame(await openPage(browser, `${relay.url}?room=drop`, { t }));
+  const page = await inGame(await openPage(browser, `${relay.url}?scene=sandbox`, { t }));
   const seat = await seatOf(page);
-  delayMs = 5000;
+  relay.hold();
   relay.cut();
   await page.getByText("Reconnecting").waitFor();
-  delayMs = 0;
-  relay.cut();
+  relay.release();
   await page.locator("#notice").waitFor({ state: "hidden" });
   assert.deepEqual(await seatOf(page), seat);
+
+  await page.evaluate(() => globalThis.carom.client.on("welcome", () => (globalThis.back = true)));
+  relay.drop();
+  await page.waitForFunction(() => globalThis.back);
+  assert.deepEqual(await seatOf(page), seat);
+  assert.equal(await page.getByText("afresh").count(), 0);
 });

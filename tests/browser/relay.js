@@ -23,29 +23,70 @@ async function listen(server, path = "/") {
   };
 }
 
-function forward(from, to, delayMs) {
-  const queue = [];
-  const deliver = () => {
-    while (queue[0]?.dueMs <= performance.now()) to.write(queue.shift().bytes);
-    if (queue.length) setTimeout(deliver, queue[0].dueMs - performance.now());
-    else if (from.destroyed) to.end();
-  };
-  from.on(
-    "data",
-    (bytes) => queue.push({ bytes, dueMs: performance.now() + delayMs() }) === 1 && deliver(),
-  );
-  from.on("error", () => {}).on("close", () => queue.length || to.end());
+/** One direction of a connection. What comes is passed on in order, and so is its end. */
+class Pipe {
+  #queue = [];
+  #timer;
+  #dropping = false;
+  #to;
+  #link;
+
+  constructor(from, to, link = { delayMs: () => 0, held: false }) {
+    [this.#to, this.#link] = [to, link];
+    const add = (bytes) => {
+      if (!this.#dropping) this.#queue.push({ bytes, dueMs: performance.now() + link.delayMs() });
+      this.flush();
+    };
+    from.on("data", add).on("close", () => add(null));
+    from.on("error", () => {}); // A close follows.
+  }
+
+  flush() {
+    clearTimeout(this.#timer);
+    if (this.#link.held) return;
+    while (this.#queue[0]?.dueMs <= performance.now()) {
+      const { bytes } = this.#queue.shift();
+      if (bytes) this.#to.write(bytes);
+      else this.#to.end();
+    }
+    const next = this.#queue[0];
+    if (next) this.#timer = setTimeout(() => this.flush(), next.dueMs - performance.now());
+  }
+
+  drop() {
+    this.#dropping = true;
+    this.#queue = [];
+  }
 }
 
-/** Relays TCP to `port`, holding each chunk for `delayMs()` in each direction, in order. */
-export function startRelay(port, delayMs = () => 0) {
-  return listen(
+/**
+ * Relays TCP to `port`, delaying each chunk by `delayMs()` in each direction. Besides `cut`:
+ *
+ * - `hold()` keeps back all traffic with the sockets left open, until `release()` delivers it.
+ * - `drop()` loses all further traffic of the connections that are open, and tells neither end, as
+ *   when a phone changes networks. New connections work.
+ */
+export async function startRelay(port, delayMs = () => 0) {
+  const link = { delayMs, held: false };
+  const pipes = [];
+  const onward = [];
+  const relay = await listen(
     createServer({ noDelay: true }, (near) => {
       const far = connect({ port, host: "127.0.0.1", noDelay: true });
-      forward(near, far, delayMs);
-      forward(far, near, delayMs);
+      onward.push(far);
+      pipes.push(new Pipe(near, far, link), new Pipe(far, near, link));
     }),
   );
+  const drop = () => pipes.forEach((pipe) => pipe.drop());
+  const cut = () => (drop(), relay.cut(), onward.forEach((socket) => socket.destroy()));
+  return {
+    url: relay.url,
+    hold: () => void (link.held = true),
+    release: () => ((link.held = false), pipes.forEach((pipe) => pipe.flush())),
+    drop,
+    cut,
+    stop: () => (cut(), relay.stop()),
+  };
 }
 
 /** A reverse proxy that serves `port` under `prefix`. `strays` collects requests outside it. */
@@ -66,8 +107,8 @@ export async function startPrefixProxy(port, prefix) {
     const far = connect(port, "127.0.0.1");
     const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}\r\n`);
     far.write(`GET ${request.url.slice(prefix.length - 1)} HTTP/1.1\r\n${headers.join("")}\r\n`);
-    forward(near, far, () => 0);
-    forward(far, near, () => 0);
+    new Pipe(near, far);
+    new Pipe(far, near);
   });
   return { ...(await listen(proxy, prefix)), strays };
 }

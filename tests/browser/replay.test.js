@@ -42,7 +42,7 @@ test("a recording is found from the lobby, played, sought, shared and downloaded
 
   await page.getByLabel("Speed").selectOption("8");
   await showsTick(page, 420);
-  assert.equal(await page.locator("#hint").textContent(), "Zoë won.");
+  assert.match(await page.locator("#hint").textContent(), /Zoë won\.$/);
   await page.getByRole("button", { name: "Play" }).waitFor();
 
   for (const tick of [310, 40]) {
@@ -70,6 +70,38 @@ test("a recording is found from the lobby, played, sought, shared and downloaded
   assert.deepEqual(await scoreOn(page), scoreAt(305));
 });
 
+test("keys work after any control, and a pause at 8× shows what its link shows", async (t) => {
+  const server = await archive(t)();
+  const page = await openPage(browser, `${server.url}replay/?id=${ID}&tick=40`, { t });
+  await showsTick(page, 40);
+  await page.getByLabel("Speed").selectOption("0.1");
+  await page.getByLabel("Speed").press("ArrowRight");
+  await showsTick(page, 340);
+  assert.equal(await page.getByLabel("Speed").inputValue(), "0.1");
+  await page.locator("#goals button").last().click();
+  await page.keyboard.press("Space");
+  await page.getByRole("button", { name: "Play" }).waitFor();
+
+  await page.getByLabel("Position").fill("0");
+  await page.getByLabel("Speed").selectOption("8");
+  await page.evaluate(async () => {
+    const { dataset } = document.querySelector("#table");
+    document.querySelector("#play").click();
+    while (dataset.every !== "8") await new Promise(requestAnimationFrame);
+    document.querySelector("#play").click();
+  });
+  await page.locator('#table[data-every="1"]').waitFor();
+  const picture = () => page.evaluate(() => document.querySelector("#table").toDataURL());
+  const [tick, paused] = [await tickOn(page), await picture()];
+  await page.goto(`${server.url}replay/?id=${ID}&tick=${tick}`);
+  await showsTick(page, tick);
+  assert.ok(paused === (await picture()), "the pictures differ");
+
+  await page.setViewportSize({ width: 320, height: 568 });
+  await page.goto(`${server.url}replay/`);
+  assert.ok((await page.locator("#recordings .grow").boundingBox()).width > 280);
+});
+
 test("the list asks for the key, keeps names as text, and explains a missing file", async (t) => {
   const server = await archive(t)("--key", "sesame");
   const client = nodeClient(t, server.url);
@@ -77,6 +109,9 @@ test("the list asks for the key, keeps names as text, and explains a missing fil
   await until(() => client.state?.tick > 1);
 
   const page = await openPage(browser, `${server.url}replay/`, { t });
+  await page.getByLabel("Access key").fill("barley");
+  await page.getByRole("button", { name: "Open" }).click();
+  await page.getByText("That access key is wrong").waitFor();
   await page.getByLabel("Access key").fill("sesame");
   await page.getByRole("button", { name: "Open" }).click();
   await page.locator("#recordings li", { hasText: /<img src=x>.*<i>a<\/i>/ }).waitFor();

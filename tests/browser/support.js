@@ -1,7 +1,7 @@
 // What the Node and browser tests share: a real server, and real pages on it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { accessSync, constants } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,10 +12,11 @@ import { connect } from "../../clients/web/carom.mjs";
 const fromHere = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const CAROM = process.env.CAROM ?? fromHere("../../build/carom");
+export const IN_FIREFOX = process.env.TEST_BROWSER === "firefox";
 /** Short matches and other scenes made for tests, for `--scenes`. */
 export const TEST_SCENES = fromHere("scenes");
 /** How long any wait may take. It is generous, since only a failing test ever uses it up. */
-export const PATIENCE_MS = 40_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 40_000);
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
 /** Cheap to draw without a graphics card, for tests that do not look at pixels. */
@@ -46,26 +47,30 @@ export async function startProgram(program, ...flags) {
   return { url: `${url}/`, port: Number(new URL(url).port), process: server, stop, log: () => log };
 }
 
-function findChromium() {
+function findProgram(variable, ...names) {
+  if (process.env[variable]) return process.env[variable];
   const folders = process.env.PATH.split(delimiter);
-  for (const path of folders.flatMap((folder) =>
-    ["chromium", "chromium-browser"].map((name) => join(folder, name)),
-  )) {
-    try {
-      accessSync(path, constants.X_OK);
-      return path;
-    } catch {
-      continue;
-    }
-  }
-  throw new Error("there is no chromium on PATH: install it, or name a browser in $CHROMIUM");
+  const path = folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
+  if (!path) throw new Error(`there is no ${names[0]} on PATH: install it, or name it in $${variable}`);
+  return path;
 }
 
+/** Chromium with these flags, or Firefox if $TEST_BROWSER says so. */
 export async function launchBrowser(...args) {
-  const { chromium } = await import("playwright-core");
-  return chromium.launch({
-    executablePath: process.env.CHROMIUM || findChromium(),
-    args: ["--disable-gpu", ...args],
+  const { chromium, firefox } = await import("playwright-core");
+  if (!IN_FIREFOX) {
+    const executablePath = findProgram("CHROMIUM", "chromium", "chromium-browser");
+    return chromium.launch({ executablePath, args: ["--disable-gpu", ...args] });
+  }
+  // This channel drives a stock Firefox by WebDriver BiDi, in place of Playwright's patched one.
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: findProgram("FIREFOX", "firefox-esr", "firefox"),
+    firefoxUserPrefs: {
+      // Playwright loses track of a page that comes out of the back-forward cache.
+      "browser.sessionhistory.max_total_viewers": 0,
+      "dom.ipc.processPrelaunch.enabled": false,
+    },
   });
 }
 
@@ -75,9 +80,12 @@ export async function launchBrowser(...args) {
  * that test, which fails if there were any.
  */
 export async function openPage(browser, url, { t, name, ...device } = {}) {
-  const localStorage = [{ name: "carom.name", value: name }];
-  const origins = name ? [{ origin: new URL(url).origin, localStorage }] : [];
-  const context = await browser.newContext({ ...SMALL, ...device, storageState: { origins } });
+  const context = await browser.newContext({ ...SMALL, ...device });
+  if (name) {
+    await context.addInitScript((name) => {
+      if (location.host) localStorage["carom.name"] ??= name;
+    }, name);
+  }
   context.setDefaultTimeout(PATIENCE_MS);
   const page = Object.assign(await context.newPage(), { errors: [] });
   page.on("pageerror", (error) => page.errors.push(error));
@@ -106,6 +114,33 @@ export function onScreen(page, point) {
     return { x: x + left, y: y + top };
   }, point);
 }
+
+const TOUCH_EVENTS = { down: "touchStart", move: "touchMove", up: "touchEnd" };
+const touchscreens = new WeakMap();
+
+/** Puts a finger "down" at a point of the window, makes it "move" there, or lifts it "up". */
+export async function touch(page, action, { x, y }) {
+  // Playwright has no touch in a stock Firefox, so there the page is sent what it would get.
+  if (IN_FIREFOX) {
+    return page.evaluate(
+      ([action, clientX, clientY]) => {
+        if (action === "down") globalThis.touched = document.elementFromPoint(clientX, clientY);
+        const finger = { clientX, clientY, pointerType: "touch", isPrimary: true, bubbles: true };
+        globalThis.touched.dispatchEvent(new PointerEvent(`pointer${action}`, finger));
+      },
+      [action, x, y],
+    );
+  }
+  if (!touchscreens.has(page)) touchscreens.set(page, await page.context().newCDPSession(page));
+  const event = { type: TOUCH_EVENTS[action], touchPoints: action === "up" ? [] : [{ x, y }] };
+  await touchscreens.get(page).send("Input.dispatchTouchEvent", event);
+}
+
+/** The browser's Back. It waits for nothing, since a page may answer it without loading another. */
+export const pressBack = (page) => page.evaluate(() => void setTimeout(() => history.back()));
+
+/** Evaluates a member of a game page's client, such as "welcome.room". */
+export const askClient = (page, code) => page.evaluate(`globalThis.carom.client.${code}`);
 
 /** A carom.js client in this process, which is closed after the test `t`. */
 export function nodeClient(t, server) {

@@ -14,6 +14,16 @@ export function element(tag, { color, ...properties } = {}, ...children) {
   return /** @type {HTMLElementTagNameMap[Tag]} */ (made);
 }
 
+/** @param {string} symbol Its id in icons.svg. */
+export function icon(symbol) {
+  const [svg, use] = ["svg", "use"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
+  use.setAttribute("href", new URL(`../icons.svg#${symbol}`, import.meta.url).href);
+  svg.append(use);
+  return svg;
+}
+
 /**
  * The element with this id, which must be of the given class.
  * @template {HTMLElement} [Kind=HTMLElement]
@@ -31,16 +41,17 @@ const shown = new WeakMap();
 
 /**
  * Rebuilds an element's children only if what they show has changed, so that it can be called on
- * every frame without taking a button from under a click.
+ * every frame without taking a button from under a click. Gives whether it did.
  * @param {Element} parent
  * @param {unknown} content Whatever the children depend on, as JSON.
  * @param {() => (Node | string)[]} build
  */
 export function refill(parent, content, build) {
   const key = JSON.stringify(content);
-  if (shown.get(parent) === key) return;
+  if (shown.get(parent) === key) return false;
   shown.set(parent, key);
   parent.replaceChildren(...build());
+  return true;
 }
 
 /**

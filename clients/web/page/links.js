@@ -1,6 +1,5 @@
 // Addresses: of the server's routes, of rooms, and of invitations. All are worked out from where
 // this file was loaded, so that the pages work under any path prefix.
-import { setting } from "./settings.js";
 
 /** @import { Scene } from "../types.js" */
 
@@ -29,6 +28,9 @@ export async function getJson(path, query) {
   if (!ok) throw Object.assign(new Error(`the server answered ${status} for ${path}`), { status });
   return response.json();
 }
+
+/** @param {unknown} error As `getJson` throws. */
+export const isKeyRefusal = (error) => [401, 403].includes(Object(error).status);
 
 /** A name that cannot be guessed, since it is all that keeps strangers out of an unlisted room. */
 export function newRoomName() {
@@ -75,16 +77,4 @@ export async function publicRoot() {
   const guessed =
     !url || /^http:\/\/(10|192\.168|172\.(1[6-9]|2\d|3[01]))\.[\d.]+(:\d+)?\/$/.test(url);
   return guessed ? ROOT.href : url;
-}
-
-/**
- * A link to the room that this page is in, which carries the access key.
- * @param {URL | string} root
- */
-export function inviteUrl(root) {
-  const here = new URLSearchParams(location.search);
-  const query = Object.fromEntries(
-    ["room", "scene", "unlisted"].map((name) => [name, here.get(name)]),
-  );
-  return urlOf("", { ...query, key: setting("key") }, root);
 }

@@ -12,6 +12,7 @@ export class LiveTable {
   /** @type {Frame | null} What was last drawn. */ frame = null;
   /** @type {Point | null} Where we have sent our bat. */ target = null;
   /** Whether balls are shown ahead of the latest state. */ predict = true;
+  /** @type {Map<number, string>} A label for each bat that needs one. */ names = new Map();
 
   /** @type {Motion | null} */ #motion = null;
   #client;
@@ -63,6 +64,7 @@ export class LiveTable {
   draw({ under, ...extras } = {}) {
     if (!this.frame) return;
     this.renderer.draw(this.frame, {
+      names: this.names,
       ...extras,
       own: this.#client.bat,
       under: () => {

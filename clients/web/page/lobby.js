@@ -1,8 +1,9 @@
 // The lobby: a card for each scene, and the rooms that are open.
 import { Renderer } from "../table/renderer.js";
 import { byId, counted, element, refill, setText } from "./dom.js";
-import { getJson, newRoomName, urlOf } from "./links.js";
+import { ROOT, getJson, isKeyRefusal, newRoomName, urlOf } from "./links.js";
 import { chosenBots, saveSetting, setting } from "./settings.js";
+import { lastVisit } from "./visit.js";
 
 /** @import { Scene } from "../types.js" */
 
@@ -39,8 +40,21 @@ function paintPicture(canvas, name, onLoad) {
   sight.observe(canvas);
 }
 
-/** @param {SceneEntry} scene */
-function sceneCard({ name, title, description, bats, match }) {
+/**
+ * Asking again for the game that this tab stepped away from leads back to its room.
+ * @param {Record<string, string>} query
+ */
+function orReturn(query) {
+  const held = lastVisit()?.query;
+  const terms = ["scene", "watch", "bots", "unlisted"];
+  return held && terms.every((name) => (held[name] ?? "") === (query[name] ?? "")) ? held : query;
+}
+
+/**
+ * @param {SceneEntry} scene
+ * @param {(url: string) => void} enter
+ */
+function sceneCard({ name, title, description, bats, match }, enter) {
   let wantsBots = true; // A game that does not ask for bots gets them only by the visitor's choice.
   const bots = () => (wantsBots ? chosenBots() : setting("bots"));
   const query = () => ({
@@ -53,7 +67,7 @@ function sceneCard({ name, title, description, bats, match }) {
     element("a", { tabIndex: -1, ariaHidden: "true" }, picture),
     element("a", { className: "button primary" }, bats ? "Play" : "Watch"),
   ];
-  const pointLinks = () => links.forEach((link) => (link.href = urlOf("", query())));
+  const pointLinks = () => links.forEach((link) => (link.href = urlOf("", orReturn(query()))));
   pointLinks();
   byId("lobby-bots").addEventListener("change", pointLinks);
   paintPicture(picture, name, (scene) => {
@@ -62,7 +76,7 @@ function sceneCard({ name, title, description, bats, match }) {
   });
   const privately = element("button", {
     textContent: "Private room",
-    onclick: () => location.assign(urlOf("", { room: newRoomName(), ...query(), unlisted: "1" })),
+    onclick: () => enter(urlOf("", { room: newRoomName(), ...query(), unlisted: "1" })),
   });
   const card = element(
     "li",
@@ -107,7 +121,8 @@ function roomRow({ room, scene, title, clock, players, bats, spectators }) {
   );
 }
 
-async function showScenes() {
+/** @param {(url: string) => void} enter */
+async function showScenes(enter) {
   /** @type {[{ scenes: SceneEntry[] }, { version: string, key: boolean, recordings: boolean }]} */
   const [{ scenes }, server] = await Promise.all([getJson("api/scenes"), getJson("api/server")]);
   byId("recordings-link").hidden = !server.recordings;
@@ -118,7 +133,7 @@ async function showScenes() {
   scenes.sort((a, b) => rank(a) - rank(b));
   for (const list of ["games", "toys"]) {
     const listed = scenes.filter(({ match }) => Boolean(match) === (list === "games"));
-    byId(list).replaceChildren(...listed.map(sceneCard));
+    byId(list).replaceChildren(...listed.map((scene) => sceneCard(scene, enter)));
     byId(`${list}-section`).hidden = !listed.length;
   }
 }
@@ -127,29 +142,64 @@ async function showRooms() {
   /** @type {RoomEntry[]} */
   let rooms = [];
   let instead = "Nobody is playing yet.";
+  let refused = false;
+  const key = setting("key");
   try {
-    rooms = (await getJson("api/rooms", { key: setting("key") })).rooms.slice(0, ROOMS_SHOWN);
+    rooms = (await getJson("api/rooms", { key })).rooms.slice(0, ROOMS_SHOWN);
   } catch (error) {
-    const refused = [401, 403].includes(Object(error).status);
+    refused = isKeyRefusal(error);
     instead = refused ? "Enter the access key to see the rooms." : "The server is not answering.";
   }
+  if (key !== setting("key")) return; // It has been typed on since.
+  byId("lobby-key-wrong").hidden = !(refused && key);
   refill(byId("rooms"), rooms, () => rooms.map(roomRow));
   setText(byId("no-rooms"), rooms.length ? "" : instead);
 }
 
-export function openLobby() {
-  byId("lobby").hidden = false;
+function showVisit() {
+  const visit = lastVisit();
+  if (!visit) return;
+  byId("visit").hidden = false;
+  setText(byId("visit-title"), `You were in ${visit.title}`);
+  byId("visit-link", HTMLAnchorElement).href = urlOf("", visit.query);
+}
+
+/**
+ * A game opens in this same document, so that it hears of the Back button while it is connected.
+ * @param {() => void} openGame Opens the room that the address names.
+ */
+export function openLobby(openGame) {
+  const lobby = byId("lobby");
+  const timer = setInterval(() => document.hidden || showRooms(), REFRESH_MS);
+  const reload = () => location.reload();
+  const enter = (/** @type {string} */ url) => {
+    clearInterval(timer);
+    removeEventListener("popstate", reload);
+    history.pushState({ fromLobby: true }, "", url);
+    lobby.hidden = true;
+    openGame();
+  };
+  addEventListener("popstate", reload);
+  lobby.onclick = (event) => {
+    const link = event.target instanceof Element ? event.target.closest("a") : null;
+    const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+    if (elsewhere || !link?.href.startsWith(`${ROOT}?`)) return;
+    event.preventDefault();
+    enter(link.href);
+  };
+  lobby.hidden = false;
+  byId("lobby-key").onchange = showRooms;
   for (const name of /** @type {const} */ (["name", "bots", "key"])) {
     const field = /** @type {HTMLInputElement} */ (byId(`lobby-${name}`));
     field.value = name === "bots" ? chosenBots() : setting(name);
     field.oninput = () => saveSetting(name, field.value.trim());
   }
-  showScenes().catch((error) => {
+  showScenes(enter).catch((error) => {
     Object.assign(byId("lobby-problem"), {
       hidden: false,
       textContent: `The scenes did not load: ${error.message}.`,
     });
   });
+  showVisit();
   showRooms();
-  setInterval(() => document.hidden || showRooms(), REFRESH_MS);
 }

@@ -1,8 +1,14 @@
 // The page is the game if its address names a room or a scene, and otherwise the lobby.
-import { openGame } from "./game.js";
+import { FEATURES } from "./features/index.js";
+import { Game } from "./game.js";
 import { openLobby } from "./lobby.js";
 import { urlOf } from "./links.js";
 import { saveSetting } from "./settings.js";
+
+function openGame() {
+  const { client, table } = new Game(new URLSearchParams(location.search), FEATURES);
+  Object.assign(globalThis, { carom: { client, table } }); // For the browser's console, and tests.
+}
 
 const query = new URLSearchParams(location.search);
 // Secrets are remembered and leave the address at once, since that may be on a projector.
@@ -14,5 +20,8 @@ for (const name of /** @type {const} */ (["key", "admin"])) {
   history.replaceState(null, "", urlOf("", Object.fromEntries(query)));
 }
 
-if (query.get("room") || query.get("scene")) openGame(query);
-else openLobby();
+// A page that comes out of the browser's back-forward cache shows a room as it once was.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+if (query.get("room") || query.get("scene")) openGame();
+else openLobby(openGame);

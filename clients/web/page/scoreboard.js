@@ -8,7 +8,8 @@ import { element, refill } from "./dom.js";
  * A name loses its marks of direction, which would turn the words around it too.
  * @param {Player} player
  */
-export const nameOf = ({ name, id }) => name.replace(/\p{Bidi_Control}/gu, "") || `Guest ${id}`;
+export const nameOf = ({ name, id }) =>
+  name.replace(/\p{Bidi_Control}/gu, "").trim() || `Guest ${id}`;
 
 /**
  * A team goes by the names of its players, if they are few.

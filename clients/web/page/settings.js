@@ -1,15 +1,16 @@
 // What this browser remembers between visits.
 
-/** @typedef {"name" | "bots" | "key" | "admin" | "muted"} Setting */
+/** @typedef {"name" | "bots" | "key" | "admin" | "muted" | "visit"} Setting */
 
 /** @type {Map<Setting, string>} Stands in where the user has blocked storage. */
 const session = new Map();
 
 /**
  * The admin token goes with its tab, so that it is not left behind on a classroom's computer.
+ * So does the last visit, since each tab has a seat of its own.
  * @param {Setting} name
  */
-const storageOf = (name) => (name === "admin" ? sessionStorage : localStorage);
+const storageOf = (name) => (["admin", "visit"].includes(name) ? sessionStorage : localStorage);
 
 /** @param {Setting} name */
 export function setting(name) {

@@ -48,9 +48,6 @@ export const clip = (id, from, to, every) =>
 /** @param {string} id */
 export const fileUrl = (id) => urlOf(`${pathOf(id)}.carom`, { node, key: setting("key") });
 
-/** @param {unknown} error */
-export const needsKey = (error) => [401, 403].includes(Object(error).status);
-
 /** @param {number} seconds */
 export function durationText(seconds) {
   const whole = Math.floor(seconds);

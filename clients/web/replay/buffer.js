@@ -61,14 +61,18 @@ export class PlaybackBuffer {
   /**
    * Fetches what playing on from `tick` will need, if it is not here or on its way.
    * @param {number} tick
-   * @param {number} speed
+   * @param {number} speed 0 while paused, which wants the very state of that tick.
    */
   prefetch(tick, speed) {
     const { tick_rate, last_tick } = this.summary;
-    const ahead = Math.ceil(AHEAD_S * tick_rate * speed);
-    const isNear = tick >= this.#start && tick <= this.#end + ahead / 4;
+    const pace = speed || 1 / this.#decimation;
+    const ahead = Math.ceil(AHEAD_S * tick_rate * pace);
+    const wanted = Math.round((this.#decimation * speed * tick_rate) / FRAMES_PER_S);
+    const every = Math.max(1, wanted);
+    // Frames that were fetched for a higher speed are too far apart: a blend cuts a bounce's corner.
+    const coarse = (this.at(tick)?.every ?? 0) > every;
+    const isNear = !coarse && tick >= this.#start && tick <= this.#end + ahead / 4;
     if (this.#busy || (isNear && this.#end >= Math.min(last_tick, tick + ahead))) return;
-    const every = Math.max(1, Math.round((this.#decimation * speed * tick_rate) / FRAMES_PER_S));
     const from = isNear ? this.#end + every : Math.floor(tick);
     this.#busy = true;
     clip(this.#id, from, from + ahead, every).then(

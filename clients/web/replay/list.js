@@ -1,8 +1,8 @@
 // The list of recordings.
 import { byId, element, setText } from "../page/dom.js";
-import { urlOf } from "../page/links.js";
-import { saveSetting } from "../page/settings.js";
-import { durationText, list, needsKey, node } from "./api.js";
+import { isKeyRefusal, urlOf } from "../page/links.js";
+import { saveSetting, setting } from "../page/settings.js";
+import { durationText, list, node } from "./api.js";
 
 /** @import { Entry } from "./api.js" */
 
@@ -41,9 +41,10 @@ export function showRefusal(error, ifMissing) {
     422: "This recording is damaged, or needs a newer Carom.",
   };
   const text = texts[Object(error).status] ?? "The server is not answering.";
-  setText(byId("list-note"), needsKey(error) ? "This server needs its access key." : text);
+  const aboutKey = setting("key") ? "That access key is wrong." : "This server needs its access key.";
+  setText(byId("list-note"), isKeyRefusal(error) ? aboutKey : text);
   byId("list").hidden = false;
-  byId("key-form").hidden = !needsKey(error);
+  byId("key-form").hidden = !isKeyRefusal(error);
   byId("key-form").onsubmit = (event) => {
     event.preventDefault();
     saveSetting("key", byId("key", HTMLInputElement).value.trim());

@@ -3,6 +3,7 @@ import { byId, element, refill, setText } from "../page/dom.js";
 import { ROOT, publicRoot, urlOf } from "../page/links.js";
 import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
+import { Toasts } from "../page/toasts.js";
 import { Renderer } from "../table/renderer.js";
 import { describe, durationText, fileUrl, node } from "./api.js";
 import { PlaybackBuffer } from "./buffer.js";
@@ -14,7 +15,6 @@ import { PlaybackBuffer } from "./buffer.js";
 const SKIP_S = 5;
 const GOAL_LEAD_S = 3;
 const FRAME_MS_MAX = 250; // After a longer pause, as in a hidden tab, play goes on where it was.
-const NOTE_MS = 4000;
 
 /**
  * A recording names only people. Any other bat on the table is a bot's.
@@ -41,7 +41,7 @@ export class Player {
   #lastMs = 0;
   /** @type {Frame | null} */ #shown = null;
   #drawn = "";
-  #note = { text: "", untilMs: 0 };
+  #toasts = new Toasts(byId("hint"));
 
   /**
    * @param {string} id
@@ -56,8 +56,10 @@ export class Player {
     this.#seek(tick || 0);
     this.#setPlaying(Number.isNaN(tick));
     this.#listen();
-    if (description.damaged) this.#say("The file is damaged, and plays up to the damage.");
-    if (!description.exact) this.#say("Recorded under other physics: the motion is approximate.");
+    if (description.damaged)
+      this.#toasts.say("The file is damaged, and plays up to the damage.", "damage");
+    if (!description.exact)
+      this.#toasts.say("Recorded under other physics: the motion is approximate.");
     byId("player").hidden = false;
     requestAnimationFrame(this.#onFrame);
   }
@@ -91,13 +93,15 @@ export class Player {
     addEventListener("keydown", (event) => this.#onKey(event));
   }
 
-  /** @param {KeyboardEvent} event */
+  /**
+   * The player's keys work whichever control was used last. Enter still presses a button, and Up
+   * and Down choose a speed.
+   * @param {KeyboardEvent} event
+   */
   #onKey(event) {
     const { key, target, altKey, ctrlKey, metaKey } = event;
-    const isTaken = `dialog, select${key === " " ? ", button" : ""}`;
-    if (altKey || ctrlKey || metaKey || (target instanceof Element && target.closest(isTaken))) {
-      return;
-    }
+    const inDialog = target instanceof Element && target.closest("dialog");
+    if (altKey || ctrlKey || metaKey || inDialog) return;
     const skip = SKIP_S * this.#description.summary.tick_rate;
     if (key === " ") this.#toggle();
     else if (key === "ArrowLeft") this.#seek(this.#tick - skip);
@@ -107,6 +111,7 @@ export class Player {
       this.#seek(this.#tick + (key === "," ? -1 : 1));
     } else return;
     event.preventDefault();
+    this.#speed.blur(); // Firefox lets no page keep keys from a menu that has the focus.
   }
 
   /** @param {number} tick */
@@ -139,17 +144,12 @@ export class Player {
     field.value = link;
     try {
       await navigator.clipboard.writeText(link);
-      this.#say("Copied a link to this moment.");
+      this.#toasts.say("Copied a link to this moment.");
     } catch {
       // A page that came over plain HTTP has no clipboard.
       byId("link-dialog", HTMLDialogElement).showModal();
       field.select();
     }
-  }
-
-  /** @param {string} text */
-  #say(text) {
-    this.#note = { text, untilMs: performance.now() + NOTE_MS };
   }
 
   /** If the room is still open, more may have been recorded by now. */
@@ -176,11 +176,11 @@ export class Player {
       this.#tick = Math.min(last_tick, moves.state.tick + elapsedS * speed * tick_rate);
       if (this.#tick === last_tick) this.#reachEnd();
     }
-    this.#buffer.prefetch(this.#tick, speed);
+    this.#buffer.prefetch(this.#tick, this.#playing ? speed : 0);
     this.#shown = this.#buffer.at(this.#tick) ?? this.#shown;
     if (this.#shown) this.#draw(this.#shown);
     this.#showPosition();
-    this.#showHint(nowMs);
+    this.#showHint();
   };
 
   /** @param {Frame} frame */
@@ -188,7 +188,7 @@ export class Player {
     const { scene, state } = frame;
     const renderer = this.#renderer;
     const { clientWidth: width, clientHeight: height } = renderer.canvas;
-    const picture = `${state.tick} ${width} ${height} ${devicePixelRatio}`;
+    const picture = `${state.tick} ${frame.every} ${width} ${height} ${devicePixelRatio}`;
     if (picture === this.#drawn) return;
     this.#drawn = picture;
 
@@ -196,7 +196,7 @@ export class Player {
     if (renderer.scene !== scene) renderer.setScene(scene);
     renderer.fit(16);
     renderer.draw(state, { names: new Map(players.map((one) => [one.bat ?? -1, nameOf(one)])) });
-    renderer.canvas.dataset.tick = `${state.tick}`;
+    Object.assign(renderer.canvas.dataset, { tick: state.tick, every: frame.every });
     showScore(byId("scoreboard"), scene, renderer.palette, state, players);
     const countdown = state.match?.countdown;
     setText(byId("countdown"), countdown ? `${Math.ceil(countdown)}` : "");
@@ -238,12 +238,10 @@ export class Player {
     return winner ? `${teamLabel(winner, frame.scene, playersOf(frame))} won.` : "The match is over.";
   }
 
-  /** @param {number} nowMs */
-  #showHint(nowMs) {
+  #showHint() {
     const { error } = this.#buffer;
     const trouble = Object(error).status < 500 ? "This part cannot be played." : "Reconnecting…";
-    const note = nowMs < this.#note.untilMs ? this.#note.text : this.#resultText();
-    setText(byId("hint"), error ? trouble : note);
-    byId("hint").hidden = !(error || note);
+    this.#toasts.pin("status", error ? trouble : this.#resultText());
+    this.#toasts.show();
   }
 }

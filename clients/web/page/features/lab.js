@@ -1,11 +1,12 @@
 // The lab overlay: arrows, contact normals and trails on the table, and charts beside it.
-import { accelerationOf, ballsById, massOf, totalsOf } from "../motion/forces.js";
-import { drawArrow } from "../table/arrow.js";
-import { byId } from "./dom.js";
+import { accelerationOf, ballsById, massOf, totalsOf } from "../../motion/forces.js";
+import { drawArrow } from "../../table/arrow.js";
+import { byId, element } from "../dom.js";
+import { addTool } from "../toolbar.js";
 import { Plot } from "./plot.js";
 
-/** @import { Ball, GameEvent, Point, Scene, SceneBall, State } from "../types.js" */
-/** @import { Renderer } from "../table/renderer.js" */
+/** @import { Ball, GameEvent, Point, Scene, SceneBall, State } from "../../types.js" */
+/** @import { Renderer } from "../../table/renderer.js" */
 
 /** @typedef {keyof typeof COLORS} Layer */
 
@@ -22,11 +23,51 @@ const FORCE_PIXELS = 56; // The length of the largest force seen lately.
  * show as noise in the momentum of a heavy ball.
  * @param {Scene} scene
  */
-export function streamForLab({ balls = [] }) {
+function streamForLab({ balls = [] }) {
   return { exact: balls.length <= 100, hits: balls.length <= 1000 };
 }
 
-export class Lab {
+/** @type {import("../game.js").Feature} */
+export function lab(game) {
+  const { client, session } = game;
+  const panel = byId("side").appendChild(labPanel());
+  const overlay = new Lab(game.table.renderer);
+  const button = addTool({ id: "lab", icon: "lab", label: "Lab", key: "L" });
+  const show = (/** @type {boolean} */ open) => {
+    panel.hidden = !open;
+    button.ariaPressed = String(open);
+  };
+  show(session.query.has("lab"));
+  button.onclick = () => {
+    show(Boolean(panel.hidden));
+    game.panels.close();
+    session.join();
+  };
+  session.fields.add(() => (client.scene && !panel.hidden ? streamForLab(client.scene) : {}));
+  // What the lab asks for depends on the scene, which the first welcome brings.
+  const stopWaiting = client.on("welcome", () => {
+    stopWaiting();
+    if (!panel.hidden) session.join();
+  });
+  client.on("scene", (scene) => overlay.setScene(scene));
+  client.on("event", (event) => overlay.note(event));
+  game.drawUnder.add((frame) => panel.hidden || overlay.drawUnder(frame));
+  game.drawOver.add((frame) => panel.hidden || overlay.drawOver(frame, client.state ?? frame));
+}
+
+function labPanel() {
+  const toggles = Object.entries(COLORS).map(([layer, color]) => {
+    const box = element("input", { id: `lab-${layer}`, type: "checkbox", checked: true });
+    return element("label", { color }, box, layer[0].toUpperCase() + layer.slice(1));
+  });
+  const figures = ["Energy", "Momentum"].map((name) =>
+    element("figure", { id: `lab-${name.toLowerCase()}` }, element("figcaption", {}, name)),
+  );
+  const row = element("div", { className: "toggles" }, ...toggles);
+  return element("aside", { id: "lab-panel" }, row, ...figures);
+}
+
+class Lab {
   #renderer;
   /** @type {Map<number, SceneBall>} */ #balls = new Map();
   /** @type {Map<number, (Point & { tick: number })[]>} */ #trails = new Map();
@@ -43,8 +84,6 @@ export class Lab {
   /** @param {Renderer} renderer */
   constructor(renderer) {
     this.#renderer = renderer;
-    for (const [layer, color] of Object.entries(COLORS))
-      byId(`lab-${layer}`).parentElement?.style.setProperty("--color", color);
   }
 
   /** @param {Scene} scene */

@@ -1,5 +1,5 @@
 // A live line chart of the last few seconds.
-import { element, setText } from "./dom.js";
+import { element, setText } from "../dom.js";
 
 const WINDOW_SECONDS = 10;
 const NUMBER = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });

@@ -1,8 +1,9 @@
 // Synthesised sounds. Impacts are heard from the picture, as a sudden change in a ball's velocity,
 // so that they come when they are seen and not a round trip later.
-import { saveSetting, setting } from "./settings.js";
+import { saveSetting, setting } from "../settings.js";
+import { addTool, setFace } from "../toolbar.js";
 
-/** @import { Ball, GameEvent, Scene } from "../types.js" */
+/** @import { Ball, GameEvent, Scene } from "../../types.js" */
 
 const IMPACT_GAP_MS = 45;
 const HEARD_BALLS_MAX = 64; // Among more, only the bats are heard.
@@ -17,7 +18,21 @@ const TUNES = {
   over: [523, 659, 784, 1047],
 };
 
-export class Sounds {
+/** @type {import("../game.js").Feature} */
+export function sounds({ client, table, drawOver }) {
+  const player = new Sounds();
+  const button = addTool({ id: "mute", icon: "sound", label: "Mute", key: "M" });
+  const mute = (/** @type {boolean} */ muted) => {
+    player.muted = muted;
+    setFace(button, muted ? "muted" : "sound", muted ? "Unmute" : "Mute");
+  };
+  mute(player.muted);
+  button.onclick = () => mute(!player.muted);
+  client.on("event", (event) => player.announce(event));
+  drawOver.add(({ balls }) => player.listen(balls, table.renderer.scene, performance.now()));
+}
+
+class Sounds {
   #muted = setting("muted") === "yes";
   /** @type {AudioContext | undefined} */ #audio;
   /** @type {Map<number, Ball>} */ #before = new Map();

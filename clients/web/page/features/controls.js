@@ -1,0 +1,40 @@
+// Chooses how our seat is played, from the schemes in controls/.
+import { pointer } from "../controls/pointer.js";
+import { stroke } from "../controls/stroke.js";
+import { byId } from "../dom.js";
+import { TOUCH } from "../layout.js";
+
+/** @import { Feature, Game } from "../game.js" */
+/** @import { Scene, SceneBat } from "../../types.js" */
+
+/**
+ * @typedef {object} Scheme
+ * @property {(bat: SceneBat, scene: Scene) => boolean} suits
+ * @property {(touch: boolean) => string} hint How to play, in one line.
+ * @property {(game: Game, signal: AbortSignal) => void} start It undoes all that it has set up when
+ *   the signal says that the seat is no longer ours.
+ */
+
+/** The first that suits our bat is used. */
+const SCHEMES = [stroke, pointer];
+
+/** @type {Feature} */
+export function controls(game) {
+  const { client, table } = game;
+  let seat = new AbortController();
+  /** @type {number | null} */
+  let ourBat = null;
+  client.on("welcome", ({ bat, scene }) => {
+    if (bat === ourBat) return;
+    ourBat = bat;
+    seat.abort();
+    seat = new AbortController();
+    table.target = null;
+    byId("stage").classList.toggle("steering", bat !== null);
+    const definition = scene.bats?.[bat ?? -1];
+    const scheme = definition && SCHEMES.find(({ suits }) => suits(definition, scene));
+    if (!scheme) return;
+    scheme.start(game, seat.signal);
+    game.toasts.say(scheme.hint(TOUCH.matches), "controls");
+  });
+}

@@ -1,0 +1,121 @@
+// The host's part of the room's panel, and the way to become one with the admin token.
+import { byId, element } from "../dom.js";
+import { saveSetting } from "../settings.js";
+import { playerControls } from "./people.js";
+
+/** @import { Client } from "../../carom.mjs" */
+/** @import { Feature, Game } from "../game.js" */
+/** @import { Pair, Scene, SceneBall } from "../../types.js" */
+
+const STRENGTHS = ["None", "Easy", "Medium", "Hard"];
+
+/** @type {(label: string, onclick: () => unknown) => HTMLButtonElement} */
+const button = (label, onclick) => element("button", { onclick }, label);
+
+/** @type {Feature} */
+export function host(game) {
+  const admin = adminForm(game);
+  const section = element("section", { id: "host-controls", hidden: true });
+  section.append(element("h3", {}, "You are the host"), matchControls(game), tableControls(game));
+  byId("room-panel").append(admin, section);
+  game.client.on("players", () => {
+    admin.hidden = game.hosting;
+    section.hidden = !game.hosting;
+  });
+  playerControls.add(
+    (player) =>
+      game.hosting &&
+      player !== game.me &&
+      !player.bot &&
+      button("Remove", () => game.command("kick", { player: player.id })),
+  );
+}
+
+/** @param {Game} game */
+function adminForm({ session, panels }) {
+  const token = element("input", { type: "password", autocomplete: "off", required: true });
+  token.placeholder = token.ariaLabel = "Admin token";
+  const form = element("form", { className: "row" }, token, element("button", {}, "Become host"));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    saveSetting("admin", token.value.trim());
+    token.value = "";
+    panels.close();
+    session.join();
+  };
+  const summary = element("summary", { className: "muted" }, "I run this server");
+  return element("details", { id: "admin" }, summary, form);
+}
+
+/** @param {Game} game */
+function matchControls(game) {
+  const { client, panels } = game;
+  const restart = button("Restart", async () => {
+    panels.close();
+    if ((await game.command("restart")) && client.players?.paused === "host") game.command("resume");
+  });
+  const end = button("End match", () => (panels.close(), game.command("end")));
+  const bots = element("select");
+  bots.append(...STRENGTHS.map((label) => new Option(label, label.toLowerCase())));
+  bots.onchange = () => game.command("bots", { bots: bots.value });
+  client.on("scene", ({ match }) => (end.hidden = !match));
+  client.on("players", (players) => (bots.value = players.bots ?? "none"));
+  const botsField = element("label", { className: "field inline" }, "Bots", bots);
+  return element("div", { className: "row" }, restart, end, botsField);
+}
+
+/** @param {Game} game */
+function tableControls(game) {
+  const { client, table } = game;
+  const add = button("Add a ball", () =>
+    game.command("add_ball", { ball: anotherBall(table.renderer.scene) }),
+  );
+  const remove = button("Remove a ball", () => {
+    const ball = spareBall(client);
+    if (ball) game.command("remove_ball", { ball: ball.id });
+    else game.toasts.say("There is no ball to spare");
+  });
+  const gravity = element("input", { type: "checkbox" });
+  /** @type {Pair | undefined} The scene's own gravity, while it is switched off. */
+  let usualGravity;
+  gravity.onchange = () => {
+    if (!gravity.checked) usualGravity = client.scene?.gravity;
+    game.command("set_gravity", {
+      gravity: gravity.checked ? (usualGravity ?? [0, client.scene?.size[1]]) : [0, 0],
+    });
+  };
+  const gravityField = element("label", {}, gravity, "Gravity");
+  const row = element("div", { className: "row" }, add, remove, gravityField);
+  client.on("scene", (scene) => {
+    row.hidden = scene.solver === "discrete";
+    gravity.checked = scene.gravity?.some(Boolean) ?? false;
+  });
+  return row;
+}
+
+/**
+ * Whether a ball is there to be played with, and is not a bumper, a post or the cue ball.
+ * @param {SceneBall} ball
+ */
+const isLoose = ({ mass, scores }) => mass !== "infinite" && scores !== false;
+
+/**
+ * The newest loose ball, unless it is a match's last.
+ * @param {Client} client
+ */
+function spareBall({ balls, scene }) {
+  const loose = balls.filter(isLoose);
+  return loose.slice(scene?.match ? 1 : 0).at(-1);
+}
+
+/**
+ * A ball like the newest loose one, thrown in from the middle.
+ * @param {Scene} scene
+ */
+function anotherBall({ size: [width, height], balls = [] }) {
+  const { id, ...like } = balls.findLast(isLoose) ?? { radius: Math.min(width, height) / 30 };
+  const angle = 2 * Math.PI * Math.random();
+  const speed = Math.min(width, height) / 2;
+  const velocity = { vx: speed * Math.cos(angle), vy: speed * Math.sin(angle) };
+  return { ...like, x: width / 2, y: height / 2, ...velocity };
+}

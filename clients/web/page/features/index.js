@@ -1,0 +1,29 @@
+// Everything that the game page does. The order is that of the buttons, and of the notices: an
+// earlier feature's notice hides a later one's.
+import { connection } from "./connection.js";
+import { controls } from "./controls.js";
+import { host } from "./host.js";
+import { invite } from "./invite.js";
+import { lab } from "./lab.js";
+import { leaving } from "./leaving.js";
+import { match } from "./match.js";
+import { pause } from "./pause.js";
+import { people } from "./people.js";
+import { result } from "./result.js";
+import { sounds } from "./sounds.js";
+import { turns } from "./turns.js";
+
+export const FEATURES = [
+  leaving,
+  connection,
+  result,
+  pause,
+  match,
+  turns,
+  controls,
+  lab,
+  sounds,
+  people,
+  host,
+  invite,
+];

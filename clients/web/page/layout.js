@@ -1,0 +1,39 @@
+// How the table sits on the game page's canvas.
+
+/** @import { Renderer } from "../table/renderer.js" */
+/** @import { Scene } from "../types.js" */
+
+export const TOUCH = matchMedia("(pointer: coarse)");
+
+/** The bat's edge stays this far above a finger, in screen pixels. */
+export const FINGER_CLEARANCE = 30;
+
+/** A fingertip reaches this far below the point that it touches. */
+const FINGER_RADIUS = 18;
+
+/**
+ * The way to turn a table on an upright screen, which puts our own end at the bottom. A table with
+ * gravity is never turned, since things should fall down, nor is a game for one, which faces them.
+ * @param {Scene} scene
+ * @param {number | null} bat
+ */
+function turnFor({ size: [width, height], gravity, match, bats = [] }, bat) {
+  if (gravity?.some(Boolean) || (match && bats.length === 1) || height > width) return 0;
+  return (bats[bat ?? -1]?.x ?? 0) > width / 2 ? 1 : -1;
+}
+
+/**
+ * Leaves canvas below the table for the finger that takes a bat to its edge.
+ * @param {Renderer} renderer
+ * @param {number | null} bat
+ */
+export function fitTable(renderer, bat) {
+  const { clientWidth, clientHeight } = renderer.canvas;
+  const margin = Math.min(20, 0.025 * Math.min(clientWidth, clientHeight));
+  const upright = clientHeight > clientWidth;
+  let bottom = TOUCH.matches ? FINGER_CLEARANCE : margin;
+  if (upright) bottom = FINGER_CLEARANCE + FINGER_RADIUS;
+  // A panel may leave an upright canvas on a wide screen. The table must not turn under the mouse.
+  const turn = innerHeight > innerWidth ? turnFor(renderer.scene, bat) : 0;
+  renderer.fit({ top: margin, right: margin, bottom, left: margin }, turn);
+}
