@@ -112,7 +112,7 @@ static bool read_changes(const cJSON *value, const carom_model *scene, const fie
     scene_context context = {.scene = scene};
     field_reader reader = {.error = error, .partial = true, .context = &context};
     for (size_t i = 0; i < table->row_count; i++) {
-        if (cJSON_HasObjectItem(value, table->rows[i].key))
+        if (cJSON_GetObjectItemCaseSensitive(value, table->rows[i].key))
             return fields_read(&reader, table, value, body);
     }
     return fields_fail(&reader, NULL, "name a property to change, such as \"radius\"");
