@@ -106,6 +106,8 @@ void carom_score_events(carom_game *game, carom_events events) {
     for (size_t i = 0; i < events.count; i++) {
         const carom_event *event = &events.items[i];
         if (event->type == CAROM_EVENT_HIT && !hits_count) continue;
+        // A ball that has been removed still leaves its zones.
+        if (event->type == CAROM_EVENT_LEAVE) continue;
         game_ball *ball = carom_game_find_ball(game, event->ball);
         if (ball->spent) continue;
         if (event->type == CAROM_EVENT_HIT) {

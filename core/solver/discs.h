@@ -52,6 +52,10 @@ typedef struct delta {
 /// Work is counted, never timed, so that it is the same on every machine.
 enum { WORK_PER_TEST = 16, WORK_PER_PREDICTION = 160, WORK_BASE = 3000000, WORK_PER_DISC = 500 };
 
+/// Looking at every disc once is allowed this many budgets, or a crowded world would never get to
+/// move at all.
+enum { FIRST_LOOK_FACTOR = 8 };
+
 typedef ARRAY_OF(struct impact) impact_queue;
 
 /// What the phases share. It lies in the caller's scratch.
@@ -66,7 +70,9 @@ struct step {
     bool forced;          ///< Whether any ball feels a force.
     bool seeks_overlaps;  ///< Whether the step began with a reason to expect them.
     bool seeks_contacts;
-    bool unsettled; ///< What the world's flag will be after this step.
+    bool has_legs;      ///< Whether there is a surface or a zone. See legs.h.
+    bool lacks_grounds; ///< Whether there were too many zones to find what each ball lies on.
+    bool unsettled;     ///< What the world's flag will be after this step.
 
     carom_vec2 lost_momentum; ///< The momentum that forces would have given to balls that froze.
 
@@ -82,6 +88,7 @@ struct step {
 
     // Only the phases that include these types' headers can look inside.
     struct contact_set *contacts;
+    ARRAY_OF(struct leg) legs;
     impact_queue queue;
     struct jam *jam;
 

@@ -14,6 +14,10 @@ void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, do
 /// Tracing cannot be cut short once the balls have moved, or goals would be lost.
 void carom_events_estimate(step *s, uint64_t budget);
 
+/// These do the same for zones. The piece runs from the origin of the ball's present path.
+void carom_visits_trace(step *s, uint32_t slot, carom_vec2 to, double end);
+void carom_visits_estimate(step *s, uint64_t budget);
+
 void carom_events_sort(step *s);
 
 #endif

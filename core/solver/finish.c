@@ -33,8 +33,10 @@ void carom_paths_trace(step *s) {
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const uint32_t slot = s->slots.items[i];
         if (slot == NO_SLOT) continue;
-        carom_events_trace(s, world->balls.items[i].id, origin_of(s, slot), end_position(s, slot),
+        const carom_vec2 end = end_position(s, slot);
+        carom_events_trace(s, world->balls.items[i].id, origin_of(s, slot), end,
                            s->paths.since[slot], world->dt);
+        if (world->zones.count > 0) carom_visits_trace(s, slot, end, world->dt);
     }
 }
 

@@ -33,9 +33,9 @@ static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
 
 void carom_freeze(step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_FROZEN)) return;
+    restart_path(s, slot);
     const carom_vec2 velocity = velocity_to_keep(s, slot);
     const carom_vec2 missed = carom_sub(true_velocity_at(s, slot, s->world->dt), velocity);
-    restart_path(s, slot);
     set_velocity(s, slot, carom_vec(0.0, 0.0));
     s->discs.items[slot].flags |= DISC_FROZEN;
     if (disc_is(s, slot, DISC_BAT)) return;
@@ -79,6 +79,15 @@ static void land(step *s, const bounce *hit) {
     if (hit->share_b > 0.0)
         land_one(s, hit->b, hit->normal, -path * hit->share_b, -end * hit->share_b);
     s->unsettled = true;
+}
+
+// Legs that would close again at once cannot stay in touch, since each ends at a time of its own.
+static void start_legs(step *s, const bounce *hit) {
+    carom_leg_start(s, hit->a);
+    if (hit->share_b > 0.0) carom_leg_start(s, hit->b);
+    if (path_parting_speed(s, hit) >= 0.0) return;
+    carom_leg_settle(s, hit->a);
+    if (hit->share_b > 0.0) carom_leg_settle(s, hit->b);
 }
 
 static inline void set_limited_velocity(step *s, uint32_t slot, carom_vec2 velocity) {
@@ -125,6 +134,7 @@ static inline double rebound(step *s, const bounce *hit) {
     set_limited_velocity(s, hit->a, a);
     if (hit->share_b > 0.0) set_limited_velocity(s, hit->b, b);
     const double gain = carom_dot(carom_sub(velocity_of(s, hit->a), before), hit->normal);
+    if (s->has_legs) start_legs(s, hit);
     const bool has_delta =
         disc_is(s, hit->a, DISC_DELTA) || (hit->b != NO_SLOT && disc_is(s, hit->b, DISC_DELTA));
     if (has_delta) land(s, hit);

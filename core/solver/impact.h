@@ -4,6 +4,7 @@
 
 #include "core/solver/events.h"
 #include "core/solver/friction.h"
+#include "core/solver/legs.h"
 #include "core/solver/pairs.h"
 
 /// A ball that has met bats this often in a step is boxed in, and stops.
@@ -46,6 +47,7 @@ static inline void restart_path(step *s, uint32_t slot) {
         carom_events_trace(s, ball_of(s, slot)->id, origin_of(s, slot), position,
                            s->paths.since[slot], s->now);
     }
+    if (s->has_legs) carom_leg_stop(s, slot, position);
     s->paths.x[slot] = position.x;
     s->paths.y[slot] = position.y;
     s->paths.since[slot] = s->now;

@@ -70,6 +70,7 @@ carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *o
     carom_world still = *world;
     still.dt = 0.0;
     still.def.attraction = 0.0;
+    still.zones.count = 0;
     still.wall_tree = (box_tree){.item_count = 0};
     step own = {.world = &still}, *s = &own;
     const bool ready = carom_paths_start(s) && carom_tree_build(&still.wall_tree, still.walls.items,

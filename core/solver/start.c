@@ -26,7 +26,7 @@ static launch launch_under_forces(const carom_world *world, uint32_t index) {
     return (launch){limit_length(velocity, t->max_speed), half_dv};
 }
 
-/// `field` says whether the world has gravity or attraction.
+/// `field` says whether the world has gravity, attraction or zones.
 static ALWAYS_INLINE launch launch_of(const carom_world *world, uint32_t index, bool field) {
     const ball *b = &world->balls.items[index];
     if (!field && b->flags & BALL_PLAIN) return (launch){.velocity = b->velocity};
@@ -34,7 +34,8 @@ static ALWAYS_INLINE launch launch_of(const carom_world *world, uint32_t index, 
 }
 
 static bool has_field(const carom_world *world) {
-    return !vec_is_zero(world->def.gravity) || world->def.attraction != 0.0;
+    return !vec_is_zero(world->def.gravity) || world->def.attraction != 0.0 ||
+           world->zones.count > 0;
 }
 
 static inline double extent_of(double radius, carom_vec2 travel) {

@@ -7,6 +7,7 @@
 #include "core/solver/events.h"
 #include "core/solver/friction.h"
 #include "core/solver/phases.h"
+#include "core/world/zones.h"
 
 struct carom_scratch {
     step step;
@@ -24,7 +25,8 @@ void carom_step_release(step *s) {
     void *const blocks[] = {s->discs.items,      s->deltas.items,       s->path_numbers.items,
                             s->slots.items,      s->grid.starts.items,  s->grid.fast.items,
                             s->grid.found.items, s->queue.items,        s->jam,
-                            s->events.items,     s->spare_events.items, s->rotations.items};
+                            s->events.items,     s->spare_events.items, s->rotations.items,
+                            s->legs.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
@@ -44,12 +46,15 @@ uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget) 
     return (unsigned)budget <= CAROM_BUDGET_CONTACTS ? scratch->step.spent[budget] : 0;
 }
 
-/// Brings the trees up to date with the walls, goals and pockets that have been added.
+/// Brings the trees up to date with the walls, goals, pockets and zones that have been added.
 static bool index_scenery(carom_world *w) {
     return (w->wall_tree.item_count == w->walls.count ||
             carom_tree_build(&w->wall_tree, w->walls.items, sizeof(wall), w->walls.count)) &&
            (w->sensor_tree.item_count == w->sensors.count ||
-            carom_tree_build(&w->sensor_tree, w->sensors.items, sizeof(sensor), w->sensors.count));
+            carom_tree_build(&w->sensor_tree, w->sensors.items, sizeof(sensor),
+                             w->sensors.count)) &&
+           (w->zone_tree.item_count == w->zones.count ||
+            carom_tree_build(&w->zone_tree, w->zones.items, sizeof(zone), w->zones.count));
 }
 
 static bool any_bat_came_or_went(const carom_world *world) {
@@ -71,17 +76,17 @@ static bool stays_asleep(const carom_world *world) {
 static bool solve_resting_contacts(step *s) {
     if (!carom_contacts_find(s)) return false;
     const uint32_t count = s->contacts->resting.count;
-    if (count > 0 && !(ARRAY_RESERVE(s->world->warm_starts, count) && carom_sleep_settle(s) &&
-                       carom_constraints_solve(s)))
-        return false;
-    carom_penetrations_push(s);
-    return true;
+    return count == 0 || (ARRAY_RESERVE(s->world->warm_starts, count) && carom_sleep_settle(s) &&
+                          carom_constraints_solve(s));
 }
 
 static bool step_continuously(step *s, attraction_tree *tree) {
     carom_world *world = s->world;
     if (stays_asleep(world)) return true;
     const bool attracts = world->def.attraction != 0.0;
+    const bool has_zones = world->zones.count > 0;
+    s->has_legs = has_zones || !surface_is_smooth(world->surface);
+    s->queue.count = 0;
     s->now = 0.0;
     s->unsettled = false;
     s->lost_momentum = carom_vec(0.0, 0.0);
@@ -90,12 +95,16 @@ static bool step_continuously(step *s, attraction_tree *tree) {
 
     if (attracts && !carom_gravitation_start(world, tree)) return false;
     if (has_rotations(s) && !carom_rotations_start(s)) return false;
+    if (has_zones && !carom_visits_start(s)) return false;
     if (!carom_paths_start(s)) return false;
     // Without a force to press them together, bodies rest on nothing.
     s->seeks_contacts = s->forced || s->seeks_overlaps || world->warm_starts.count > 0;
     if (s->seeks_contacts && !solve_resting_contacts(s)) return false;
+    if (s->has_legs && !carom_legs_start(s)) return false;
+    if (s->seeks_contacts) carom_penetrations_push(s);
     carom_sweep(s);
-    if (world->sensors.count > 0) carom_paths_trace(s);
+    if (s->has_legs) carom_legs_finish(s);
+    if (world->sensors.count > 0 || has_zones) carom_paths_trace(s);
     if (s->events_unsorted) carom_events_sort(s);
     if (s->out_of_memory) return false;
 
@@ -104,6 +113,7 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     carom_paths_finish(s);
     if (has_rotations(s)) carom_rotations_finish(s);
     if (attracts) carom_gravitation_finish(s, tree);
+    if (has_zones) carom_zones_remember(world);
     world->unsettled = s->unsettled;
     return true;
 }

@@ -5,10 +5,6 @@
 #include "core/solver/phases.h"
 #include "core/solver/queue.h"
 
-/// A sweep that has used its budget of work stops the whole world where it is. Looking at every
-/// disc once is allowed this many budgets, or a crowded world would never get to move at all.
-enum { FIRST_LOOK_FACTOR = 8 };
-
 /// A ball that rests on a wall may sink this share of its radius further during the step.
 static const double SINK_DEPTH = 0.01;
 
@@ -181,6 +177,7 @@ static bool predict_level(step *s, const level *l, uint64_t budget) {
 
 static void predict_again(step *s, uint32_t slot) {
     s->work += WORK_PER_PREDICTION;
+    if (s->has_legs) carom_leg_follow(s, slot);
     carom_grid_follow(s, slot);
     predict_walls(s, slot, s->world->dt - s->now);
     predict_discs(s, slot, 0, s->world->dt - s->now);
@@ -215,6 +212,12 @@ static void settle(step *s, const impact *next) {
     if (s->discs.items[next->slot].impacts != next->impacts) return;
     if (!next->with_wall && s->discs.items[other].impacts != next->other_impacts) return;
     s->now = next->time;
+    if (next->other == END_OF_LEG) {
+        restart_path(s, next->slot);
+        carom_leg_end(s, next->slot);
+        predict_again(s, next->slot);
+        return;
+    }
     if (s->now < STALL_SHARE * s->world->dt && settle_jam(s, next)) return;
     if (s->discs.count >= CACHED_DISCS) carom_grid_fetch_around(s, next->slot);
     if (next->with_wall) {
@@ -277,12 +280,12 @@ void carom_sweep(step *s) {
     const uint32_t share =
         count <= IMPACTS_SHARED / IMPACTS_MOST ? IMPACTS_MOST : IMPACTS_SHARED / count;
     s->impacts_max = share < IMPACTS_LEAST ? IMPACTS_LEAST : share;
-    s->queue.count = 0;
 
     s->free_box = free_box_of(s->world);
 
     s->work = 0;
     if (s->world->sensors.count > 0) carom_events_estimate(s, FIRST_LOOK_FACTOR * budget);
+    if (s->world->zones.count > 0) carom_visits_estimate(s, FIRST_LOOK_FACTOR * budget);
     bool looked = true;
     for (uint32_t i = 0; looked && i < s->grid.used_count; i++) {
         looked = predict_level(s, &s->grid.levels[s->grid.used[i]], FIRST_LOOK_FACTOR * budget);
@@ -293,6 +296,7 @@ void carom_sweep(step *s) {
         fetch_ahead(s);
         settle(s, &next);
     }
+    // A sweep that has used its budget of work stops the whole world where it is.
     if (s->work >= budget) {
         s->spent[looked ? CAROM_BUDGET_SWEEP : CAROM_BUDGET_PREDICTIONS] += 1;
         freeze_world(s);

@@ -1,6 +1,6 @@
 // Snapshots, and the hash, which covers the same fields. docs/snapshots.md gives the layout.
 #include "core/base/codec.h"
-#include "core/world/world.h"
+#include "core/world/zones.h"
 
 enum {
     MAGIC = 0x574d5243, // "CRMW"
@@ -27,7 +27,8 @@ typedef struct walk {
     const carom_world *world;
     carom_world *target; ///< The same world, in the walk that applies; otherwise NULL.
     uint32_t ball_count, joint_count, warm_start_count;
-    bool has_sections;
+    uint32_t sighting_count;
+    bool has_sections, has_sightings;
 } walk;
 
 static bool pass_bool(codec *c, bool value) {
@@ -237,6 +238,32 @@ static void pass_zones(codec *c, void *subject) {
     }
 }
 
+static bool has_news_for_zones(const void *subject) {
+    return carom_zones_have_news(((const walk *)subject)->world);
+}
+
+static void pass_sightings(codec *c, void *subject) {
+    walk *w = subject;
+    codec_require(c, w->world->zones.count > 0);
+    for (uint32_t i = 0; i < w->world->zones.count; i++) {
+        const bool was_enabled = pass_bool(c, w->world->zones.items[i].was_enabled);
+        if (w->target) w->target->zones.items[i].was_enabled = was_enabled;
+    }
+    w->has_sightings = true;
+    w->sighting_count = pass_u32(c, w->world->sightings.count);
+    carom_id last = -1;
+    for (uint32_t i = 0; i < w->sighting_count && codec_is_sound(c); i++) {
+        sighting each = codec_reads(c) ? (sighting){.id = 0} : w->world->sightings.items[i];
+        each.id = pass_i32(c, each.id);
+        each.group = pass_u32(c, each.group);
+        each.position = pass_point(c, each.position);
+        codec_require(c, each.id > last && each.id < INT32_MAX);
+        last = each.id;
+        if (w->target) w->target->sightings.items[i] = each;
+    }
+    if (w->target) w->target->sightings.count = w->sighting_count;
+}
+
 static bool has_flippers(const void *subject) {
     return ((const walk *)subject)->world->flippers.count > 0;
 }
@@ -300,6 +327,7 @@ static const section sections[] = {
     {5, has_zones, pass_zones},
     {6, has_flippers, pass_flippers},
     {7, has_had_joints, pass_joints},
+    {12, has_news_for_zones, pass_sightings},
     {0},
 };
 
@@ -424,7 +452,9 @@ carom_status carom_world_restore(carom_world *world, const void *bytes, size_t s
     c = start;
     pass_world(&c, &w);
     if (!codec_is_sound(&c)) return CAROM_BAD_SNAPSHOT;
+    const bool sees_anew = world->zones.count > 0 && !w.has_sightings;
     if (!ARRAY_RESERVE(world->balls, w.ball_count) ||
+        !ARRAY_RESERVE(world->sightings, sees_anew ? w.ball_count : w.sighting_count) ||
         !ARRAY_RESERVE(world->properties, w.ball_count) ||
         !ARRAY_RESERVE(world->rotations, w.ball_count) ||
         !ARRAY_RESERVE(world->joints, w.joint_count) ||
@@ -435,6 +465,7 @@ carom_status carom_world_restore(carom_world *world, const void *bytes, size_t s
     c = start;
     pass_world(&c, &w);
     world->warm_starts.count = w.warm_start_count;
+    if (sees_anew) carom_zones_remember(world);
     for (uint32_t i = 0; i < world->bats.count; i++) {
         bat *b = &world->bats.items[i];
         b->target = box_nearest(b->range, b->target);

@@ -43,8 +43,8 @@ carom_status carom_world_create(const carom_world_def *def, carom_world **world)
     if (status != CAROM_OK) return status;
     *world = malloc(sizeof **world);
     if (!*world) return CAROM_NO_MEMORY;
-    **world = (carom_world){.def = *def, .dt = 1.0 / def->tick_rate, .border_friction = 1.0,
-                            .unsettled = true};
+    **world = (carom_world){
+        .def = *def, .dt = 1.0 / def->tick_rate, .border_friction = 1.0, .unsettled = true};
     return CAROM_OK;
 }
 
@@ -64,6 +64,9 @@ void carom_world_destroy(carom_world *world) {
     free(world->wall_tree.nodes.items);
     free(world->sensor_tree.nodes.items);
     free(world->gravitation.items);
+    free(world->zone_tree.nodes.items);
+    free(world->grounds.items);
+    free(world->sightings.items);
     free(world);
 }
 

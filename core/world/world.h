@@ -64,9 +64,23 @@ typedef struct zone {
     uint32_t first_point, point_count;
     uint32_t mask;
     bool has_surface, enabled;
+    bool was_enabled; ///< During the last step.
     carom_surface surface;
     carom_vec2 gravity;
 } zone;
+
+/// What acts on a ball at some point: the surface that lies on top, and the zones' gravity.
+typedef struct ground {
+    carom_surface surface;
+    carom_vec2 gravity;
+} ground;
+
+/// A ball as the zones saw it at the end of the last step.
+typedef struct sighting {
+    carom_vec2 position;
+    carom_id id;
+    uint32_t group; ///< 0 if it was off the table.
+} sighting;
 
 #define NO_BALL UINT32_MAX
 
@@ -121,10 +135,12 @@ struct carom_world {
     carom_id next_ball, next_goal, next_pocket, next_joint;
 
     ARRAY_OF(warm_start) warm_starts;
+    ARRAY_OF(sighting) sightings; ///< In id order, and only if there are zones.
     bool unsettled; ///< Bodies may overlap or be jammed, so the next step must look for contacts.
 
     // These only save work, and no snapshot holds them.
-    box_tree wall_tree, sensor_tree;
+    box_tree wall_tree, sensor_tree, zone_tree;
+    ARRAY_OF(ground) grounds;         ///< Among zones, where each ball began the step.
     ARRAY_OF(carom_vec2) gravitation; ///< Each ball's acceleration by attraction.
     uint32_t features;
     bool gravitation_known;
@@ -148,11 +164,12 @@ static inline carom_box border_range(const carom_world *world, double radius) {
     return (carom_box){radius, radius, world->def.size.x - radius, world->def.size.y - radius};
 }
 
-/// What the forces do to a ball of finite mass. Gravitation must be known.
+/// What the forces do to a ball of finite mass. Gravitation and grounds must be known.
 static inline carom_vec2 ball_acceleration(const carom_world *world, uint32_t index) {
     const ball *b = &world->balls.items[index];
     carom_vec2 sum = world->def.gravity;
     if (world->def.attraction != 0.0) sum = carom_add(sum, world->gravitation.items[index]);
+    if (world->zones.count > 0) sum = carom_add(sum, world->grounds.items[index].gravity);
     return b->flags & BALL_PLAIN
                ? sum
                : add_scaled(sum, world->properties.items[index].force, b->inverse_mass);

@@ -1,6 +1,7 @@
 // The surface of the table, and the zones on it.
+#include "core/world/zones.h"
+
 #include "core/world/sized.h"
-#include "core/world/world.h"
 
 static const carom_zone_def default_zone = {sizeof default_zone, .mask = UINT32_MAX,
                                             .enabled = true};
@@ -71,4 +72,29 @@ carom_status carom_zone_set_enabled(carom_world *world, carom_id id, bool enable
     if (world->zones.items[id].enabled != enabled) world_wake(world);
     world->zones.items[id].enabled = enabled;
     return CAROM_OK;
+}
+
+void carom_zones_remember(carom_world *world) {
+    world->sightings.count = sighted_count(world);
+    for (uint32_t i = 0; i < world->sightings.count; i++)
+        world->sightings.items[i] = sighting_of(world, i);
+    for (uint32_t i = 0; i < world->zones.count; i++)
+        world->zones.items[i].was_enabled = world->zones.items[i].enabled;
+}
+
+bool carom_zones_have_switched(const carom_world *world) {
+    for (uint32_t i = 0; i < world->zones.count; i++) {
+        if (world->zones.items[i].enabled != world->zones.items[i].was_enabled) return true;
+    }
+    return false;
+}
+
+bool carom_zones_have_news(const carom_world *world) {
+    if (world->zones.count == 0) return false;
+    if (world->sightings.count != world->balls.count) return true;
+    for (uint32_t i = 0; i < world->balls.count; i++) {
+        const sighting now = sighting_of(world, i);
+        if (!sightings_equal(&world->sightings.items[i], &now)) return true;
+    }
+    return carom_zones_have_switched(world);
 }
