@@ -141,10 +141,7 @@ bool carom_world_may_turn(const carom_world *world) {
 
 ball_turning carom_world_turning_at(const carom_world *world, size_t index) {
     const ball_properties *own = &world->properties.items[index];
-    const carom_rotation *now = &world->rotations.items[index];
-    const bool grips = own->friction > 0.0 && own->inertia < INFINITY;
-    if (own->rolls) return TURNS_AS_SPHERE;
-    return grips || now->spin != 0.0 || now->angle != 0.0 ? TURNS_FLAT : TURNS_NEVER;
+    return turning_of(own->rolls, own->friction, own->inertia, world->rotations.items[index]);
 }
 
 carom_status carom_ball_get_rotation(const carom_world *world, carom_id id,

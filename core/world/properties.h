@@ -157,6 +157,17 @@ carom_status carom_bat_redefine(carom_world *world, carom_id id, const bat_defin
 typedef enum ball_turning { TURNS_NEVER, TURNS_FLAT, TURNS_AS_SPHERE } ball_turning;
 ball_turning carom_world_turning_at(const carom_world *world, size_t index);
 
+static inline ball_turning turning_of(bool rolls, double friction, double inertia,
+                                      carom_rotation now) {
+    if (rolls) return TURNS_AS_SPHERE;
+    const bool grips = friction > 0.0 && inertia < INFINITY;
+    return grips || now.spin != 0.0 || now.angle != 0.0 ? TURNS_FLAT : TURNS_NEVER;
+}
+
+static inline ball_turning ball_def_turning(const ball_definition *def) {
+    return turning_of(def->rolls, def->friction, def->inertia, ball_rotation(def));
+}
+
 /// If this is false, every ball is TURNS_NEVER.
 bool carom_world_may_turn(const carom_world *world);
 

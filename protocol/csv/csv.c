@@ -15,6 +15,12 @@ void csv_write_header(const carom_model *scene, buffer *out) {
     buffer_puts(out, "tick,time,kinetic_energy,potential_energy,energy,momentum_x,momentum_y");
     name_bodies("ball", scene->ball_count, out);
     name_bodies("bat", scene->bat_count, out);
+    for (size_t i = 0; i < scene->ball_count; i++) {
+        const ball_turning turning = ball_def_turning(&scene->balls[i].body);
+        if (turning != TURNS_NEVER) buffer_printf(out, ",ball%zu_spin,ball%zu_angle", i, i);
+        if (turning == TURNS_AS_SPHERE) buffer_printf(out, ",ball%zu_roll_x,ball%zu_roll_y", i, i);
+    }
+    for (size_t i = 0; i < scene->flipper_count; i++) buffer_printf(out, ",flipper%zu_angle", i);
 }
 
 static void put_cell(double value, buffer *out) {
@@ -25,6 +31,25 @@ static void put_cell(double value, buffer *out) {
 static void put_vec(carom_vec2 v, buffer *out) {
     put_cell(v.x, out);
     put_cell(v.y, out);
+}
+
+static bool is_on_table(const carom_world *world, size_t id, carom_ball *ball) {
+    return carom_ball_get(world, (carom_id)id, ball) == CAROM_OK && ball->presence != CAROM_OUT;
+}
+
+static void put_rotations(const carom_model *scene, const carom_world *world, buffer *out) {
+    for (size_t id = 0; id < scene->ball_count; id++) {
+        const ball_turning turning = ball_def_turning(&scene->balls[id].body);
+        if (turning == TURNS_NEVER) continue;
+        carom_rotation now = {NAN, NAN, {NAN, NAN}};
+        if (is_on_table(world, id, &(carom_ball){0}))
+            carom_ball_get_rotation(world, (carom_id)id, &now);
+        put_cell(now.spin, out);
+        put_cell(now.angle, out);
+        if (turning == TURNS_AS_SPHERE) put_vec(now.roll, out);
+    }
+    for (size_t i = 0; i < scene->flipper_count; i++)
+        put_cell(carom_world_flipper_angle(world, i), out);
 }
 
 void csv_write_row(const carom_game *game, buffer *out) {
@@ -40,7 +65,7 @@ void csv_write_row(const carom_game *game, buffer *out) {
     put_vec(totals.momentum, out);
     for (size_t id = 0; id < scene->ball_count; id++) {
         carom_ball ball;
-        if (carom_ball_get(world, (carom_id)id, &ball) == CAROM_OK && ball.presence != CAROM_OUT) {
+        if (is_on_table(world, id, &ball)) {
             put_vec(ball.position, out);
             put_vec(ball.velocity, out);
         } else {
@@ -52,4 +77,5 @@ void csv_write_row(const carom_game *game, buffer *out) {
         put_vec(bat.position, out);
         put_vec(bat.velocity, out);
     }
+    put_rotations(scene, world, out);
 }

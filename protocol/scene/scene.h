@@ -48,6 +48,9 @@ bool scene_refuse_size(json_error *error, size_t size_max);
 /// Appends what carom_model_write returns. A compact scene gives each ball its `id`.
 void scene_append(buffer *out, const carom_model *scene, carom_scene_style style);
 
+/// Appends a JSON array that names the later mechanics in use. docs/protocol.md lists the names.
+void scene_append_features(buffer *out, const carom_model *scene);
+
 /// Appends the JSON Schema of scene files.
 void scene_append_schema(buffer *out);
 

@@ -134,6 +134,8 @@ void message_write_welcome(buffer *out, const welcome *welcome) {
     }
     buffer_puts(out, "]");
     put_text(out, "token", welcome->token);
+    put_json(out, "features", "");
+    scene_append_features(out, welcome->scene);
     put_json(out, "scene", welcome->scene_json);
     end(out);
 }

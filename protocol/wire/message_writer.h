@@ -17,6 +17,7 @@ void message_write_scene(buffer *out, const char *scene_json);
 void message_write_rooms(buffer *out, const char *id, const char *rooms_json);
 
 typedef struct welcome {
+    const carom_model *scene;
     const char *room, *token, *scene_json;
     const char *scene_name; ///< Empty for a scene object.
     room_clock clock;

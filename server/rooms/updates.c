@@ -116,6 +116,7 @@ void member_welcome(member *member) {
     carom_id *bats = calloc(room->scene->bat_count + 1, sizeof *bats);
     welcome welcome = {.room = room->settings.name,
                        .token = member->token,
+                       .scene = room->scene,
                        .scene_json = scene_for(member),
                        .scene_name = room->settings.scene_name,
                        .clock = room->settings.clock,

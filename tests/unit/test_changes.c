@@ -14,7 +14,7 @@
 #include "protocol/wire/state.h"
 
 enum { IDS_MAX = 1024, READERS = 4 };
-enum { ID, X, Y, VX, VY, FLAGS, AX, AY, AGE, PATH_SIZE };
+enum { ID, X, Y, VX, VY, FLAGS, AX, AY, AGE, SPIN, ANGLE, ROLL_X, ROLL_Y, PATH_SIZE };
 
 typedef struct reader {
     bool following;
@@ -71,7 +71,17 @@ static void compare(const rig *r, const reader *client, const cJSON *exact) {
         assert_true(fabs(p[Y] + p[VY] * t + p[AY] * t * t / 2 - number(ball, "y")) <= half);
         assert_true(fabs(p[VX] + p[AX] * t - number(ball, "vx")) <= half);
         assert_true(fabs(p[VY] + p[AY] * t - number(ball, "vy")) <= half);
-        assert_int_equal(p[FLAGS], cJSON_IsTrue(member(ball, "colliding")) +
+        const cJSON *spin = member(ball, "spin"), *roll = member(ball, "roll");
+        if (spin) {
+            assert_true(fabs(p[SPIN] - spin->valuedouble) <= 5e-5);
+            assert_true(fabs(p[ANGLE] + p[SPIN] * t - number(ball, "angle")) <= 5e-5);
+        }
+        if (roll) {
+            assert_true(fabs(p[ROLL_X] - roll->child->valuedouble) <= half);
+            assert_true(fabs(p[ROLL_Y] - roll->child->next->valuedouble) <= half);
+        }
+        assert_int_equal(p[FLAGS], 8 * (spin != NULL) + 16 * (roll != NULL) +
+                                       cJSON_IsTrue(member(ball, "colliding")) +
                                        2 * cJSON_IsTrue(member(ball, "handled")) +
                                        4 * cJSON_IsTrue(member(ball, "held")));
     }
@@ -189,6 +199,20 @@ static void the_gas_is_at_least_four_times_smaller(void **state) {
     }
 }
 
+static void paths_carry_spin_and_roll(void **state) {
+    (void)state;
+    rig *r = start_scene(
+        "{\"size\":[800,600],\"surface\":{\"sliding\":90,\"rolling\":20,\"spinning\":2},\"balls\":["
+        "{\"x\":50,\"y\":50,\"vx\":300,\"vy\":-90,\"radius\":9,\"friction\":0.3,\"rolls\":true},"
+        "{\"x\":99,\"y\":300,\"radius\":5,\"spin\":7},{\"x\":400,\"y\":400,\"radius\":5}]}",
+        1e-3);
+    play(r, 400);
+    assert_int_equal(r->readers[0].paths[0][FLAGS], 24);
+    assert_int_equal(r->readers[0].paths[1][FLAGS], 8);
+    assert_int_equal(r->readers[0].paths[2][FLAGS], 0);
+    stop(r);
+}
+
 static void steady_forces_and_rest_cost_nothing(void **state) {
     (void)state;
     rig *r = start_scene(
@@ -275,6 +299,7 @@ static void everyone_stays_right_through_joins_skips_and_changes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gas_is_at_least_four_times_smaller),
+        cmocka_unit_test(paths_carry_spin_and_roll),
         cmocka_unit_test(steady_forces_and_rest_cost_nothing),
         cmocka_unit_test(curved_paths_and_odd_scales_stay_right),
         cmocka_unit_test(everyone_stays_right_through_joins_skips_and_changes),

@@ -116,6 +116,10 @@ class Client:
         """Sets the bat's target. `more` may have `seq`, and in lockstep `bat` and `ticks`."""
         self.send("bat", x=float(x), y=float(y), **more)
 
+    def control(self, **controls: Any) -> None:
+        """Sends any of `x` and `y`, `move`, `buttons` and `shot`, and what `move()` also takes."""
+        self.send("bat", **controls)
+
     def state(self) -> Message:
         """The next `state`, passing over other messages."""
         while (message := self.receive())["type"] != "state":
