@@ -207,12 +207,15 @@ uint64_t carom_world_hash(const carom_world *world);
 
 /// Sums over the balls in play that have finite mass.
 typedef struct carom_totals {
-    double kinetic_energy;
+    double kinetic_energy;   ///< Of motion, spin and roll.
     double potential_energy; ///< Of gravity and constant forces (0 at the origin), and attraction.
     carom_vec2 momentum;
 } carom_totals;
 
 carom_totals carom_world_totals(const carom_world *world);
+
+/// Of the same balls about a point, spin included. It is positive clockwise on a screen.
+double carom_world_angular_momentum(const carom_world *world, carom_vec2 about);
 
 /// A body that starts inside something, or outside the border.
 typedef enum carom_kind { CAROM_BALL, CAROM_BAT, CAROM_WALL, CAROM_FLIPPER } carom_kind;

@@ -1,7 +1,7 @@
 // Solving the resting contacts, by soft constraints in substeps (after Erin Catto's "soft step").
 // Each substep starts from the impulses of the last, pushes overlaps apart, moves, and then
 // relaxes: it solves again without the push, so that the push leaves no speed behind.
-#include "core/solver/contacts.h"
+#include "core/solver/constraints.h"
 #include "core/solver/pairs.h"
 #include "core/solver/phases.h"
 
@@ -29,28 +29,6 @@ enum { TOTAL_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1e-4;
 
 enum { COLOURS = 16 };
-
-/// A contact that is awake, with `impulse` for a substep.
-typedef struct constraint {
-    carom_vec2 normal;
-    double gap, impulse, mass;
-    double firming; ///< One over the depth at which it is at its stiffest, or 0.
-    uint32_t a, b;
-    uint32_t contact;
-} constraint;
-
-typedef struct solver {
-    step *s;
-    solver_body *bodies;
-    constraint *constraints;
-    uint32_t count;
-    uint32_t substeps;
-    double h;
-} solver;
-
-static bool is_solved(const step *s, uint32_t slot) {
-    return (s->discs.items[slot].flags & (DISC_RESTING | DISC_ASLEEP)) == DISC_RESTING;
-}
 
 static bool is_awake(const step *s, const contact *c) {
     return is_solved(s, c->a) && (c->b == NO_SLOT || is_solved(s, c->b));
@@ -141,6 +119,10 @@ static void accelerate(const solver *v, double share) {
         solver_body *body = &v->bodies[slot];
         body->velocity = add_scaled(body->velocity, body->dv, share);
     }
+    if (v->roughness != SMOOTH) {
+        carom_grips_warm(v, share);
+        return;
+    }
     for (const constraint *c = v->constraints; c < v->constraints + v->count; c++) {
         solver_body *a = &v->bodies[c->a], *b = &v->bodies[c->b];
         apply_impulse(&a->velocity, a->inverse_mass, &b->velocity, b->inverse_mass, c->normal,
@@ -201,6 +183,7 @@ static void move(const solver *v) {
         solver_body *body = &v->bodies[slot];
         body->shift = add_scaled(body->shift, body->velocity, v->h);
     }
+    if (v->roughness != SMOOTH) carom_grips_turn(v);
     for (uint32_t i = 0; i < set->curved.count; i++)
         follow_arc(v, &v->constraints[set->curved.items[i]]);
 }
@@ -238,10 +221,11 @@ bool carom_constraints_solve(step *s) {
     }
     const double ratio = mass_ratio(s);
     const uint32_t substeps = count_substeps(s, count, ratio);
-    const solver v = {s,     set->bodies.items, set->constraints.items,
-                      count, substeps,          s->world->dt / substeps};
+    solver v = {s,     set->bodies.items, set->constraints.items,
+                count, substeps,          s->world->dt / substeps};
     prepare_bodies(&v);
     prepare_constraints(&v, ratio <= LIKE_MASS_RATIO);
+    if (s->world->features & FEATURE_FRICTION && !carom_grips_prepare(&v)) return false;
     // Half of the forces at each end, as in the step as a whole, keeps a ball on a slope on its
     // parabola.
     for (uint32_t i = 0; i < substeps; i++) {
@@ -249,8 +233,13 @@ bool carom_constraints_solve(step *s) {
         solve(&v, true);
         move(&v);
         if (i + 1 == substeps) accelerate(&v, 0.5);
-        solve(&v, false);
+        if (v.roughness == SMOOTH) {
+            solve(&v, false);
+        } else {
+            carom_grips_relax(&v);
+        }
     }
+    if (v.roughness != SMOOTH) carom_grips_store(&v);
     store(&v);
     return true;
 }

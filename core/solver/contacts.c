@@ -46,14 +46,17 @@ static bool is_jammed(const step *s, const contact *c) {
     return ball_has(s, c->a, BALL_JAMMED) || ball_has(s, c->b, BALL_JAMMED);
 }
 
-static double last_impulse(const finder *f, const contact *c) {
+/// Gives a contact the impulses that it had in the last step.
+static void recall_impulses(const finder *f, contact *c) {
     const step *s = f->s;
-    if (ball_has(s, c->a, BALL_PLACED) || ball_has(s, c->b, BALL_PLACED)) return 0.0;
-    if (c->kind == CAROM_BAT && !bat_of(s, c->b)->was_present) return 0.0;
+    if (ball_has(s, c->a, BALL_PLACED) || ball_has(s, c->b, BALL_PLACED)) return;
+    if (c->kind == CAROM_BAT && !bat_of(s, c->b)->was_present) return;
     for (const warm_start *each = f->warm_starts; each < f->warm_starts_end; each++) {
-        if (each->other == c->other && each->kind == c->kind) return each->impulse;
+        if (each->other != c->other || each->kind != c->kind) continue;
+        c->impulse = each->impulse;
+        c->grip = each->grip;
+        return;
     }
-    return 0.0;
 }
 
 // An elastic contact must not swallow a bounce that could be seen. It rests only if the bodies are
@@ -98,7 +101,7 @@ static bool is_listed(const finder *f, const contact *c) {
 static void consider(finder *f, contact c) {
     step *s = f->s;
     contact_set *set = s->contacts;
-    c.impulse = last_impulse(f, &c);
+    recall_impulses(f, &c);
     if (rests(s, &c)) {
         if (set->resting.count >= f->contacts_max || (c.b != NO_SLOT && is_listed(f, &c))) return;
         c.pressed = is_pressed(s, &c);

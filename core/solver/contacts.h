@@ -10,6 +10,7 @@ typedef struct contact {
     carom_vec2 normal; ///< From `b` toward `a`.
     double gap;        ///< At the start of the step. Below 0 they overlap.
     double impulse;    ///< Over a whole tick.
+    carom_vec2 grip;   ///< The same of its friction.
     uint32_t a, b;     ///< Slots. `a` is a ball, and `b` is NO_SLOT for a wall.
     int32_t other;     ///< As in a warm_start.
     uint8_t kind;
@@ -35,6 +36,8 @@ typedef struct contact_set {
     ARRAY_OF(uint32_t) islands; ///< By slot: another slot that it rests with.
     ARRAY_OF(solver_body) bodies;
     ARRAY_OF(struct constraint) constraints;
+    ARRAY_OF(struct rotor) rotors;
+    ARRAY_OF(struct grip) grips;
     ARRAY_OF(uint32_t) curved; ///< The constraints against arcs.
     double half_dv_max;        ///< The most speed that forces give any ball in half a tick.
 } contact_set;

@@ -51,7 +51,9 @@ static void remember_bats(ball *b, ball_properties *t, uint32_t touched_by) {
 
 static carom_vec2 damp(const carom_world *world, const ball *b, const ball_properties *t,
                        carom_vec2 velocity) {
-    velocity = limit_length(carom_scale(velocity, t->half_decay), t->max_speed);
+    velocity = limit_length(
+        carom_scale(velocity, half_tick_decay(world, (uint32_t)(b - world->balls.items), velocity)),
+        t->max_speed);
     if (t->damping == 1.0) return velocity;
     const double least = DAMPED_STOP * b->radius * world->def.tick_rate;
     return carom_vec(fabs(velocity.x) < least ? 0.0 : velocity.x,

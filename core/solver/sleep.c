@@ -16,6 +16,12 @@ static uint32_t island_of(uint32_t *islands, uint32_t slot) {
     return slot;
 }
 
+/// How fast a rough ball's surface moves about its centre. A smooth one may spin in its sleep.
+static double rubbing_speed_squared(const step *s, uint32_t slot) {
+    if (disc_is(s, slot, DISC_BAT) || friction_of(s, slot) == 0.0) return 0.0;
+    return square(rotation_of(s, slot)->spin * s->paths.radius[slot]);
+}
+
 static void join_islands(step *s, const contact *c) {
     if (c->b == NO_SLOT) return;
     uint32_t *islands = s->contacts->islands.items;
@@ -25,7 +31,8 @@ static void join_islands(step *s, const contact *c) {
         return;
     }
     const uint32_t moved = is_movable(s, c->a) ? c->a : c->b, mover = moved == c->a ? c->b : c->a;
-    if (!vec_is_zero(velocity_of(s, mover))) s->discs.items[moved].flags |= DISC_WOKEN;
+    if (is_moving(s, mover) || rubbing_speed_squared(s, mover) > 0.0)
+        s->discs.items[moved].flags |= DISC_WOKEN;
 }
 
 // Balls that fall freely together must meet as they would without gravity, and not come to rest.
@@ -60,6 +67,7 @@ bool carom_sleep_settle(step *s) {
         if (!is_resting_ball(s, slot) || disc_is(s, island_of(islands, slot), DISC_AWAKE)) continue;
         s->discs.items[slot].flags = (s->discs.items[slot].flags & ~DISC_DELTA) | DISC_ASLEEP;
         set_velocity(s, slot, carom_vec(0.0, 0.0));
+        if (friction_of(s, slot) > 0.0) rotation_of(s, slot)->spin = 0.0;
     }
     return true;
 }
@@ -77,7 +85,8 @@ static bool is_calm(const step *s, uint32_t slot) {
                                 square(CALM_DV * world->dt) * length_squared(acceleration));
     const carom_vec2 travel = carom_sub(position_at(s, slot, world->dt), b->position);
     return length_squared(travel) < limit * square(world->dt) &&
-           length_squared(true_velocity_at(s, slot, world->dt)) < limit;
+           length_squared(true_velocity_at(s, slot, world->dt)) < limit &&
+           rubbing_speed_squared(s, slot) < limit;
 }
 
 static void store_warm_starts(step *s) {
@@ -87,8 +96,8 @@ static void store_warm_starts(step *s) {
         const contact *c = &s->contacts->resting.items[i];
         // The impulses of a jam never balanced, and would throw its balls in the next step.
         if (c->impulse <= 0.0 || disc_is(s, c->a, DISC_UNJAMMED)) continue;
-        world->warm_starts.items[world->warm_starts.count++] =
-            (warm_start){s->discs.items[c->a].body, c->other, (carom_kind)c->kind, c->impulse};
+        world->warm_starts.items[world->warm_starts.count++] = (warm_start){
+            s->discs.items[c->a].body, c->other, (carom_kind)c->kind, c->impulse, c->grip};
     }
 }
 

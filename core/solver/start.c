@@ -22,7 +22,8 @@ static launch launch_under_forces(const carom_world *world, uint32_t index) {
         vec_into_range(carom_scale(ball_acceleration(world, index), 0.5 * world->dt));
     if (b->flags & BALL_PLAIN) return (launch){carom_add(b->velocity, half_dv), half_dv};
     const ball_properties *t = &world->properties.items[index];
-    const carom_vec2 velocity = add_scaled(half_dv, b->velocity, t->half_decay);
+    const carom_vec2 velocity =
+        add_scaled(half_dv, b->velocity, half_tick_decay(world, index, b->velocity));
     return (launch){limit_length(velocity, t->max_speed), half_dv};
 }
 

@@ -35,7 +35,8 @@ void carom_scratch_destroy(carom_scratch *scratch) {
     const contact_set *c = &scratch->contacts;
     void *const blocks[] = {c->resting.items,     c->firsts.items,  c->penetrations.items,
                             c->near_walls.items,  c->islands.items, c->bodies.items,
-                            c->constraints.items, c->curved.items};
+                            c->constraints.items, c->curved.items,  c->rotors.items,
+                            c->grips.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     carom_step_release(&scratch->step);
     carom_attraction_release(&scratch->attraction);

@@ -22,6 +22,14 @@ static double attraction_energy(const carom_world *world) {
     return energy;
 }
 
+static double turning_energy(const carom_world *world, uint32_t index) {
+    const ball_properties *own = &world->properties.items[index];
+    const carom_rotation *rotation = &world->rotations.items[index];
+    if (own->inertia == INFINITY) return 0.0;
+    const double roll_squared = own->rolls ? length_squared(rotation->roll) : 0.0;
+    return 0.5 * own->inertia * own->mass * (square(rotation->spin * own->radius) + roll_squared);
+}
+
 carom_totals carom_world_totals(const carom_world *world) {
     compensated_sum kinetic = {0}, potential = {0}, x = {0}, y = {0};
     for (uint32_t i = 0; i < world->balls.count; i++) {
@@ -29,6 +37,7 @@ carom_totals carom_world_totals(const carom_world *world) {
         const ball_properties *t = &world->properties.items[i];
         if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
         add_term(&kinetic, 0.5 * t->mass * length_squared(b->velocity));
+        if (world->features & FEATURE_SPIN) add_term(&kinetic, turning_energy(world, i));
         add_term(&potential,
                  -carom_dot(add_scaled(t->force, world->def.gravity, t->mass), b->position));
         add_term(&x, t->mass * b->velocity.x);
@@ -37,4 +46,18 @@ carom_totals carom_world_totals(const carom_world *world) {
     if (world->def.attraction != 0.0) add_term(&potential, attraction_energy(world));
     return (carom_totals){kinetic.sum + kinetic.error, potential.sum + potential.error,
                           carom_vec(x.sum + x.error, y.sum + y.error)};
+}
+
+double carom_world_angular_momentum(const carom_world *world, carom_vec2 about) {
+    compensated_sum total = {0};
+    for (uint32_t i = 0; i < world->balls.count; i++) {
+        const ball *b = &world->balls.items[i];
+        const ball_properties *own = &world->properties.items[i];
+        if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
+        add_term(&total, own->mass * carom_cross(carom_sub(b->position, about), b->velocity));
+        if (own->inertia == INFINITY) continue;
+        const double moment = own->inertia * own->mass * square(b->radius);
+        add_term(&total, moment * world->rotations.items[i].spin);
+    }
+    return total.sum + total.error;
 }

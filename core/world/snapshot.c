@@ -4,12 +4,15 @@
 
 enum {
     MAGIC = 0x574d5243, // "CRMW"
-    MEMORY_LAYOUT = 1,  // Rises when the solver comes to remember something else.
     CHECKSUM_SIZE = 8,
     WARM_START_SIZE = 17,
+    GRIP_SIZE = 16,
     REMEMBERED_FLAGS = BALL_JAMMED | BALL_PLACED,
     TOUCH_FLAGS = BALL_COLLIDING | BALL_HANDLED,
 };
+
+/// The layouts of the solver's memory. The second adds friction to each warm start.
+enum { MEMORY_SMOOTH = 1, MEMORY_ROUGH = 2 };
 
 /// A ball's state byte has its presence, then its TOUCH_FLAGS, then this.
 enum { STORED_PRESENCE = 3, STORED_TOUCH_SHIFT = 2, STORED_PROPERTIES = 1 << 4 };
@@ -28,7 +31,7 @@ typedef struct walk {
     carom_world *target; ///< The same world, in the walk that applies; otherwise NULL.
     uint32_t ball_count, joint_count, warm_start_count;
     uint32_t sighting_count;
-    bool has_sections, has_sightings;
+    bool has_sections, has_sightings, has_grips;
 } walk;
 
 static bool pass_bool(codec *c, bool value) {
@@ -347,19 +350,28 @@ static bool names_something(const walk *w, const warm_start *each) {
     return false;
 }
 
+static bool has_grips(const carom_world *world) {
+    for (uint32_t i = 0; world->features & FEATURE_FRICTION && i < world->warm_starts.count; i++) {
+        if (!vec_is_zero(world->warm_starts.items[i].grip)) return true;
+    }
+    return false;
+}
+
 /// These run to the end of the snapshot.
 static void pass_warm_starts(codec *c, walk *w) {
     const bool reads = codec_reads(c);
-    const size_t left = c->size - c->at;
-    if (reads) codec_require(c, left % WARM_START_SIZE == 0 && left / WARM_START_SIZE <= INT32_MAX);
-    w->warm_start_count = reads ? (uint32_t)(left / WARM_START_SIZE) : w->world->warm_starts.count;
+    const size_t left = c->size - c->at, size = WARM_START_SIZE + (w->has_grips ? GRIP_SIZE : 0);
+    if (reads) codec_require(c, left % size == 0 && left / size <= INT32_MAX);
+    w->warm_start_count = reads ? (uint32_t)(left / size) : w->world->warm_starts.count;
     for (uint32_t i = 0, lowest_ball = 0; i < w->warm_start_count && codec_is_sound(c); i++) {
         warm_start each = reads ? (warm_start){0} : w->world->warm_starts.items[i];
         each.ball = pass_u32(c, each.ball);
         each.other = pass_i32(c, each.other);
         each.kind = (carom_kind)pass_fixed(c, each.kind, 1);
         each.impulse = pass_double(c, each.impulse);
+        if (w->has_grips) each.grip = pass_vec(c, each.grip);
         if (!reads) continue;
+        codec_require(c, fabs(each.grip.x) <= IMPULSE_MAX && fabs(each.grip.y) <= IMPULSE_MAX);
         codec_require(c, each.ball >= lowest_ball && each.ball < w->ball_count);
         codec_require(c, names_something(w, &each));
         codec_require(c, each.impulse > 0.0 && each.impulse <= IMPULSE_MAX);
@@ -372,6 +384,7 @@ static void pass_solver_memory(codec *c, walk *w) {
     const carom_world *world = w->world;
     const bool reads = codec_reads(c), unsettled = pass_bool(c, world->unsettled);
     if (w->target) w->target->unsettled = unsettled;
+    if (w->target && w->has_grips) w->target->features |= FEATURE_FRICTION | FEATURE_SPIN;
     for (uint32_t i = 0; i < w->ball_count && codec_is_sound(c); i++) {
         const ball *b = reads ? &(ball){0} : &world->balls.items[i];
         const uint64_t bits = pass_fixed(
@@ -422,7 +435,9 @@ static void pass_world(codec *c, walk *w) {
     pass_bats(c, w);
     pass_walls(c, w);
     if (w->has_sections) pass_sections(c, sections, w);
-    if (pass_u32(c, MEMORY_LAYOUT) == MEMORY_LAYOUT) pass_solver_memory(c, w);
+    const uint32_t layout = pass_u32(c, has_grips(world) ? MEMORY_ROUGH : MEMORY_SMOOTH);
+    w->has_grips = layout == MEMORY_ROUGH;
+    if (layout == MEMORY_SMOOTH || layout == MEMORY_ROUGH) pass_solver_memory(c, w);
 }
 
 size_t carom_world_snapshot(const carom_world *world, void *bytes, size_t capacity) {

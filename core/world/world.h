@@ -113,6 +113,7 @@ typedef struct warm_start {
     int32_t other; ///< The index of a later ball, or the id of a bat or a wall.
     carom_kind kind;
     double impulse;
+    carom_vec2 grip; ///< The impulse of its friction: along the contact, and upward.
 } warm_start;
 
 struct carom_world {
@@ -173,6 +174,16 @@ static inline carom_vec2 ball_acceleration(const carom_world *world, uint32_t in
     return b->flags & BALL_PLAIN
                ? sum
                : add_scaled(sum, world->properties.items[index].force, b->inverse_mass);
+}
+
+/// What drag and damping leave of a ball's velocity after half a tick. Under drag alone, 1 / |v|
+/// grows by c / m each second.
+static inline double half_tick_decay(const carom_world *world, uint32_t index,
+                                     carom_vec2 velocity) {
+    const ball_properties *own = &world->properties.items[index];
+    if (own->drag == 0.0) return own->half_decay;
+    return own->half_decay /
+           (1.0 + 0.5 * world->dt * own->drag / own->mass * carom_length(velocity));
 }
 
 /// How far a bat would go in the next step if nothing were in its way.

@@ -1,0 +1,126 @@
+// Friction in resting contacts. Pushing an overlap apart is no real motion, so friction acts only
+// in the pass that relaxes. Its warm start bears the load in the other.
+#include "core/solver/constraints.h"
+#include "core/solver/friction.h"
+
+static double contact_friction(const step *s, const contact *c) {
+    return c->b == NO_SLOT ? wall_friction(s, c->a, c->other) : pair_friction(s, c->a, c->b);
+}
+
+static void prepare_rotors(const solver *v) {
+    const step *s = v->s;
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        const rim own = rim_of(s, is_solved(s, slot) ? slot : NO_SLOT);
+        v->rotors[slot] = (rotor){own.speed, 0.0, own.inverse_mass,
+                                  own.rolls ? &rotation_of(s, slot)->roll : NULL};
+    }
+    v->rotors[s->discs.count] = (rotor){.roll = NULL};
+}
+
+bool carom_grips_prepare(solver *v) {
+    contact_set *set = v->s->contacts;
+    if (!ARRAY_RESERVE(set->rotors, (size_t)v->s->discs.count + 1) ||
+        !ARRAY_RESERVE(set->grips, set->resting.capacity)) {
+        return false;
+    }
+    v->rotors = set->rotors.items;
+    v->grips = set->grips.items;
+    prepare_rotors(v);
+    for (uint32_t i = 0; i < v->count; i++) {
+        const constraint *c = &v->constraints[i];
+        contact *source = &set->resting.items[c->contact];
+        const rotor *a = &v->rotors[c->a], *b = &v->rotors[c->b];
+        const double friction = contact_friction(v->s, source);
+        if (friction == 0.0) source->grip = carom_vec(0.0, 0.0);
+        v->grips[i] = (grip){carom_scale(source->grip, 1.0 / v->substeps),
+                             1.0 / (1.0 / c->mass + a->inverse_mass + b->inverse_mass), friction};
+        const roughness own = friction == 0.0 ? SMOOTH : a->roll || b->roll ? ROUGH_SPHERES : ROUGH;
+        if (own > v->roughness) v->roughness = own;
+    }
+    return true;
+}
+
+static ALWAYS_INLINE void apply(const solver *v, const constraint *c, double push, carom_vec2 rub,
+                                bool spheres) {
+    solver_body *a = &v->bodies[c->a], *b = &v->bodies[c->b];
+    rotor *rim_a = &v->rotors[c->a], *rim_b = &v->rotors[c->b];
+    const carom_vec2 normal = c->normal;
+    const carom_vec2 impulse = add_scaled(carom_scale(normal, push), turn_left(normal), rub.x);
+    a->velocity = add_scaled(a->velocity, impulse, a->inverse_mass);
+    b->velocity = add_scaled(b->velocity, impulse, -b->inverse_mass);
+    rim_a->speed += rub.x * rim_a->inverse_mass;
+    rim_b->speed += rub.x * rim_b->inverse_mass;
+    if (!spheres) return;
+    if (rim_a->roll) *rim_a->roll = add_scaled(*rim_a->roll, normal, rub.y * rim_a->inverse_mass);
+    if (rim_b->roll) *rim_b->roll = add_scaled(*rim_b->roll, normal, rub.y * rim_b->inverse_mass);
+}
+
+static ALWAYS_INLINE void warm(solver v, double share, bool spheres) {
+    for (uint32_t i = 0; i < v.count; i++) {
+        const constraint *c = &v.constraints[i];
+        apply(&v, c, share * c->impulse, carom_scale(v.grips[i].impulse, share), spheres);
+    }
+}
+
+void carom_grips_warm(const solver *v, double share) {
+    if (v->roughness == ROUGH) {
+        warm(*v, share, false);
+    } else {
+        warm(*v, share, true);
+    }
+}
+
+// On discs, neither impulse changes the speed that the other acts on, so both come from one look.
+static ALWAYS_INLINE void relax(solver v, bool spheres) {
+    const double rate = 1.0 / v.h;
+    for (uint32_t i = 0; i < v.count; i++) {
+        constraint *c = &v.constraints[i];
+        grip *g = &v.grips[i];
+        const solver_body *a = &v.bodies[c->a], *b = &v.bodies[c->b];
+        const rotor *rim_a = &v.rotors[c->a], *rim_b = &v.rotors[c->b];
+        const carom_vec2 relative = carom_sub(a->velocity, b->velocity);
+        const double gap = c->gap + carom_dot(carom_sub(a->shift, b->shift), c->normal);
+        const double parting = carom_dot(relative, c->normal) + 0.5 * (gap + fabs(gap)) * rate;
+        const double wanted = c->impulse - c->mass * parting, load = 0.5 * (wanted + fabs(wanted));
+
+        carom_vec2 slip = {carom_dot(relative, turn_left(c->normal)) + rim_a->speed + rim_b->speed};
+        if (spheres && rim_a->roll) slip.y += carom_dot(*rim_a->roll, c->normal);
+        if (spheres && rim_b->roll) slip.y += carom_dot(*rim_b->roll, c->normal);
+        const carom_vec2 before = {g->impulse.x, spheres ? g->impulse.y : 0.0};
+        const carom_vec2 rub = friction_impulse(before, slip, g->mass, g->friction * load);
+        apply(&v, c, load - c->impulse, carom_sub(rub, before), spheres);
+        c->impulse = load;
+        g->impulse = rub;
+    }
+}
+
+void carom_grips_relax(const solver *v) {
+    if (v->roughness == ROUGH) {
+        relax(*v, false);
+    } else {
+        relax(*v, true);
+    }
+}
+
+void carom_grips_turn(const solver *v) {
+    const double h = v->h;
+    for (rotor *each = v->rotors, *end = each + v->s->discs.count; each < end; each++)
+        each->travel += each->speed * h;
+}
+
+void carom_grips_store(const solver *v) {
+    const step *s = v->s;
+    for (uint32_t i = 0; i < v->count; i++) {
+        const carom_vec2 impulse = carom_scale(v->grips[i].impulse, v->substeps);
+        s->contacts->resting.items[v->constraints[i].contact].grip =
+            carom_vec(clamp(impulse.x, -IMPULSE_MAX, IMPULSE_MAX),
+                      clamp(impulse.y, -IMPULSE_MAX, IMPULSE_MAX));
+    }
+    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+        const rotor *own = &v->rotors[slot];
+        if (own->inverse_mass == 0.0 || friction_of(s, slot) == 0.0) continue;
+        carom_rotation *rotation = rotation_of(s, slot);
+        rotation->spin = own->speed / s->paths.radius[slot];
+        rotation->angle += own->travel / s->paths.radius[slot] - rotation->spin * s->world->dt;
+    }
+}
