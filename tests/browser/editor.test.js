@@ -1,10 +1,19 @@
 // The scene editor, used with a mouse, keys and fingers.
 /* global editor, carom */
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { startPrefixProxy } from "./relay.js";
-import { PHONE, inGame, launchBrowser, onScreen, openPage, startServer } from "./support.js";
+import {
+  PHONE,
+  inGame,
+  launchBrowser,
+  nodeClient,
+  onScreen,
+  openPage,
+  startServer,
+} from "./support.js";
 
 const WINDOW = { viewport: { width: 1100, height: 620 } };
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
@@ -25,9 +34,9 @@ async function openEditor(t, device = WINDOW, { url } = server) {
   return page;
 }
 
-async function openFile(page, name, content, opensAs = name) {
+async function openFile(page, name, content, opensAs = name.replace(".json", "")) {
   await page.setInputFiles("#file", { name, mimeType: "text/plain", buffer: Buffer.from(content) });
-  await page.waitForFunction((name) => editor.model.name === name, opensAs);
+  await page.waitForFunction((name) => editor.library.table.name === name, opensAs);
 }
 
 async function saved(page) {
@@ -66,6 +75,25 @@ async function type(page, label, text) {
   await page.getByLabel(label, { exact: true }).fill(text);
   await page.keyboard.press("Enter");
 }
+
+async function reload(page) {
+  await page.reload();
+  await result(page);
+}
+
+/** Another tab of the same browser. */
+async function openTab(page, url = page.url()) {
+  const tab = await page.context().newPage();
+  tab.on("pageerror", (error) => page.errors.push(error));
+  await tab.goto(url);
+  await result(tab);
+  return tab;
+}
+
+const press = (page, name) => page.getByRole("button", { name }).click();
+const nameOf = (page) => page.textContent("#name");
+const radiusOf = async (page) => (await sceneOf(page)).balls[0].radius;
+const field = (page, label) => page.getByLabel(label, { exact: true });
 
 test("a table is drawn, played on, saved and opened again, under a path prefix", async (t) => {
   const proxy = await startPrefixProxy(server.port, "/games/carom/");
@@ -120,6 +148,7 @@ test("a table is drawn, played on, saved and opened again, under a path prefix",
   const [game] = await Promise.all([page.waitForEvent("popup"), page.click("#play")]);
   await inGame(game);
   assert.deepEqual(await game.evaluate(() => carom.client.scene.walls), scene.walls);
+  await game.waitForFunction(() => carom.client.players?.host === carom.client.welcome.player);
   await game.waitForFunction(() => carom.client.state.match.phase === "playing");
   const ball = await onScreen(game, { x: 460, y: 300 });
   await game.mouse.move(ball.x, ball.y);
@@ -157,10 +186,10 @@ test("a scene opens and saves unchanged, and a stadium opens with its warnings",
     assert.equal(await saved(page), text);
   }
 
-  await openFile(page, "meadow.hbs", read("tests/data/stadiums/meadow.hbs"), "meadow.json");
+  await openFile(page, "meadow.hbs", read("tests/data/stadiums/meadow.hbs"), "meadow");
   assert.equal(await result(page), "Ready to play.");
   assert.match(await page.textContent("#notice li"), /: \d+ /);
-  await openFile(page, "bad.hbs", "{\n  name: ?", "meadow.json");
+  await openFile(page, "bad.hbs", "{\n  name: ?", "meadow");
   await page.getByText("line 2, column 9").waitFor();
   assert.ok((await sceneOf(page)).walls.length > 4);
 });
@@ -193,7 +222,7 @@ test("an error is shown at its things, and is fixed there", async (t) => {
   assert.match(await result(page), /^balls\[0\]\.damping: /);
   assert.equal(await page.textContent("#form .invalid .name"), "Damping");
   await type(page, "Damping", "0.5");
-  assert.match(await result(page), /^No faults/);
+  assert.equal(await result(page), "Ready to run.");
 
   await openFile(page, "broken.json", '{\n  "size": [8 6]\n}');
   assert.match(await result(page), /^line 2, column 14: /);
@@ -258,6 +287,22 @@ test("fingers draw, drag and pinch", async (t) => {
   assert.deepEqual([balls[0].y, walls], [100, [{ from: [300, 500], to: [700, 500] }]]);
 });
 
+test("on a phone, text is typed at once, numbers have their keys, and the panel closes", async (t) => {
+  const page = await openEditor(t, PHONE);
+  await page.tap("#tool-text");
+  await page.touchscreen.tap(...(await spots(page, [[500, 580]]))[0]);
+  await page.waitForSelector("#panel.open");
+  await page.keyboard.type("Hello");
+  await field(page, "x").tap();
+  assert.equal(await field(page, "x").getAttribute("inputmode"), "decimal");
+  await page.getByRole("button", { name: "±" }).tap();
+  assert.ok(await page.isVisible("#tool-select"));
+  await page.tap("#panel-close");
+  assert.ok(await page.isHidden("#form"));
+  const { text, x } = (await sceneOf(page)).markings[2];
+  assert.deepEqual([text, x], ["Hello", -500]);
+});
+
 test("it asks for the access key, and says when Play is off", async (t) => {
   const strict = await startServer("--max-custom-bodies", "0", "--key", "sesame");
   t.after(() => strict.stop());
@@ -266,4 +311,187 @@ test("it asks for the access key, and says when Play is off", async (t) => {
   await type(page, "Access key", "sesame");
   await page.getByText("Play is off").waitFor();
   assert.ok(await page.isDisabled("#play"));
+});
+
+test("tabs keep their own tables, and share the changes to one", async (t) => {
+  const page = await openEditor(t);
+  await page.getByTitle("All balls").click();
+  await type(page, "Radius", "21");
+  const tab = await openTab(page, `${server.url}editor/`);
+  await tab.getByTitle("All balls").click();
+  await type(tab, "Radius", "22");
+  await page.waitForFunction(() => editor.model.scene.balls[0].radius === 22);
+
+  await tab.click("#new");
+  await press(tab, "An experiment");
+  await tab.waitForFunction(() => editor.library.table.name === "My experiment");
+  assert.equal(await result(tab), "Ready to run.");
+  assert.doesNotMatch(await tab.evaluate(() => editor.model.text), /damping|match|teams/);
+  await tab.close();
+  await reload(page);
+  assert.equal(await radiusOf(page), 22);
+
+  await openFile(page, "wrong.txt", "Dear Ada");
+  await reload(page);
+  await page.click("#open");
+  const names = await page.$$eval("#tables .grow", (all) => all.map((one) => one.firstChild.data));
+  assert.deepEqual(names, ["wrong.txt", "My experiment", "My table"]);
+  await press(page, "Delete My table");
+  await press(page, "Restore");
+  await press(page, /^My table/);
+  await page.keyboard.press("Control+z");
+  assert.equal(await radiusOf(page), 21);
+
+  await page.click("#name");
+  await type(page, "Name of the open table", "Åsa's rink");
+  await page.keyboard.press("Escape");
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
+  assert.deepEqual(
+    [download.suggestedFilename(), (await sceneOf(page)).title],
+    ["Åsa's rink.json", "Åsa's rink"],
+  );
+});
+
+test("a reload keeps a half-typed field, the rules that are switched off, and undo", async (t) => {
+  const page = await openEditor(t);
+  await page.click("#tab-rules");
+  await type(page, "Points", "11");
+  const { match } = await sceneOf(page);
+  await field(page, "Match").click();
+  await page.click("#tab-table");
+  await field(page, "Description").pressSequentially("Half");
+  await reload(page);
+  await page.click("#tab-rules");
+  await field(page, "Match").click();
+  const scene = await sceneOf(page);
+  assert.deepEqual([scene.description, scene.match], ["Half", match]);
+
+  await page.focus("#table");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  await reload(page);
+  await page.click("#undo");
+  assert.deepEqual(await sceneOf(page), scene);
+});
+
+test("the drafts that version 0.1 stored open whole, once", async (t) => {
+  const stored = JSON.parse(read("tests/data/editor-drafts-0.1.json"));
+  const [own, shared] = Object.values(stored).map((items) => JSON.parse(items["carom.draft"]).text);
+  const page = await openPage(browser, `${server.url}healthz`, { t, ...WINDOW });
+  await page.evaluate((stored) => {
+    for (const [name, items] of Object.entries(stored)) Object.assign(globalThis[name], items);
+  }, stored);
+  await page.goto(`${server.url}editor/`);
+  await result(page);
+  assert.equal(await saved(page), own);
+  await reload(page);
+  await page.click("#open");
+  assert.equal(await page.locator("#tables li").count(), 2);
+  await press(page, /^Åsa's rink/);
+  assert.equal(await saved(page), shared);
+});
+
+test("a table that storage refuses is marked, outlives a reload, and is stored when it can be", async (t) => {
+  const page = await openEditor(t);
+  await openFile(page, "old.json", `{}${" ".repeat(5000)}`);
+  await page.click("#open");
+  await press(page, "Delete old");
+  await page.keyboard.press("Escape");
+  await page.evaluate(() => {
+    for (let length = 1 << 22; length >= 1; length /= 2) {
+      try {
+        localStorage.setItem(`filler${length}`, "x".repeat(length));
+      } catch {
+        continue;
+      }
+    }
+  });
+  await page.getByTitle("All balls").click();
+  await type(page, "Radius", "25");
+  await page.getByText("This table is not stored").waitFor();
+  const asked = [];
+  page.on("dialog", (dialog) => (asked.push(dialog.type()), dialog.accept()));
+  await reload(page);
+  assert.deepEqual([await radiusOf(page), await page.isVisible("#unstored")], [25, true]);
+  await page.click("#open");
+  await press(page, "Erase old for good");
+  await page.waitForSelector("#unstored", { state: "hidden" });
+  assert.equal(await radiusOf(await openTab(page)), 25);
+  assert.deepEqual(asked, ["beforeunload", "confirm"]);
+});
+
+test("a field shows what the table has, and undo works in fields and in Source", async (t) => {
+  const page = await openEditor(t);
+  const radius = async () => [await field(page, "Radius").inputValue(), await radiusOf(page)];
+  await page.getByTitle("All balls").click();
+  await type(page, "Radius", "12,5");
+  assert.deepEqual(await radius(), ["12.5", 12.5]);
+  await type(page, "Radius", "big");
+  await page.getByText("“big” was not taken").waitFor();
+  assert.deepEqual(await radius(), ["12.5", 12.5]);
+  await page.keyboard.press("Control+z");
+  assert.deepEqual(await radius(), ["20", 20]);
+  await page.keyboard.press("Control+Shift+z");
+  assert.deepEqual(await radius(), ["12.5", 12.5]);
+
+  await page.click("#tab-source");
+  await page.focus("#source");
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type("// one two");
+  await page.keyboard.press("Control+z");
+  await page.keyboard.type("!");
+  assert.match(await page.evaluate(() => editor.model.text), /\n\/\/ one!$/);
+});
+
+test("warnings are shown at their places, and fixed with one tap", async (t) => {
+  const page = await openEditor(t);
+  const scene = await sceneOf(page);
+  await page.route("**/api/check*", async (route) => {
+    const { goals } = route.request().postDataJSON();
+    const warnings = [
+      goals[1].from[0] === 0 && { code: "goal_unreachable", path: "goals[1]", message: "<b>Edge" },
+      { code: "something_new", path: "", box: [800, 0, 1000, 200], message: "Corner" },
+    ];
+    await route.fulfill({ json: { ok: true, warnings: warnings.filter(Boolean) } });
+  });
+  const goals = [scene.goals[0], { from: [0, 200], to: [0, 400], team: "right" }];
+  await openFile(page, "edge.json", JSON.stringify({ ...scene, goals }));
+  assert.equal(await result(page), "<b>Edge");
+  await page.click("#next-warning");
+  await page.locator("#callout", { hasText: "Corner" }).waitFor();
+  assert.ok(await page.isHidden("#fix"));
+  await click(page, [0, 300]);
+  await press(page, "Move it in");
+  assert.deepEqual([await result(page), await sceneOf(page)], ["Corner", scene]);
+});
+
+test("Play says so when the server is full or down", async (t) => {
+  const small = await startServer("--max-rooms", "1");
+  t.after(() => small.stop());
+  await nodeClient(t, small.url).join({ room: "taken" });
+  const page = await openEditor(t, WINDOW, small);
+  await page.click("#play");
+  await page.locator("#notice", { hasText: /was not opened.*The server says/ }).waitFor();
+  await small.stop();
+  await page.click("#play");
+  await page.locator("#notice", { hasText: /was not opened.*cannot be reached/ }).waitFor();
+  assert.equal(page.context().pages().length, 1);
+});
+
+test("a link carries a table, unless it is cut short or the table is too large", async (t) => {
+  const page = await openEditor(t);
+  const text = '\uFEFF// Åsa 🏒\r\n{"size": [8e2, 600]}';
+  await openFile(page, "rink.json", text);
+  await page.click("#share");
+  const link = await page.getByLabel("Link to the table").inputValue();
+  const friend = await openPage(browser, link, { t, ...WINDOW });
+  await friend.waitForFunction(() => globalThis.editor?.library.table.name === "rink");
+  assert.equal(await saved(friend), text);
+  await friend.goto(link.slice(0, -4));
+  await friend.getByText("cut short").waitFor();
+  assert.equal(await nameOf(friend), "rink");
+
+  await openFile(page, "noise.json", `{} // ${randomBytes(30_000).toString("hex")}`);
+  await page.click("#share");
+  await page.getByText("too large for a link").waitFor();
 });

@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { readNumber } from "../../clients/web/editor/controls.js";
 import { drawable } from "../../clients/web/editor/drawable.js";
 import {
   add,
@@ -15,15 +16,19 @@ import {
   restack,
   withValue,
 } from "../../clients/web/editor/edits.js";
-import { EMPTY_TABLE, PLAIN_PITCH } from "../../clients/web/editor/files.js";
+import { EMPTY_TABLE, EXPERIMENT, GAME } from "../../clients/web/editor/files.js";
+import { withField } from "../../clients/web/editor/form.js";
 import { handlesOf } from "../../clients/web/editor/handles.js";
 import { mirror } from "../../clients/web/editor/mirror.js";
 import { Model } from "../../clients/web/editor/model.js";
-import { problemOf } from "../../clients/web/editor/server.js";
-import { thingsAt, thingsIn, thingsOf } from "../../clients/web/editor/shapes.js";
+import { resize } from "../../clients/web/editor/resize.js";
+import { problemOf, warningOf } from "../../clients/web/editor/server.js";
 import { gridFor, snapperFor } from "../../clients/web/editor/snap.js";
-import { readSource, writeSource } from "../../clients/web/editor/source.js";
+import { formatScene, readSource, writeSource } from "../../clients/web/editor/source.js";
+import { Store } from "../../clients/web/editor/store.js";
+import { thingsAt, thingsIn, thingsOf } from "../../clients/web/editor/things.js";
 import { TOOLS } from "../../clients/web/editor/tools.js";
+import { fixFor } from "../../clients/web/editor/warnings.js";
 import { seededRandom } from "../browser/relay.js";
 import { CAROM } from "../browser/support.js";
 
@@ -56,12 +61,12 @@ function edited(text, edit) {
 }
 
 /** What `carom check` has against a text. */
-function faultOf(text) {
+function faultOf(text, { warnings = true } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "carom-editor-"));
   writeFileSync(join(folder, "scene.json"), text);
-  const { stderr } = spawnSync(CAROM, ["check", join(folder, "scene.json")], { encoding: "utf8" });
+  const { status, stderr } = spawnSync(CAROM, ["check", join(folder, "scene.json")], { encoding: "utf8" });
   rmSync(folder, { recursive: true });
-  return stderr;
+  return warnings || status !== 0 ? stderr : "";
 }
 
 test("a file that is taken apart and put together is the same, byte for byte", () => {
@@ -101,7 +106,7 @@ test("after any run of edits, the text reads back as the scene", () => {
   const cramped =
     '{"balls":[{"x":1,"y":2,"radius":3}//a\n,{"x":4,"y":5,"radius":6},//b\n/*c*/],"walls":[//d\n]}';
   for (let round = 0; round < 150; round++) {
-    const model = new Model("a", pick([BY_HAND, cramped, read("tests/data/every-key.json"), "{}"]));
+    const model = new Model(pick([BY_HAND, cramped, read("tests/data/every-key.json"), "{}"]));
     for (let step = 0; step < 8; step++) {
       const { scene } = model;
       const some = thingsOf(scene).filter(() => random() < 0.4);
@@ -142,28 +147,28 @@ test("text that is not JSON is kept, with the place of its fault", () => {
     [`{"a": ${"[".repeat(100_000)}`, "line 1, column 71: expected nesting"],
   ];
   for (const [text, message] of cases) {
-    const model = new Model("a", text);
+    const model = new Model(text);
     assert.ok(model.fault.message.startsWith(message), model.fault.message);
     model.commit({ size: [1, 1] });
     assert.equal(model.text, text);
   }
 });
 
-test("undo and redo bring back the text, the name and the selection", () => {
-  const model = new Model("first", BY_HAND);
+test("undo and redo bring back the text and the selection", () => {
+  const model = new Model(BY_HAND);
   model.select([wall(1)]);
   for (const x of [1, 2, 3])
     model.commit(move(model.scene, [wall(1)], { x, y: 0 }), model.selection, "nudge");
   const nudged = model.text;
   model.commit(remove(model.scene, [wall(1)]), []);
-  model.open("second", "{");
+  model.setText("{");
   model.undo();
   model.undo();
-  assert.deepEqual([model.name, model.text, model.selection], ["first", nudged, [wall(1)]]);
+  assert.deepEqual([model.text, model.selection], [nudged, [wall(1)]]);
   model.undo();
   assert.deepEqual([model.text, model.canUndo], [BY_HAND, false]);
   for (let step = 0; step < 3; step++) model.redo();
-  assert.deepEqual([model.name, model.text, model.canRedo], ["second", "{", false]);
+  assert.deepEqual([model.text, model.canRedo], ["{", false]);
   model.undo();
   model.commit(withValue(model.scene, ["title"], "x"));
   assert.equal(model.canRedo, false);
@@ -282,8 +287,9 @@ test("handles keep a chain joined, and bend and straighten a wall", () => {
 });
 
 test("the templates, what each tool makes, and copies of every key pass the check", () => {
-  assert.equal(faultOf(PLAIN_PITCH.text), "");
-  const model = new Model("a", EMPTY_TABLE.text);
+  assert.equal(faultOf(formatScene(GAME)), "");
+  assert.equal(faultOf(formatScene(EXPERIMENT)), "");
+  const model = new Model(formatScene(EMPTY_TABLE));
   TOOLS.filter(({ make }) => make).forEach(({ make, points }, at) => {
     const x = 60 + 80 * at;
     const given = [
@@ -294,16 +300,16 @@ test("the templates, what each tool makes, and copies of every key pass the chec
     model.commit(add(model.scene, make(given.slice(0, points), model.scene)).scene);
   });
   assert.equal(thingsOf(model.scene).length, 15);
-  assert.equal(faultOf(model.text), "");
+  assert.equal(faultOf(model.text, { warnings: false }), "");
   const doubled = (scene) =>
     addShifted(scene, copiesOf(scene, thingsOf(scene)), { x: 0, y: 8 }).scene;
-  assert.equal(faultOf(edited(read("tests/data/every-key.json"), doubled)), "");
+  assert.equal(faultOf(edited(read("tests/data/every-key.json"), doubled), { warnings: false }), "");
 });
 
 test("a new bat is like its team's, and a new ball like the one in play", () => {
   const make = (name, x, scene) =>
     TOOLS.find((tool) => tool.name === name).make([{ x, y: 100 }], scene)[0].item;
-  const scene = JSON.parse(PLAIN_PITCH.text);
+  const scene = plain(GAME);
   Object.assign(scene.bats[1], { max_speed: 7, group: ["blue"] });
   Object.assign(scene.balls[0], { id: 3, vx: 5, mass: 2 });
   scene.balls.push({ x: 9, y: 9, radius: 1, mass: "infinite" });
@@ -341,4 +347,150 @@ test("an overlap concerns two things, and a wrong value one", () => {
     message: "walls[1].to[0]: no",
   });
   assert.deepEqual([path, refs, cause], [["walls", 1, "to", 0], [wall(1)], "no"]);
+});
+
+// ---- Mistakes that the editor prevents
+
+/** The scene after each stroke, which is a tool's name and its points. */
+const drawn = (scene, ...strokes) =>
+  strokes.reduce((scene, [name, ...pairs]) => {
+    const points = pairs.map(([x, y]) => ({ x, y }));
+    return add(scene, TOOLS.find((tool) => tool.name === name).make(points, scene)).scene;
+  }, scene);
+const teamsIn = (items) => items.map(({ team }) => team);
+const goal = (index) => ({ list: "goals", index });
+
+test("a goal that is drawn, moved or reshaped onto the border stays where a ball can cross it", () => {
+  const atEdge = ["goal", [0, 200], [0, 400]];
+  assert.deepEqual(drawn(EMPTY_TABLE, atEdge).goals, [GAME.goals[1]]);
+  assert.deepEqual(drawn({ ...EMPTY_TABLE, border: false }, atEdge).goals[0].from, [0, 200]);
+  assert.deepEqual(drawn(GAME, ["goal", [400, 600], [600, 600]]).goals[2].to, [600, 560]);
+  assert.deepEqual(drawn(GAME, ["goal", [100, 0], [100, 600]]).goals[2].to, [100, 600]);
+  assert.deepEqual(move(GAME, [goal(0)], { x: 40, y: 20 }).goals[0].from, [960, 220]);
+  const slanted = withValue(GAME, ["goals", 1, "from"], [0, 200]);
+  const { from, to } = handlesOf(slanted, [goal(1)], 1)[1].drag({ x: 0, y: 400 }).goals[1];
+  assert.deepEqual([from[0], to[0]], [40, 40]);
+});
+
+test("a copy that is taken to the other half changes team", () => {
+  const copyTo = (ref, x) => {
+    const { scene, refs } = addShifted(GAME, copiesOf(GAME, [ref]), { x: 0, y: 80 });
+    return move(scene, refs, { x, y: 0 })[ref.list][2];
+  };
+  assert.deepEqual(teamsIn([copyTo(goal(1), 100), copyTo(goal(1), 900)]), ["right", "left"]);
+  assert.deepEqual(copyTo({ list: "bats", index: 0 }, 600), { ...GAME.bats[1], x: 760, y: 380 });
+  const foreign = [{ list: "goals", item: { ...GAME.goals[0], team: "red" } }];
+  assert.equal(addShifted(GAME, foreign, { x: 0, y: 0 }).scene.goals[2].team, "left");
+});
+
+test("a table that is played from top to bottom has a team at each end, in any order", () => {
+  const strokes = [
+    ["bat", [300, 100]],
+    ["bat", [300, 500]],
+    ["goal", [200, 0], [400, 0]],
+    ["goal", [200, 600], [400, 600]],
+  ];
+  for (const order of ["0123", "1032", "2301", "3120", "0312"]) {
+    const scene = drawn({ ...EMPTY_TABLE, size: [700, 600] }, ...[...order].map((at) => strokes[at]));
+    const [top, bottom] = scene.bats.sort((a, b) => a.y - b.y);
+    const goals = scene.goals.sort((a, b) => a.from[1] - b.from[1]);
+    assert.notEqual(top.team, bottom.team, order);
+    assert.deepEqual(teamsIn(goals), [bottom.team, top.team], order);
+    assert.deepEqual(top.area, [0, 0, 700, 300], order);
+  }
+});
+
+test("a team that is renamed or swapped keeps its members and its layer", () => {
+  const scene = withValue(GAME, ["bats", 0, "group"], ["left", "default"]);
+  const renamed = withField(scene, ["teams", 0, "name"], "red");
+  assert.deepEqual(teamsIn([...renamed.bats, ...renamed.goals]), ["red", "right", "red", "right"]);
+  assert.deepEqual(renamed.bats[0].group, ["red", "default"]);
+  const { teams, bats, goals } = withField(scene, ["teams", 0, "name"], "right");
+  assert.deepEqual(teams[1], { ...GAME.teams[1], name: "left" });
+  assert.deepEqual(teamsIn([...bats, ...goals]), ["right", "left", "right", "left"]);
+  assert.throws(() => withField(scene, ["teams", 0, "name"], undefined), /needs a name/);
+});
+
+test("a pitch follows the table's size, and a drawing does not", () => {
+  const wide = withField(GAME, ["size"], [2000, 800]);
+  assert.deepEqual(wide.bats[1], { ...GAME.bats[1], x: 1840, y: 400, area: [1000, 0, 2000, 800] });
+  assert.deepEqual(wide.goals[0], { from: [1960, 300], to: [1960, 500], team: "left" });
+  assert.deepEqual([wide.balls[0].x, wide.markings[0].to], [1000, [1000, 800]]);
+  assert.deepEqual(resize(wide, GAME.size), GAME);
+  const walled = resize(drawn(GAME, ["wall", [900, 0], [900, 50]]), [2000, 600]);
+  assert.deepEqual([walled.walls[0].to, walled.bats[1].area[2]], [[900, 50], 2000]);
+  assert.equal(faultOf(formatScene(walled)), "");
+  assert.deepEqual(resize(EXPERIMENT, [8, 3]).balls, EXPERIMENT.balls);
+});
+
+test("a number may have a decimal comma, unless that could part thousands", () => {
+  const texts = ["12,5", " -0,125", "−2,5e3", "1234,567"];
+  assert.deepEqual(
+    texts.map((text) => readNumber(text)),
+    [12.5, -0.125, -2500, 1234.567],
+  );
+  assert.throws(() => readNumber("1,500"), /1500 or 1\.500/);
+  assert.throws(() => readNumber("1,2,3"), /Expected a number/);
+});
+
+test("each fix undoes the mistake that its warning names", () => {
+  const bricked = { ...GAME, bricks: [{ box: [900, 0, 1000, 20] }] };
+  const masked = withValue(GAME, ["balls", 0, "mask"], ["default"]);
+  const cases = [
+    ["goal_unreachable", "goals[1]", ["goals", 1], { from: [0, 200], to: [0, 400], team: "right" }],
+    ["unknown_team", "goals[0].team", ["goals", 0, "team"], "lefft"],
+    ["unknown_layer", "balls[0].mask", ["balls", 0, "mask", 1], "pukc", masked],
+    ["team_cannot_score", "teams[1]", ["goals", 1, "team"], "left"],
+    ["one_team", "", ["bats", 1, "team"], "left"],
+    ["brick_off_table", "bricks[0]", ["bricks", 0, "box"], [1100, -50, 1200, -30], bricked],
+    ["out_of_reach", "", ["bats", 1, "area", 2], 900],
+  ];
+  for (const [code, path, at, value, scene = GAME] of cases)
+    assert.deepEqual(fixFor(withValue(scene, at, value), warningOf({ code, path, name: value })).scene, scene, code);
+  const renamedInText = withValue(GAME, ["teams", 0, "name"], "red");
+  assert.deepEqual(
+    fixFor(renamedInText, warningOf({ code: "unknown_team", path: "bats[0].team" })).scene,
+    withField(GAME, ["teams", 0, "name"], "red"),
+  );
+  for (const code of ["out_of_reach", "something_new"])
+    assert.equal(fixFor(GAME, warningOf({ code })), undefined);
+});
+
+// ---- Storage
+
+/** Like localStorage, with room for so many characters. */
+function storageOf(items = {}, room = Infinity) {
+  const storage = Object.create({
+    getItem: (key) => storage[key] ?? null,
+    removeItem: (key) => delete storage[key],
+    setItem(key, value) {
+      if (Object.values({ ...storage, [key]: value }).join("").length > room) throw new Error("full");
+      storage[key] = value;
+    },
+  });
+  return () => Object.assign(storage, items, (items = {}));
+}
+
+test("a tab that has missed another's change stores a copy", () => {
+  const storage = storageOf();
+  const [first, second] = [new Store(storage), new Store(storage)];
+  const table = first.add({ name: "Rink", text: "0" });
+  first.put({ ...table, text: "1" });
+  const copy = second.put({ ...table, text: "2" });
+  second.put({ ...copy, text: "3" });
+  const stored = first.list().map(({ name, text }) => `${name}: ${text}`);
+  assert.deepEqual(stored.sort(), ["Rink 2: 3", "Rink: 1"]);
+});
+
+test("a draft that fills the storage is never dropped", () => {
+  const draft = JSON.stringify({ name: "big.json", text: "x".repeat(1000) });
+  for (const [room, moved] of [
+    [1500, true],
+    [draft.length, false],
+  ]) {
+    const storage = storageOf({ "carom.draft": draft }, room);
+    assert.equal(new Store(storage).adoptDraft(storage).text.length, 1000);
+    assert.equal(new Store(storage).list().length, moved ? 1 : 0);
+    assert.equal(storage().getItem("carom.draft"), moved ? null : draft);
+  }
 });

@@ -2,7 +2,7 @@
 import { byId, element, setText } from "../page/dom.js";
 import { COMMANDS } from "./commands.js";
 import { iconButton } from "./form.js";
-import { TOOLS, TOOL_GROUPS } from "./tools.js";
+import { TOOLS } from "./tools.js";
 
 /** @import { Editor } from "./commands.js" */
 
@@ -27,8 +27,8 @@ const BARS = {
 
 /** @param {Editor} editor */
 function addTools({ gestures, stage }) {
-  for (const group of TOOL_GROUPS) {
-    const buttons = group.map((tool) => {
+  for (const name of new Set(TOOLS.map(({ group }) => group))) {
+    const buttons = TOOLS.filter(({ group }) => group === name).map((tool) => {
       const button = iconButton(tool.name, tool.label, () => {
         gestures.use(tool);
         stage.canvas.focus();
@@ -81,15 +81,17 @@ function fillHelp() {
 function setUpGrid({ stage }) {
   const grid = byId("grid", HTMLInputElement);
   grid.oninput = () => {
-    stage.gridStep = grid.valueAsNumber >= 0 ? grid.valueAsNumber : undefined;
+    const step = parseFloat(grid.value.replace(",", "."));
+    stage.gridStep = step >= 0 && step < Infinity ? step : undefined;
     stage.redraw();
   };
+  grid.onchange = () => (grid.value = String(stage.gridStep ?? ""));
   stage.addEventListener("draw", () => (grid.placeholder = String(stage.grid)));
 }
 
 /** @param {Editor} editor */
 function update(editor) {
-  const { model, gestures, stage } = editor;
+  const { model, library, gestures, stage } = editor;
   for (const tool of TOOLS) byId(`tool-${tool.name}`).ariaPressed = String(tool === gestures.tool);
   for (const [id, { enabled, pressed }] of Object.entries(COMMANDS)) {
     const button = document.getElementById(id);
@@ -99,9 +101,10 @@ function update(editor) {
   const point = stage.marks.points?.at(-1);
   setText(byId("hint"), gestures.tool.hint);
   setText(byId("position"), point ? `${point.x}, ${point.y}` : "");
-  setText(byId("name"), model.name);
+  setText(byId("name"), library.table.name);
+  byId("unstored").hidden = library.isStored;
   byId("broken").hidden = !model.fault;
-  document.title = `${model.name} · Carom editor`;
+  document.title = `${library.table.name} · Carom editor`;
 }
 
 /** @param {Editor} editor */
@@ -111,6 +114,7 @@ export function setUpBars(editor) {
   fillHelp();
   setUpGrid(editor);
   editor.model.addEventListener("view", () => update(editor));
+  editor.library.addEventListener("change", () => update(editor));
   editor.gestures.addEventListener("tool", () => update(editor));
   update(editor);
 }

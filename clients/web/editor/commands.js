@@ -1,11 +1,13 @@
 // Everything that a button or a key can do, in one table.
 import { byId } from "../page/dom.js";
-import { chooseTemplate, play, save } from "./menu.js";
-import { addShifted, copiesOf, move, remove, restack } from "./edits.js";
+import { finishTyping } from "./controls.js";
+import { chooseTable, chooseTemplate } from "./dialogs.js";
+import { add, addShifted, copiesOf, move, remove, restack } from "./edits.js";
+import { play, save, share } from "./menu.js";
 import { mirror } from "./mirror.js";
-import { thingsOf } from "./shapes.js";
 import { gridFor } from "./snap.js";
 import { formatScene, readSource } from "./source.js";
+import { thingsOf } from "./things.js";
 import { SELECT, TOOLS } from "./tools.js";
 
 /** @import { Addition } from "./edits.js" */
@@ -13,7 +15,9 @@ import { SELECT, TOOLS } from "./tools.js";
 
 /**
  * @typedef {object} Editor
+ * @property {import("./types.js").Schema} schema
  * @property {import("./model.js").Model} model
+ * @property {import("./library.js").Library} library
  * @property {import("./stage.js").Stage} stage
  * @property {import("./gestures.js").Gestures} gestures
  * @property {import("./pointers.js").Pointers} pointers
@@ -29,6 +33,7 @@ import { SELECT, TOOLS } from "./tools.js";
  * @property {(editor: Editor) => boolean} [enabled]
  * @property {(editor: Editor) => boolean} [pressed]
  * @property {boolean} [anywhere] Its keys work in a text field too.
+ * @property {boolean} [inPanel] Its keys work in the side panel's fields, which keep the focus.
  */
 
 const ZOOM_STEP = 1.4;
@@ -89,23 +94,28 @@ function step({ model, gestures }, way) {
 /** @type {Record<string, Command>} By the id of its button, if it has one. */
 export const COMMANDS = {
   new: { label: "New", keys: [], run: chooseTemplate },
-  open: {
+  open: { label: "Your tables and files", keys: [], run: chooseTable },
+  name: { label: "Rename this table, or open another", keys: [], run: chooseTable },
+  "open-file": {
     label: "Open a .json or .hbs file",
     keys: ["Ctrl+O"],
     anywhere: true,
     run: () => byId("file").click(),
   },
-  save: { label: "Save", keys: ["Ctrl+S"], anywhere: true, run: save },
+  share: { label: "Share as a link", keys: [], run: share },
+  save: { label: "Save as a file", keys: ["Ctrl+S"], anywhere: true, run: save },
   play: { label: "Play", keys: ["Ctrl+Enter"], anywhere: true, run: play },
   undo: {
     label: "Undo",
     keys: ["Ctrl+Z"],
+    inPanel: true,
     enabled: ({ model }) => model.canUndo,
     run: (editor) => step(editor, "undo"),
   },
   redo: {
     label: "Redo",
     keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
+    inPanel: true,
     enabled: ({ model }) => model.canRedo,
     run: (editor) => step(editor, "redo"),
   },
@@ -180,17 +190,36 @@ function chordOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
 const isForField = ({ target }) =>
   target instanceof Element && Boolean(target.closest("input, textarea, select, dialog"));
 
+/** @param {Event} event */
+const isForPanel = ({ target }) => target instanceof Node && byId("panel").contains(target);
+
+/**
+ * What is half typed becomes a step first, so that undo takes it back and redo returns it.
+ * @param {Editor} editor
+ * @param {Command} command
+ */
+function runInPanel(editor, command) {
+  finishTyping();
+  command.run(editor);
+}
+
 /**
  * @param {Editor} editor
  * @param {KeyboardEvent} event
  * @returns {boolean} Whether the key was the editor's.
  */
 function handleKey(editor, event) {
+  // The target may be outside an open dialog, if the button that had the focus has been removed.
+  if (document.querySelector("dialog[open]")) return false;
   const { model, gestures, pointers, stage } = editor;
   const chord = chordOf(event);
   const command = Object.values(COMMANDS).find(({ keys }) => keys.includes(chord));
   const tool = TOOLS.find(({ key }) => key.toUpperCase() === chord);
   const onButton = event.target instanceof Element && event.target.matches("button, a");
+  if (command?.inPanel && isForPanel(event)) {
+    runInPanel(editor, command);
+    return true;
+  }
   if (isForField(event) ? !command?.anywhere : onButton && /^( |Enter)$/.test(chord)) return false;
 
   if (chord === " ") return (pointers.panning = true);
@@ -232,10 +261,7 @@ function listenToClipboard(editor) {
   document.oncopy = document.oncut = (event) => {
     if (isForField(event) || !selects(editor) || getSelection()?.toString()) return;
     const pieces = copiesOf(model.scene, model.selection);
-    event.clipboardData?.setData(
-      "text/plain",
-      formatScene(addShifted({}, pieces, { x: 0, y: 0 }).scene),
-    );
+    event.clipboardData?.setData("text/plain", formatScene(add({}, pieces).scene));
     event.preventDefault();
     if (event.type === "cut") COMMANDS.delete.run(editor);
   };
@@ -253,6 +279,13 @@ export function listenToKeys(editor) {
   document.onkeyup = ({ key }) => {
     if (key === " ") editor.pointers.panning = false;
   };
+  // Undo also comes from a browser's menus, and from shaking a phone.
+  byId("panel").addEventListener("beforeinput", (event) => {
+    const way = /^history(Undo|Redo)$/.exec(event.inputType)?.[1].toLowerCase();
+    if (!way) return;
+    event.preventDefault();
+    runInPanel(editor, COMMANDS[way]);
+  });
   addEventListener("blur", () => (editor.pointers.panning = false));
   listenToClipboard(editor);
 }

@@ -23,38 +23,45 @@ const differ = (values) => new Set(values.map((value) => JSON.stringify(value)))
 /** @param {unknown} value */
 const asText = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 
+/** Makes what is half typed take effect, before the page or the table goes away. */
+export function finishTyping() {
+  const field = document.activeElement;
+  if (field?.matches(":read-write")) field.dispatchEvent(new Event("change"));
+}
+
 /**
- * A field in which to type. Left empty, it gives undefined.
+ * A field in which to type. Text that is refused gives way to the value that holds, and the field
+ * sends "refuse" with the reason. Left empty, it gives undefined.
  * @param {(text: string) => unknown} read Throws an error that says what it expected.
- * @param {(value: unknown) => void} give
+ * @param {(value: unknown) => void} give May throw such an error too.
  * @param {string} usual Shown while there is no value.
  * @param {HTMLInputElement | HTMLTextAreaElement} [input]
  * @returns {Control}
  */
 function typed(read, give, usual, input = element("input")) {
-  /** @type {string | undefined} */
-  let shown;
+  let [given, shown] = ["", ""];
   Object.assign(input, { autocomplete: "off", autocapitalize: "off", spellcheck: false });
-  input.oninput = () => input.setCustomValidity("");
-  input.onchange = () => {
-    let value;
+  const finish = () => {
+    const text = input.value;
+    if (text === shown) return;
+    input.value = shown; // Until the scene has the new value, and shows it.
     try {
-      value = input.value.trim() ? read(input.value) : undefined;
+      give(text.trim() ? read(text) : undefined);
     } catch (error) {
-      input.setCustomValidity(/** @type {Error} */ (error).message);
-      input.reportValidity();
-      return;
+      const { message } = /** @type {Error} */ (error);
+      const detail = text ? `“${text}” was not taken. ${message}` : message;
+      input.dispatchEvent(new CustomEvent("refuse", { bubbles: true, detail }));
     }
-    shown = undefined;
-    give(value);
   };
+  input.onchange = input.onblur = finish;
   /** @param {unknown[]} values */
   const show = (values) => {
     const text = differ(values) ? "" : asText(values[0]);
     input.placeholder = differ(values) ? MIXED : usual;
-    if (text === shown) return; // What is half typed stays.
-    input.value = shown = text;
-    input.setCustomValidity("");
+    if (text === given) return; // What is half typed stays.
+    given = text;
+    input.value = text;
+    shown = input.value; // A field drops or changes line breaks.
   };
   return { inputs: [input], show };
 }
@@ -63,11 +70,32 @@ function typed(read, give, usual, input = element("input")) {
  * @param {string} text
  * @param {string[]} [words] That may stand in for a number.
  */
-function readNumber(text, words = []) {
+export function readNumber(text, words = []) {
   const word = text.trim();
   if (words.includes(word)) return word;
-  if (DECIMAL.test(word) && Number.isFinite(Number(word))) return Number(word);
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(word)) {
+    const [whole, decimal] = ["", "."].map((mark) => word.replace(",", mark));
+    throw new Error(`That could be ${whole} or ${decimal}.`);
+  }
+  const number = word.replace(",", ".").replaceAll("−", "-");
+  if (DECIMAL.test(number) && Number.isFinite(Number(number))) return Number(number);
   throw new Error(`Expected ${["a number, such as 12.5", ...words].join(", or ")}.`);
+}
+
+/**
+ * A phone's number keyboard may lack a minus, and has no letters. `data-keys` lists what the panel
+ * offers in their place.
+ * @param {Schema} schema
+ * @param {(value: unknown) => void} give
+ * @param {string} usual
+ */
+function number(schema, give, usual) {
+  const choices = schema.anyOf ?? [schema];
+  const words = choices.map((choice) => choice.const).filter((word) => typeof word === "string");
+  const whole = choices.some(({ type }) => type === "integer");
+  const input = element("input", { inputMode: whole ? "numeric" : "decimal" });
+  input.dataset.keys = [...(whole ? [] : ["−", "e"]), ...words].join(" ");
+  return typed((text) => readNumber(text, words), give, usual, input);
 }
 
 /**
@@ -88,7 +116,7 @@ function numbers(schema, set, blank) {
         numbers[at] = value ?? start[at];
         return numbers;
       });
-    return typed(readNumber, give, asText(usual?.[at]));
+    return number(schema.items ?? {}, give, asText(usual?.[at]));
   });
   return {
     inputs: parts.flatMap((part) => part.inputs),
@@ -202,9 +230,7 @@ export function controlFor(schema, set, blank) {
       maxLength > 255 ? element("textarea", { rows: 3 }) : undefined,
     );
   }
-  if ([schema, ...(anyOf ?? [])].some(({ type }) => type === "number" || type === "integer")) {
-    const words = (anyOf ?? []).flatMap((choice) => (choice.const ? [String(choice.const)] : []));
-    return typed((text) => readNumber(text, words), give, usual);
-  }
+  if ([schema, ...(anyOf ?? [])].some(({ type }) => type === "number" || type === "integer"))
+    return number(schema, give, usual);
   return typed(JSON.parse, give, usual);
 }

@@ -1,7 +1,9 @@
 // The renderer trusts its scene, and a scene that is being fixed cannot be trusted. This makes one
 // from the other, by leaving out whatever has the wrong type.
-import { LISTS, shapeOf, isNumber, listOf, sizeOf } from "./shapes.js";
+import { isNumber, listOf, sizeOf } from "./geometry.js";
+import { LISTS } from "./kinds.js";
 import { isObject } from "./source.js";
+import { hasPlace } from "./things.js";
 
 /** @import { Scene } from "../types.js" */
 /** @import { Json, Schema } from "./types.js" */
@@ -56,7 +58,7 @@ export function drawable(scene, { properties = {} }) {
   const lists = LISTS.map((list) => [
     list,
     listOf(scene, list)
-      .filter((item) => shapeOf({ list, item }))
+      .filter((item) => hasPlace({ list, item }))
       .map((item) => clean(item, properties[list].items)),
   ]);
   return {

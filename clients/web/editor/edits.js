@@ -1,9 +1,11 @@
 // Changes to a scene. Each returns a new scene, which shares whatever it leaves alone.
-import { LISTS, isNumber, isNumbers, listOf, mapPoints, plus, thingsOf } from "./shapes.js";
+import { isNumbers, listOf, plus } from "./geometry.js";
+import { KINDS, LISTS } from "./kinds.js";
 import { ORIGIN, isObject } from "./source.js";
+import { mapPoints, thingsOf } from "./things.js";
 
 /** @import { Point } from "../types.js" */
-/** @import { Json, Path, Piece, Ref } from "./types.js" */
+/** @import { Json, Path, Piece, Ref, Thing } from "./types.js" */
 
 /** @typedef {{ scene: Json, refs: Ref[] }} Addition */
 
@@ -36,17 +38,21 @@ export function withValue(parent, [key, ...rest], value) {
   return copy;
 }
 
+/** @type {(item: Json, keys: Json) => Json} An undefined value removes its key. */
+export const withKeys = (item, keys) =>
+  Object.entries(keys).reduce((next, [key, value]) => withValue(next, [key], value), item);
+
 /**
  * Replaces the item of each ref that has a place.
  * @param {Json} scene
  * @param {Ref[]} refs
- * @param {(item: Json) => Json} change
+ * @param {(thing: Thing) => Json} change
  */
 export function changeAll(scene, refs, change) {
   const next = { ...scene };
   for (const { list, index, item } of thingsOf(scene, refs)) {
     if (next[list] === scene[list]) next[list] = [...scene[list]];
-    next[list][index] = change(item);
+    next[list][index] = change({ list, index, item });
   }
   return next;
 }
@@ -97,16 +103,26 @@ export function restack(scene, refs, where) {
 }
 
 /**
- * A bat moves within its area, which goes along only when walls do.
+ * A thing that has been moved or reshaped, with whatever its kind makes follow from its new place.
+ * @param {Json} item
+ * @param {Piece} was
+ * @param {Json} scene Before the change.
+ */
+export const settled = (item, was, scene) =>
+  withKeys(item, KINDS[was.list].settle?.(item, was.item, scene) ?? {});
+
+/**
+ * With walls, things move as one pitch: a bat's area goes along, and nothing changes sides.
+ * @param {Json} scene
  * @param {Ref[] | Piece[]} company All that moves together.
  * @param {Point} by
- * @returns {(item: Json) => Json}
+ * @returns {(piece: Piece) => Json}
  */
-function shift(company, by) {
-  const withAreas = company.some(({ list }) => list === "walls");
-  return (item) => {
-    const moved = mapPoints(item, ({ x, y }) => ({ x: plus(x, by.x), y: plus(y, by.y) }));
-    return withAreas || !item.area ? moved : { ...moved, area: item.area };
+function shift(scene, company, by) {
+  const asPitch = company.some(({ list }) => KINDS[list].encloses);
+  return (piece) => {
+    const moved = mapPoints(piece, ({ x, y }) => ({ x: plus(x, by.x), y: plus(y, by.y) }), asPitch);
+    return asPitch ? moved : settled(moved, piece, scene);
   };
 }
 
@@ -116,7 +132,8 @@ function shift(company, by) {
  * @param {Point} by
  */
 export function move(scene, refs, by) {
-  return refs.length > 0 && (by.x || by.y) ? changeAll(scene, refs, shift(refs, by)) : scene;
+  const moves = refs.length > 0 && (by.x || by.y);
+  return moves ? changeAll(scene, refs, shift(scene, refs, by)) : scene;
 }
 
 /**
@@ -137,48 +154,35 @@ export function copiesOf(scene, refs) {
  * @param {Point} by
  */
 export function addShifted(scene, pieces, by) {
-  const shifted = shift(pieces, by);
+  const shifted = shift(scene, pieces, by);
   return add(
     scene,
-    pieces.map(({ list, item }) => ({ list, item: shifted(item) })),
+    pieces.map((piece) => ({ ...piece, item: shifted(piece) })),
   );
 }
 
 /**
- * The names of the teams, in the server's order.
- * @param {Json} scene
- * @returns {string[]}
- */
-export function teamsOf(scene) {
-  const declared = listOf(scene, "teams").map((team) => team?.name);
-  const named = [...listOf(scene, "bats"), ...listOf(scene, "goals")].map((item) => item?.team);
-  return [...new Set([...declared, ...named])].filter((name) => typeof name === "string");
-}
-
-/**
- * Makes the bats and goals of one team name another.
+ * Gives a team another name, in `teams`, on its members, and on the layer that has its name. If
+ * another team has that name, the two swap.
  * @param {Json} scene
  * @param {string} from
  * @param {string} to
  */
 export function renameTeam(scene, from, to) {
-  const members = thingsOf(scene).filter(({ item }) => item.team === from);
-  return changeAll(scene, members, (item) => ({ ...item, team: to }));
-}
-
-/**
- * Where a team plays from: the middle of its bats, if it has any.
- * @param {Json} scene
- * @param {string} team
- * @returns {Point | undefined}
- */
-export function homeOf(scene, team) {
-  const bats = listOf(scene, "bats").filter(
-    (bat) => bat?.team === team && isNumber(bat.x) && isNumber(bat.y),
+  const swap = (/** @type {unknown} */ name) => (name === from ? to : name === to ? from : name);
+  const things = thingsOf(scene);
+  const layers = new Set(things.flatMap(({ item }) => [item.group, item.mask].flat()));
+  // Every thing is in "default" without saying so, so that layer cannot be renamed.
+  const withLayers = layers.has(from) && from !== "default" && to !== "default";
+  const renamed = changeAll(scene, things, ({ item }) => {
+    const lists = withLayers ? ["group", "mask"].filter((key) => Array.isArray(item[key])) : [];
+    const masks = Object.fromEntries(lists.map((key) => [key, item[key].map(swap)]));
+    return withKeys(item, { team: swap(item.team), ...masks });
+  });
+  return listOf(scene, "teams").reduce(
+    (next, team, at) => withValue(next, ["teams", at, "name"], swap(team?.name)),
+    renamed,
   );
-  const mean = (/** @type {string} */ key) =>
-    bats.reduce((sum, bat) => sum + bat[key], 0) / bats.length;
-  return bats.length > 0 ? { x: mean("x"), y: mean("y") } : undefined;
 }
 
 /**
@@ -191,11 +195,11 @@ export function moveJoint(scene, from, to) {
   const meets = (/** @type {any} */ end) =>
     isNumbers(end, 2) && end[0] === from[0] && end[1] === from[1];
   const joined = thingsOf(scene).filter(
-    ({ list, item }) => list === "walls" && (meets(item.from) || meets(item.to)),
+    ({ list, item }) => KINDS[list].joins && (meets(item.from) || meets(item.to)),
   );
   // A wall of no length, such as a stadium's vertex, has both ends there and stays a point.
   const moved = (/** @type {number[]} */ end) => (meets(end) ? to : end);
-  return changeAll(scene, joined, (wall) => ({
+  return changeAll(scene, joined, ({ item: wall }) => ({
     ...wall,
     from: moved(wall.from),
     to: moved(wall.to),

@@ -1,4 +1,4 @@
-// Where scenes come from and go to: templates, files, and the draft that outlives a reload.
+// Where scenes come from and go to: templates, files and links.
 import { getJson } from "../page/links.js";
 import { importStadium } from "./server.js";
 import { formatScene } from "./source.js";
@@ -7,11 +7,13 @@ import { formatScene } from "./source.js";
 
 /** @typedef {{ name: string, text: string, warnings?: string[] }} SceneFile */
 
-const DRAFT_KEY = "carom.draft";
 const BYTES_MAX = 4 << 20;
-const NEW_NAME = "table.json";
+const TOO_LARGE = `it is over the editor's limit of ${BYTES_MAX >> 20} MiB`;
+/** Browsers take far longer addresses, but little that people send them with does. */
+export const LINK_MAX = 32_000;
 
-const EMPTY = {
+/** Two teams and their rules, with nothing on the table. */
+export const EMPTY_TABLE = {
   carom: 1,
   title: "My table",
   size: [1000, 600],
@@ -22,8 +24,9 @@ const EMPTY = {
   match: { points: 5, bots: true, idle: 15 },
 };
 
-const PITCH = {
-  ...EMPTY,
+/** The least that two can play on. */
+export const GAME = {
+  ...EMPTY_TABLE,
   balls: [{ x: 500, y: 300, radius: 20, damping: 0.8, max_speed: 1500 }],
   bats: [
     { x: 160, y: 300, radius: 34, team: "left", area: [0, 0, 500, 600], max_speed: 2400 },
@@ -39,21 +42,28 @@ const PITCH = {
   ],
 };
 
-/** @type {SceneFile} Two teams and their rules, with nothing on the table. */
-export const EMPTY_TABLE = { name: NEW_NAME, text: formatScene(EMPTY) };
-
-/** @type {SceneFile} The least that two can play on. */
-export const PLAIN_PITCH = { name: NEW_NAME, text: formatScene(PITCH) };
+/** A glancing collision in metres, kilograms and seconds. Nothing takes energy away or keeps score. */
+export const EXPERIMENT = {
+  carom: 1,
+  title: "My experiment",
+  size: [4, 2.4],
+  balls: [
+    { x: 0.8, y: 1.2, radius: 0.1, mass: 1, vx: 1, color: "#ff6b5e" },
+    { x: 2, y: 1.3, radius: 0.1, mass: 2, color: "#4aa8ff" },
+  ],
+};
 
 /**
  * @param {string} name One of the server's scenes.
- * @returns {Promise<SceneFile>}
+ * @returns {Promise<Json>}
  */
 export async function fetchScene(name) {
   const scene = await getJson(`api/scenes/${encodeURIComponent(name)}`);
-  scene.balls = scene.balls.map((/** @type {Json} */ { id, ...ball }) => ball);
-  return { name: `${name}.json`, text: formatScene(scene) };
+  return { ...scene, balls: scene.balls.map((/** @type {Json} */ { id, ...ball }) => ball) };
 }
+
+/** @type {(fileName: string) => string} */
+export const tableNameOf = (fileName) => fileName.replace(/(?<=.)\.(json|hbs)$/i, "");
 
 /**
  * Reads a scene as it is, faults and all, or has the server import a stadium.
@@ -61,16 +71,15 @@ export async function fetchScene(name) {
  * @returns {Promise<SceneFile>}
  */
 export async function readFile(file) {
-  if (file.size > BYTES_MAX)
-    throw new Error(`it is over the editor's limit of ${BYTES_MAX >> 20} MiB`);
+  if (file.size > BYTES_MAX) throw new Error(TOO_LARGE);
   if (/\.hbs$/i.test(file.name)) {
     const { scene, warnings } = await importStadium(file);
-    return { name: file.name.replace(/hbs$/i, "json"), text: formatScene(scene), warnings };
+    return { name: tableNameOf(file.name), text: formatScene(scene), warnings };
   }
   const bytes = await file.arrayBuffer();
   try {
     const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-    return { name: file.name, text: decoder.decode(bytes) };
+    return { name: tableNameOf(file.name), text: decoder.decode(bytes) };
   } catch {
     throw new Error("it is not UTF-8 text");
   }
@@ -79,34 +88,39 @@ export async function readFile(file) {
 /** @param {SceneFile} file */
 export function download({ name, text }) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  Object.assign(document.createElement("a"), { href, download: `${name}.json` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /**
- * Each tab keeps its own draft, and a new tab starts from the latest of any.
+ * A table as the fragment of a link: its name and text as JSON, deflated, in base64url.
  * @param {SceneFile} file
- * @returns {boolean} False if storage is blocked or full.
  */
-export function keepDraft({ name, text }) {
-  try {
-    const draft = JSON.stringify({ name, text });
-    sessionStorage.setItem(DRAFT_KEY, draft);
-    localStorage.setItem(DRAFT_KEY, draft);
-    return true;
-  } catch {
-    return false;
-  }
+export async function pack({ name, text }) {
+  const json = new Blob([JSON.stringify({ name, text })]);
+  const deflated = new Response(json.stream().pipeThrough(new CompressionStream("deflate")));
+  const bytes = new Uint8Array(await deflated.arrayBuffer());
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-/** @returns {SceneFile | undefined} */
-export function keptDraft() {
+/**
+ * @param {string} packed
+ * @returns {Promise<SceneFile>}
+ */
+export async function unpack(packed) {
+  if (packed.length > LINK_MAX) throw new Error("it is longer than any that the editor makes");
+  let file;
   try {
-    const draft = JSON.parse(
-      sessionStorage.getItem(DRAFT_KEY) ?? localStorage.getItem(DRAFT_KEY) ?? "{}",
-    );
-    return typeof draft.name === "string" && typeof draft.text === "string" ? draft : undefined;
+    const binary = atob(packed.replaceAll("-", "+").replaceAll("_", "/"));
+    const bytes = new Blob([Uint8Array.from(binary, (letter) => letter.charCodeAt(0))]);
+    const inflated = bytes.stream().pipeThrough(new DecompressionStream("deflate"));
+    file = await new Response(inflated).json();
   } catch {
-    return undefined;
+    file = undefined;
   }
+  if (typeof file?.name !== "string" || typeof file.text !== "string")
+    throw new Error("it was cut short or changed on its way. Ask for it again, or for the file");
+  if (file.text.length > BYTES_MAX) throw new Error(TOO_LARGE);
+  return { name: file.name, text: file.text };
 }

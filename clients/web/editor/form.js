@@ -2,7 +2,8 @@
 import { element } from "../page/dom.js";
 import { controlFor } from "./controls.js";
 import { renameTeam, valueAt, withValue } from "./edits.js";
-import { sizeOf } from "./shapes.js";
+import { sizeOf } from "./geometry.js";
+import { resize } from "./resize.js";
 import { isObject } from "./source.js";
 
 /** @import { Setter } from "./controls.js" */
@@ -15,6 +16,21 @@ import { isObject } from "./source.js";
  * @type {Map<string, Json>}
  */
 const SWITCHED = new Map([["match", { points: 5, bots: true }]]);
+
+/**
+ * Sets a value, with what follows from it: a team's members take its name, and a pitch its size.
+ * @param {Json} scene
+ * @param {Path} path
+ * @param {unknown} value
+ */
+export function withField(scene, path, value) {
+  const old = valueAt(scene, path);
+  if (path[0] === "size") return resize(scene, value);
+  if (path[0] !== "teams" || path[2] !== "name" || typeof old !== "string")
+    return withValue(scene, path, value);
+  if (typeof value !== "string") throw new Error("A team needs a name.");
+  return renameTeam(scene, old, value);
+}
 
 /** @param {string} key */
 export const titleOf = (key) =>
@@ -139,6 +155,11 @@ export class Form {
       element("span", { className: `inputs of-${inputs.length}` }, ...inputs),
       clear,
     );
+    const refusal = row.appendChild(element("small", { className: "problem", role: "alert" }));
+    row.addEventListener("refuse", (event) => {
+      refusal.textContent = /** @type {CustomEvent} */ (event).detail;
+    });
+    row.oninput = () => (refusal.textContent = "");
     this.onUpdate(() => {
       const values = this.#valuesAt(paths);
       clear.disabled = required || values.every((value) => value === undefined);
@@ -155,7 +176,13 @@ export class Form {
   #section(key, schema, paths) {
     const start = SWITCHED.get(key);
     const on = !start || this.assume(() => this.#valuesAt(paths)[0] !== undefined);
-    const onchange = () => this.#setterFor(paths)(() => (on ? undefined : { ...start }));
+    const model = this.#model;
+    const onchange = () =>
+      this.#setterFor(paths)((old) => {
+        if (!on) return model.switchedOff[key] ?? { ...start };
+        model.switchedOff = { ...model.switchedOff, [key]: old };
+        return undefined;
+      });
     const toggle = start && element("input", { type: "checkbox", checked: on, onchange });
     const head = element(
       "header",
@@ -230,13 +257,7 @@ export class Form {
   #setterFor(paths) {
     const model = this.#model;
     /** @type {(scene: Json, path: Path, change: (old: any) => unknown) => Json} */
-    const apply = (scene, path, change) => {
-      const old = valueAt(scene, path);
-      const value = change(old);
-      const next = withValue(scene, path, value);
-      const renames = path[0] === "teams" && path[2] === "name" && typeof old === "string";
-      return renames && typeof value === "string" ? renameTeam(next, old, value) : next;
-    };
+    const apply = (scene, path, change) => withField(scene, path, change(valueAt(scene, path)));
     return (change, run) => {
       const scene = paths.reduce((scene, path) => apply(scene, path, change), model.scene);
       model.commit(scene, model.selection, run);

@@ -1,19 +1,12 @@
 // What presses, drags and clicks on the canvas do, with each tool.
 import { add, move } from "./edits.js";
+import { boxBetween, distance, roundFinely } from "./geometry.js";
 import { handlesOf } from "./handles.js";
-import { axisOfPlay, mirror } from "./mirror.js";
-import {
-  anchorsOf,
-  boxBetween,
-  distance,
-  shapeOf,
-  placeOf,
-  sameRef,
-  thingsAt,
-  thingsIn,
-  thingsOf,
-} from "./shapes.js";
-import { roundFinely, snapperFor } from "./snap.js";
+import { mirror } from "./mirror.js";
+import { CIRCLE } from "./shapes.js";
+import { snapperFor } from "./snap.js";
+import { axisOfPlay } from "./teams.js";
+import { anchorsOf, placeOf, sameRef, shapeOf, thingsAt, thingsIn, thingsOf } from "./things.js";
 import { PAN, SELECT } from "./tools.js";
 
 /** @import { Point } from "../types.js" */
@@ -21,8 +14,7 @@ import { PAN, SELECT } from "./tools.js";
 /** @import { Model } from "./model.js" */
 /** @import { Drag, Input } from "./pointers.js" */
 /** @import { Stage } from "./stage.js" */
-/** @import { Tool } from "./tools.js" */
-/** @import { Ref, Thing } from "./types.js" */
+/** @import { Ref, Thing, Tool } from "./types.js" */
 
 /** @type {(refs: Ref[]) => Ref[]} Each once, and without the item that it may carry. */
 const unique = (refs) => [
@@ -126,7 +118,7 @@ export class Gestures extends EventTarget {
   #handleAt({ at, reach }) {
     const { scene, selection } = this.#model;
     // A finger covers a small disc and its handles at once, so the nearest of them wins.
-    const discs = thingsOf(scene, selection).filter((thing) => shapeOf(thing) === "circle");
+    const discs = thingsOf(scene, selection).filter((thing) => shapeOf(thing) === CIRCLE);
     const within = Math.min(
       1.2 * reach,
       ...discs
@@ -249,7 +241,7 @@ export class Gestures extends EventTarget {
     const { scene } = this.#model;
     const made = add(scene, this.tool.make?.(points, scene) ?? []);
     if (!this.symmetric) return made;
-    return { refs: made.refs, scene: mirror(made.scene, made.refs, axisOfPlay(scene)).scene };
+    return { refs: made.refs, scene: mirror(made.scene, made.refs, axisOfPlay(made.scene)).scene };
   }
 
   /** @param {Point[]} points */

@@ -1,9 +1,11 @@
 // The side panel: the selection, the table, the rules, and the file as text.
 import { byId, counted, element, refill } from "../page/dom.js";
-import { teamsOf } from "./edits.js";
 import { Form, titleOf } from "./form.js";
-import { LISTS, listOf, placeOf } from "./shapes.js";
-import { locate, readSource } from "./source.js";
+import { listOf } from "./geometry.js";
+import { LISTS } from "./kinds.js";
+import { SourcePane } from "./source-pane.js";
+import { teamsOf } from "./teams.js";
+import { placeOf } from "./things.js";
 
 /** @import { Model } from "./model.js" */
 /** @import { Stage } from "./stage.js" */
@@ -19,14 +21,34 @@ const FORMAT_KEYS = ["carom", "$schema"];
 /** The most things of one kind to list by number. */
 const LISTED_MAX = 60;
 
+/** A finger cannot hover for a field's description, nor type all that a number may need. */
+function describeField() {
+  const field = document.activeElement;
+  const keys = (field instanceof HTMLInputElement && field.dataset.keys?.split(" ")) || [];
+  const buttons = keys.filter(Boolean).map((key) => {
+    const input = /** @type {HTMLInputElement} */ (field);
+    const onclick = () => {
+      const { value } = input;
+      // A minus goes to the exponent once there is one.
+      const negated = value.replace(/^(.*e)?-?/i, (all, head = "") =>
+        all === head ? `${head}-` : head,
+      );
+      input.value = key === "−" ? negated : key === "e" ? `${value}e` : key;
+    };
+    /** @param {Event} event The field keeps the focus. */
+    const onmousedown = (event) => event.preventDefault();
+    return element("button", { onclick, onmousedown, tabIndex: -1 }, key === "−" ? "±" : key);
+  });
+  const text = field?.closest(".key")?.getAttribute("title");
+  byId("about").replaceChildren(...(text ? [element("span", {}, text), ...buttons] : []));
+}
+
 export class Inspector {
   /** @type {Tab} */ #tab = "things";
   /** @type {Form | undefined} */ #form;
   /** @type {Problem | undefined} */ #problem;
   /** @type {Ref[]} */ #selection = [];
-  /** The file's text when it was last put in the editing area or taken from it. */
-  #text = "";
-  #area = byId("source", HTMLTextAreaElement);
+  #source;
   #model;
   #stage;
   #schema;
@@ -40,23 +62,15 @@ export class Inspector {
     this.#model = model;
     this.#stage = stage;
     this.#schema = schema;
+    this.#source = new SourcePane(model);
     for (const tab of TABS) {
       byId(`tab-${tab}`).onclick = () => {
         if (tab === this.#tab && byId("panel").classList.contains("open")) this.#setOpen(false);
         else this.open(tab);
       };
     }
-    this.#area.oninput = () => {
-      // A text area gives every line ending as LF.
-      const { value } = this.#area;
-      this.#text = this.#text.includes("\r\n") ? value.replaceAll("\n", "\r\n") : value;
-      model.open(model.name, this.#text, this.#area);
-    };
-    // A finger cannot hover for a field's description, so that of the focused one is shown.
-    document.addEventListener("focusin", () => {
-      byId("about").textContent =
-        document.activeElement?.closest(".key")?.getAttribute("title") ?? "";
-    });
+    byId("panel-close").onclick = () => this.#setOpen(false);
+    document.addEventListener("focusin", () => describeField());
     model.addEventListener("view", () => this.#update());
     this.#update();
   }
@@ -81,7 +95,7 @@ export class Inspector {
     const model = this.#model;
     const { path = [], refs = [] } = this.#problem ?? {};
     if (refs.length > 0) model.select(refs.slice(0, 1));
-    this.#stage.reveal(refs);
+    this.#stage.reveal(refs, this.#problem?.box);
     this.open(refs.length > 0 ? "things" : RULE_KEYS.includes(`${path[0]}`) ? "rules" : "table");
     const field = byId("form").querySelector(".invalid");
     const textual = model.fault || /repeat|twice/.test(this.#problem?.cause ?? "");
@@ -92,24 +106,16 @@ export class Inspector {
   /** @param {string} label Of a field of the selection, which gets the cursor. */
   focusField(label) {
     this.open("things");
-    [...byId("form").querySelectorAll("input")]
-      .find((input) => input.ariaLabel === label)
-      ?.select();
+    const input = [...byId("form").querySelectorAll("input")].find(
+      ({ ariaLabel }) => ariaLabel === label,
+    );
+    input?.focus();
+    input?.select();
   }
 
   #showInSource() {
     this.open("source");
-    const area = this.#area;
-    const { fault } = this.#model;
-    const { path = [], line = fault?.line, column = fault?.column } = this.#problem ?? {};
-    const lines = area.value.split("\n");
-    const at = line
-      ? lines.slice(0, line - 1).reduce((sum, { length }) => sum + length + 1, (column ?? 1) - 1)
-      : locate(readSource(area.value), path).at;
-    area.focus();
-    area.setSelectionRange(at, at + 1);
-    const above = area.value.slice(0, at).split("\n").length;
-    area.scrollTop = (above / lines.length) * area.scrollHeight - area.clientHeight / 2;
+    this.#source.show(this.#problem);
   }
 
   /** @param {boolean} open It matters on a narrow screen, where the panel folds away. */
@@ -133,7 +139,7 @@ export class Inspector {
     byId("source-pane").hidden = this.#tab !== "source";
     byId("form").hidden = this.#tab === "source";
     if (this.#tab !== "source") this.#updateForm();
-    else if (model.text !== this.#text) this.#area.value = this.#text = model.text;
+    else this.#source.update();
   }
 
   #updateForm() {

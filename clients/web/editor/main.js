@@ -4,30 +4,38 @@ import { getJson } from "../page/links.js";
 import { saveSetting } from "../page/settings.js";
 import { setUpBars } from "./bars.js";
 import { listenToKeys } from "./commands.js";
-import { notify, setUpMenu } from "./menu.js";
-import { PLAIN_PITCH, keptDraft } from "./files.js";
+import { setUpDialogs } from "./dialogs.js";
 import { Gestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
+import { Library } from "./library.js";
+import { setUpMenu } from "./menu.js";
 import { Model } from "./model.js";
+import { notify } from "./notice.js";
 import { Pointers } from "./pointers.js";
 import { Stage } from "./stage.js";
 import { Status } from "./status.js";
 
 /** @param {import("./types.js").Schema} schema */
 function start(schema) {
-  const { name, text } = keptDraft() ?? PLAIN_PITCH;
-  const model = new Model(name, text);
+  const model = new Model();
+  const library = new Library(model);
   const stage = new Stage(byId("table", HTMLCanvasElement), model, schema);
   const gestures = new Gestures(model, stage);
   const pointers = new Pointers(stage, gestures);
   const inspector = new Inspector(model, stage, schema);
   const status = new Status(model, stage, inspector);
-  const editor = { model, stage, gestures, pointers, inspector, status };
+  const editor = { schema, model, library, stage, gestures, pointers, inspector, status };
   setUpBars(editor);
+  setUpDialogs(editor);
   setUpMenu(editor);
   listenToKeys(editor);
   gestures.addEventListener("made", () => {
-    if (gestures.tool.name === "text") inspector.focusField("Text");
+    if (gestures.tool.focus) inspector.focusField(gestures.tool.focus);
+  });
+  library.addEventListener("open", () => {
+    pointers.cancel();
+    gestures.finish();
+    stage.fit();
   });
   Object.assign(globalThis, { editor }); // For the console, and for tests.
 }

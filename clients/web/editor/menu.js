@@ -1,133 +1,114 @@
-// The file menu: New, Open, Save and Play, and the notice that tells how they went.
+// The file menu: opening files and links, Save, Share and Play.
 import { byId, counted, element } from "../page/dom.js";
-import { ROOT, getJson, handOver, publicRoot, urlOf } from "../page/links.js";
+import { ROOT, handOver, publicRoot, urlOf } from "../page/links.js";
 import { setting } from "../page/settings.js";
-import { Renderer } from "../table/renderer.js";
-import { EMPTY_TABLE, PLAIN_PITCH, download, fetchScene, keepDraft, readFile } from "./files.js";
+import { LINK_MAX, download, pack, readFile, unpack } from "./files.js";
+import { closeNotice, linkRow, notify } from "./notice.js";
+import { openRoom } from "./server.js";
+import { tryStorage } from "./store.js";
 
 /** @import { Scene } from "../types.js" */
 /** @import { Editor } from "./commands.js" */
 /** @import { SceneFile } from "./files.js" */
 
-/**
- * @param {string} title
- * @param {(Node | string | false)[]} content
- */
-export function notify(title, ...content) {
-  byId("notice-body").replaceChildren(element("div", {}, element("h3", {}, title), ...content));
-  byId("notice").hidden = false;
-}
+const LINK_PREFIX = "#scene=";
+/** Some chat programs cut or refuse a longer link. */
+const CHAT_LINK_MAX = 2000;
+const LOCAL_ONLY =
+  "Only this computer can reach the server. To let others in, start it with --host 0.0.0.0.";
 
 /**
  * @param {Editor} editor
- * @param {string} name
- * @param {Promise<SceneFile>} file
+ * @param {string} what
+ * @param {Promise<SceneFile>} reading
  */
-async function open({ model, stage, gestures }, name, file) {
+async function open({ library }, what, reading) {
   try {
-    const { name, text, warnings } = await file;
-    byId("notice").hidden = true;
-    gestures.finish();
-    model.open(name, text);
-    stage.fit();
-    if (!warnings?.length) return;
-    const items = warnings.map((warning) => element("li", {}, warning));
-    notify(`Imported, with ${counted(items.length, "warning")}`, element("ul", {}, ...items));
+    const file = await reading;
+    closeNotice();
+    library.add(file);
+    const items = (file.warnings ?? []).map((warning) => element("li", {}, warning));
+    if (items.length > 0)
+      notify(`Imported, with ${counted(items.length, "warning")}`, element("ul", {}, ...items));
   } catch (error) {
-    notify(`${name} was not opened`, element("p", {}, /** @type {Error} */ (error).message));
+    notify(`${what} was not opened`, /** @type {Error} */ (error).message);
   }
 }
 
 /** @type {(editor: Editor, file: File) => Promise<void>} */
-const openFile = (editor, file) => open(editor, file.name, readFile(file));
+function openFile(editor, file) {
+  byId("tables-dialog", HTMLDialogElement).close();
+  return open(editor, file.name, readFile(file));
+}
 
-/**
- * @param {Editor} editor
- * @param {string} title
- * @param {Promise<SceneFile>} file
- */
-function templateCard(editor, title, file) {
-  const canvas = element("canvas");
-  const paint = (/** @type {SceneFile} */ { text }) => {
-    const renderer = new Renderer(canvas);
-    renderer.setScene(JSON.parse(text));
-    renderer.fit(6);
-    renderer.draw();
-  };
-  file.then(paint, () => canvas.remove());
-  const onclick = () => {
-    byId("new-dialog", HTMLDialogElement).close();
-    open(editor, title, file);
-  };
-  return element("button", { onclick }, canvas, element("span", { className: "grow" }, title));
+/** @param {Editor} editor The table leaves the address, or a reload would open it a second time. */
+function openLink(editor) {
+  const { hash, search } = location;
+  if (!hash.startsWith(LINK_PREFIX)) return;
+  history.replaceState(null, "", search);
+  open(editor, "The link", unpack(hash.slice(LINK_PREFIX.length)));
 }
 
 /** @param {Editor} editor */
-export async function chooseTemplate(editor) {
-  const cards = byId("templates");
-  byId("new-dialog", HTMLDialogElement).showModal();
-  cards.replaceChildren(
-    templateCard(editor, "Empty table", Promise.resolve(EMPTY_TABLE)),
-    templateCard(editor, "Plain pitch", Promise.resolve(PLAIN_PITCH)),
-  );
-  /** @type {{ scenes: { name: string, title: string }[] }} */
-  const { scenes } = await getJson("api/scenes").catch(() => ({ scenes: [] }));
-  if (cards.childElementCount > 2) return; // It was opened twice before the list came.
-  cards.append(...scenes.map(({ name, title }) => templateCard(editor, title, fetchScene(name))));
+export function save({ library }) {
+  download(library.table);
+  library.markDownloaded();
 }
 
-/** @param {string} room */
-async function showLink(room) {
-  const root = await publicRoot().catch(() => null);
-  const value = urlOf("", { room, key: setting("key") }, root ?? ROOT);
-  const link = element("input", { value, readOnly: true, ariaLabel: "Link to the room" });
-  const copy = element("button", {}, "Copy");
-  copy.onclick = () => {
-    link.select();
-    if (document.execCommand("copy")) copy.textContent = "Copied";
-  };
-  const reach = root
-    ? "Send this link to whoever should join."
-    : "Only this computer can reach the server. To let others in, start it with --host 0.0.0.0.";
-  notify(
-    "Your room is open in another tab",
-    element("p", { className: "muted" }, reach),
-    element("div", { className: "row" }, link, copy),
-  );
+/** @param {Editor} editor */
+export async function share({ library }) {
+  const [root, packed] = await Promise.all([publicRoot().catch(() => ROOT), pack(library.table)]);
+  const link = urlOf(`editor/${LINK_PREFIX}${packed}`, {}, root ?? ROOT);
+  const length = counted(link.length, "character");
+  if (link.length > LINK_MAX) {
+    const limit = LINK_MAX.toLocaleString("en");
+    const why = `It would take ${length}, and the limit is ${limit}. Save it, and send the file.`;
+    notify("This table is too large for a link", why);
+    return;
+  }
+  const notes = [
+    "The link holds the table as it is now. Whoever opens it gets a copy of their own.",
+    link.length > CHAT_LINK_MAX &&
+      `It has ${length}, and some chat programs cut a link that long. If so, send the file.`,
+    !root && LOCAL_ONLY,
+  ];
+  notify("Share this table", notes.filter(Boolean).join(" "), linkRow("Link to the table", link));
 }
 
 /**
- * Opens a new room on the scene, in another tab so that this one keeps its history.
+ * Opens a new room on the scene, in another tab so that this one stays as it is.
  * @param {Editor} editor
  */
 export async function play({ model, status, inspector }) {
   const { scene } = model;
+  const refuse = (/** @type {string} */ why) => notify("The room was not opened", why);
+  closeNotice();
   const { state } = await status.check();
   if (state === "invalid") inspector.showProblem();
   if (state === "locked") byId("key").focus();
+  if (state === "unreachable") refuse("The server cannot be reached.");
   if (state !== "valid") return;
-  let address;
-  try {
-    address = handOver(/** @type {Scene} */ (scene));
-  } catch {
-    notify(
-      "The room was not opened",
-      "Play needs this browser's storage, which is blocked or full.",
-    );
-    return;
-  }
-  if (window.open(address)) showLink(new URL(address).searchParams.get("room") ?? "");
-  else location.assign(address);
-}
 
-/** @param {Editor} editor */
-export function save({ model }) {
-  download(model);
+  const address = tryStorage(() => handOver(/** @type {Scene} */ (scene)));
+  if (!address) return refuse("Play needs this browser's storage, which is blocked or full.");
+  const room = new URL(address).searchParams.get("room") ?? "";
+  try {
+    await openRoom(room, /** @type {Scene} */ (scene));
+  } catch (error) {
+    return refuse(/** @type {Error} */ (error).message);
+  }
+  const opened = window.open(address);
+  const root = await publicRoot().catch(() => null);
+  notify(
+    opened ? "Your room is open in another tab" : "Your room is open",
+    opened ? "" : element("a", { href: address, target: "_blank", rel: "opener" }, "Go to it"),
+    root ? "Send this link to whoever should join." : LOCAL_ONLY,
+    linkRow("Link to the room", urlOf("", { room, key: setting("key") }, root ?? ROOT)),
+  );
 }
 
 /** @param {Editor} editor */
 export function setUpMenu(editor) {
-  const { model } = editor;
   const picker = byId("file", HTMLInputElement);
   picker.onchange = () => {
     if (picker.files?.length) openFile(editor, picker.files[0]);
@@ -140,14 +121,6 @@ export function setUpMenu(editor) {
     event.preventDefault();
     openFile(editor, file);
   };
-  byId("notice-close").onclick = () => (byId("notice").hidden = true);
-
-  let kept = true;
-  model.addEventListener("change", () => {
-    const keptBefore = kept;
-    kept = keepDraft(model);
-    if (keptBefore && !kept)
-      notify("No draft is kept", "Storage is blocked or full, so save before you leave.");
-  });
-  addEventListener("beforeunload", (event) => kept || event.preventDefault());
+  addEventListener("hashchange", () => openLink(editor));
+  openLink(editor);
 }

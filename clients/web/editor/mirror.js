@@ -1,26 +1,11 @@
 // Mirror images across the middle of the table.
-import { add, copiesOf, homeOf, teamsOf } from "./edits.js";
-import { isNumber, isNumbers, listOf, mapPoints, plus, sizeOf, thingsOf } from "./shapes.js";
+import { add, copiesOf } from "./edits.js";
+import { listOf, plus, sizeOf } from "./geometry.js";
+import { KINDS } from "./kinds.js";
+import { axisOfPlay, teamsOf } from "./teams.js";
+import { anchorsOf, boundsOf, mapPoints, thingsOf } from "./things.js";
 
-/** @import { Json, Piece, Ref } from "./types.js" */
-
-/** @typedef {"x" | "y"} Axis The coordinate that a mirror reverses. */
-
-const OTHER_SIDE = new Map([
-  ["left", "right"],
-  ["right", "left"],
-]);
-
-/**
- * The axis along which the teams face each other.
- * @param {Json} scene
- * @returns {Axis}
- */
-export function axisOfPlay(scene) {
-  const [a, b] = teamsOf(scene).map((team) => homeOf(scene, team));
-  const [x, y] = a && b ? [a.x - b.x, a.y - b.y] : sizeOf(scene);
-  return Math.abs(y) > Math.abs(x) ? "y" : "x";
-}
+/** @import { Axis, Json, Piece, Ref } from "./types.js" */
 
 /**
  * What each of two teams' names and colours becomes, if the mirror stands between them.
@@ -42,20 +27,17 @@ function swapsOf(scene, axis) {
 }
 
 /**
- * @param {Json} item
+ * @param {Piece} piece
  * @param {Axis} axis
  * @param {number} span The table's size along the axis.
  * @param {Map<unknown, string>} swaps
  */
-function imageOf(item, axis, span, swaps) {
-  const image = mapPoints(item, (point) => ({ ...point, [axis]: plus(span, -point[axis]) }));
-  const [speed, along] = [`v${axis}`, axis === "x" ? 0 : 1];
-  if (isNumber(item[speed])) image[speed] = 0 - item[speed];
-  if (isNumbers(item.force, 2)) {
-    image.force = [...item.force];
-    image.force[along] = 0 - item.force[along];
-  }
-  if (OTHER_SIDE.has(item.side)) image.side = OTHER_SIDE.get(item.side);
+function imageOf(piece, axis, span, swaps) {
+  const { list, item } = piece;
+  const image = {
+    ...mapPoints(piece, (point) => ({ ...point, [axis]: plus(span, -point[axis]) })),
+    ...KINDS[list].mirror?.(item, axis),
+  };
 
   /** @param {unknown} value A name, or a colour that may have an alpha after the team's own. */
   const swap = (value) => {
@@ -73,10 +55,12 @@ function imageOf(item, axis, span, swaps) {
  * The same for two things that take up the same room.
  * @param {Piece} piece
  */
-function shapeKey({ list, item: { shape, x, y, radius, box, from, to, through } }) {
-  const ends =
-    shape === "rect" ? [[from[0], to[0]].sort(), [from[1], to[1]].sort()] : [from, to].sort();
-  return JSON.stringify([list, shape, x, y, radius, box, ends, through]);
+function shapeKey(piece) {
+  const { shape, radius, through } = piece.item;
+  const anchors = anchorsOf(piece).map(({ x, y }) => [x, y]);
+  // Either pair of opposite corners gives the same rect.
+  const points = shape === "rect" ? boundsOf(piece) : anchors.sort();
+  return JSON.stringify([piece.list, shape, radius, points, through]);
 }
 
 /**
@@ -89,7 +73,7 @@ export function mirror(scene, refs, axis) {
   const [span, swaps] = [sizeOf(scene)[axis === "x" ? 0 : 1], swapsOf(scene, axis)];
   const taken = new Set(thingsOf(scene).map(shapeKey));
   const images = copiesOf(scene, refs)
-    .map(({ list, item }) => ({ list, item: imageOf(item, axis, span, swaps) }))
+    .map((piece) => ({ ...piece, item: imageOf(piece, axis, span, swaps) }))
     .filter((image) => !taken.has(shapeKey(image)));
   return add(scene, images);
 }

@@ -8,47 +8,50 @@ import { SourceError, readSource, writeSource } from "./source.js";
 /**
  * A file at one moment. Text that is not JSON has a `fault` in place of a `source`.
  * @typedef {object} Version
- * @property {string} name
  * @property {Json} scene
  * @property {Source} [source]
  * @property {SourceError} [fault]
  * @property {string} [text] Written when it is first needed.
  */
 
+/** @typedef {{ version: Version, selection: Ref[] }} Step */
+
 const HISTORY_MAX = 500;
 
 /**
- * @param {string} name
  * @param {string} text
  * @returns {Version}
  */
-function versionOf(name, text) {
+function versionOf(text) {
   try {
     const source = readSource(text);
-    return { name, text, source, scene: source.root.value };
+    return { text, source, scene: source.root.value };
   } catch (fault) {
-    if (fault instanceof SourceError) return { name, text, fault, scene: {} };
+    if (fault instanceof SourceError) return { text, fault, scene: {} };
     throw fault;
   }
 }
+
+/** @type {(version: Version) => string} */
+const textOf = ({ text, scene, source }) =>
+  text ?? writeSource(scene, /** @type {Source} */ (source));
 
 /** It sends "change" when the file has changed, and "view" whenever anything has. */
 export class Model extends EventTarget {
   /** @type {Ref[]} */
   selection = [];
-  /** @type {{ version: Version, selection: Ref[] }[]} */ #past = [];
-  /** @type {{ version: Version, selection: Ref[] }[]} */ #future = [];
+  /** @type {Step[]} */ #past = [];
+  /** @type {Step[]} */ #future = [];
   /** @type {Json | undefined} */ #preview;
   /** @type {unknown} */ #run;
   #version;
 
-  /**
-   * @param {string} name
-   * @param {string} text
-   */
-  constructor(name, text) {
+  /** @type {Json} What the sections that are switched off held, by their key. */
+  switchedOff = {};
+
+  constructor(text = "{}") {
     super();
-    this.#version = versionOf(name, text);
+    this.#version = versionOf(text);
   }
 
   get scene() {
@@ -60,17 +63,12 @@ export class Model extends EventTarget {
     return this.#preview ?? this.scene;
   }
 
-  get name() {
-    return this.#version.name;
-  }
-
   get fault() {
     return this.#version.fault;
   }
 
   get text() {
-    const version = this.#version;
-    return (version.text ??= writeSource(version.scene, /** @type {Source} */ (version.source)));
+    return (this.#version.text ??= textOf(this.#version));
   }
 
   get canUndo() {
@@ -82,13 +80,37 @@ export class Model extends EventTarget {
   }
 
   /**
-   * Replaces the whole file, as a step that can be undone.
-   * @param {string} name
+   * The file before each of the latest steps, oldest first.
+   * @param {number} lengthMax Of them all together.
+   */
+  earlierTexts(lengthMax) {
+    const texts = [];
+    for (const { version } of [...this.#past].reverse()) {
+      const text = textOf(version);
+      if ((lengthMax -= text.length) < 0) break;
+      texts.unshift(text);
+    }
+    return texts;
+  }
+
+  /**
+   * Starts on another file, with a history of its own.
+   * @param {string} text
+   * @param {string[]} [earlierTexts]
+   */
+  load(text, earlierTexts = []) {
+    this.#past = earlierTexts.map((text) => ({ version: versionOf(text), selection: [] }));
+    this.#future = [];
+    this.#set(versionOf(text), [], undefined);
+  }
+
+  /**
+   * Replaces the whole text, as a step that can be undone.
    * @param {string} text
    * @param {unknown} [run] As for `commit`.
    */
-  open(name, text, run) {
-    this.#push(versionOf(name, text), [], run);
+  setText(text, run) {
+    this.#push(versionOf(text), [], run);
   }
 
   /**
@@ -97,8 +119,8 @@ export class Model extends EventTarget {
    * @param {unknown} [run] Steps in a row that name the same run are undone together.
    */
   commit(scene, selection = this.selection, run) {
-    const { name, source } = this.#version;
-    if (source && scene !== this.scene) this.#push({ name, source, scene }, selection, run);
+    const { source } = this.#version;
+    if (source && scene !== this.scene) this.#push({ source, scene }, selection, run);
     else this.preview(undefined);
   }
 
@@ -136,8 +158,8 @@ export class Model extends EventTarget {
   }
 
   /**
-   * @param {{ version: Version, selection: Ref[] }[]} from
-   * @param {{ version: Version, selection: Ref[] }[]} to
+   * @param {Step[]} from
+   * @param {Step[]} to
    */
   #step(from, to) {
     const step = from.pop();
@@ -146,7 +168,7 @@ export class Model extends EventTarget {
     this.#set(step.version, step.selection, undefined);
   }
 
-  /** @param {{ version: Version, selection: Ref[] }[]} steps */
+  /** @param {Step[]} steps */
   #remember(steps) {
     // Text that can be written again is left out, since history would hold a whole file a step.
     const version = this.fault ? this.#version : { ...this.#version, text: undefined };

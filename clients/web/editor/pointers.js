@@ -1,6 +1,6 @@
 // Turns a mouse, a pen or fingers into clicks, drags, pinches and zooms.
 import { pointerAt } from "../table/view.js";
-import { distance } from "./shapes.js";
+import { distance } from "./geometry.js";
 
 /** @import { Point } from "../types.js" */
 /** @import { Gestures } from "./gestures.js" */
@@ -49,6 +49,8 @@ export class Pointers {
     };
     canvas.onpointerleave = () => this.#press || gestures.leave();
     canvas.oncontextmenu = (event) => event.preventDefault();
+    // A tap would be followed by mouse events, which take the focus from a field that it has opened.
+    canvas.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 

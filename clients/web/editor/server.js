@@ -1,8 +1,11 @@
 // What the editor asks of the server.
-import { urlOf } from "../page/links.js";
+import { connect } from "../carom.mjs";
+import { ROOT, urlOf } from "../page/links.js";
 import { setting } from "../page/settings.js";
-import { LISTS } from "./shapes.js";
+import { isNumbers } from "./geometry.js";
+import { LISTS } from "./kinds.js";
 
+/** @import { Scene } from "../types.js" */
 /** @import { Json, Path, Problem, Ref } from "./types.js" */
 
 /**
@@ -10,6 +13,7 @@ import { LISTS } from "./shapes.js";
  * @typedef {object} Check
  * @property {"valid" | "invalid" | "off" | "locked" | "unreachable"} state
  * @property {Problem} [problem]
+ * @property {Problem[]} [warnings] Of a valid scene.
  */
 
 const BUSY_TRIES = 5;
@@ -69,12 +73,22 @@ export function problemOf({ message, place = "", line, column }) {
 }
 
 /**
+ * @param {Json} warning As the server sends it.
+ * @returns {Problem}
+ */
+export function warningOf({ code, path: place, message, name, box }) {
+  const path = pathOf(place ?? "");
+  const part = isNumbers(box, 4) ? box : undefined;
+  return { code, message, name, cause: message, path, refs: refsAt(path), box: part };
+}
+
+/**
  * @param {string} text
  * @returns {Promise<Check>}
  */
 export async function checkScene(text) {
   const { status, json } = await post("api/check", text);
-  if (json.ok) return { state: "valid" };
+  if (json.ok) return { state: "valid", warnings: (json.warnings ?? []).map(warningOf) };
   if (status === 422 || status === 413) return { state: "invalid", problem: problemOf(json) };
   if (json.code === "bad_key") return { state: "locked" };
   return { state: json.code === "over_limit" ? "off" : "unreachable" };
@@ -89,4 +103,30 @@ export async function importStadium(file) {
   const { scene, warnings, message } = (await post("api/import", file)).json;
   if (!scene) throw new Error(message);
   return { scene, warnings };
+}
+
+/**
+ * Makes a room and leaves it again, since only a join can tell whether the server has a place for
+ * one. It throws an error that says why not.
+ * @param {string} room
+ * @param {Scene} scene
+ */
+export async function openRoom(room, scene) {
+  const client = connect({ server: ROOT });
+  /** @type {Promise<never>} The client itself would go on trying for ever. */
+  const lost = new Promise((_, reject) =>
+    client.on("status", (status) => status === "reconnecting" && reject(client.error)),
+  );
+  try {
+    const key = setting("key") || undefined;
+    await Promise.race([client.join({ room, scene, key, role: "spectator" }), lost]);
+  } catch (error) {
+    const reason = /** @type {Error | null} */ (error)?.message;
+    throw new Error(
+      reason ? `The server says: ${reason}.` : "The server cannot be reached, or is full.",
+      { cause: error },
+    );
+  } finally {
+    client.close();
+  }
 }

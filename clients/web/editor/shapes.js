@@ -1,252 +1,166 @@
-// Where things are. It goes by an item's keys, so one function serves every kind of thing.
-import { TAU, arcOf, arcSpans } from "../table/arcs.js";
-import { isObject } from "./source.js";
+// The shapes that things have. Each says how it is measured, picked, moved, reshaped and outlined.
+import { TAU, arcOf, arcSpans, traceLine } from "../table/arcs.js";
+import {
+  boxBetween,
+  cornersOf,
+  distance,
+  distanceToLine,
+  isNumber,
+  isNumbers,
+  lineOf,
+  mapBox,
+  middleOf,
+  pairOf,
+  pointOf,
+  roundFinely,
+  unionOf,
+} from "./geometry.js";
 
-/** @import { Box, Line, Pair, Point } from "../types.js" */
-/** @import { ListName, Json, Piece, Ref, Thing } from "./types.js" */
+/** @import { Box, Point } from "../types.js" */
+/** @import { Grip, Json, Shape } from "./types.js" */
 
-/** @type {ListName[]} From the top of the pile to the bottom. */
-export const LISTS = ["bats", "balls", "goals", "walls", "bricks", "pockets", "markings"];
+/** In screen pixels. Handles keep this far from the middle of a thing, by which it is dragged. */
+export const CLEARANCE = 18;
 
-/** @type {Pair} Stands in for a size that is missing or wrong. */
-const USUAL_SIZE = [1000, 600];
+/** @type {(item: Json) => boolean} */
+const hasCentre = ({ x, y }) => isNumber(x) && isNumber(y);
 
-/** @param {unknown} value */
-export const isNumber = (value) => typeof value === "number" && Math.abs(value) <= 1e32;
+/** @type {(item: Json) => boolean} */
+const hasEnds = ({ from, to }) => isNumbers(from, 2) && isNumbers(to, 2);
 
-/**
- * @param {unknown} value
- * @param {number} count
- */
-export const isNumbers = (value, count) =>
-  Array.isArray(value) && value.length === count && value.every(isNumber);
+/** @type {Pick<Shape, "anchors" | "map">} */
+const BY_CENTRE = { anchors: ({ x, y }) => [{ x, y }], map: ({ x, y }, map) => map({ x, y }) };
 
-/**
- * Rounds away the noise of binary arithmetic, so that 0.1 + 0.2 is saved as 0.3.
- * @param {number} value
- */
-export const tidy = (value) => Number(value.toPrecision(13)) + 0;
+/** @type {Pick<Shape, "anchors" | "map">} */
+const BY_ENDS = {
+  anchors: ({ from, to }) => [pointOf(from), pointOf(to)],
+  map: (item, map) =>
+    Object.fromEntries(
+      ["from", "to", "through"]
+        .filter((key) => isNumbers(item[key], 2))
+        .map((key) => [key, pairOf(map(pointOf(item[key])))]),
+    ),
+};
 
-/**
- * A tidy sum. Its noise is as large as its terms make it, however small the sum itself is.
- * @param {number} a
- * @param {number} b
- */
-export function plus(a, b) {
-  if (a === 0 || b === 0) return b === 0 ? a : tidy(b);
-  const decimals = 12 - Math.floor(Math.log10(Math.max(Math.abs(a), Math.abs(b))));
-  return Number((a + b).toFixed(Math.max(0, Math.min(100, decimals)))) + 0;
-}
-
-/** @type {(pair: number[]) => Point} */
-export const pointOf = ([x, y]) => ({ x, y });
-
-/** @type {(point: Point) => Pair} */
-export const pairOf = ({ x, y }) => [x, y];
-
-/** @type {(a: Point, b: Point) => number} */
-export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
-
-/** @type {(a: Ref, b: Ref) => boolean} */
-export const sameRef = (a, b) => a.list === b.list && a.index === b.index;
-
-/** @type {(ref: Ref) => string} */
-export const placeOf = ({ list, index }) => `${list}[${index}]`;
-
-/** @type {(a: Point, b: Point) => Box} */
-export const boxBetween = (a, b) => [
-  Math.min(a.x, b.x),
-  Math.min(a.y, b.y),
-  Math.max(a.x, b.x),
-  Math.max(a.y, b.y),
-];
-
-/** @type {(box: number[]) => Point[]} Clockwise from the top left. */
-export const cornersOf = ([left, top, right, bottom]) => [
-  { x: left, y: top },
-  { x: right, y: top },
-  { x: right, y: bottom },
-  { x: left, y: bottom },
-];
-
-/** @type {(boxes: Box[]) => Box} */
-export const unionOf = (boxes) =>
-  boxes.reduce((a, b) => [
-    Math.min(a[0], b[0]),
-    Math.min(a[1], b[1]),
-    Math.max(a[2], b[2]),
-    Math.max(a[3], b[3]),
-  ]);
-
-/** @type {(scene: Json) => Pair} */
-export const sizeOf = ({ size }) =>
-  isNumbers(size, 2) && size[0] > 0 && size[1] > 0 ? size : USUAL_SIZE;
-
-/** @type {(scene: Json, list: string) => any[]} */
-export const listOf = (scene, list) => (Array.isArray(scene[list]) ? scene[list] : []);
+/** @type {(item: Json, across: number, up: number) => Box} */
+const boxAround = ({ x, y }, across, up) =>
+  boxBetween({ x: x - across, y: y - up }, { x: x + across, y: y + up });
 
 /**
- * How a thing takes up room, or null if it lacks the keys to have a place.
- * @param {Piece} piece
+ * For a shape that fills its bounds.
+ * @param {Shape["bounds"]} bounds
+ * @returns {Pick<Shape, "bounds" | "distance" | "trace">}
  */
-export function shapeOf({ list, item }) {
-  if (!isObject(item)) return null;
-  if (list === "bricks") return isNumbers(item.box, 4) ? "box" : null;
-  const shape = list === "markings" ? item.shape : /walls|goals/.test(list) ? "line" : "circle";
-  const centred = isNumber(item.x) && isNumber(item.y);
-  if (shape === "circle") return centred && isNumber(item.radius) ? "circle" : null;
-  if (shape === "text") return centred ? "text" : null;
-  const ended = isNumbers(item.from, 2) && isNumbers(item.to, 2);
-  return !ended ? null : shape === "line" ? "line" : shape === "rect" ? "rect" : null;
-}
-
-/**
- * The things that have a place, from the top of the pile down.
- * @param {Json} scene
- * @param {Ref[]} [refs] Only these.
- * @returns {Thing[]}
- */
-export function thingsOf(scene, refs) {
-  refs ??= LISTS.flatMap((list) =>
-    listOf(scene, list)
-      .map((_, index) => ({ list, index }))
-      .reverse(),
-  );
-  return refs
-    .map(({ list, index }) => ({ list, index, item: listOf(scene, list)[index] }))
-    .filter(shapeOf);
-}
-
-/** @type {(item: Json) => Line} */
-export const lineOf = ({ from, to, through }) => ({
-  from,
-  to,
-  through: isNumbers(through, 2) ? through : undefined,
+const filling = (bounds) => ({
+  bounds,
+  distance(item, { x, y }) {
+    const [left, top, right, bottom] = bounds(item);
+    return Math.max(left - x, x - right, top - y, y - bottom);
+  },
+  trace(context, item) {
+    const [left, top, right, bottom] = bounds(item);
+    context.rect(left, top, right - left, bottom - top);
+  },
 });
 
 /**
- * @param {Piece} piece
- * @returns {Box}
+ * @param {number[]} box
+ * @param {(box: number[]) => Json} keysFor
+ * @returns {Grip[]}
  */
-export function boundsOf(piece) {
-  const { x, y, radius, size, text, box, from, to } = piece.item;
-  const shape = shapeOf(piece);
-  if (shape === "box") return boxBetween(pointOf(box), pointOf(box.slice(2)));
-  if (shape === "circle" || shape === "text") {
-    const up = shape === "circle" ? radius : isNumber(size) ? size / 2 : 0;
-    const across = shape === "circle" ? radius : 0.62 * up * Math.max(1, String(text).length);
-    return boxBetween({ x: x - across, y: y - up }, { x: x + across, y: y + up });
-  }
-  const ends = boxBetween(pointOf(from), pointOf(to));
-  const arc = shape === "line" && arcOf(lineOf(piece.item));
-  if (!arc) return ends;
-  const extremes = [0, 1, 2, 3]
-    .map((quarter) => [Math.cos((quarter * TAU) / 4), Math.sin((quarter * TAU) / 4)])
-    .filter(([dx, dy]) => arcSpans(arc, dx, dy))
-    .map(([dx, dy]) => ({ x: arc.x + arc.radius * dx, y: arc.y + arc.radius * dy }));
-  return unionOf([ends, ...extremes.map((point) => boxBetween(point, point))]);
+export function cornerGrips(box, keysFor) {
+  const corners = cornersOf(box);
+  return corners.map((at, corner) => ({
+    at,
+    look: "corner",
+    drag: (to) => keysFor(boxBetween(to, corners[(corner + 2) % 4])),
+  }));
 }
 
-/**
- * The point halfway along a segment or an arc.
- * @param {Line} line
- * @returns {Point}
- */
-export function middleOf(line) {
-  const arc = arcOf(line);
-  if (!arc) return { x: (line.from[0] + line.to[0]) / 2, y: (line.from[1] + line.to[1]) / 2 };
-  const angle = arc.start + arc.sweep / 2;
-  return { x: arc.x + arc.radius * Math.cos(angle), y: arc.y + arc.radius * Math.sin(angle) };
-}
+/** @type {Shape} */
+export const CIRCLE = {
+  ...BY_CENTRE,
+  fits: (item) => hasCentre(item) && isNumber(item.radius),
+  bounds: (item) => boxAround(item, item.radius, item.radius),
+  distance: ({ x, y, radius }, point) => distance({ x, y }, point) - Math.abs(radius),
+  trace: (context, { x, y, radius }) => context.arc(x, y, Math.abs(radius), 0, TAU),
+  grips({ x, y, radius }, scale) {
+    const spare = Math.max(0, CLEARANCE / scale - radius);
+    const rim = (radius + spare) * Math.SQRT1_2;
+    /** @param {Point} to */
+    const drag = (to) => ({
+      radius: roundFinely(Math.max(1 / scale, distance(to, { x, y }) - spare), scale),
+    });
+    return [{ at: { x: x + rim, y: y + rim }, look: "corner", free: true, drag }];
+  },
+};
 
-/**
- * @param {Line} line
- * @param {Point} point
- */
-export function distanceToLine(line, point) {
-  const [from, to, arc] = [pointOf(line.from), pointOf(line.to), arcOf(line)];
-  if (arc) {
-    return arcSpans(arc, point.x - arc.x, point.y - arc.y)
-      ? Math.abs(distance(point, arc) - arc.radius)
-      : Math.min(distance(point, from), distance(point, to));
-  }
-  const [dx, dy] = [to.x - from.x, to.y - from.y];
-  const along = ((point.x - from.x) * dx + (point.y - from.y) * dy) / (dx * dx + dy * dy || 1);
-  const t = Math.max(0, Math.min(1, along));
-  return distance(point, { x: from.x + t * dx, y: from.y + t * dy });
-}
+/** @type {Shape} A line that cannot be bent. */
+export const SEGMENT = {
+  ...BY_ENDS,
+  fits: hasEnds,
+  bounds(item) {
+    const ends = boxBetween(pointOf(item.from), pointOf(item.to));
+    const arc = arcOf(lineOf(item));
+    if (!arc) return ends;
+    const extremes = [0, 1, 2, 3]
+      .map((quarter) => [Math.cos((quarter * TAU) / 4), Math.sin((quarter * TAU) / 4)])
+      .filter(([dx, dy]) => arcSpans(arc, dx, dy))
+      .map(([dx, dy]) => ({ x: arc.x + arc.radius * dx, y: arc.y + arc.radius * dy }));
+    return unionOf([ends, ...extremes.map((point) => boxBetween(point, point))]);
+  },
+  distance: (item, point) => distanceToLine(lineOf(item), point),
+  trace: (context, item) => traceLine(context, lineOf(item)),
+  grips: (item) =>
+    ["from", "to"].map((key) => ({
+      at: pointOf(item[key]),
+      look: "corner",
+      isEnd: true,
+      drag: (to) => ({ [key]: pairOf(to) }),
+    })),
+};
 
-/**
- * A painted shape counts only at its outline, or the floor would catch every click.
- * @param {Piece} piece
- * @param {Point} point
- */
-function distanceTo(piece, point) {
-  const { list, item } = piece;
-  const shape = shapeOf(piece);
-  if (shape === "line") return distanceToLine(lineOf(item), point);
-  const [left, top, right, bottom] = boundsOf(piece);
-  const outside =
-    shape === "circle"
-      ? Math.hypot(point.x - item.x, point.y - item.y) - Math.abs(item.radius)
-      : Math.max(left - point.x, point.x - right, top - point.y, point.y - bottom);
-  return list === "markings" && shape !== "text" ? Math.abs(outside) : Math.max(0, outside);
-}
+/** @type {Shape} A segment or an arc. */
+export const LINE = {
+  ...SEGMENT,
+  grips(item, scale) {
+    const { from, to, through } = lineOf(item);
+    const ends = SEGMENT.grips(item, scale);
+    if (!through && distance(pointOf(from), pointOf(to)) * scale < 3 * CLEARANCE) return ends;
+    /** @param {Point} point Back on the chord, it makes the line straight again. */
+    const drag = (point) => ({
+      through: distanceToLine({ from, to }, point) * scale < 4 ? undefined : pairOf(point),
+    });
+    const at = through ? pointOf(through) : middleOf({ from, to });
+    return [...ends, { at, look: "round", drag }];
+  },
+};
 
-/**
- * The things within reach of a point: the nearest first, but paint after everything else.
- * @param {Json} scene
- * @param {Point} point
- * @param {number} reach
- */
-export function thingsAt(scene, point, reach) {
-  const isPaint = (/** @type {Ref} */ { list }) => Number(list === "markings");
-  return thingsOf(scene)
-    .map((thing) => ({ thing, gap: distanceTo(thing, point) }))
-    .filter(({ gap }) => gap <= reach)
-    .sort((a, b) => isPaint(a.thing) - isPaint(b.thing) || a.gap - b.gap)
-    .map(({ thing }) => thing);
-}
+/** @type {Shape} */
+export const BOX = {
+  ...filling(({ box }) => mapBox(box, (corner) => corner)),
+  fits: ({ box }) => isNumbers(box, 4),
+  anchors: ({ box }) => cornersOf(box),
+  map: ({ box }, map) => ({ box: mapBox(box, map) }),
+  grips: ({ box }) => cornerGrips(box, (box) => ({ box })),
+};
 
-/**
- * The things that lie wholly in a box.
- * @param {Json} scene
- * @param {Box} box
- */
-export function thingsIn(scene, [left, top, right, bottom]) {
-  return thingsOf(scene).filter((thing) => {
-    const box = boundsOf(thing);
-    return box[0] >= left && box[1] >= top && box[2] <= right && box[3] <= bottom;
-  });
-}
+/** @type {Shape} A box that is given by opposite corners. */
+export const RECT = {
+  ...BY_ENDS,
+  ...filling(({ from, to }) => boxBetween(pointOf(from), pointOf(to))),
+  fits: hasEnds,
+  grips: (item) =>
+    cornerGrips(RECT.bounds(item), (box) => ({ from: box.slice(0, 2), to: box.slice(2) })),
+};
 
-/**
- * The points by which a thing is placed, and to which others snap.
- * @param {Piece} piece
- * @returns {Point[]}
- */
-export function anchorsOf(piece) {
-  const { x, y, box, from, to } = piece.item;
-  const shape = shapeOf(piece);
-  if (shape === "box") return cornersOf(box);
-  return shape === "line" || shape === "rect" ? [pointOf(from), pointOf(to)] : [{ x, y }];
-}
-
-/**
- * A copy of an item with each of its points mapped.
- * @param {Json} item
- * @param {(point: Point) => Point} map
- */
-export function mapPoints(item, map) {
-  const copy = { ...item };
-  if (isNumber(item.x) && isNumber(item.y)) Object.assign(copy, map({ x: item.x, y: item.y }));
-  for (const key of ["from", "to", "through"]) {
-    if (isNumbers(item[key], 2)) copy[key] = pairOf(map(pointOf(item[key])));
-  }
-  for (const key of ["box", "area"]) {
-    if (!isNumbers(item[key], 4)) continue;
-    const [near, , far] = cornersOf(item[key]);
-    copy[key] = boxBetween(map(near), map(far));
-  }
-  return copy;
-}
+/** @type {Shape} */
+export const TEXT = {
+  ...BY_CENTRE,
+  ...filling((item) => {
+    const up = isNumber(item.size) ? item.size / 2 : 0;
+    return boxAround(item, 0.62 * up * Math.max(1, String(item.text).length), up);
+  }),
+  fits: hasCentre,
+  grips: () => [],
+};

@@ -1,5 +1,7 @@
 // Drawing a point toward the ends of walls, the lines of the table, and the grid.
-import { anchorsOf, distance, placeOf, sizeOf, thingsOf, tidy } from "./shapes.js";
+import { distance, roundFinely, roundTo, sizeOf, tidy } from "./geometry.js";
+import { KINDS } from "./kinds.js";
+import { anchorsOf, placeOf, thingsOf } from "./things.js";
 
 /** @import { Point } from "../types.js" */
 /** @import { Json, Ref } from "./types.js" */
@@ -20,16 +22,6 @@ function roundStep(least) {
 /** @param {number} scale Screen pixels for each scene unit. */
 export const gridFor = (scale) => roundStep(GRID_LEAST / scale);
 
-/** @type {(value: number, step: number) => number} */
-export const roundTo = (value, step) => tidy(Math.round(value / step) * step);
-
-/**
- * Rounds to a power of ten that is finer than a pixel, so that free points make short numbers.
- * @param {number} value
- * @param {number} scale
- */
-export const roundFinely = (value, scale) => roundTo(value, 10 ** Math.floor(-Math.log10(scale)));
-
 /**
  * @param {Json} scene
  * @param {object} options
@@ -43,7 +35,7 @@ export function snapperFor(scene, { scale, grid, except = [] }) {
   const reach = END_REACH / scale;
   const moving = new Set(except.map(placeOf));
   const ends = thingsOf(scene)
-    .filter((thing) => /walls|goals/.test(thing.list) && !moving.has(placeOf(thing)))
+    .filter((thing) => KINDS[thing.list].snaps && !moving.has(placeOf(thing)))
     .flatMap(anchorsOf);
 
   /** @type {(value: number, span: number) => number} The edges and middle need not be on the grid. */

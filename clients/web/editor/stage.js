@@ -1,26 +1,18 @@
 // The canvas: the scene as the game draws it, and over that, what only an editor shows.
-import { TAU, traceLine } from "../table/arcs.js";
+import { TAU } from "../table/arcs.js";
 import { drawArrow } from "../table/arrow.js";
 import { Renderer } from "../table/renderer.js";
 import { drawable } from "./drawable.js";
-import { arrowTipOf } from "./handles.js";
-import {
-  boundsOf,
-  shapeOf,
-  isNumbers,
-  lineOf,
-  middleOf,
-  pointOf,
-  sizeOf,
-  thingsOf,
-  unionOf,
-} from "./shapes.js";
+import { listOf, pointOf, sizeOf, unionOf } from "./geometry.js";
+import { KINDS, LISTS } from "./kinds.js";
+import { BOX } from "./shapes.js";
 import { gridFor } from "./snap.js";
+import { boundsOf, shapeOf, thingsOf } from "./things.js";
 
 /** @import { Box, Point } from "../types.js" */
 /** @import { Handle } from "./handles.js" */
 /** @import { Model } from "./model.js" */
-/** @import { Json, Piece, Ref, Schema } from "./types.js" */
+/** @import { Json, Pen, Problem, Ref, Schema, Shape } from "./types.js" */
 
 /**
  * What a gesture has to show.
@@ -33,6 +25,7 @@ import { gridFor } from "./snap.js";
 
 const SELECTED = "#ffc94a";
 const INVALID = "#ff5449";
+const WARNED = "#ff9330";
 
 /** How far one can zoom, from the scale at which the table fills the canvas. */
 const ZOOM_OUT_MAX = 50;
@@ -44,6 +37,8 @@ export class Stage extends EventTarget {
   marks = {};
   /** @type {Ref[]} */
   invalid = [];
+  /** @type {Problem[]} */
+  warnings = [];
   /** The grid's step, 0 for no grid, or undefined to follow the zoom. @type {number | undefined} */
   gridStep;
   /** The axis across which new things are mirrored, if any. @type {"x" | "y" | undefined} */
@@ -115,11 +110,12 @@ export class Stage extends EventTarget {
   /**
    * Where things are on the screen, if they have a place.
    * @param {Ref[]} refs
+   * @param {Box} [box] A part of the table, in their stead.
    */
-  screenBoxOf(refs) {
+  screenBoxOf(refs, box) {
     const things = thingsOf(this.#model.shown, refs);
-    if (things.length === 0) return undefined;
-    const box = unionOf(things.map(boundsOf));
+    if (!box && things.length === 0) return undefined;
+    box ??= unionOf(things.map(boundsOf));
     const [near, far] = [box, box.slice(2)].map((pair) => this.view.toScreen(pointOf(pair)));
     const middle = { x: (near.x + far.x) / 2, y: (near.y + far.y) / 2 };
     const { width, height } = this.view;
@@ -127,9 +123,13 @@ export class Stage extends EventTarget {
     return { near, far, middle, inView };
   }
 
-  /** @param {Ref[]} refs Brought to the middle, if they are out of sight. */
-  reveal(refs) {
-    const box = this.screenBoxOf(refs);
+  /**
+   * Brings things, or a part of the table, to the middle if they are out of sight.
+   * @param {Ref[]} refs
+   * @param {Box} [part]
+   */
+  reveal(refs, part) {
+    const box = this.screenBoxOf(refs, part);
     if (box && !box.inView) this.look(this.view.toScene(box.middle), this.centre);
   }
 
@@ -152,13 +152,21 @@ export class Stage extends EventTarget {
     renderer.resize();
     renderer.draw(undefined, { under: () => this.#drawGuides() });
 
-    const selected = thingsOf(shown, selection);
-    this.#outline(thingsOf(shown, this.invalid), `${INVALID}70`, 12);
-    this.#outline(thingsOf(shown, this.invalid), INVALID, 2.5);
-    this.#outline(thingsOf(shown, hover ? [hover] : []), `${SELECTED}70`, 5);
+    /** @param {Ref[]} refs */
+    const figuresOf = (refs) =>
+      thingsOf(shown, refs).map((thing) => ({ shape: shapeOf(thing), item: thing.item }));
+    const warned = this.warnings.flatMap(({ refs, box }) =>
+      box ? [{ shape: BOX, item: { box } }] : figuresOf(refs),
+    );
+    const [invalid, selected] = [this.invalid, selection].map(figuresOf);
+    this.#outline(warned, `${WARNED}50`, 12);
+    this.#outline(warned, WARNED, 2.5, [7, 6]);
+    this.#outline(invalid, `${INVALID}70`, 12);
+    this.#outline(invalid, INVALID, 2.5);
+    this.#outline(figuresOf(hover ? [hover] : []), `${SELECTED}70`, 5);
     this.#outline(selected, "#0008", 4.5);
     this.#outline(selected, SELECTED, 2);
-    if (band) this.#outline([{ list: "bricks", item: { box: band } }], SELECTED, 1, [4, 3]);
+    if (band) this.#outline([{ shape: BOX, item: { box: band } }], SELECTED, 1, [4, 3]);
     this.view.useScreen(renderer.context);
     for (const { at, look } of handles) this.#dot(at, look === "round", 5, "#fff");
     for (const point of points) this.#dot(point, true, point.joined ? 7 : 3.5, SELECTED);
@@ -168,38 +176,22 @@ export class Stage extends EventTarget {
   #drawGuides() {
     const { context, palette, scene } = this.#renderer;
     const { view } = this;
-    const { walls = [], bats = [], balls = [] } = scene;
+    const faint = `${palette.ink}70`;
     this.#drawGrid();
-    const unseen = walls.filter(({ visible }) => visible === false);
-    this.#outline(
-      unseen.map((item) => ({ list: "walls", item })),
-      `${palette.ink}70`,
-      1,
-      [5, 4],
-    );
-    bats.forEach(({ area }, id) => {
-      if (!isNumbers(area, 4)) return;
-      this.#outline([{ list: "bricks", item: { box: area } }], palette.bats[id], 1, [2, 5]);
-    });
-
-    view.useScreen(context);
-    for (const ball of balls) {
-      drawArrow(
-        context,
-        view.toScreen(ball),
-        view.toScreen(arrowTipOf(ball)),
-        `${palette.ink}70`,
-        1.5,
-      );
-    }
-    for (const wall of walls) {
-      if (wall.side !== "left" && wall.side !== "right") continue;
-      // Halfway along, an arc runs parallel to its chord. The arrow is on the side that it stops.
-      const heading = Math.atan2(wall.to[1] - wall.from[1], wall.to[0] - wall.from[0]);
-      const angle = heading + (wall.side === "right" ? TAU : -TAU) / 4;
-      const from = view.toScreen(middleOf(wall));
-      const to = { x: from.x + 12 * Math.cos(angle), y: from.y + 12 * Math.sin(angle) };
-      drawArrow(context, from, to, `${palette.ink}90`, 1.5);
+    for (const list of LISTS) {
+      listOf(scene, list).forEach((item, index) => {
+        /** @type {Pen} */
+        const pen = {
+          scale: view.scale,
+          dashes: (shape, item, colors) =>
+            this.#outline([{ shape, item }], colors ? palette[colors][index] : faint, 1, [3, 5]),
+          arrow: (from, to) => {
+            view.useScreen(context);
+            drawArrow(context, view.toScreen(from), view.toScreen(to), faint, 1.5);
+          },
+        };
+        KINDS[list].guides?.(item, pen);
+      });
     }
   }
 
@@ -232,25 +224,21 @@ export class Stage extends EventTarget {
   }
 
   /**
-   * @param {Piece[]} pieces
+   * @param {{ shape: Shape, item: Json }[]} figures
    * @param {string} color
    * @param {number} width In screen pixels.
    * @param {number[]} [dash]
    */
-  #outline(pieces, color, width, dash = []) {
+  #outline(figures, color, width, dash = []) {
     const { context } = this.#renderer;
     context.save();
     Object.assign(context, { strokeStyle: color, lineWidth: width, lineCap: "round" });
     context.setLineDash(dash);
-    for (const piece of pieces) {
-      const { item } = piece;
-      const shape = shapeOf(piece);
-      const [left, top, right, bottom] = boundsOf(piece);
+    for (const { shape, item } of figures) {
+      const [left, top, right, bottom] = shape.bounds(item);
       this.view.useScene(context);
       context.beginPath();
-      if (shape === "line") traceLine(context, lineOf(item));
-      else if (shape === "circle") context.arc(item.x, item.y, Math.abs(item.radius), 0, TAU);
-      else context.rect(left, top, right - left, bottom - top);
+      shape.trace(context, item);
       if (left === right && top === bottom) context.arc(left, top, 1 / this.view.scale, 0, TAU);
       this.view.useScreen(context);
       context.stroke();
