@@ -331,7 +331,12 @@ carom_status carom_bat_control(carom_world *world, carom_id id, const carom_cont
 
 /// Puts a bat at rest at the allowed point nearest to `position`, striking nothing on the way.
 carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 position);
+
+/// A bat that is absent for a step lets go of its buttons and its move.
 carom_status carom_bat_set_present(carom_world *world, carom_id id, bool present);
+
+/// Changes how a runner moves, and leaves it where it is. No other bat supports this.
+carom_status carom_bat_set_velocity(carom_world *world, carom_id id, carom_vec2 velocity);
 
 bool carom_wall_is_enabled(const carom_world *world, carom_id id);
 carom_status carom_wall_set_enabled(carom_world *world, carom_id id, bool enabled);
@@ -466,6 +471,7 @@ typedef enum carom_event_type {
     CAROM_EVENT_ENTER,  ///< `ball` entered the zone `other`.
     CAROM_EVENT_LEAVE,  ///< `ball` left the zone `other`.
     CAROM_EVENT_KICK,   ///< `ball` was kicked by the bat `other`.
+    CAROM_EVENT_BUMP,   ///< A runner's hit on anything but a movable ball. `ball` is the bat's id.
 } carom_event_type;
 
 typedef struct carom_event {

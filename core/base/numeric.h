@@ -88,6 +88,12 @@ static inline carom_box box_grown(carom_box box, double margin) {
                        box.bottom + margin};
 }
 
+/// Holds the box when it is moved by `shift` either way.
+static inline carom_box box_widened(carom_box box, carom_vec2 shift) {
+    const double x = fabs(shift.x), y = fabs(shift.y);
+    return (carom_box){box.left - x, box.top - y, box.right + x, box.bottom + y};
+}
+
 static inline carom_box box_around(carom_vec2 centre, double radius) {
     return box_grown((carom_box){centre.x, centre.y, centre.x, centre.y}, radius);
 }
@@ -114,5 +120,9 @@ static inline carom_vec2 box_nearest(carom_box box, carom_vec2 point) {
 /// `base`, in (0, 1], to the power `exponent`, above 0. It stands in for pow, whose last bit
 /// differs between C libraries.
 double carom_power(double base, double exponent);
+
+/// The cosine and the sine of an angle of a few turns at most, each within 2^-52. They stand in for
+/// those of the C library, for the same reason.
+carom_vec2 carom_direction(double angle);
 
 #endif

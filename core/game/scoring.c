@@ -105,12 +105,13 @@ void carom_score_events(carom_game *game, carom_events events) {
     const bool hits_count = scene->brick_count > 0 || scene->pocket_count > 0;
     for (size_t i = 0; i < events.count; i++) {
         const carom_event *event = &events.items[i];
-        if (event->type == CAROM_EVENT_HIT && !hits_count) continue;
+        const bool is_touch = event->type == CAROM_EVENT_HIT || event->type == CAROM_EVENT_KICK;
+        if ((is_touch && !hits_count) || event->type == CAROM_EVENT_BUMP) continue;
         // A ball that has been removed still leaves its zones.
         if (event->type == CAROM_EVENT_LEAVE) continue;
         game_ball *ball = carom_game_find_ball(game, event->ball);
         if (ball->spent) continue;
-        if (event->type == CAROM_EVENT_HIT) {
+        if (is_touch) {
             score_hit(game, ball, event);
             continue;
         }

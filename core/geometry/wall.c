@@ -4,10 +4,6 @@
 /// away that rounding there would outweigh the bulge.
 static const double FLAT_BULGE = 1e-8;
 
-static bool is_arc(const wall *w) {
-    return w->shape == WALL_MINOR_ARC || w->shape == WALL_MAJOR_ARC;
-}
-
 /// Whether the ray from an arc's centre along `direction` meets the arc.
 static bool arc_spans(const wall *w, carom_vec2 direction) {
     const bool after_from = carom_cross(carom_sub(w->from, w->centre), direction) >= 0.0;
@@ -78,11 +74,11 @@ static wall_point nearest_end(const wall *w, carom_vec2 position, bool solid) {
 }
 
 wall_point carom_wall_nearest(const wall *w, carom_vec2 position) {
-    const carom_vec2 offset = carom_sub(position, is_arc(w) ? w->centre : w->from);
+    const carom_vec2 offset = carom_sub(position, wall_is_arc(w) ? w->centre : w->from);
     carom_vec2 front;
     double height = 0.0;
     bool spanned = false;
-    if (is_arc(w)) {
+    if (wall_is_arc(w)) {
         const double distance = carom_length(offset);
         front = direction_of(offset, distance);
         height = distance - w->radius;
@@ -99,7 +95,7 @@ wall_point carom_wall_nearest(const wall *w, carom_vec2 position) {
     const wall_part curved = in_front ? PART_CONVEX : PART_CONCAVE;
     return (wall_point){add_scaled(position, front, -height),
                         carom_scale(front, in_front ? 1.0 : -1.0), fabs(height),
-                        is_arc(w) ? curved : PART_FLAT, solid};
+                        wall_is_arc(w) ? curved : PART_FLAT, solid};
 }
 
 // ---- Times of impact ----------------------------------------------------------------------------
@@ -120,7 +116,7 @@ static double time_to_end(const wall *w, const probe *p, carom_vec2 end) {
     const carom_vec2 position = add_scaled(p->position, p->velocity, time);
     if (vec_equal(position, p->position) && is_hidden(w, p, end)) return INFINITY;
     if (!wall_is_one_sided(w)) return time;
-    const carom_vec2 front = is_arc(w) ? carom_sub(end, w->centre) : turn_left(w->along);
+    const carom_vec2 front = wall_is_arc(w) ? carom_sub(end, w->centre) : turn_left(w->along);
     const carom_vec2 solid = carom_scale(front, w->solid_front ? 1.0 : -1.0);
     const bool on_solid_side = carom_dot(carom_sub(position, end), solid) >= 0.0;
     const bool passing_through = carom_dot(p->velocity, solid) > 0.0;

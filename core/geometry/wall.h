@@ -30,6 +30,10 @@ typedef struct wall {
 
 wall carom_wall_make(const carom_wall_def *def);
 
+static inline bool wall_is_arc(const wall *w) {
+    return w->shape == WALL_MINOR_ARC || w->shape == WALL_MAJOR_ARC;
+}
+
 static inline bool wall_is_one_sided(const wall *w) {
     return w->solid_front != w->solid_back;
 }

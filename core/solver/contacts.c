@@ -70,6 +70,8 @@ static bool rests_elastically(const step *s, const contact *c, double speed, dou
 static bool rests(const step *s, const contact *c) {
     const double small = smaller_radius(s, c), dt = s->world->dt;
     if (c->gap < -PASS_DEPTH * small || c->gap > REACH_MAX * small) return false;
+    // A constraint keeps one normal for the step, so a flipper that turns works by impacts alone.
+    if (c->kind == CAROM_BAT && carom_flipper_is_turning(s, c->b)) return false;
     carom_vec2 relative = true_velocity_at(s, c->a, 0.0);
     if (c->b != NO_SLOT) relative = carom_sub(relative, true_velocity_at(s, c->b, 0.0));
     const double speed = fabs(carom_dot(relative, c->normal));
@@ -131,7 +133,9 @@ static void find_discs(finder *f, double reach) {
         const uint32_t b = s->grid.found.items[i], body = s->discs.items[b].body;
         if (body <= f->index || !(is_movable(s, a) || is_movable(s, b))) continue;
         if (!discs_collide(s, a, b)) continue;
-        const carom_vec2 offset = carom_sub(origin_of(s, a), origin_of(s, b));
+        const carom_vec2 nearest =
+            either_is_capsule(s, a, b) ? carom_capsules_nearest(s, a, b).point : origin_of(s, b);
+        const carom_vec2 offset = carom_sub(origin_of(s, a), nearest);
         const double distance = carom_length(offset);
         const bool is_bat = disc_is(s, b, DISC_BAT);
         s->work += WORK_PER_TEST;
@@ -163,8 +167,9 @@ static void consider_wall(finder *f, carom_id id, const wall_point *nearest) {
 
 static void find_border(finder *f, double reach) {
     const step *s = f->s;
+    const carom_box border = border_of(s, f->slot);
     for (carom_id side = CAROM_BORDER_TOP; side >= CAROM_BORDER_LEFT; side--) {
-        const double distance = border_distance(s->world, side, origin_of(s, f->slot));
+        const double distance = side_distance(border, side, origin_of(s, f->slot));
         if (distance > s->paths.radius[f->slot] + reach) continue;
         const wall_point nearest = {
             .normal = border_normal(side), .distance = distance, .part = PART_FLAT};
@@ -232,7 +237,7 @@ static void find_for_ball(finder *f, double slow_travel) {
     const double reach = clamp(slow_travel, JAMMED_DEPTH * radius, REACH_MAX * radius);
     find_discs(f, reach);
     if (!is_movable(s, f->slot)) return;
-    if (s->world->def.border) find_border(f, reach);
+    if (has_border(s, f->slot)) find_border(f, reach);
     if (s->world->walls.count > 0) find_walls(f, reach);
 }
 

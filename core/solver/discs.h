@@ -70,6 +70,8 @@ struct step {
     bool forced;          ///< Whether any ball feels a force.
     bool seeks_overlaps;  ///< Whether the step began with a reason to expect them.
     bool seeks_contacts;
+    bool has_capsules;     ///< Whether any bat may be a paddle or a flipper.
+    uint32_t runner_count; ///< How many of the last balls stand in for bats. See stand_ins.h.
     bool has_legs;      ///< Whether there is a surface or a zone. See legs.h.
     bool lacks_grounds; ///< Whether there were too many zones to find what each ball lies on.
     bool unsettled;     ///< What the world's flag will be after this step.
@@ -91,6 +93,7 @@ struct step {
     ARRAY_OF(struct leg) legs;
     impact_queue queue;
     struct jam *jam;
+    ARRAY_OF(struct kick) kicks;
 
     uint64_t spent[CAROM_BUDGET_CONTACTS + 1]; ///< Over all steps so far.
 
@@ -135,6 +138,19 @@ static inline uint32_t bat_id_of(const step *s, uint32_t slot) {
 
 static inline bat *bat_of(const step *s, uint32_t slot) {
     return &s->world->bats.items[bat_id_of(s, slot)];
+}
+
+/// Turns a bat's id into that of the ball that stands in for it, which is below 0, and back.
+static inline carom_id runner_id(carom_id id) {
+    return -1 - id;
+}
+
+static inline bool is_runner(const step *s, uint32_t slot) {
+    return disc_is(s, slot, DISC_SPECIAL) && ball_of(s, slot)->id < 0;
+}
+
+static inline const bat *runner_of(const step *s, uint32_t slot) {
+    return &s->world->bats.items[runner_id(ball_of(s, slot)->id)];
 }
 
 static inline carom_layers layers_of(const step *s, uint32_t slot) {

@@ -34,6 +34,13 @@ static ALWAYS_INLINE carom_vec2 offset_to(const query *q, uint32_t i) {
     return carom_sub(position, q->position);
 }
 
+static ALWAYS_INLINE uint32_t *filter_none(const query *q, uint32_t begin, uint32_t end,
+                                           uint32_t *found) {
+    (void)q;
+    for (uint32_t i = begin; i < end; i++) *found++ = i;
+    return found;
+}
+
 static ALWAYS_INLINE uint32_t *filter_near(const query *q, uint32_t begin, uint32_t end,
                                            uint32_t *found) {
     for (uint32_t i = begin; i < end; i++) {

@@ -1,4 +1,5 @@
 // From the ends of the paths back to the world's bodies, with the second half of the forces.
+#include "core/solver/capsules.h"
 #include "core/solver/events.h"
 #include "core/solver/phases.h"
 
@@ -81,11 +82,29 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
         remember_bats(b, &world->properties.items[index], d->touched_by);
 }
 
+/// A seat that touches nothing still follows its target, which shows where its player points.
+static void finish_bat_without_disc(bat *b) {
+    b->velocity = carom_vec(0.0, 0.0);
+    b->memory = (runner_memory){0};
+    if (b->present && b->control != CAROM_BAT_RUN) b->position = b->target;
+}
+
+static void finish_flipper(const step *s, flipper *f, uint32_t slot) {
+    const double angle = carom_flipper_angle_now(s, slot);
+    f->angular_velocity = clamp((angle - f->angle) / s->world->dt, -f->def.speed, f->def.speed);
+    f->angle = angle;
+}
+
 static void finish_bat(step *s, bat *b, uint32_t slot) {
     const carom_world *world = s->world;
+    if (b->was_present && !b->present) bat_let_go(b);
     b->was_present = b->present;
     if (slot == NO_SLOT) {
-        b->velocity = carom_vec(0.0, 0.0);
+        finish_bat_without_disc(b);
+        return;
+    }
+    if (b->flipper) {
+        finish_flipper(s, b->flipper, slot);
         return;
     }
     const carom_vec2 way = carom_sub(b->target, b->position);

@@ -128,8 +128,14 @@ void carom_grid_fetch_around(const step *s, uint32_t slot);
 
 // Each search looks at the slots from `first` on, and fills `found`. It may list a slot twice.
 
-/// Lists every disc that `slot` will run into within `horizon` seconds, and few others.
+/// Lists every disc that `slot` will run into within `horizon` seconds, and few others. It takes
+/// all of them to be round.
 void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double horizon);
+
+/// Puts right what that search found, in a world with paddles or flippers. Pairs with one of those
+/// are listed if their boxes come within `margin`.
+void carom_grid_find_capsules(step *s, uint32_t slot, uint32_t first, double horizon,
+                              double margin);
 
 /// Whether carom_grid_find_pairs can serve a level, at the start of the step.
 static inline bool grid_has_pairs(const grid *g, const level *l) {
@@ -141,7 +147,8 @@ static inline bool grid_has_pairs(const grid *g, const level *l) {
 /// go on.
 uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot);
 
-/// Lists the discs that are now within `margin` of touching `slot`, and `slot` itself.
+/// Lists the discs that are now within `margin` of touching `slot`, and perhaps `slot` itself.
+/// Pairs with a paddle or a flipper may be further apart.
 void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin);
 
 #endif

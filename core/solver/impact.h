@@ -62,10 +62,4 @@ static inline bool is_spent(const step *s, uint32_t slot) {
             (!(d->flags & DISC_UNJAMMED) || d->impacts >= 2 * s->impacts_max));
 }
 
-/// The unit vector from `b` toward `a`.
-static inline carom_vec2 normal_between(const step *s, uint32_t a, uint32_t b) {
-    const carom_vec2 offset = carom_sub(position_at(s, a, s->now), position_at(s, b, s->now));
-    return direction_of(offset, carom_length(offset));
-}
-
 #endif

@@ -73,9 +73,7 @@ static void find_discs(step *s, jam *j, uint32_t place) {
     for (uint32_t i = 0; i < s->grid.found.count; i++) {
         const uint32_t b = s->grid.found.items[i];
         const double small = lesser(s->paths.radius[a], s->paths.radius[b]);
-        const double gap =
-            carom_length(carom_sub(position_at(s, a, s->now), position_at(s, b, s->now))) -
-            s->paths.radius[a] - s->paths.radius[b];
+        const double gap = gap_between(s, a, b);
         const bool crushing = disc_is(s, b, DISC_FIXED) && !vec_is_zero(velocity_of(s, b));
         if (a == b || gap > JAMMED_DEPTH * small || gap < -PASS_DEPTH * small || crushing ||
             !discs_collide(s, a, b)) {
@@ -94,8 +92,8 @@ static void find_walls(step *s, jam *j, uint32_t place) {
     const uint32_t slot = j->slots[place];
     const carom_vec2 position = position_at(s, slot, s->now);
     const double radius = s->paths.radius[slot], reach = (1.0 + JAMMED_DEPTH) * radius;
-    for (carom_id side = CAROM_BORDER_TOP; world->def.border && side >= CAROM_BORDER_LEFT; side--) {
-        const double distance = border_distance(world, side, position);
+    for (carom_id side = CAROM_BORDER_TOP; has_border(s, slot) && side >= CAROM_BORDER_LEFT; side--) {
+        const double distance = side_distance(border_of(s, slot), side, position);
         const jam_contact c = {place, distance - radius,
                                .elastic = wall_restitution(s, slot, side) >= 1.0};
         if (distance <= reach) add_contact(j, c, JAM_BALLS, border_normal(side));

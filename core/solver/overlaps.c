@@ -1,14 +1,19 @@
 // Finding bodies that overlap, as a check on where a scene puts them.
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/solver/pairs.h"
 #include "core/solver/phases.h"
+#include "core/solver/stand_ins.h"
 
 static carom_kind kind_of(const step *s, uint32_t slot) {
-    return disc_is(s, slot, DISC_BAT) ? CAROM_BAT : CAROM_BALL;
+    if (is_flipper(s, slot)) return CAROM_FLIPPER;
+    return disc_is(s, slot, DISC_BAT) || is_runner(s, slot) ? CAROM_BAT : CAROM_BALL;
 }
 
 static carom_id id_of(const step *s, uint32_t slot) {
+    if (is_flipper(s, slot)) return (carom_id)(bat_of(s, slot)->flipper - s->world->flippers.items);
+    if (is_runner(s, slot)) return runner_id(ball_of(s, slot)->id);
     return disc_is(s, slot, DISC_BAT) ? (carom_id)bat_id_of(s, slot) : ball_of(s, slot)->id;
 }
 
@@ -17,10 +22,8 @@ static bool overlaps_disc(step *s, uint32_t slot, carom_overlap *overlap) {
     uint32_t first = NO_SLOT;
     for (uint32_t i = 0; i < s->grid.found.count; i++) {
         const uint32_t other = s->grid.found.items[i];
-        const double a = s->paths.radius[slot], b = s->paths.radius[other];
-        const double depth =
-            a + b - carom_length(carom_sub(origin_of(s, slot), origin_of(s, other)));
-        if (other == slot || depth <= TOUCH_DEPTH * lesser(a, b)) continue;
+        const double small = lesser(s->paths.radius[slot], s->paths.radius[other]);
+        if (other == slot || gap_between(s, slot, other) >= -TOUCH_DEPTH * small) continue;
         if (!discs_collide(s, slot, other)) continue;
         if (first == NO_SLOT || s->discs.items[other].body < s->discs.items[first].body)
             first = other;
@@ -33,18 +36,19 @@ static bool overlaps_disc(step *s, uint32_t slot, carom_overlap *overlap) {
 
 static bool overlaps_wall(const step *s, uint32_t slot, carom_overlap *overlap) {
     const carom_world *world = s->world;
-    const carom_vec2 position = origin_of(s, slot);
+    const carom_vec2 position = origin_of(s, slot), half = half_span_of(s, slot);
     const double radius = (1.0 - TOUCH_DEPTH) * s->paths.radius[slot];
     overlap->other_kind = CAROM_WALL;
     for (carom_id side = CAROM_BORDER_TOP; world->def.border && side >= CAROM_BORDER_LEFT; side--) {
         overlap->other = side;
-        if (border_distance(world, side, position) < radius) return true;
+        const double distance = side_distance(border_range(world, 0.0), side, position);
+        if (distance - fabs(carom_dot(half, border_normal(side))) < radius) return true;
     }
-    tree_search search = tree_search_box(&world->wall_tree, box_around(position, radius));
+    tree_search search = tree_search_box(&world->wall_tree, box_widened(box_around(position, radius), half));
     while (tree_next(&search, &overlap->other)) {
         const wall *w = &world->walls.items[overlap->other];
         if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;
-        const wall_point nearest = carom_wall_nearest(w, position);
+        const wall_point nearest = carom_spine_nearest(w, position, half).nearest;
         // A body may be part of the way through a one-sided wall.
         if (nearest.distance < radius && nearest.solid) return true;
     }
@@ -54,7 +58,7 @@ static bool overlaps_wall(const step *s, uint32_t slot, carom_overlap *overlap) 
 static bool find_first_overlap(step *s, carom_overlap *overlap) {
     for (uint32_t body = 0; body < s->world->balls.count + s->world->bats.count; body++) {
         const uint32_t slot = s->slots.items[body];
-        if (slot == NO_SLOT || disc_is(s, slot, DISC_FIXED)) continue;
+        if (slot == NO_SLOT || disc_is(s, slot, DISC_FIXED) || is_flipper(s, slot)) continue;
         carom_overlap found = {.kind = kind_of(s, slot), .id = id_of(s, slot)};
         if (!overlaps_wall(s, slot, &found) && !overlaps_disc(s, slot, &found)) continue;
         *overlap = found;
@@ -63,20 +67,47 @@ static bool find_first_overlap(step *s, carom_overlap *overlap) {
     return false;
 }
 
+/// Gives a copy of a world an array of its own, with the same items. Returns false if it cannot.
+#define ARRAY_UNSHARE(array, original)                                                             \
+    (ARRAY_FIT(array, (size_t)(original).count + 1) &&                                             \
+     ((original).count == 0 ||                                                                     \
+      memcpy((array).items, (original).items, (original).count * sizeof *(array).items)))
+
+static bool add_stand_ins(step *s, const carom_world *world) {
+    carom_world *copy = s->world;
+    copy->balls.items = NULL, copy->properties.items = NULL;
+    copy->rotations.items = NULL, copy->bats.items = NULL;
+    copy->balls.capacity = copy->properties.capacity = 0;
+    copy->rotations.capacity = copy->bats.capacity = 0;
+    return ARRAY_UNSHARE(copy->balls, world->balls) &&
+           ARRAY_UNSHARE(copy->properties, world->properties) &&
+           ARRAY_UNSHARE(copy->rotations, world->rotations) &&
+           ARRAY_UNSHARE(copy->bats, world->bats) && carom_stand_ins_add(s);
+}
+
+static void free_stand_ins(carom_world *copy) {
+    free(copy->balls.items);
+    free(copy->properties.items);
+    free(copy->rotations.items);
+    free(copy->bats.items);
+}
+
 carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *overlap,
                                       bool *found) {
     // A step that takes no time sorts the discs by their radii alone. The copy shares the world's
-    // arrays, which starting a step only reads.
+    // arrays, which starting a step only reads, unless it needs stand-ins.
     carom_world still = *world;
     still.dt = 0.0;
     still.def.attraction = 0.0;
     still.zones.count = 0;
     still.wall_tree = (box_tree){.item_count = 0};
     step own = {.world = &still}, *s = &own;
-    const bool ready = carom_paths_start(s) && carom_tree_build(&still.wall_tree, still.walls.items,
+    const bool stands_in = world->features & FEATURE_BATS;
+    const bool ready = (!stands_in || add_stand_ins(s, world)) && carom_paths_start(s) && carom_tree_build(&still.wall_tree, still.walls.items,
                                                                 sizeof(wall), still.walls.count);
     *found = ready && find_first_overlap(s, overlap);
     free(still.wall_tree.nodes.items);
+    if (stands_in) free_stand_ins(&still);
     carom_step_release(s);
     return ready ? CAROM_OK : CAROM_NO_MEMORY;
 }

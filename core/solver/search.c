@@ -1,4 +1,5 @@
 // Searching the grid. Each search is compiled once for every filter that it is used with.
+#include "core/solver/capsules.h"
 #include "core/solver/filters.h"
 
 static ALWAYS_INLINE uint32_t *search_slots(query *q, filter *pass, uint32_t begin, uint32_t end,
@@ -129,6 +130,53 @@ WITH_AVX2 static uint32_t find_pairs_avx2(step *s, const level *l, uint32_t slot
 }
 #endif
 
+// ---- Capsules -----------------------------------------------------------------------------------
+// The grid and the filters take every disc to be round. Paddles and flippers are few, so each
+// search tries the boxes of them all, and their own searches take all that the cells hold.
+
+/// Holds all that a disc covers from now until `horizon`.
+static carom_box swept_box_of(const step *s, uint32_t slot, double horizon) {
+    const carom_vec2 from = position_at(s, slot, s->now), half = half_span_of(s, slot);
+    const carom_box path = box_between(from, add_scaled(from, velocity_of(s, slot), horizon));
+    const double arm = is_flipper(s, slot) ? bat_of(s, slot)->flipper->def.length : 0.0;
+    return box_grown(box_widened(path, half), s->paths.radius[slot] + arm);
+}
+
+/// Nothing could give way between a flipper and another body of infinite mass.
+static bool may_meet(const step *s, uint32_t a, uint32_t b, const carom_box *box, double horizon) {
+    if (a == b || (is_flipper(s, a) && !is_movable(s, b)) || (is_flipper(s, b) && !is_movable(s, a)))
+        return false;
+    const carom_box other = swept_box_of(s, b, horizon);
+    return boxes_meet(box, &other);
+}
+
+void carom_grid_find_capsules(step *s, uint32_t slot, uint32_t first, double horizon,
+                              double margin) {
+    grid *g = &s->grid;
+    const carom_box box = box_grown(swept_box_of(s, slot, horizon), margin);
+    const bool own = is_capsule(s, slot);
+    query q = {.first = first};
+    if (own && s->discs.count <= FEW_DISCS) {
+        search_few(s, q, filter_none);
+    } else if (own) {
+        search(s, slot, &q, filter_none, box);
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < g->found.count; i++) {
+        const uint32_t other = g->found.items[i];
+        if (!is_capsule(s, other) && (!own || may_meet(s, slot, other, &box, horizon)))
+            g->found.items[count++] = other;
+    }
+    for (uint32_t other = first; other < s->discs.count && disc_is(s, other, DISC_BAT); other++) {
+        s->work += WORK_PER_TEST / 4;
+        if (is_capsule(s, other) && may_meet(s, slot, other, &box, horizon))
+            g->found.items[count++] = other;
+    }
+    g->found.count = count;
+}
+
+// ---- Entry points -------------------------------------------------------------------------------
+
 void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double horizon) {
     if (s->discs.count <= FEW_DISCS) {
         search_few(s, query_for(s, slot, first, horizon), filter_impacts);
@@ -158,4 +206,5 @@ void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin)
     } else {
         search(s, slot, &q, filter_near, box_around(q.position, q.radius));
     }
+    if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
 }

@@ -20,11 +20,12 @@ static void slide(step *s, uint32_t slot, carom_vec2 normal, double speed) {
 }
 
 // A tangent would lead straight back into an arc, so the bat takes the chord to the point of the
-// circle that is nearest to where it was going.
-static void slide_inside_arc(step *s, uint32_t slot, const wall *w) {
+// circle that is nearest to where it was going. `offset` is the end of a paddle that touches.
+static void slide_inside_arc(step *s, uint32_t slot, const wall *w, carom_vec2 offset) {
+    const carom_vec2 centre = carom_sub(w->centre, offset);
     const double left = s->world->dt - s->now;
-    const carom_vec2 from = carom_sub(position_at(s, slot, s->now), w->centre);
-    const carom_vec2 aim = carom_sub(position_at(s, slot, s->world->dt), w->centre);
+    const carom_vec2 from = carom_sub(position_at(s, slot, s->now), centre);
+    const carom_vec2 aim = carom_sub(position_at(s, slot, s->world->dt), centre);
     const double room = lesser(w->radius - s->paths.radius[slot], carom_length(from));
     const double slack = TOUCH_DEPTH * s->paths.radius[slot];
     const carom_vec2 chord = carom_sub(limit_length(aim, room - slack), from);
@@ -41,11 +42,12 @@ void carom_slide_on_wall(step *s, uint32_t slot, carom_id id) {
         return;
     }
     const wall *w = &s->world->walls.items[id];
-    const wall_point nearest = carom_wall_nearest(w, position_at(s, slot, s->now));
-    if (nearest.part == PART_CONCAVE) {
-        slide_inside_arc(s, slot, w);
+    const spine_point touch =
+        carom_spine_nearest(w, position_at(s, slot, s->now), half_span_of(s, slot));
+    if (touch.nearest.part == PART_CONCAVE) {
+        slide_inside_arc(s, slot, w, touch.offset);
     } else {
-        slide(s, slot, nearest.normal, 0.0);
+        slide(s, slot, touch.nearest.normal, 0.0);
     }
 }
 

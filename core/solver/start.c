@@ -146,7 +146,7 @@ static void note_discs(step *s, bool field) {
     }
     for (uint32_t i = 0; i < world->bats.count; i++) {
         const bat *b = &world->bats.items[i];
-        if (!b->present) continue;
+        if (!bat_is_disc(b)) continue;
         grid_note(&g->levels[LEVEL_BATS], b->position, extent_of(b->radius, bat_stride(world, b)));
     }
 }
@@ -169,7 +169,7 @@ static void count_discs(step *s) {
     }
     for (uint32_t i = 0; i < world->bats.count; i++) {
         const bat *b = &world->bats.items[i];
-        if (b->present) slots[count + i] = grid_count(g, &g->levels[LEVEL_BATS], b->position);
+        if (bat_is_disc(b)) slots[count + i] = grid_count(g, &g->levels[LEVEL_BATS], b->position);
     }
 }
 
@@ -208,7 +208,7 @@ static void start_without_grid(step *s, bool field) {
     const carom_world *world = s->world;
     uint32_t count = 0;
     for (uint32_t i = 0; i < world->bats.count; i++) {
-        if (world->bats.items[i].present) start_bat(s, i, count++);
+        if (bat_is_disc(&world->bats.items[i])) start_bat(s, i, count++);
     }
     for (uint32_t i = 0; i < world->balls.count; i++) {
         if (world->balls.items[i].presence != CAROM_IN_PLAY) continue;

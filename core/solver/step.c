@@ -7,6 +7,8 @@
 #include "core/solver/events.h"
 #include "core/solver/friction.h"
 #include "core/solver/phases.h"
+#include "core/solver/runners.h"
+#include "core/solver/stand_ins.h"
 #include "core/world/zones.h"
 
 struct carom_scratch {
@@ -24,7 +26,7 @@ carom_scratch *carom_scratch_create(void) {
 void carom_step_release(step *s) {
     void *const blocks[] = {s->discs.items,      s->deltas.items,       s->path_numbers.items,
                             s->slots.items,      s->grid.starts.items,  s->grid.fast.items,
-                            s->grid.found.items, s->queue.items,        s->jam,
+                            s->grid.found.items, s->queue.items, s->kicks.items,        s->jam,
                             s->events.items,     s->spare_events.items, s->rotations.items,
                             s->legs.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
@@ -69,7 +71,8 @@ static bool stays_asleep(const carom_world *world) {
     if (!world->asleep || any_bat_came_or_went(world)) return false;
     for (uint32_t i = 0; i < world->bats.count; i++) {
         const bat *b = &world->bats.items[i];
-        if (b->present && !vec_equal(b->position, b->target)) return false;
+        if (b->present && b->control != CAROM_BAT_RUN && !vec_equal(b->position, b->target))
+            return false;
     }
     return true;
 }
@@ -119,6 +122,15 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     return true;
 }
 
+static bool step_with_stand_ins(step *s, attraction_tree *tree) {
+    carom_kicks_start(s);
+    const bool added = !s->out_of_memory && carom_stand_ins_add(s);
+    const bool stepped = added && step_continuously(s, tree);
+    if (added) carom_stand_ins_remove(s, stepped);
+    carom_kicks_finish(s, stepped);
+    return stepped;
+}
+
 static bool step_discretely(step *s) {
     // With room for every event that it could report, it cannot fail half way.
     const size_t most = (size_t)s->world->balls.count * (s->world->sensors.count + 3);
@@ -140,7 +152,9 @@ carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool h
     s->events_unsorted = false;
     const bool stepped =
         index_scenery(world) &&
-        (is_discrete(world) ? step_discretely(s) : step_continuously(s, &scratch->attraction));
+        (is_discrete(world) ? step_discretely(s)
+         : world->features & FEATURE_BATS ? step_with_stand_ins(s, &scratch->attraction)
+                                          : step_continuously(s, &scratch->attraction));
     if (events) *events = (carom_events){s->events.items, stepped ? s->events.count : 0};
     if (!stepped) return CAROM_NO_MEMORY;
     world->tick += 1;

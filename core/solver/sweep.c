@@ -45,17 +45,40 @@ static ALWAYS_INLINE double time_to_disc(const step *s, uint32_t a, uint32_t b) 
     return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
 }
 
-static inline void predict_pair(step *s, uint32_t slot, uint32_t other, double horizon) {
-    const double delay = time_to_disc(s, slot, other);
+static ALWAYS_INLINE void schedule_pair(step *s, uint32_t slot, uint32_t other, double delay,
+                                        double horizon) {
     s->work += WORK_PER_TEST;
     if (delay >= horizon || !discs_collide(s, slot, other)) return;
     const uint16_t impacts = s->discs.items[other].impacts;
     schedule(s, (impact){.slot = slot, .other = (int32_t)other, .other_impacts = impacts}, delay);
 }
 
+static inline void predict_pair(step *s, uint32_t slot, uint32_t other, double horizon) {
+    schedule_pair(s, slot, other, time_to_disc(s, slot, other), horizon);
+}
+
+static void predict_among_capsules(step *s, uint32_t slot, uint32_t first, double horizon) {
+    carom_grid_find_capsules(s, slot, first, horizon, 0.0);
+    for (uint32_t i = 0; i < s->grid.found.count; i++) {
+        const uint32_t other = s->grid.found.items[i];
+        if (!either_is_capsule(s, slot, other)) {
+            predict_pair(s, slot, other, horizon);
+        } else if (discs_collide(s, slot, other)) {
+            const bool held = disc_is(s, slot, DISC_RESTING) && disc_is(s, other, DISC_RESTING) &&
+                              held_apart(s, slot, other);
+            const double delay = carom_capsules_time(s, slot, other, held ? CORE_DEPTH : 0.0, horizon);
+            schedule_pair(s, slot, other, delay, horizon);
+        }
+    }
+}
+
 static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
     if (first == s->discs.count) return;
     carom_grid_find_impacts(s, slot, first, horizon);
+    if (s->has_capsules) {
+        predict_among_capsules(s, slot, first, horizon);
+        return;
+    }
     for (uint32_t i = 0; i < s->grid.found.count; i++)
         predict_pair(s, slot, s->grid.found.items[i], horizon);
 }
@@ -92,12 +115,12 @@ static inline double radius_against(const step *s, uint32_t slot, carom_id id) {
 }
 
 static inline carom_box range_in_border(const step *s, uint32_t slot) {
-    const carom_vec2 size = s->world->def.size;
-    if (!is_resting_ball(s, slot)) return border_range(s->world, s->paths.radius[slot]);
-    return (carom_box){radius_against(s, slot, CAROM_BORDER_LEFT),
-                       radius_against(s, slot, CAROM_BORDER_TOP),
-                       size.x - radius_against(s, slot, CAROM_BORDER_RIGHT),
-                       size.y - radius_against(s, slot, CAROM_BORDER_BOTTOM)};
+    const carom_box border = border_of(s, slot);
+    if (!is_resting_ball(s, slot)) return box_grown(border, -s->paths.radius[slot]);
+    return (carom_box){border.left + radius_against(s, slot, CAROM_BORDER_LEFT),
+                       border.top + radius_against(s, slot, CAROM_BORDER_TOP),
+                       border.right - radius_against(s, slot, CAROM_BORDER_RIGHT),
+                       border.bottom - radius_against(s, slot, CAROM_BORDER_BOTTOM)};
 }
 
 /// A ball that has sunk into one wall must slide onto the next without meeting its end or its face.
@@ -130,6 +153,22 @@ static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
     }
 }
 
+static void try_walls_for_paddle(step *s, uint32_t slot, probe p, wall_ahead *first) {
+    const carom_world *world = s->world;
+    const carom_vec2 half = half_span_of(s, slot);
+    p.graze = GRAZE_DEPTH * p.radius;
+    p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
+    tree_search search =
+        tree_search_box(&world->wall_tree, box_widened(swept_box(&p, first->delay), half));
+    for (int32_t id = 0; tree_next(&search, &id);) {
+        const wall *w = &world->walls.items[id];
+        s->work += 4 * (uint64_t)WORK_PER_TEST;
+        if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;
+        const double delay = carom_capsule_time(w, &p, half);
+        if (delay < first->delay) *first = (wall_ahead){delay, id};
+    }
+}
+
 static void find_first_wall(step *s, uint32_t slot, double horizon) {
     const carom_world *world = s->world;
     const probe p = {.position = position_at(s, slot, s->now),
@@ -140,20 +179,32 @@ static void find_first_wall(step *s, uint32_t slot, double horizon) {
     if (disc_is(s, slot, DISC_BAT)) {
         // A bat that has not been turned is heading for a point within its range.
         if (s->discs.items[slot].impacts > 0) try_sides(&p, bat_of(s, slot)->range, &first);
-    } else if (world->def.border) {
+    } else if (has_border(s, slot)) {
         try_sides(&p, range_in_border(s, slot), &first);
     }
-    if (world->walls.count > 0 && is_moving(s, slot)) try_walls(s, slot, p, &first);
+    if (world->walls.count > 0 && is_moving(s, slot)) {
+        if (is_capsule(s, slot)) {
+            try_walls_for_paddle(s, slot, p, &first);
+        } else {
+            try_walls(s, slot, p, &first);
+        }
+    }
     if (first.delay == horizon) return;
     schedule(s, (impact){.slot = slot, .other = first.id, .with_wall = true}, first.delay);
+}
+
+/// Whether the free box says too little: the disc has a range to keep to, or reaches beyond itself.
+static inline bool needs_closer_look(const step *s, uint32_t slot) {
+    if (!disc_is(s, slot, DISC_BAT)) return is_runner(s, slot);
+    return s->discs.items[slot].impacts > 0 || (s->has_capsules && is_capsule(s, slot));
 }
 
 /// Most discs are nowhere near a wall, and this is all that they pay.
 static ALWAYS_INLINE void predict_walls(step *s, uint32_t slot, double horizon) {
     const carom_vec2 end = position_at(s, slot, s->world->dt);
     const carom_box path = box_grown(box_between(origin_of(s, slot), end), s->paths.radius[slot]);
-    const bool deflected_bat = disc_is(s, slot, DISC_BAT) && s->discs.items[slot].impacts > 0;
-    if (deflected_bat || !box_is_inside(&path, &s->free_box)) find_first_wall(s, slot, horizon);
+    const bool unusual = disc_is(s, slot, DISC_BAT | DISC_SPECIAL) && needs_closer_look(s, slot);
+    if (unusual || !box_is_inside(&path, &s->free_box)) find_first_wall(s, slot, horizon);
 }
 
 /// Predicts for every disc of a level, against those in later slots. Returns false if the work
@@ -161,7 +212,8 @@ static ALWAYS_INLINE void predict_walls(step *s, uint32_t slot, double horizon) 
 static bool predict_level(step *s, const level *l, uint64_t budget) {
     const uint32_t end = l->first_slot + l->count;
     const double dt = s->world->dt;
-    const bool in_pairs = grid_has_pairs(&s->grid, l);
+    const bool in_pairs =
+        grid_has_pairs(&s->grid, l) && !(s->has_capsules && l == &s->grid.levels[LEVEL_BATS]);
     for (uint32_t slot = l->first_slot; slot < end && s->work < budget; slot++) {
         predict_walls(s, slot, dt);
         if (!in_pairs || end < s->discs.count)
@@ -207,6 +259,23 @@ static bool settle_jam(step *s, const impact *next) {
     return count > 0;
 }
 
+/// A runner's touch counts as a bat's.
+static void note_runner(step *s, uint32_t a, uint32_t b) {
+    if (is_runner(s, a)) s->discs.items[b].flags |= DISC_COLLIDING | DISC_HANDLED;
+    if (is_runner(s, b)) s->discs.items[a].flags |= DISC_COLLIDING | DISC_HANDLED;
+}
+
+static inline void meet(step *s, uint32_t a, uint32_t b) {
+    if (s->runner_count > 0) note_runner(s, a, b);
+    if (s->has_capsules && is_flipper(s, a)) {
+        carom_impact_flipper(s, b, a);
+    } else if (s->has_capsules && is_flipper(s, b)) {
+        carom_impact_flipper(s, a, b);
+    } else {
+        carom_impact_discs(s, a, b);
+    }
+}
+
 static void settle(step *s, const impact *next) {
     const uint32_t other = (uint32_t)next->other;
     if (s->discs.items[next->slot].impacts != next->impacts) return;
@@ -223,7 +292,7 @@ static void settle(step *s, const impact *next) {
     if (next->with_wall) {
         carom_impact_wall(s, next->slot, next->other);
     } else {
-        carom_impact_discs(s, next->slot, other);
+        meet(s, next->slot, other);
         if (s->discs.items[other].impacts != next->other_impacts) predict_again(s, other);
     }
     if (s->discs.items[next->slot].impacts != next->impacts) predict_again(s, next->slot);
@@ -257,19 +326,23 @@ static void freeze_world(step *s) {
 /// One that rests on a bat is handled too.
 static void note_touches(step *s) {
     const carom_world *world = s->world;
-    for (uint32_t id = 0; id < world->bats.count; id++) {
-        const uint32_t slot = s->slots.items[world->balls.count + id];
+    const uint32_t end = world->balls.count + world->bats.count;
+    for (uint32_t body = world->balls.count - s->runner_count; body < end; body++) {
+        const uint32_t slot = s->slots.items[body];
         if (slot == NO_SLOT) continue;
-        carom_grid_find_near(s, slot, 0, TOUCH_DEPTH * s->paths.radius[slot]);
+        const double margin = TOUCH_DEPTH * s->paths.radius[slot];
+        carom_grid_find_near(s, slot, 0, margin);
         for (uint32_t i = 0; i < s->grid.found.count; i++) {
             const uint32_t other = s->grid.found.items[i];
             if (disc_is(s, other, DISC_BAT) || !discs_collide(s, slot, other)) continue;
+            if (either_is_capsule(s, slot, other) && gap_between(s, slot, other) > margin) continue;
             s->discs.items[other].flags |= DISC_COLLIDING;
         }
     }
     for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts->resting.count; i++) {
         const contact *c = &s->contacts->resting.items[i];
-        if (c->kind == CAROM_BAT && c->impulse > 0.0)
+        const bool on_bat = c->kind == CAROM_BAT || (c->kind == CAROM_BALL && is_runner(s, c->b));
+        if (on_bat && c->impulse > 0.0)
             s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
     }
 }

@@ -40,6 +40,15 @@ void carom_ball_init(carom_world *world, uint32_t index, carom_id id, const ball
     store_rotation(world, index, ball_rotation(def));
 }
 
+/// Runners are numbered after the balls, so a new ball moves them up.
+static void renumber_runners(carom_world *world) {
+    for (uint32_t i = 0; i < world->warm_starts.count; i++) {
+        warm_start *each = &world->warm_starts.items[i];
+        each->ball += each->ball >= world->balls.count;
+        each->other += each->kind == CAROM_BALL && (uint32_t)each->other >= world->balls.count;
+    }
+}
+
 carom_status carom_world_add_ball(carom_world *world, const carom_ball_def *def, carom_id *id) {
     const ball_definition own = carom_ball_import(def);
     return carom_world_add_ball_def(world, &own, id);
@@ -55,6 +64,7 @@ carom_status carom_world_add_ball_def(carom_world *world, const ball_definition 
         return CAROM_NO_MEMORY;
     }
     if (id) *id = world->next_ball;
+    if (world->features & FEATURE_BATS) renumber_runners(world);
     carom_ball_init(world, world->balls.count, world->next_ball++, def);
     world->properties.count = world->rotations.count = ++world->balls.count;
     world_disturb(world);
@@ -182,7 +192,7 @@ static void remove_warm_starts(carom_world *world, uint32_t index) {
         const uint32_t other = each.kind == CAROM_BALL ? (uint32_t)each.other : each.ball;
         if (each.ball == index || other == index) {
             world->balls.items[each.ball].calm_ticks = 0;
-            world->balls.items[other].calm_ticks = 0;
+            if (other < world->balls.count) world->balls.items[other].calm_ticks = 0;
             continue;
         }
         if (each.kind == CAROM_BALL && other > index) each.other -= 1;

@@ -22,6 +22,7 @@ carom_box carom_bat_range(const carom_world_def *world, const bat_definition *de
 void carom_bat_configure(const carom_world *world, bat *to, const bat_definition *from) {
     EACH_BAT_PROPERTY(COPY_PROPERTY)
     to->layers = from->layers;
+    to->half_decay = carom_power(from->damping, 0.5 * world->dt);
     to->range = is_discrete(world) ? box_around(carom_vec(0.0, 0.0), CAROM_MAGNITUDE_MAX)
                                    : carom_bat_range(&world->def, from);
     to->target = box_nearest(to->range, to->target);
@@ -40,6 +41,8 @@ carom_status carom_world_add_bat_def(carom_world *world, const bat_definition *d
     bat *b = &world->bats.items[world->bats.count++];
     *b = (bat){def->position, .target = def->position, .present = true, .added = *def};
     carom_bat_configure(world, b, def);
+    bat_let_go(b);
+    if (b->control == CAROM_BAT_RUN || bat_is_capsule(b)) world->features |= FEATURE_BATS;
     world_disturb(world);
     return CAROM_OK;
 }
@@ -93,25 +96,33 @@ carom_status carom_bat_control(carom_world *world, carom_id id, const carom_cont
         if (b->pressed_tick != world->tick) b->pressed = 0;
         b->pressed |= controls->pressed | controls->buttons;
         b->pressed_tick = world->tick;
+        const uint32_t anew = (controls->pressed | controls->buttons) & ~b->buttons;
+        if (b->control == CAROM_BAT_RUN && anew >> CAROM_BUTTON_KICK & 1) b->armed = true;
         b->buttons = controls->buttons;
     }
     return CAROM_OK;
 }
 
 void carom_world_release_buttons(carom_world *world) {
-    for (uint32_t i = 0; i < world->bats.count; i++) {
-        world->bats.items[i].buttons = world->bats.items[i].pressed = 0;
-        world->bats.items[i].armed = false;
-    }
+    for (uint32_t i = 0; i < world->bats.count; i++) bat_let_go(&world->bats.items[i]);
 }
 
 carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 position) {
-    const carom_status status = carom_bat_set_target(world, id, position);
-    if (status != CAROM_OK) return status;
+    if ((uint32_t)id >= world->bats.count) return CAROM_NO_SUCH_ID;
+    if (!vec_in_range(position)) return CAROM_OUT_OF_RANGE;
     bat *b = &world->bats.items[id];
     b->was_present = false; // It arrives anew, so its old contacts mean nothing.
-    b->position = b->target;
+    b->position = b->target = box_nearest(b->range, position);
     b->velocity = carom_vec(0.0, 0.0);
+    return CAROM_OK;
+}
+
+carom_status carom_bat_set_velocity(carom_world *world, carom_id id, carom_vec2 velocity) {
+    if ((uint32_t)id >= world->bats.count) return CAROM_NO_SUCH_ID;
+    if (!vec_in_range(velocity)) return CAROM_OUT_OF_RANGE;
+    if (world->bats.items[id].control != CAROM_BAT_RUN) return CAROM_UNSUPPORTED;
+    world->bats.items[id].velocity = velocity;
+    world_disturb(world);
     return CAROM_OK;
 }
 

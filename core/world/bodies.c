@@ -49,6 +49,8 @@ carom_status carom_bat_redefine(carom_world *world, carom_id id, const bat_defin
     const carom_status status = carom_body_check(CAROM_BAT, &own, world->def.solver);
     if (status != CAROM_OK || bats_are_alike(&own, &old)) return status;
     carom_bat_configure(world, b, &own);
+    if (own.control != old.control) bat_let_go(b);
+    world->features |= FEATURE_BATS;
     b->was_present = false; // It arrives anew, so its old contacts mean nothing.
     world->extended = true;
     world_disturb(world);

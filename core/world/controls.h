@@ -33,7 +33,7 @@ static inline void controls_merge(carom_controls *waiting, const carom_controls 
     }
 }
 
-/// Lets go of every button, and forgets the presses.
+/// Lets go of every button and move, and forgets the presses.
 void carom_world_release_buttons(carom_world *world);
 
 /// Puts every flipper at rest, striking nothing on the way.

@@ -27,6 +27,7 @@ carom_status carom_world_add_flipper(carom_world *world, const carom_flipper_def
     added.angle = added.def.rest;
     if (!ARRAY_PUSH(world->flippers, added)) return CAROM_NO_MEMORY;
     if (id) *id = (carom_id)world->flippers.count - 1;
+    world->features |= FEATURE_BATS;
     world_disturb(world);
     return CAROM_OK;
 }

@@ -153,7 +153,7 @@ static void pass_properties(codec *c, void *subject) {
     const walk *w = subject;
     const carom_world *world = w->world;
     const bool only_checks = codec_reads(c) && !w->target;
-    if (w->target) w->target->extended = true;
+    if (w->target) w->target->extended = true, w->target->features |= FEATURE_BATS;
     for (uint32_t i = 0; i < w->ball_count && codec_is_sound(c); i++) {
         ball_definition def = only_checks ? (ball_definition)BALL_DEFAULTS : ball_def_at(world, i);
         carom_pass_ball_extension(c, &def, world->def.solver);
@@ -179,10 +179,11 @@ static void pass_buttons(codec *c, void *subject) {
     const walk *w = subject;
     for (uint32_t i = 0; i < w->world->bats.count; i++) {
         const bat *b = &w->world->bats.items[i];
-        carom_controls controls = {sizeof controls, CAROM_CONTROL_BUTTONS};
-        controls.buttons = pass_u32(c, b->buttons);
-        controls.pressed = pass_u32(c, bat_buttons(w->world, b));
-        if (w->target) carom_bat_control(w->target, (carom_id)i, &controls);
+        const uint32_t buttons = pass_u32(c, b->buttons);
+        const uint32_t pressed = pass_u32(c, bat_buttons(w->world, b));
+        if (!w->target) continue;
+        bat *read = &w->target->bats.items[i];
+        read->buttons = buttons, read->pressed = pressed, read->pressed_tick = w->target->tick;
     }
 }
 
@@ -225,6 +226,27 @@ static void pass_steering(codec *c, void *subject) {
         if (!w->target) continue;
         bat *read = &w->target->bats.items[i];
         read->armed = armed, read->moving = moving, read->move = move;
+    }
+}
+
+static bool has_runner_memory(const void *subject) {
+    const carom_world *world = ((const walk *)subject)->world;
+    for (uint32_t i = 0; world->features & FEATURE_BATS && i < world->bats.count; i++) {
+        const runner_memory *memory = &world->bats.items[i].memory;
+        if (memory->jammed || memory->touch_ticks) return true;
+    }
+    return false;
+}
+
+static void pass_runner_memory(codec *c, void *subject) {
+    const walk *w = subject;
+    if (w->target) w->target->features |= FEATURE_BATS;
+    for (uint32_t i = 0; i < w->world->bats.count; i++) {
+        runner_memory memory = w->world->bats.items[i].memory;
+        memory.jammed = pass_bool(c, memory.jammed);
+        memory.touch_ticks = (uint8_t)pass_fixed(c, memory.touch_ticks, 1);
+        memory.touched_by = memory.touch_ticks ? pass_u32(c, memory.touched_by) : 0;
+        if (w->target) w->target->bats.items[i].memory = memory;
     }
 }
 
@@ -331,19 +353,25 @@ static const section sections[] = {
     {6, has_flippers, pass_flippers},
     {7, has_had_joints, pass_joints},
     {12, has_news_for_zones, pass_sightings},
+    {14, has_runner_memory, pass_runner_memory},
     {0},
 };
 
 // ---- The solver's memory ------------------------------------------------------------------------
 
+/// Runners are numbered after the balls.
+static bool names_ball(const walk *w, uint32_t index) {
+    return index < (uint64_t)w->ball_count + w->world->bats.count;
+}
+
 static bool names_something(const walk *w, const warm_start *each) {
     switch (each->kind) {
     case CAROM_BALL:
-        return (uint32_t)each->other > each->ball && (uint32_t)each->other < w->ball_count;
+        return (uint32_t)each->other > each->ball && names_ball(w, (uint32_t)each->other);
     case CAROM_BAT:
-        return (uint32_t)each->other < w->world->bats.count;
+        return (uint32_t)each->other < w->world->bats.count + w->world->flippers.count;
     case CAROM_FLIPPER:
-        return (uint32_t)each->other < w->world->flippers.count;
+        return false; // They are numbered after the bats.
     case CAROM_WALL:
         return each->other >= CAROM_BORDER_LEFT && each->other < (int32_t)w->world->walls.count;
     }
@@ -372,7 +400,7 @@ static void pass_warm_starts(codec *c, walk *w) {
         if (w->has_grips) each.grip = pass_vec(c, each.grip);
         if (!reads) continue;
         codec_require(c, fabs(each.grip.x) <= IMPULSE_MAX && fabs(each.grip.y) <= IMPULSE_MAX);
-        codec_require(c, each.ball >= lowest_ball && each.ball < w->ball_count);
+        codec_require(c, each.ball >= lowest_ball && names_ball(w, each.ball));
         codec_require(c, names_something(w, &each));
         codec_require(c, each.impulse > 0.0 && each.impulse <= IMPULSE_MAX);
         lowest_ball = each.ball;

@@ -33,6 +33,13 @@ typedef struct ball_properties {
     uint32_t touched_by; ///< While `touch_ticks` runs, a bit for each bat, by its id modulo 32.
 } ball_properties;
 
+/// What the solver remembers of a runner, as it does of a ball.
+typedef struct runner_memory {
+    uint32_t touched_by;
+    uint8_t touch_ticks;
+    bool jammed;
+} runner_memory;
+
 typedef struct bat {
     carom_vec2 position, velocity, target;
     carom_box range; ///< Where its centre may be.
@@ -45,6 +52,9 @@ typedef struct bat {
     carom_vec2 move;       ///< Of a runner, while `moving`.
     bool moving;           ///< It was last given a move, and not a target.
     bool armed;            ///< Its kick waits for a ball.
+    double half_decay;     ///< As a ball's.
+    runner_memory memory;
+    struct flipper *flipper; ///< The one that it stands in for during a step, or NULL.
     bat_definition added;  ///< As it was added. Snapshots hold only how it differs from this.
 } bat;
 
@@ -102,6 +112,7 @@ enum world_features {
     FEATURE_FRICTION = 1 << 1,
     FEATURE_DRAG = 1 << 2,
     FEATURE_ROLLING = 1 << 3,
+    FEATURE_BATS = 1 << 12, ///< A runner, a paddle or a flipper.
 };
 
 /// The largest mass at the largest speed.
@@ -109,8 +120,8 @@ enum world_features {
 
 /// The impulse of a resting contact in the last step, which is the first guess for the next.
 typedef struct warm_start {
-    uint32_t ball; ///< An index. They are in order of it.
-    int32_t other; ///< The index of a later ball, or the id of a bat or a wall.
+    uint32_t ball; ///< An index. They are in order of it. Runners follow the balls, by bat id.
+    int32_t other; ///< The index of a later ball, or the id of a wall or a bat. Flippers follow.
     carom_kind kind;
     double impulse;
     carom_vec2 grip; ///< The impulse of its friction: along the contact, and upward.
@@ -208,6 +219,34 @@ static inline void world_wake(carom_world *world) {
 /// The buttons that are down for the next step.
 static inline uint32_t bat_buttons(const carom_world *world, const bat *b) {
     return b->buttons | (b->pressed_tick == world->tick ? b->pressed : 0);
+}
+
+/// Whether it is on the table with infinite mass. A runner is there as a ball.
+static inline bool bat_is_disc(const bat *b) {
+    return b->present && b->control == CAROM_BAT_POINTER;
+}
+
+static inline bool bat_is_capsule(const bat *b) {
+    return b->flipper || !vec_is_zero(b->span);
+}
+
+/// Leaves a bat as if nobody had touched its controls, but for its target.
+static inline void bat_let_go(bat *b) {
+    b->buttons = b->pressed = 0;
+    b->armed = false;
+    b->move = carom_vec(0.0, 0.0);
+    b->moving = b->control == CAROM_BAT_RUN;
+}
+
+/// The angle that a flipper turns toward in the next step.
+static inline double flipper_goal(const carom_world *world, const flipper *f) {
+    const bat *seat = &world->bats.items[f->def.bat];
+    const bool held = seat->present && bat_buttons(world, seat) >> f->def.button & 1;
+    return held ? f->def.raised : f->def.rest;
+}
+
+static inline carom_vec2 flipper_tip(const carom_flipper_def *def, double angle) {
+    return add_scaled(def->pivot, carom_direction(angle), def->length);
 }
 
 /// Leaves out its rotation.

@@ -129,9 +129,10 @@ static void note_hit(state_stream *stream, uint64_t tick, const carom_event *hit
         [CAROM_WALL] = ",\"with\":\"wall\"",
         [CAROM_FLIPPER] = ",\"with\":\"flipper\"",
     };
-    if (!open_event(stream, &stream->hit_count, "hit", tick)) return;
+    const bool bump = hit->type == CAROM_EVENT_BUMP;
+    if (!open_event(stream, &stream->hit_count, bump ? "bump" : "hit", tick)) return;
     buffer *out = &stream->events;
-    put_integer(out, ",\"ball\":", hit->ball);
+    put_integer(out, bump ? ",\"bat\":" : ",\"ball\":", hit->ball);
     decimal_put_text(out, with[hit->with]);
     put_integer(out, ",\"other\":", hit->other);
     // No grid suits an impulse, since masses may be in any unit.
@@ -185,7 +186,7 @@ static void note_game_event(state_stream *stream, uint64_t tick, const carom_gam
 void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report) {
     for (size_t i = 0; i < report->world.count; i++) {
         const carom_event *event = &report->world.items[i];
-        if (event->type == CAROM_EVENT_HIT) {
+        if (event->type == CAROM_EVENT_HIT || event->type == CAROM_EVENT_BUMP) {
             if (stream->hits) note_hit(stream, tick, event);
         } else if (event->type == CAROM_EVENT_ENTER || event->type == CAROM_EVENT_LEAVE) {
             note_crossing(stream, tick, event);
