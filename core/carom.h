@@ -743,6 +743,7 @@ carom_status carom_game_control(carom_game *game, carom_id bat, const carom_cont
 /// These change a game between two steps, as the world's functions of like names do. A ball stays
 /// where it is, and a bat keeps its control. A restart or a reset undoes them all.
 carom_status carom_game_push_ball(carom_game *game, carom_id ball, carom_vec2 impulse);
+carom_status carom_game_push_bat(carom_game *game, carom_id runner, carom_vec2 impulse);
 carom_status carom_game_set_velocity(carom_game *game, carom_id ball, carom_vec2 velocity);
 carom_status carom_game_set(carom_game *game, carom_kind kind, carom_id id, carom_property property,
                             double value);

@@ -6,6 +6,10 @@ carom_status carom_game_push_ball(carom_game *game, carom_id ball, carom_vec2 im
     return carom_game_input(game, &(game_input){CAROM_INPUT_PUSH_BALL, ball, .velocity = impulse});
 }
 
+carom_status carom_game_push_bat(carom_game *game, carom_id runner, carom_vec2 impulse) {
+    return carom_game_input(game, &(game_input){CAROM_INPUT_PUSH_BAT, runner, .velocity = impulse});
+}
+
 carom_status carom_game_get_ball(const carom_game *game, carom_id id, model_ball *ball) {
     const game_ball *found = carom_game_find_ball(game, id);
     if (!found) return CAROM_NO_SUCH_ID;

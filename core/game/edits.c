@@ -16,6 +16,16 @@ carom_status carom_edit_push_ball(carom_game *game, carom_id id, carom_vec2 impu
     return carom_ball_set_velocity(game->world, id, velocity);
 }
 
+carom_status carom_edit_push_bat(carom_game *game, carom_id id, carom_vec2 impulse) {
+    double mass = 0.0;
+    const carom_status status =
+        carom_world_get(game->world, CAROM_BAT, id, CAROM_PROPERTY_MASS, &mass);
+    if (status != CAROM_OK) return status;
+    if (!vec_in_range(impulse)) return CAROM_OUT_OF_RANGE;
+    const carom_vec2 velocity = carom_world_bat_at(game->world, (size_t)id).velocity;
+    return carom_bat_set_velocity(game->world, id, add_scaled(velocity, impulse, 1.0 / mass));
+}
+
 carom_status carom_edit_set_bat(carom_game *game, carom_id id, const bat_definition *def) {
     if (id < 0 || (size_t)id >= game->scene->bat_count) return CAROM_NO_SUCH_ID;
     const char *cause = NULL;

@@ -145,6 +145,7 @@ void carom_game_emit(carom_game *game, carom_game_event_type type, int team, car
 // edits.c
 
 carom_status carom_edit_push_ball(carom_game *game, carom_id id, carom_vec2 impulse);
+carom_status carom_edit_push_bat(carom_game *game, carom_id id, carom_vec2 impulse);
 carom_status carom_edit_set_bat(carom_game *game, carom_id id, const bat_definition *def);
 
 /// The joint's ends are the ids of balls.

@@ -151,6 +151,8 @@ carom_status carom_game_input(carom_game *game, const game_input *input) {
         return end_match(game, input);
     case CAROM_INPUT_PUSH_BALL:
         return carom_edit_push_ball(game, input->id, input->velocity);
+    case CAROM_INPUT_PUSH_BAT:
+        return carom_edit_push_bat(game, input->id, input->velocity);
     case CAROM_INPUT_SET_BALL:
         return edited(game, carom_ball_redefine(game->world, input->id, &input->ball->body));
     case CAROM_INPUT_SET_BAT:

@@ -134,6 +134,7 @@ enum {
     CAROM_INPUT_ADD_JOINT = 16,    ///< Adds `joint`, whose ends are the ids of balls.
     CAROM_INPUT_REMOVE_JOINT = 17, ///< Removes the joint `id`.
     CAROM_INPUT_SWITCH_ZONE = 18,  ///< Switches the zone `id` `on` or off.
+    CAROM_INPUT_PUSH_BAT = 19,     ///< Gives the runner `id` the impulse `velocity`.
 };
 
 /// Room for whatever an input points at.

@@ -148,7 +148,8 @@ void carom_impact_flipper(step *s, uint32_t slot, uint32_t flipper_slot) {
     const wall_point nearest = carom_capsules_nearest(s, slot, flipper_slot);
     const double radius = f->def.radius, small = lesser(s->paths.radius[slot], radius);
     const double gap = nearest.distance - s->paths.radius[slot] - radius;
-    const carom_vec2 arm = carom_sub(add_scaled(nearest.point, nearest.normal, radius), f->def.pivot);
+    const carom_vec2 arm =
+        carom_sub(add_scaled(nearest.point, nearest.normal, radius), f->def.pivot);
     const carom_vec2 surface = vec_into_range(turning_velocity(arm, rate_of(s, f)));
     if (gap < -YIELD_DEPTH * small && carom_dot(surface, nearest.normal) > 0.0)
         carom_freeze(s, flipper_slot);

@@ -72,9 +72,9 @@ struct step {
     bool seeks_contacts;
     bool has_capsules;     ///< Whether any bat may be a paddle or a flipper.
     uint32_t runner_count; ///< How many of the last balls stand in for bats. See stand_ins.h.
-    bool has_legs;      ///< Whether there is a surface or a zone. See legs.h.
-    bool lacks_grounds; ///< Whether there were too many zones to find what each ball lies on.
-    bool unsettled;     ///< What the world's flag will be after this step.
+    bool has_legs;         ///< Whether there is a surface or a zone. See legs.h.
+    bool lacks_grounds;    ///< Whether there were too many zones to find what each ball lies on.
+    bool unsettled;        ///< What the world's flag will be after this step.
 
     carom_vec2 lost_momentum; ///< The momentum that forces would have given to balls that froze.
 

@@ -92,7 +92,8 @@ static void find_walls(step *s, jam *j, uint32_t place) {
     const uint32_t slot = j->slots[place];
     const carom_vec2 position = position_at(s, slot, s->now);
     const double radius = s->paths.radius[slot], reach = (1.0 + JAMMED_DEPTH) * radius;
-    for (carom_id side = CAROM_BORDER_TOP; has_border(s, slot) && side >= CAROM_BORDER_LEFT; side--) {
+    for (carom_id side = CAROM_BORDER_TOP; has_border(s, slot) && side >= CAROM_BORDER_LEFT;
+         side--) {
         const double distance = side_distance(border_of(s, slot), side, position);
         const jam_contact c = {place, distance - radius,
                                .elastic = wall_restitution(s, slot, side) >= 1.0};

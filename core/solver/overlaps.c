@@ -44,7 +44,8 @@ static bool overlaps_wall(const step *s, uint32_t slot, carom_overlap *overlap) 
         const double distance = side_distance(border_range(world, 0.0), side, position);
         if (distance - fabs(carom_dot(half, border_normal(side))) < radius) return true;
     }
-    tree_search search = tree_search_box(&world->wall_tree, box_widened(box_around(position, radius), half));
+    tree_search search =
+        tree_search_box(&world->wall_tree, box_widened(box_around(position, radius), half));
     while (tree_next(&search, &overlap->other)) {
         const wall *w = &world->walls.items[overlap->other];
         if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;
@@ -103,8 +104,9 @@ carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *o
     still.wall_tree = (box_tree){.item_count = 0};
     step own = {.world = &still}, *s = &own;
     const bool stands_in = world->features & FEATURE_BATS;
-    const bool ready = (!stands_in || add_stand_ins(s, world)) && carom_paths_start(s) && carom_tree_build(&still.wall_tree, still.walls.items,
-                                                                sizeof(wall), still.walls.count);
+    const bool ready =
+        (!stands_in || add_stand_ins(s, world)) && carom_paths_start(s) &&
+        carom_tree_build(&still.wall_tree, still.walls.items, sizeof(wall), still.walls.count);
     *found = ready && find_first_overlap(s, overlap);
     free(still.wall_tree.nodes.items);
     if (stands_in) free_stand_ins(&still);

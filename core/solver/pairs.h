@@ -64,7 +64,8 @@ static inline carom_box border_of(const step *s, uint32_t slot) {
 static inline double side_restitution(const step *s, uint32_t slot, carom_id side) {
     if (!is_runner(s, slot)) return 1.0;
     const carom_box own = border_of(s, slot);
-    const carom_vec2 edge = box_nearest(own, carom_scale(border_normal(side), -CAROM_MAGNITUDE_MAX));
+    const carom_vec2 edge =
+        box_nearest(own, carom_scale(border_normal(side), -CAROM_MAGNITUDE_MAX));
     const double inset = side_distance(border_range(s->world, 0.0), side, edge);
     return s->world->def.border && inset <= TOUCH_DEPTH * s->paths.radius[slot] ? 1.0 : 0.0;
 }

@@ -45,8 +45,9 @@ void carom_runner_start(carom_world *world, uint32_t id, uint32_t index) {
     ball *body = &world->balls.items[index];
     ball_properties *properties = &world->properties.items[index];
     *properties = properties_of_runner(b);
-    *body = (ball){b->position,    b->velocity,           b->radius, 1.0 / b->mass,
-                   b->restitution, runner_id((carom_id)id), CAROM_OUT};
+    *body = (ball){b->position,   b->velocity,    b->radius,
+                   1.0 / b->mass, b->restitution, runner_id((carom_id)id),
+                   CAROM_OUT};
     world->rotations.items[index] = (carom_rotation){.spin = 0.0};
     if (b->present != b->was_present) world->gravitation_known = false;
     if (b->control != CAROM_BAT_RUN || !b->present) return;
@@ -119,7 +120,8 @@ void carom_kicks_start(step *s) {
     for (uint32_t id = 0; id < world->bats.count; id++) {
         const bat *b = &world->bats.items[id];
         const bool tries = b->armed && bat_buttons(world, b) & KICK_BIT;
-        if (!tries || !b->present || b->control != CAROM_BAT_RUN || b->kick.impulse == 0.0) continue;
+        if (!tries || !b->present || b->control != CAROM_BAT_RUN || b->kick.impulse == 0.0)
+            continue;
         for (uint32_t i = 0; i < world->balls.count; i++) try_kick(s, id, i);
     }
 }

@@ -144,7 +144,8 @@ static carom_box swept_box_of(const step *s, uint32_t slot, double horizon) {
 
 /// Nothing could give way between a flipper and another body of infinite mass.
 static bool may_meet(const step *s, uint32_t a, uint32_t b, const carom_box *box, double horizon) {
-    if (a == b || (is_flipper(s, a) && !is_movable(s, b)) || (is_flipper(s, b) && !is_movable(s, a)))
+    if (a == b || (is_flipper(s, a) && !is_movable(s, b)) ||
+        (is_flipper(s, b) && !is_movable(s, a)))
         return false;
     const carom_box other = swept_box_of(s, b, horizon);
     return boxes_meet(box, &other);

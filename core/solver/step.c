@@ -24,11 +24,13 @@ carom_scratch *carom_scratch_create(void) {
 }
 
 void carom_step_release(step *s) {
-    void *const blocks[] = {s->discs.items,      s->deltas.items,       s->path_numbers.items,
-                            s->slots.items,      s->grid.starts.items,  s->grid.fast.items,
-                            s->grid.found.items, s->queue.items, s->kicks.items,        s->jam,
-                            s->events.items,     s->spare_events.items, s->rotations.items,
-                            s->legs.items};
+    void *const blocks[] = {s->discs.items,        s->deltas.items,
+                            s->path_numbers.items, s->slots.items,
+                            s->grid.starts.items,  s->grid.fast.items,
+                            s->grid.found.items,   s->queue.items,
+                            s->kicks.items,        s->jam,
+                            s->events.items,       s->spare_events.items,
+                            s->rotations.items,    s->legs.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
@@ -150,11 +152,10 @@ carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool h
     s->out_of_memory = false;
     s->events.count = 0;
     s->events_unsorted = false;
-    const bool stepped =
-        index_scenery(world) &&
-        (is_discrete(world) ? step_discretely(s)
-         : world->features & FEATURE_BATS ? step_with_stand_ins(s, &scratch->attraction)
-                                          : step_continuously(s, &scratch->attraction));
+    const bool stepped = index_scenery(world) && (is_discrete(world) ? step_discretely(s)
+                                                  : world->features & FEATURE_BATS
+                                                      ? step_with_stand_ins(s, &scratch->attraction)
+                                                      : step_continuously(s, &scratch->attraction));
     if (events) *events = (carom_events){s->events.items, stepped ? s->events.count : 0};
     if (!stepped) return CAROM_NO_MEMORY;
     world->tick += 1;

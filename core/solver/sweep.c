@@ -66,7 +66,8 @@ static void predict_among_capsules(step *s, uint32_t slot, uint32_t first, doubl
         } else if (discs_collide(s, slot, other)) {
             const bool held = disc_is(s, slot, DISC_RESTING) && disc_is(s, other, DISC_RESTING) &&
                               held_apart(s, slot, other);
-            const double delay = carom_capsules_time(s, slot, other, held ? CORE_DEPTH : 0.0, horizon);
+            const double delay =
+                carom_capsules_time(s, slot, other, held ? CORE_DEPTH : 0.0, horizon);
             schedule_pair(s, slot, other, delay, horizon);
         }
     }
@@ -342,8 +343,7 @@ static void note_touches(step *s) {
     for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts->resting.count; i++) {
         const contact *c = &s->contacts->resting.items[i];
         const bool on_bat = c->kind == CAROM_BAT || (c->kind == CAROM_BALL && is_runner(s, c->b));
-        if (on_bat && c->impulse > 0.0)
-            s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
+        if (on_bat && c->impulse > 0.0) s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
     }
 }
 

@@ -55,7 +55,7 @@ typedef struct bat {
     double half_decay;     ///< As a ball's.
     runner_memory memory;
     struct flipper *flipper; ///< The one that it stands in for during a step, or NULL.
-    bat_definition added;  ///< As it was added. Snapshots hold only how it differs from this.
+    bat_definition added;    ///< As it was added. Snapshots hold only how it differs from this.
 } bat;
 
 /// A goal, or a pocket around `from`.
