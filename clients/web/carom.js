@@ -553,7 +553,21 @@ const Carom = (() => {
     return client;
   }
 
-  return { connect, join };
+  /** A game that runs right here, with no server. Its code loads when the first is made. */
+  const Simulation = {
+    /**
+     * @param {T.Scene | string} scene A scene, or the text of a scene file.
+     * @param {T.SimulationOptions} [options]
+     */
+    async create(scene, options) {
+      // A script from another origin cannot import by a relative address.
+      /** @type {typeof import("./simulation.js")} */
+      const module = await import(script ? new URL("simulation.js", script.src).href : "./simulation.js");
+      return module.Simulation.create(scene, options);
+    },
+  };
+
+  return { connect, join, Simulation };
 })();
 
 globalThis.Carom = Carom; // For when this file is imported as a module.

@@ -37,6 +37,8 @@ export interface SceneBall extends SceneDisc {
 export interface SceneBat extends SceneDisc {
   area?: Box;
   team?: string;
+  span?: Pair;
+  control?: "pointer" | "run" | "cue" | "buttons";
 }
 
 export interface Line {
@@ -93,6 +95,7 @@ export interface Scene {
   pockets?: (Point & { radius: number })[];
   bricks?: Brick[];
   markings?: Marking[];
+  joints?: object[];
   match?: {
     points?: number;
     time?: number;
@@ -101,6 +104,7 @@ export interface Scene {
     bots?: boolean;
     turns?: boolean;
     idle?: number;
+    play_on?: boolean;
   };
 }
 
@@ -113,10 +117,24 @@ export interface Ball extends Body {
   colliding?: boolean;
   handled?: boolean;
   held?: boolean;
+  spin?: number;
+  angle?: number;
+  roll?: Pair;
 }
 export interface Bat extends Body {
   present?: boolean;
   ack?: number;
+  target?: Pair;
+  move?: Pair;
+  buttons?: string[];
+  armed?: boolean;
+}
+
+/** The fields of a `bat` message. */
+export interface Controls extends Partial<Point> {
+  move?: Pair;
+  buttons?: string[];
+  shot?: { ball: number; velocity: Pair; tip?: Pair };
 }
 
 export interface Match {
@@ -144,6 +162,7 @@ export interface State {
   tick: number;
   balls: Ball[];
   bats: Bat[];
+  flippers?: { angle: number }[];
   score?: Record<string, number>;
   match?: Match;
   bricks?: number[];
@@ -204,6 +223,15 @@ export interface ClientOptions {
   server?: string | URL;
   /** The WebSocket class, where there is no global one. */
   WebSocket?: new (url: string) => any;
+}
+
+export interface SimulationOptions {
+  /** Whether states list every impact. */
+  hits?: boolean;
+  /** Whether the scene is from a room's `welcome`, so that its balls keep their ids. */
+  running?: boolean;
+  /** The address of carom.wasm, if it is not beside carom.js. */
+  engine?: string | URL;
 }
 
 export type Status = "connecting" | "open" | "reconnecting" | "closed";

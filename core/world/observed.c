@@ -2,6 +2,21 @@
 
 #include "core/world/world.h"
 
+observed_bat carom_world_observe_bat(const carom_world *world, size_t index) {
+    const bat *b = &world->bats.items[index];
+    return (observed_bat){
+        .id = (carom_id)index,
+        .position = b->position,
+        .velocity = b->present ? b->velocity : carom_vec(0.0, 0.0),
+        .present = b->present,
+        .has_target = !b->moving,
+        .target = b->target,
+        .move = b->move,
+        .buttons = b->buttons,
+        .armed = b->armed,
+    };
+}
+
 static void adopt_ball(carom_world *world, const observed_ball *seen) {
     carom_ball_set_presence(world, seen->id, seen->held ? CAROM_HELD : CAROM_IN_PLAY);
     carom_ball_place(world, seen->id, seen->position, seen->velocity);

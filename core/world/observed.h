@@ -35,6 +35,8 @@ typedef struct observed_world {
     size_t ball_count, bat_count, flipper_count;
 } observed_world;
 
+observed_bat carom_world_observe_bat(const carom_world *world, size_t index);
+
 /// Every id must be the world's, and every number in range.
 void carom_world_adopt(carom_world *world, const observed_world *observed);
 

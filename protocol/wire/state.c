@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/world/observed.h"
 #include "protocol/json/decimal.h"
 #include "protocol/json/json.h"
 #include "protocol/wire/changes.h"
@@ -264,14 +265,33 @@ static void put_balls(const state_stream *stream, const carom_world *world, buff
     decimal_put_text(out, "]");
 }
 
+/// Clients predict with these. A pointer's target is left out, since it gets there at once.
+static void put_held_controls(const state_stream *stream, const observed_bat *bat, buffer *out) {
+    const carom_model *scene = stream->scene;
+    if (scene->bats[bat->id].body.control == CAROM_BAT_RUN) {
+        if (bat->has_target) put_pair(out, ",\"target\":", stream->length, bat->target);
+        if (!bat->has_target) put_pair(out, ",\"move\":", stream->normal, bat->move);
+        if (bat->armed) decimal_put_text(out, ",\"armed\":true");
+    }
+    if (bat->buttons == 0) return;
+    decimal_put_text(out, ",\"buttons\":[");
+    for (size_t bit = 0; bit < scene->button_count; bit++) {
+        if (!(bat->buttons >> bit & 1)) continue;
+        decimal_put_comma(out);
+        json_append_string(out, scene->buttons[bit].name);
+    }
+    decimal_put_text(out, "]");
+}
+
 static void put_bats(const state_stream *stream, const carom_world *world, const int64_t *acks,
                      buffer *out) {
     decimal_put_text(out, ",\"bats\":[");
     for (size_t i = 0, count = carom_world_bat_count(world); i < count; i++) {
-        const carom_bat bat = carom_world_bat_at(world, i);
+        const observed_bat bat = carom_world_observe_bat(world, i);
         open_body(out, stream->length, bat.id, bat.position, bat.velocity);
         if (acks && acks[i] != STATE_NO_ACK) put_integer(out, ",\"ack\":", acks[i]);
         if (!bat.present) decimal_put_text(out, ",\"present\":false");
+        put_held_controls(stream, &bat, out);
         decimal_put_text(out, "}");
     }
     decimal_put_text(out, "]");

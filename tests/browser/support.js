@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import WebSocket from "ws";
 import { connect } from "../../clients/web/carom.mjs";
 
@@ -13,6 +13,8 @@ const fromHere = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const CAROM = process.env.CAROM ?? fromHere("../../build/carom");
 export const IN_FIREFOX = process.env.TEST_BROWSER === "firefox";
+/** The engine as WebAssembly, from the same build. */
+export const ENGINE = new URL("generated/web/carom.wasm", pathToFileURL(CAROM));
 /** Short matches and other scenes made for tests, for `--scenes`. */
 export const TEST_SCENES = fromHere("scenes");
 /** How long any wait may take. It is generous, since only a failing test ever uses it up. */

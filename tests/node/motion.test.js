@@ -8,12 +8,25 @@ import { test } from "node:test";
 import { ballsById, totalsOf } from "../../clients/web/motion/forces.js";
 import { Prediction } from "../../clients/web/motion/prediction.js";
 import { Motion } from "../../clients/web/motion/motion.js";
+import { Simulation, loadEngine } from "../../clients/web/simulation.js";
 import { View } from "../../clients/web/table/view.js";
 import { seededRandom } from "../browser/relay.js";
-import { CAROM } from "../browser/support.js";
+import { CAROM, ENGINE } from "../browser/support.js";
 
 const TICK_MS = 1000 / 60;
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+await loadEngine(ENGINE);
+
+async function loadedMotion(scene) {
+  const motion = new Motion(scene);
+  await motion.load();
+  return motion;
+}
+
+/** A state as a room sends it by default, for a table of 100 to 1,000 units. */
+const rounded = (state) =>
+  JSON.parse(JSON.stringify(state), (_, value) => (value?.toFixed ? +value.toFixed(3) : value));
 
 function run(scene, ticks) {
   const folder = mkdtempSync(join(tmpdir(), "carom-motion-"));
@@ -29,8 +42,8 @@ function run(scene, ticks) {
 }
 
 /** Shows `states` on a display of `hertz`, through a link of 80 ± 30 ms each way. */
-function display(scene, states, hertz, player) {
-  const [motion, random] = [new Motion(scene), seededRandom(7)];
+async function display(scene, states, hertz, player) {
+  const [motion, random] = [await loadedMotion(scene), seededRandom(7)];
   let latest = 0;
   const arrivals = states.map(
     ({ tick }) => (latest = Math.max(latest, tick * TICK_MS + 50 + 60 * random())),
@@ -84,6 +97,11 @@ const SCENES = {
     gravity: [0, 300],
     balls: [{ ...ball, damping: 0.9, restitution: 0.95 }],
   },
+  "friction and spin": {
+    size: [600, 400],
+    gravity: [0, 600],
+    balls: [{ ...ball, spin: -40, friction: 0.4, restitution: 0.6 }],
+  },
   "other balls and a bat": {
     size: [500, 400],
     balls: [ball, { x: 120, y: 200, radius: 50, mass: 4 }],
@@ -95,16 +113,16 @@ for (const [name, scene] of Object.entries(SCENES)) {
   test(`a prediction of ten ticks agrees with the server: ${name}`, () => {
     const [states, prediction] = [run(scene, 300), new Prediction(scene)];
     for (const state of states.slice(0, -10)) {
-      const [foreseen] = prediction.run(state, state.tick + 10, 0, () => undefined).balls;
+      const [foreseen] = prediction.run(rounded(state), state.tick + 10, 0, []).balls;
       const error = distance(foreseen, states[state.tick + 10].balls[0]);
-      assert.ok(error < 4, `${error} off from tick ${state.tick}`);
+      assert.ok(error < 0.5, `${error} off from tick ${state.tick}`);
     }
   });
 }
 
-test("a player sees the ball where it will be when an input arrives, inside its walls", () => {
+test("a player sees the ball where it will be when an input arrives, inside its walls", async () => {
   const states = run(RING, 600);
-  for (const { nowMs, balls } of display(RING, states, 144, { bat: 0 })) {
+  for (const { nowMs, balls } of await display(RING, states, 144, { bat: 0 })) {
     const [early, late] = [60, 100].map((delayMs) => Math.round((nowMs + delayMs) / TICK_MS));
     const path = states.slice(early, late + 1).map((state) => state.balls[0]);
     assert.ok(late > 600 || path.some((point) => distance(balls[0], point) < 12));
@@ -113,11 +131,11 @@ test("a player sees the ball where it will be when an input arrives, inside its 
 });
 
 for (const hertz of [30, 60, 144, 240]) {
-  test(`a ball moves evenly at ${hertz} Hz, for a player and for a spectator`, () => {
+  test(`a ball moves evenly at ${hertz} Hz, for a player and for a spectator`, async () => {
     const scene = { size: [9000, 600], balls: [{ ...ball, vx: 600, vy: 0 }], bats: [bat] };
     const states = run(scene, 400);
     for (const player of [{ bat: 0 }, { bat: null }]) {
-      const xs = display(scene, states, hertz, player).map(({ balls }) => balls[0].x);
+      const xs = (await display(scene, states, hertz, player)).map(({ balls }) => balls[0].x);
       const strides = xs.slice(1).map((x, index) => ((x - xs[index]) * hertz) / 600);
       const uneven = strides.filter((stride) => Math.abs(stride - 1) > 0.2);
       assert.ok(
@@ -128,26 +146,26 @@ for (const hertz of [30, 60, 144, 240]) {
   });
 }
 
-test("our bat is at the pointer in the same frame, within its area and its walls", () => {
+test("our bat is at the pointer in the same frame, within its area and its walls", async () => {
   const scene = {
     size: [600, 400],
     bats: [{ ...bat, area: [0, 0, 300, 400], max_speed: 100 }],
     walls: [{ from: [0, 200], to: [600, 200] }],
   };
-  const motion = new Motion(scene);
+  const motion = await loadedMotion(scene);
   motion.push(run(scene, 0).map((state) => ({ balls: [], ...state }))[0], 0);
   const drawn = (target) => motion.frame(1, { bat: 0, target, pingMs: 100 }).bats[0];
   assert.ok(distance(drawn({ x: 200, y: 90 }), { x: 200, y: 90 }) < 1e-9);
   assert.ok(distance(drawn({ x: 500, y: 380 }), { x: 275, y: 175 }) < 1e-6);
 });
 
-test("our bat strikes the drawn ball before the server has heard of it", () => {
+test("our bat strikes the drawn ball before the server has heard of it", async () => {
   const scene = {
     size: [900, 400],
     balls: [{ x: 200, y: 30, radius: 20 }],
     bats: [{ ...bat, max_speed: 1500 }],
   };
-  const motion = new Motion(scene);
+  const motion = await loadedMotion(scene);
   let frame;
   for (const state of run(scene, 8)) {
     motion.push(state, state.tick * TICK_MS);
@@ -156,19 +174,19 @@ test("our bat strikes the drawn ball before the server has heard of it", () => {
   assert.ok(frame.balls[0].vx > 1500 && frame.balls[0].x > 245);
 });
 
-test("a ball that is struck glides to its new path, and one that is placed jumps there", () => {
+test("a ball that is struck glides to its new path, and one that is placed jumps there", async () => {
   const scene = { size: [900, 400], balls: [{ x: 200, y: 200, radius: 20 }], bats: [bat] };
-  const drawnAfter = (change) => {
-    const motion = new Motion(scene);
+  const drawnAfter = async (change) => {
+    const motion = await loadedMotion(scene);
     return [{}, {}, change].map((fields, tick) => {
       const balls = [{ id: 0, x: 200, y: 200, vx: 0, vy: 0, ...fields }];
       motion.push({ tick, balls, bats: [] }, tick * TICK_MS);
       return motion.frame(tick * TICK_MS, { bat: 0, target: null, pingMs: 200 }).balls[0].x;
     })[2];
   };
-  const struck = drawnAfter({ x: 210, vx: 1000 });
+  const struck = await drawnAfter({ x: 210, vx: 1000 });
   assert.ok(struck > 220 && struck < 300, `at ${struck}, between 200 and 410`);
-  assert.equal(drawnAfter({ x: 400 }), 400);
+  assert.equal(await drawnAfter({ x: 400 }), 400);
 });
 
 test("a backlog is skipped, not played fast", () => {
@@ -213,19 +231,70 @@ test("a view turns only to gain room, and maps both ways", () => {
 test("a bat's range ends at the border, and is the middle of an area too narrow for it", () => {
   const bats = [{ x: 50, y: 50, radius: 10, area: [-40, 44, 300, 56] }];
   const far = { x: 500, y: 0 };
-  assert.deepEqual(new Prediction({ size: [100, 100], bats }).allowed(0, far), { x: 90, y: 50 });
-  assert.equal(new Prediction({ size: [100, 100], border: false, bats }).allowed(0, far).x, 290);
+  assert.deepEqual(new Motion({ size: [100, 100], bats }).allowed(0, far), { x: 90, y: 50 });
+  assert.equal(new Motion({ size: [100, 100], border: false, bats }).allowed(0, far).x, 290);
 });
 
-test("restitution above 1 counts only if both balls have a top speed", () => {
-  const partingSpeed = (limit) => {
-    const balls = [
-      { id: 0, x: 400, y: 500, vx: 600, vy: 0, radius: 10, restitution: 1.5, max_speed: 9000 },
-      { id: 1, x: 425, y: 500, vx: 0, vy: 0, radius: 10, ...limit },
-    ];
-    const prediction = new Prediction({ size: [1000, 1000], balls });
-    const [a, b] = prediction.run({ tick: 0, balls, bats: [] }, 1, 0, () => undefined).balls;
-    return Math.round(b.vx - a.vx);
+test("until the engine has loaded, our bat is at the pointer and the balls are blended", () => {
+  const motion = new Motion(RING);
+  const states = run(RING, 3);
+  states.forEach((state) => motion.push(state, state.tick * TICK_MS));
+  const frame = motion.frame(3 * TICK_MS, { bat: 0, target: { x: 9, y: 70 }, pingMs: 200 });
+  assert.ok(distance(frame.bats[0], { x: 25, y: 70 }) < 1e-9);
+  assert.ok(distance(frame.balls[0], states[2].balls[0]) < 1e-6);
+});
+
+test("in a large world the balls are blended, and our bat still stops at a wall", async () => {
+  const balls = Array.from({ length: 300 }, (_, i) => ({ x: 5 + 3 * i, y: 300, vy: 60, radius: 1 }));
+  const scene = { size: [999, 400], balls, bats: [bat], walls: [{ from: [0, 99], to: [999, 99] }] };
+  const [motion, states] = [await loadedMotion(scene), run(scene, 3)];
+  states.forEach((state) => motion.push(state, state.tick * TICK_MS));
+  const frame = motion.frame(3 * TICK_MS, { bat: 0, target: { x: 30, y: 200 }, pingMs: 200 });
+  assert.ok(distance(frame.balls[299], states[2].balls[299]) < 1e-6);
+  assert.ok(distance(frame.bats[0], { x: 30, y: 74 }) < 1e-6);
+});
+
+test("a ball that is about to score waits in the goal for the server's word", () => {
+  const scene = {
+    size: [600, 400],
+    teams: [{ name: "a" }],
+    match: { countdown: 0 },
+    balls: [{ x: 400, y: 200, vx: 900, radius: 10 }],
+    bats: [{ ...bat, team: "a" }],
+    goals: [{ from: [500, 0], to: [500, 400], team: "a" }],
   };
-  assert.deepEqual([partingSpeed({}), partingSpeed({ max_speed: 9000 })], [600, 900]);
+  const [{ x }] = new Prediction(scene).run(run(scene, 1)[1], 20, 0, []).balls;
+  assert.ok(x > 500 && x <= 515, `at ${x}`);
+});
+
+/**
+ * Plays through a link of six ticks each way, with a Simulation as the server. `controlsAt` gives
+ * what the player does at a frame, if anything. Returns what was drawn, and the server's states.
+ */
+async function play(scene, ticks, controlsAt) {
+  const [motion, server] = [await loadedMotion(scene), new Simulation(scene)];
+  const [frames, states] = [[], [server.state]];
+  for (let tick = 1; tick <= ticks; tick++) {
+    if (controlsAt(tick - 7)) server.control(controlsAt(tick - 7));
+    server.step();
+    states.push(server.state);
+    if (tick >= 6) motion.push(rounded(states[tick - 6]), tick * TICK_MS);
+    if (controlsAt(tick)) motion.control(controlsAt(tick));
+    frames[tick] = motion.frame(tick * TICK_MS, { bat: 0, target: null, pingMs: 12.001 * TICK_MS });
+  }
+  return { frames, states };
+}
+
+test("a cue's shot shows at once, and is played only once", async () => {
+  const scene = {
+    size: [900, 400],
+    balls: [{ x: 100, y: 200, radius: 10 }],
+    bats: [{ ...bat, control: "cue" }],
+  };
+  const shot = { ball: 0, velocity: [300, 0] };
+  const { frames, states } = await play(scene, 70, (tick) => tick === 20 && { shot });
+  assert.ok(frames[21].balls[0].x > 104 && states[21].balls[0].x === 100);
+  for (let tick = 21; tick < 64; tick++) {
+    assert.ok(distance(frames[tick].balls[0], states[tick + 6].balls[0]) < 0.1, `tick ${tick}`);
+  }
 });

@@ -1,4 +1,4 @@
-// The forces on a scene's balls, for the prediction and for the lab.
+// The forces on a scene's balls, and their energy and momentum, for the lab.
 
 /** @import { Ball, Point, Scene, SceneBall } from "../types.js" */
 

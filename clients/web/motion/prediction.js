@@ -1,281 +1,151 @@
-// Runs a state a few ticks ahead, with the inputs that the server has yet to see.
-import { clamp, rangeOf } from "../table/range.js";
-import { accelerationOf, ballsById, massOf } from "./forces.js";
-import {
-  firstTouch,
-  isNear,
-  layersMeet,
-  obstacleOf,
-  obstaclesOf,
-  slide,
-  touchCircle,
-} from "./sweep.js";
+// Runs a state a few ticks ahead in the engine, with the inputs that the server has yet to see.
+import { Simulation } from "../simulation.js";
+import { mixBodies, mixFlippers } from "./blend.js";
+import { ballsById } from "./forces.js";
+import { Reach } from "./reach.js";
 
-/** @import { Ball, Bat, Point, Scene, SceneDisc, State } from "../types.js" */
-/** @import { Disc, Obstacle, Touch } from "./sweep.js" */
+/** @import { Ball, Bat, Controls, Point, Scene, State } from "../types.js" */
 
-/**
- * A ball or a bat in a prediction. `stopped` is set once nothing more can be predicted of it.
- * @typedef {Disc & Ball & { definition: SceneDisc, inverseMass: number, stopped?: boolean }} Body
- */
+/** @import { Input } from "./inputs.js" */
+/** @typedef {Pick<State, "balls" | "bats" | "flippers">} Bodies */
 
-// A prediction is made on every frame, so its work is bounded. It is counted in pairs of things that
-// might touch, all of which are looked at for each impact.
-const PAIRS_MAX = 20_000;
-const PAIRS_A_TICK = 2 * PAIRS_MAX;
-const BALLS_MAX = 64;
-const IMPACTS_MAX = 48;
+// The engine's tables, from docs/simulation.md.
+const [BALL_COLUMNS, BAT_COLUMNS, IN_PLAY] = [10, 6, 0];
+const [EVENT_COLUMNS, EVENT_BALL] = [7, 2];
+const TAKING_EVENTS = new Set([0, 4, 5]); // A goal, a freed ball and a lost life.
 
-/** @param {Body} body */
-function capSpeed(body) {
-  const share = (body.definition.max_speed ?? Infinity) / Math.hypot(body.vx, body.vy);
-  if (share >= 1) return;
-  body.vx *= share;
-  body.vy *= share;
-}
+/** With more balls than this, even one try could take a phone's whole frame. */
+const BALLS_MAX = 256;
 
 export class Prediction {
   #scene;
   #balls;
-  #obstacles;
-  /** @type {Obstacle[]} Goal lines, at which a match takes the ball away. */ #goals;
-  /** @type {Map<SceneDisc, Obstacle[]>} */ #obstaclesByBody = new Map();
-  /** @type {number[] | undefined} */ #bricks;
+  #game;
+  #reach;
 
   /** @param {Scene} scene */
   constructor(scene) {
     this.#scene = scene;
     this.#balls = ballsById(scene);
-    this.#obstacles = obstaclesOf(scene);
-    this.#goals = scene.match ? (scene.goals ?? []).map(obstacleOf) : [];
-    this.tickSeconds = 1 / (scene.tick_rate ?? 60);
+    /** If false, `run` takes only states with no balls. */
+    this.coversBalls = this.#balls.size <= BALLS_MAX;
+    const kept = this.coversBalls ? scene : { ...scene, balls: [], joints: [] };
+    this.#game = new Simulation(kept, { running: true });
+    this.#reach = new Reach(scene);
+  }
+
+  close() {
+    this.#game.close();
+    this.#reach.close();
   }
 
   /**
-   * Whether the balls of this state can be predicted. The discrete solver's faults are there to be
-   * seen, so it never is.
-   * @param {State} state
-   */
-  covers({ balls, bats }) {
-    const inBudget = balls.length <= BALLS_MAX && this.#pairsOf(balls, bats) <= PAIRS_MAX;
-    return inBudget && this.#scene.solver !== "discrete";
-  }
-
-  /**
-   * The point nearest to `target` at which a bat may be.
-   * @param {number} id
-   * @param {Point} target
-   * @returns {Point}
-   */
-  allowed(id, target) {
-    if (this.#scene.solver === "discrete") return target;
-    const [left, top, right, bottom] = rangeOf(this.#scene, (this.#scene.bats ?? [])[id]);
-    return { x: clamp(target.x, left, right), y: clamp(target.y, top, bottom) };
-  }
-
-  /**
-   * As near to `target` as a bat can get without passing through a wall.
+   * As near to `target` as a bat can get without passing through a wall, whatever its top speed.
    * @param {Bat} bat
    * @param {Point} target
+   * @param {State} state
    */
-  reach(bat, target) {
-    const definition = this.#scene.bats?.[bat.id];
-    if (!definition || this.#scene.solver === "discrete") return target;
-    const walls = this.#solidFor(definition).filter((wall) => !wall.border);
-    return this.allowed(
-      bat.id,
-      slide({ ...bat, radius: definition.radius }, this.allowed(bat.id, target), walls),
-    );
+  reach(bat, target, { bricks }) {
+    const { size, bats = [] } = this.#scene;
+    return this.#reach.slide({ area: [0, 0, ...size], ...bats[bat.id] }, bat, target, bricks);
   }
 
   /**
    * A ball moved by `offset`, as far as the walls allow.
    * @param {Ball} ball
    * @param {Point} offset
+   * @param {State} state
+   * @returns {Ball}
    */
-  nudge(ball, offset) {
+  nudge(ball, offset, { bricks }) {
     const definition = this.#balls.get(ball.id);
-    if (!definition) return ball;
     const target = { x: ball.x + offset.x, y: ball.y + offset.y };
+    return { ...ball, ...(definition && this.#reach.slide(definition, ball, target, bricks)) };
+  }
+
+  /**
+   * The bodies at `tick`, which may be fractional. Other seats keep the controls that they hold,
+   * and their pointers stand still.
+   * @param {State} state
+   * @param {number} tick
+   * @param {number} own The id of our bat.
+   * @param {Input[]} inputs In order. Those that came before the state apply at once.
+   * @returns {Bodies}
+   */
+  run(state, tick, own, inputs) {
+    const game = this.#game;
+    const { bats, flippers, bricks, match, score } = state;
+    const balls = state.balls.filter(({ id }) => this.#balls.has(id));
+    game.load({ tick: state.tick, balls, bats, flippers, bricks, match, score });
+    /** @type {Set<number>} */
+    const waiting = new Set(balls.flatMap(({ id, held }) => (held ? [id] : [])));
+    /** @type {Bodies} */
+    let after = { balls, bats, flippers };
+    let [before, next] = [after, 0];
+    for (let now = state.tick; now < tick; now++) {
+      for (; inputs[next]?.tick < now + 1; next++) this.#control(inputs[next].controls, own);
+      game.step();
+      before = after;
+      after = {
+        balls: this.#readBalls(before.balls, waiting, state),
+        bats: this.#readBats(bats),
+        flippers: flippers && Array.from(game.read("flippers"), (angle) => ({ angle })),
+      };
+    }
+    const share = tick - Math.ceil(tick) + 1;
     return {
-      ...ball,
-      ...slide({ ...ball, radius: definition.radius }, target, this.#solidFor(definition)),
+      balls: mixBodies(before.balls, after.balls, share),
+      bats: mixBodies(before.bats, after.bats, share),
+      flippers: mixFlippers(before.flippers, after.flippers, share),
     };
   }
 
   /**
-   * The balls and bats at `tick`, which may be fractional. Other players' bats stand still.
+   * @param {Controls} controls
+   * @param {number} bat
+   */
+  #control(controls, bat) {
+    try {
+      this.#game.control(controls, bat);
+    } catch {
+      // The server will refuse it too, as it does a shot out of turn, and will say why.
+    }
+  }
+
+  /**
+   * What the rules do with a ball is the server's to say, so one that they take or hold waits.
+   * @param {Ball[]} balls As they were a tick ago.
+   * @param {Set<number>} waiting
    * @param {State} state
-   * @param {number} tick
-   * @param {number} own The id of our bat.
-   * @param {(tick: number) => Point | undefined} targetAt Its target in the step that ends at a tick.
-   * @returns {{ balls: Ball[], bats: Bat[] }}
+   * @returns {Ball[]}
    */
-  run(state, tick, own, targetAt) {
-    this.#bricks = state.bricks;
-    /** @type {(body: Ball, definition: SceneDisc | undefined, mass: number) => Body[]} */
-    const bodyOf = (body, definition, mass) =>
-      definition ? [{ ...body, definition, radius: definition.radius, inverseMass: 1 / mass }] : [];
-    const balls = state.balls.flatMap((ball) =>
-      bodyOf(ball, this.#balls.get(ball.id), massOf(this.#balls.get(ball.id))),
-    );
-    const present = state.bats.filter((bat) => bat.present !== false);
-    const bats = present.flatMap((bat) =>
-      bodyOf({ ...bat, vx: 0, vy: 0 }, this.#scene.bats?.[bat.id], Infinity),
-    );
-    const moving = state.match?.phase === "over" ? [] : balls.filter((ball) => !ball.held);
-    const ownBat = bats.find((bat) => bat.id === own);
-    for (let now = state.tick; now < tick; now++) {
-      const seconds = Math.min(1, tick - now) * this.tickSeconds;
-      const target = targetAt(now + 1);
-      if (ownBat && target) this.#steer(ownBat, target);
-      this.#accelerate(moving, seconds / 2);
-      this.#sweep(moving, bats, seconds);
-      this.#accelerate(moving, seconds / 2);
+  #readBalls(balls, waiting, state) {
+    const [rows, events] = [this.#game.read("balls"), this.#game.read("events")];
+    const taken = new Set();
+    for (let at = 0; at < events.length; at += EVENT_COLUMNS) {
+      if (TAKING_EVENTS.has(events[at])) taken.add(events[at + EVENT_BALL]);
     }
-    return { balls, bats };
-  }
-
-  /**
-   * @param {unknown[]} balls
-   * @param {unknown[]} bats
-   */
-  #pairsOf(balls, bats) {
-    return balls.length * (balls.length + bats.length + this.#obstacles.length);
-  }
-
-  /** @param {SceneDisc} definition */
-  #solidFor(definition) {
-    let obstacles = this.#obstaclesByBody.get(definition);
-    if (!obstacles) {
-      obstacles = this.#obstacles.filter(
-        (obstacle) => obstacle.border || layersMeet(definition, obstacle),
-      );
-      this.#obstaclesByBody.set(definition, obstacles);
-    }
-    const bricks = this.#bricks;
-    return bricks
-      ? obstacles.filter(({ brick }) => brick === undefined || bricks[brick] > 0)
-      : obstacles;
-  }
-
-  /**
-   * @param {Body} bat
-   * @param {Point} target
-   */
-  #steer(bat, target) {
-    const { x, y } = this.allowed(bat.id, target);
-    const stride = (bat.definition.max_speed ?? Infinity) * this.tickSeconds;
-    const share = Math.min(1, stride / Math.hypot(x - bat.x, y - bat.y));
-    const end = this.reach(bat, { x: bat.x + (x - bat.x) * share, y: bat.y + (y - bat.y) * share });
-    bat.vx = (end.x - bat.x) / this.tickSeconds;
-    bat.vy = (end.y - bat.y) / this.tickSeconds;
-  }
-
-  /**
-   * @param {Body[]} balls
-   * @param {number} seconds
-   */
-  #accelerate(balls, seconds) {
-    for (const ball of balls) {
-      if (!ball.inverseMass || ball.stopped) continue;
-      const { x, y } = accelerationOf(ball, balls, this.#scene, this.#balls);
-      const kept = (this.#balls.get(ball.id)?.damping ?? 1) ** seconds;
-      ball.vx = (ball.vx + x * seconds) * kept;
-      ball.vy = (ball.vy + y * seconds) * kept;
-      capSpeed(ball);
-    }
-  }
-
-  /**
-   * Moves everything from one impact to the next. If the work runs out, the rest of the tick is
-   * skipped, so that nothing tunnels.
-   * @param {Body[]} balls
-   * @param {Body[]} bats
-   * @param {number} seconds
-   */
-  #sweep(balls, bats, seconds) {
-    const bodies = [...balls, ...bats];
-    const walls = balls.map((ball) => (ball.inverseMass ? this.#solidFor(ball.definition) : []));
-    const allowed = Math.min(IMPACTS_MAX, PAIRS_A_TICK / this.#pairsOf(balls, bats));
-    for (let impacts = 0; seconds > 0 && impacts < allowed; impacts++) {
-      /** @type {(Touch & { ball: Body, other?: Body, obstacle?: Obstacle }) | null} */
-      let first = null;
-      for (const [index, ball] of balls.entries()) {
-        if (ball.stopped) continue;
-        const wall = firstTouch(ball, walls[index], first?.time ?? seconds);
-        if (wall) first = { ...wall, ball };
-        for (let next = index + 1; next < bodies.length; next++) {
-          const other = bodies[next];
-          if (other.stopped || !(ball.inverseMass + other.inverseMass)) continue;
-          const distance = ball.radius + other.radius;
-          const touch = touchCircle(
-            ball.x - other.x,
-            ball.y - other.y,
-            ball.vx - other.vx,
-            ball.vy - other.vy,
-            distance,
-          );
-          if (
-            touch &&
-            touch.time < (first?.time ?? seconds) &&
-            layersMeet(ball.definition, other.definition)
-          ) {
-            first = { ...touch, ball, other };
-          }
-        }
+    const seconds = 1 / (this.#scene.tick_rate ?? 60);
+    let at = 0;
+    return balls.map((ball) => {
+      while (rows[at] < ball.id) at += BALL_COLUMNS;
+      if (waiting.has(ball.id)) return ball;
+      const [, presence, x, y, vx, vy, spin, angle, ...roll] = rows.subarray(at, at + BALL_COLUMNS);
+      if (presence !== IN_PLAY || (taken.has(ball.id) && !this.#scene.match?.play_on)) {
+        waiting.add(ball.id);
+        return this.nudge(ball, { x: ball.vx * seconds, y: ball.vy * seconds }, state);
       }
-      const time = first?.time ?? seconds;
-      for (const ball of balls) this.#travel(ball, time);
-      for (const bat of bats)
-        Object.assign(bat, { x: bat.x + bat.vx * time, y: bat.y + bat.vy * time });
-      if (first) this.#bounce(first.ball, first.other, first);
-      seconds -= time;
-    }
+      const turning = ball.spin === undefined ? null : { spin, angle };
+      return { ...ball, x, y, vx, vy, ...turning, ...(ball.roll && { roll: [roll[0], roll[1]] }) };
+    });
   }
 
-  /**
-   * Moves a ball straight on. It stops in a goal or a pocket, and waits for the server's word.
-   * @param {Body} ball
-   * @param {number} seconds
-   */
-  #travel(ball, seconds) {
-    if (ball.stopped) return;
-    const distance = Math.hypot(ball.vx, ball.vy) * seconds;
-    const goals = this.#balls.get(ball.id)?.scores === false ? [] : this.#goals;
-    const near = goals.some((goal) => isNear(ball, goal, distance));
-    const scored = near && firstTouch({ ...ball, radius: 0 }, goals, seconds) !== null;
-    ball.x += ball.vx * seconds;
-    ball.y += ball.vy * seconds;
-    ball.stopped =
-      scored ||
-      this.#scene.pockets?.some(({ x, y, radius }) => Math.hypot(ball.x - x, ball.y - y) < radius);
-  }
-
-  /**
-   * @param {Body} ball
-   * @param {Body | undefined} other
-   * @param {Touch & { obstacle?: Obstacle }} touch
-   */
-  #bounce(ball, other, { nx, ny, obstacle }) {
-    const closing = -((ball.vx - (other?.vx ?? 0)) * nx + (ball.vy - (other?.vy ?? 0)) * ny);
-    const product =
-      (ball.definition.restitution ?? 1) * ((other?.definition ?? obstacle)?.restitution ?? 1);
-    // A bounce adds energy only if every body that it moves has a top speed.
-    const bounded = [ball, other].every((body) => !body?.inverseMass || body.definition.max_speed);
-    const restitution = bounded ? product : Math.min(1, product);
-    // A little more than the impulse due parts a resting or grazing contact, which would otherwise
-    // use up the tick's impacts.
-    const parting = Math.max(restitution * closing, 0.02 * Math.hypot(ball.vx, ball.vy));
-    const impulse = (closing + parting) / (ball.inverseMass + (other?.inverseMass ?? 0));
-    for (const [body, sign] of /** @type {const} */ ([
-      [ball, 1],
-      [other, -1],
-    ])) {
-      if (!body?.inverseMass) continue;
-      body.vx += sign * impulse * body.inverseMass * nx;
-      body.vy += sign * impulse * body.inverseMass * ny;
-      capSpeed(body);
-    }
+  /** @param {Bat[]} bats */
+  #readBats(bats) {
+    const rows = this.#game.read("bats");
+    return bats.map((bat) => {
+      const [, , x, y, vx, vy] = rows.subarray(bat.id * BAT_COLUMNS, (bat.id + 1) * BAT_COLUMNS);
+      return { ...bat, x, y, vx, vy };
+    });
   }
 }

@@ -1,15 +1,19 @@
 // A game of turns, where one stroke is all that a player has. A mouse can go round the ball, but a
 // finger lands anywhere, and the bat would run through the ball to get there. So a finger only aims:
 // the shot goes from it through the ball, harder from further back, when Shoot is pressed.
-import { layersMeet } from "../../motion/sweep.js";
 import { TAU } from "../../table/arcs.js";
 import { drawArrow } from "../../table/arrow.js";
 import { clamp } from "../../table/range.js";
 import { byId, element } from "../dom.js";
 import { followKeys, followPointer, pointer } from "./pointer.js";
 
-/** @import { Point } from "../../types.js" */
+/** @import { Layers, Point } from "../../types.js" */
 /** @import { Game } from "../game.js" */
+
+/** @type {(seer: Layers, seen: Layers) => boolean} */
+const sees = ({ mask }, { group = ["default"] }) => group.some((name) => !mask || mask.includes(name));
+/** @type {(a: Layers, b: Layers) => boolean} */
+const layersMeet = (a, b) => sees(a, b) && sees(b, a);
 
 // Lengths here are in reaches: the distance between the centres of a bat and a ball that touch.
 const ORBIT = 2; // The bat goes round the ball this far out, by chords that keep clear of it.
