@@ -87,7 +87,7 @@ export class Game {
   #frame = (nowMs) => {
     requestAnimationFrame(this.#frame);
     const { client, table } = this;
-    if (client.scene) fitTable(table.renderer, client.bat);
+    if (client.scene) fitTable(table, client.bat, nowMs - this.#lastFrameMs);
     for (const update of this.onFrame) update(nowMs - this.#lastFrameMs);
     this.#lastFrameMs = nowMs;
     this.notices.show();

@@ -1,6 +1,6 @@
 // How the table sits on the game page's canvas.
 
-/** @import { Renderer } from "../table/renderer.js" */
+/** @import { LiveTable } from "./live.js" */
 /** @import { Scene } from "../types.js" */
 
 export const TOUCH = matchMedia("(pointer: coarse)");
@@ -24,10 +24,11 @@ function turnFor({ size: [width, height], gravity, match, bats = [] }, bat) {
 
 /**
  * Leaves canvas below the table for the finger that takes a bat to its edge.
- * @param {Renderer} renderer
+ * @param {LiveTable} table
  * @param {number | null} bat
+ * @param {number} elapsedMs
  */
-export function fitTable(renderer, bat) {
+export function fitTable({ renderer, camera, frame }, bat, elapsedMs) {
   const { clientWidth, clientHeight } = renderer.canvas;
   const margin = Math.min(20, 0.025 * Math.min(clientWidth, clientHeight));
   const upright = clientHeight > clientWidth;
@@ -35,5 +36,6 @@ export function fitTable(renderer, bat) {
   if (upright) bottom = FINGER_CLEARANCE + FINGER_RADIUS;
   // A panel may leave an upright canvas on a wide screen. The table must not turn under the mouse.
   const turn = innerHeight > innerWidth ? turnFor(renderer.scene, bat) : 0;
-  renderer.fit({ top: margin, right: margin, bottom, left: margin }, turn);
+  const margins = { top: margin, right: margin, bottom, left: margin };
+  camera.aim(renderer, frame, { own: bat, margins, turn, elapsedMs });
 }

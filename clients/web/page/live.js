@@ -1,6 +1,7 @@
 // A client's room on a canvas: it keeps the renderer and the motion in step with the connection.
 import { Motion } from "../motion/motion.js";
 import { TAU } from "../table/arcs.js";
+import { Camera } from "../table/camera.js";
 import { Renderer } from "../table/renderer.js";
 
 /** @import { Client } from "../carom.mjs" */
@@ -9,6 +10,7 @@ import { Renderer } from "../table/renderer.js";
 /** @import { Point } from "../types.js" */
 
 export class LiveTable {
+  camera = new Camera();
   /** @type {Frame | null} What was last drawn. */ frame = null;
   /** @type {Point | null} Where we have sent our bat. */ target = null;
   /** Whether balls are shown ahead of the latest state. */ predict = true;

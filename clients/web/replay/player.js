@@ -1,9 +1,11 @@
 // Plays one recording: the table, the score, and the controls.
+import { Captions } from "../page/captions.js";
 import { byId, element, refill, setText } from "../page/dom.js";
 import { ROOT, publicRoot, urlOf } from "../page/links.js";
 import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
 import { Toasts } from "../page/toasts.js";
+import { Camera } from "../table/camera.js";
 import { Renderer } from "../table/renderer.js";
 import { describe, durationText, fileUrl, node } from "./api.js";
 import { PlaybackBuffer } from "./buffer.js";
@@ -32,6 +34,8 @@ export class Player {
   #id;
   #description;
   #buffer;
+  #camera = new Camera();
+  #captions = new Captions(byId("stage"));
   #renderer = new Renderer(byId("table", HTMLCanvasElement));
   #seekBar = byId("seek", HTMLInputElement);
   #speed = byId("speed", HTMLSelectElement);
@@ -194,7 +198,8 @@ export class Player {
 
     const players = playersOf(frame);
     if (renderer.scene !== scene) renderer.setScene(scene);
-    renderer.fit(16);
+    this.#camera.aim(renderer, state, { margins: 16 });
+    this.#captions.show(state);
     renderer.draw(state, { names: new Map(players.map((one) => [one.bat ?? -1, nameOf(one)])) });
     Object.assign(renderer.canvas.dataset, { tick: state.tick, every: frame.every });
     showScore(byId("scoreboard"), scene, renderer.palette, state, players);

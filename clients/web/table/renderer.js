@@ -7,11 +7,22 @@
 import { TAU } from "./arcs.js";
 import { channels, paletteOf } from "./colors.js";
 import { DiscBatch } from "./discs.js";
-import { SPRITE_REACH, Sprites, paintBall, paintBat, paintFlat } from "./sprites.js";
-import { FONT, paintTable } from "./table.js";
+import { drawCapsule, drawFlipper, drawJoints } from "./mechanisms.js";
+import { Sphere } from "./spheres.js";
+import {
+  SPRITE_REACH,
+  Sprites,
+  paintBall,
+  paintBat,
+  paintFlat,
+  paintGloss,
+  paintRunner,
+  paintShadow,
+} from "./sprites.js";
+import { FONT, paintTable, wallPixels } from "./table.js";
 import { View } from "./view.js";
 
-/** @import { Ball, Bat, Point, Scene, State } from "../types.js" */
+/** @import { Ball, Bat, Point, Scene, SceneBall, SceneBat, State } from "../types.js" */
 /** @import { Discs } from "./discs.js" */
 /** @import { Painter } from "./sprites.js" */
 /** @import { Margins } from "./view.js" */
@@ -23,10 +34,22 @@ import { View } from "./view.js";
  * @property {() => void} [under] Draws between the table and the bodies.
  */
 
-/** @typedef {{ radius: number, color: string, painter: Painter, sprite?: HTMLCanvasElement }} Style */
+/**
+ * @typedef {object} Style
+ * @property {number} radius
+ * @property {string} color
+ * @property {Painter} painter
+ * @property {HTMLCanvasElement} [sprite]
+ * @property {Sphere} [sphere] Of a ball with markings.
+ * @property {string} [looks] All that its sphere was made from.
+ */
+
+/** @typedef {Pick<State, "balls" | "bats" | "bricks" | "flippers"> & { tick?: number }} Picture */
 
 const BATCH_ABOVE = 500; // Above this many balls, the small ones are plain discs.
 const PLAIN_PIXELS = 10; // Shading is hardly seen on a ball of a smaller radius.
+const MARKED_PIXELS = 4; // Nor is the turning of one smaller than this.
+const SPHERES_MAX = 64; // In a scene with more balls, only those with a label or a stripe show their roll.
 const MIN_PIXELS = 0.75; // No body is drawn smaller, so that each still shows.
 
 /**
@@ -37,7 +60,10 @@ const MIN_PIXELS = 0.75; // No body is drawn smaller, so that each still shows.
 export function startOf({ balls = [], bats = [] }) {
   return {
     tick: 0,
-    balls: balls.map(({ id, x, y, vx = 0, vy = 0 }, index) => ({ id: id ?? index, x, y, vx, vy })),
+    balls: balls.map(({ id, x, y, vx = 0, vy = 0, angle }, index) => ({
+      ...{ id: id ?? index, x, y, vx, vy },
+      ...(angle !== undefined && { angle }),
+    })),
     bats: bats.map(({ x, y }, id) => ({ id, x, y, vx: 0, vy: 0 })),
   };
 }
@@ -55,6 +81,12 @@ function ballStyle(radius, color, background) {
   return { radius, color, painter: flat ? paintFlat : paintBall };
 }
 
+/**
+ * Whether a seat has a body on the table.
+ * @param {SceneBat | undefined} bat
+ */
+export const isSolid = (bat) => Boolean(bat && bat.control !== "cue" && bat.control !== "buttons");
+
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
@@ -68,6 +100,7 @@ export class Renderer {
   #tableKey = "";
   #batch = new DiscBatch();
   #spriteScale = 0;
+  #drawnTick = NaN;
   #sprites = new Sprites();
   /** @type {Map<number, Style>} */ #balls = new Map();
   /** @type {Style[]} */ #bats = [];
@@ -87,17 +120,31 @@ export class Renderer {
     const palette = (this.palette = paletteOf(scene));
     this.scene = scene;
     this.#balls = new Map(
-      scene.balls?.map(({ id, radius, color }, index) => [
-        id ?? index,
-        ballStyle(radius, color || palette.balls, palette.background),
-      ]),
+      scene.balls?.map((ball, index) => [ball.id ?? index, this.#styleOf(ball, ball.id ?? index)]),
     );
-    this.#bats = (scene.bats ?? []).map(({ radius }, id) => ({
+    this.#bats = (scene.bats ?? []).map(({ radius, control }, id) => ({
       radius,
       color: palette.bats[id],
-      painter: paintBat,
+      painter: control === "run" ? paintRunner : paintBat,
     }));
     this.#tableKey = "";
+  }
+
+  /**
+   * A sphere that looks as it did is kept, and so goes on facing the same way.
+   * @param {SceneBall} ball
+   * @param {number} id
+   * @returns {Style}
+   */
+  #styleOf(ball, id) {
+    const { palette, scene } = this;
+    const color = ball.color || palette.balls;
+    const few = (scene.balls?.length ?? 0) <= SPHERES_MAX;
+    if (!ball.label && !ball.striped && !(ball.rolls && few))
+      return ballStyle(ball.radius, color, palette.background);
+    const [looks, old] = [JSON.stringify([color, ball.label, ball.striped]), this.#balls.get(id)];
+    const sphere = old?.looks === looks ? old.sphere : new Sphere(ball, color);
+    return { radius: ball.radius, color, painter: paintShadow, sphere, looks };
   }
 
   /** Gives the canvas one pixel for each that it covers on the display. Cheap if nothing changed. */
@@ -126,20 +173,24 @@ export class Renderer {
   }
 
   /**
-   * @param {Pick<State, "balls" | "bats" | "bricks">} [state]
+   * @param {Picture} [state]
    * @param {Extras} [extras]
    */
   draw(state = startOf(this.scene), { own, names, under } = {}) {
     const { context, view } = this;
-    const bats = state.bats.filter((bat) => bat.present !== false);
+    const seats = this.scene.bats ?? [];
+    const bats = state.bats.filter((bat) => bat.present !== false && isSolid(seats[bat.id]));
     this.#drawTable(state.bricks);
     under?.();
     if (this.scene.solver === "discrete") return this.#drawClassic(state.balls, bats);
 
     this.#dropStaleSprites();
+    this.#drawMechanisms(state, bats);
     context.resetTransform();
-    this.#drawBalls(state.balls);
-    for (const bat of bats) this.#drawSprite(bat, this.#bats[bat.id]);
+    this.#drawBalls(state.balls, this.#secondsSince(state.tick));
+    for (const bat of bats) {
+      if (!seats[bat.id].span?.some(Boolean)) this.#drawSprite(bat, this.#bats[bat.id]);
+    }
     view.useScreen(context);
     for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
   }
@@ -160,8 +211,42 @@ export class Renderer {
     context.globalCompositeOperation = "source-over";
   }
 
-  /** @param {Ball[]} balls */
-  #drawBalls(balls) {
+  /**
+   * The game's time since the last picture, or 0 after a jump.
+   * @param {number} [tick]
+   */
+  #secondsSince(tick = NaN) {
+    const seconds = (tick - this.#drawnTick) / (this.scene.tick_rate ?? 60);
+    const ticks = Math.abs(tick - this.#drawnTick);
+    this.#drawnTick = tick;
+    return ticks <= 30 ? seconds : 0;
+  }
+
+  /**
+   * @param {Picture} state
+   * @param {Bat[]} bats
+   */
+  #drawMechanisms(state, bats) {
+    const { context, view, scene, palette } = this;
+    view.useScene(context);
+    const line = wallPixels(scene, view) / view.scale;
+    if (scene.joints?.length) drawJoints(context, scene.joints, state.balls, palette.walls, line);
+    scene.flippers?.forEach((flipper, id) => {
+      const color = flipper.color || palette.bats[flipper.bat] || palette.walls;
+      drawFlipper(context, flipper, state.flippers?.[id]?.angle ?? flipper.rest, color);
+    });
+    for (const { id, x, y } of bats) {
+      const [dx, dy] = scene.bats?.[id].span?.map((part) => part / 2) ?? [0, 0];
+      const { radius, color } = this.#bats[id];
+      if (dx || dy) drawCapsule(context, [x - dx, y - dy], [x + dx, y + dy], radius, color);
+    }
+  }
+
+  /**
+   * @param {Ball[]} balls
+   * @param {number} seconds
+   */
+  #drawBalls(balls, seconds) {
     const { view } = this;
     const plainBelow = balls.length > BATCH_ABOVE ? PLAIN_PIXELS / view.scale : 0;
     /** @type {Discs} */
@@ -170,6 +255,7 @@ export class Renderer {
       const style = this.#balls.get(ball.id);
       if (!style || style.radius >= plainBelow) {
         this.#drawSprite(ball, style);
+        if (style) this.#drawMarkings(ball, style, seconds);
         continue;
       }
       const { x, y } = view.toScreen(ball);
@@ -177,6 +263,36 @@ export class Renderer {
       plain.get(style.color)?.push(x * view.density, y * view.density, this.#radiusOf(style));
     }
     if (plain.size) this.#batch.draw(this.context, plain);
+  }
+
+  /**
+   * Shows how a ball turns: by its sphere, or else by a spoke.
+   * @param {Ball} ball
+   * @param {Style} style
+   * @param {number} seconds
+   */
+  #drawMarkings(ball, style, seconds) {
+    const { context, view } = this;
+    const { sphere } = style;
+    if (!sphere && (ball.angle === undefined || style.radius * view.scale < MARKED_PIXELS)) return;
+    const centre = view.toScreen(ball);
+    const [x, y, radius] = [centre.x * view.density, centre.y * view.density, this.#radiusOf(style)];
+    if (sphere) {
+      if (!ball.held) sphere.roll(ball, style.radius, seconds, view.turn);
+      context.drawImage(sphere.picture(radius), x - radius, y - radius, 2 * radius, 2 * radius);
+      const reach = SPRITE_REACH * radius;
+      const gloss = this.#sprites.get(paintGloss, "", radius);
+      return context.drawImage(gloss, x - reach, y - reach, 2 * reach, 2 * reach);
+    }
+    const angle = (ball.angle ?? 0) + (view.turn * TAU) / 4;
+    const [dx, dy] = [radius * Math.cos(angle), radius * Math.sin(angle)];
+    context.strokeStyle = "#00000070";
+    context.lineWidth = 0.16 * radius;
+    context.lineCap = "round";
+    context.beginPath();
+    context.moveTo(x + 0.3 * dx, y + 0.3 * dy);
+    context.lineTo(x + 0.8 * dx, y + 0.8 * dy);
+    context.stroke();
   }
 
   /**
@@ -224,19 +340,28 @@ export class Renderer {
     const { context, view, palette } = this;
     const { x, y } = view.toScreen(bat);
     const radius = (this.#bats[bat.id]?.radius ?? 0) * view.scale;
-    if (own) {
-      context.strokeStyle = `${palette.ink}b0`;
-      context.lineWidth = 1.5;
+    const [spanX, spanY] = this.scene.bats?.[bat.id].span ?? [0, 0];
+    /** @type {(gap: number, width: number, color: string) => void} */
+    const outline = (gap, width, color) => {
+      const end = view.toScreen({ x: bat.x + spanX / 2, y: bat.y + spanY / 2 });
+      const angle = Math.atan2(end.y - y, end.x - x) - TAU / 4;
+      const reach = Math.max(0, radius + gap);
+      Object.assign(context, { strokeStyle: color, lineWidth: width });
       context.beginPath();
-      context.arc(x, y, radius + 3, 0, TAU);
+      context.arc(end.x, end.y, reach, angle, angle + TAU / 2);
+      context.arc(2 * x - end.x, 2 * y - end.y, reach, angle + TAU / 2, angle + TAU);
+      context.closePath();
       context.stroke();
-    }
+    };
+    if (bat.armed) outline(-1, 2.5, "#ffffff");
+    if (own) outline(3, 1.5, `${palette.ink}b0`);
     if (!name) return;
     context.font = `600 12px ${FONT}`;
     context.textAlign = "center";
     context.textBaseline = "top";
     context.fillStyle = `${palette.ink}cc`;
-    context.fillText(name, x, y + radius + 7, 140);
+    const below = (Math.abs(view.turn ? spanX : spanY) * view.scale) / 2 + radius + 7;
+    context.fillText(name, x, y + below, 140);
   }
 
   /**

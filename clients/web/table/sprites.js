@@ -61,6 +61,31 @@ export function paintBat(context, color) {
   dome(context, 0.46, color, 0.55);
 }
 
+/** @type {Painter} */
+export function paintRunner(context, color) {
+  shadow(context);
+  disc(context, 1, shade(color, -0.6));
+  dome(context, 0.86, color, 0.2);
+}
+
+/** @type {Painter} */
+export function paintShadow(context) {
+  shadow(context);
+}
+
+/**
+ * The light on a ball, to lay over its markings.
+ * @type {Painter}
+ */
+export function paintGloss(context) {
+  const light = context.createRadialGradient(-0.35, -0.4, 0, 0, 0, 1.05);
+  light.addColorStop(0, "#ffffff80");
+  light.addColorStop(0.3, "#ffffff00");
+  light.addColorStop(0.6, "#00000008");
+  light.addColorStop(1, "#00000060");
+  disc(context, 1, light);
+}
+
 /** The sprites that have been painted so far. */
 export class Sprites {
   /** @type {Map<string, HTMLCanvasElement>} */

@@ -1,6 +1,7 @@
-// Paints what stands still: the surface, markings, pockets, goals, walls and bricks.
+// Paints what stands still: the surface, zones, markings, pockets, goals, walls and bricks.
 import { TAU, traceLine } from "./arcs.js";
 import { shade } from "./colors.js";
+import { paintZones } from "./zones.js";
 
 /** @import { Marking, Scene } from "../types.js" */
 /** @import { Palette } from "./colors.js" */
@@ -13,7 +14,7 @@ export const FONT = 'Inter, system-ui, -apple-system, "Segoe UI", sans-serif';
  * @param {Scene} scene
  * @param {View} view
  */
-function wallPixels(scene, view) {
+export function wallPixels(scene, view) {
   return Math.min(4, Math.max(1.25, (Math.max(...scene.size) * view.scale) / 280));
 }
 
@@ -29,6 +30,7 @@ export function paintTable(context, scene, palette, view, bricks) {
   view.useScene(context);
   context.lineCap = context.lineJoin = "round";
   paintSurface(context, scene, palette, line);
+  paintZones(context, scene, palette, line);
   for (const marking of scene.markings ?? []) {
     context.save();
     if (marking.shape === "text") paintText(context, marking, palette, view);

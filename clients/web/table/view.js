@@ -1,6 +1,6 @@
 // The mapping between a scene and a canvas.
 
-/** @import { Pair, Point } from "../types.js" */
+/** @import { Box, Pair, Point } from "../types.js" */
 
 /** @typedef {{ top: number, right: number, bottom: number, left: number }} Margins */
 
@@ -27,7 +27,19 @@ export class View {
    * @param {number | Margins} [margins] In screen pixels.
    * @param {number} [turn] Used only if it makes the scene clearly larger.
    */
-  fit([sceneWidth, sceneHeight], margins = 0, turn = 0) {
+  fit(size, margins, turn) {
+    this.show([0, 0, ...size], margins, turn);
+  }
+
+  /**
+   * The same for a part of a scene.
+   * @param {Box} box
+   * @param {number | Margins} [margins]
+   * @param {number} [turn]
+   * @param {boolean} [mustTurn] Uses the turn whatever it gains.
+   */
+  show([fromX, fromY, toX, toY], margins = 0, turn = 0, mustTurn = false) {
+    const [sceneWidth, sceneHeight] = [toX - fromX, toY - fromY];
     const { top, right, bottom, left } =
       typeof margins === "number"
         ? { top: margins, right: margins, bottom: margins, left: margins }
@@ -36,10 +48,10 @@ export class View {
     const height = Math.max(1, this.height - top - bottom);
     const straight = Math.min(width / sceneWidth, height / sceneHeight);
     const turned = Math.min(width / sceneHeight, height / sceneWidth);
-    this.turn = turned > 1.15 * straight ? turn : 0;
+    this.turn = mustTurn || turned > 1.15 * straight ? turn : 0;
     this.scale = this.turn ? turned : straight;
     this.pin(
-      { x: sceneWidth / 2, y: sceneHeight / 2 },
+      { x: (fromX + toX) / 2, y: (fromY + toY) / 2 },
       { x: left + width / 2, y: top + height / 2 },
     );
   }

@@ -1,5 +1,6 @@
 // Everything that the game page does. The order is that of the buttons, and of the notices: an
 // earlier feature's notice hides a later one's.
+import { captions } from "./captions.js";
 import { connection } from "./connection.js";
 import { controls } from "./controls.js";
 import { host } from "./host.js";
@@ -20,6 +21,7 @@ export const FEATURES = [
   pause,
   match,
   turns,
+  captions,
   controls,
   lab,
   sounds,
