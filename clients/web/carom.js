@@ -62,7 +62,7 @@ const Carom = (() => {
 
   /** Rebuilds whole lists of balls from the changes stream. */
   class Paths {
-    /** @type {Map<number, number[]>} Each is [id, x, y, vx, vy, flags, ax, ay, began]. */
+    /** @type {Map<number, number[]>} As on the wire, but with the tick it began for its age. */
     #paths = new Map();
 
     /**
@@ -73,13 +73,14 @@ const Carom = (() => {
       if (complete) this.#paths.clear();
       for (const id of gone) this.#paths.delete(id);
       const known = this.#paths.size;
-      for (const [id, x, y, vx, vy, flags = 0, ax = 0, ay = 0, age = 0] of paths) {
-        this.#paths.set(id, [id, x, y, vx, vy, flags, ax, ay, tick - age]);
+      for (const [id, x, y, vx, vy, flags = 0, ax = 0, ay = 0, age = 0, ...rotation] of paths) {
+        this.#paths.set(id, [id, x, y, vx, vy, flags, ax, ay, tick - age, ...rotation]);
       }
       if (this.#paths.size > known) {
         this.#paths = new Map([...this.#paths].sort((a, b) => a[0] - b[0]));
       }
-      return Array.from(this.#paths.values(), ([id, x, y, vx, vy, flags, ax, ay, began]) => {
+      return Array.from(this.#paths.values(), (path) => {
+        const [id, x, y, vx, vy, flags, ax, ay, began] = path;
         const t = (tick - began) / tickRate;
         /** @type {T.Ball} */
         const ball = {
@@ -92,6 +93,11 @@ const Carom = (() => {
         if (flags & 1) ball.colliding = true;
         if (flags & 2) ball.handled = true;
         if (flags & 4) ball.held = true;
+        if (flags & 8) {
+          const [spin = 0, angle = 0, rollX = 0, rollY = 0] = path.slice(9);
+          Object.assign(ball, { spin, angle: angle + spin * t });
+          if (flags & 16) ball.roll = [rollX, rollY];
+        }
         return ball;
       });
     }
@@ -117,6 +123,7 @@ const Carom = (() => {
     /** @type {Seat | null} */ #seat = null;
     /** @type {T.JoinFields[]} Tokens that were refused, the latest first. */ #refused = [];
     /** @type {T.Point | null} */ #target = null;
+    /** @type {Pick<T.Controls, "move" | "buttons">} */ #held = {};
     /** @type {number[]} */ #roundTrips = [];
     /** @type {Map<number, T.SceneBall>} */ #sceneBalls = new Map();
     /** @type {Record<string, ReturnType<typeof setTimeout> | undefined>} */ #timers = {};
@@ -217,9 +224,27 @@ const Carom = (() => {
       if (this.welcome?.clock === "lockstep") return void this.send({ type: "bat", x, y });
       if (this.#target?.x === x && this.#target.y === y) return;
       this.#target = { x, y };
+      delete this.#held.move;
       const wait = this.#movedAt + MOVE_GAP_MS - performance.now();
-      if (wait <= 0) this.#sendTarget();
-      else this.#timers.move ??= setTimeout(() => this.#sendTarget(), wait);
+      if (wait <= 0) this.#sendControls();
+      else this.#timers.move ??= setTimeout(() => this.#sendControls(), wait);
+    }
+
+    /**
+     * Works our seat's other controls. `move` and `buttons` hold until they are given again, through
+     * a reconnection too, and are sent only when they change. A `shot` is played once.
+     * @param {T.Controls} controls
+     */
+    control({ x, y, move, buttons, ...once }) {
+      if (this.welcome?.clock === "lockstep")
+        return void this.send({ type: "bat", x, y, move, buttons, ...once });
+      if (x !== undefined && y !== undefined) this.move(x, y);
+      if (move) this.#target = null;
+      const held = { ...this.#held, ...(move && { move }), ...(buttons && { buttons }) };
+      const changed = JSON.stringify(held) !== JSON.stringify(this.#held);
+      this.#held = structuredClone(held);
+      if (this.bat === null || this.status !== "open") return;
+      if (changed || Object.keys(once).length > 0) this.send({ type: "bat", ...held, ...once });
     }
 
     /**
@@ -382,12 +407,13 @@ const Carom = (() => {
       if (this.send(join)) this.#joinSentAt = performance.now();
     }
 
-    #sendTarget() {
+    #sendControls() {
       clearTimeout(this.#timers.move);
       this.#timers.move = undefined;
-      if (!this.#target || this.bat === null || this.status !== "open") return;
+      const controls = { ...this.#held, ...this.#target };
+      if (!Object.keys(controls).length || this.bat === null || this.status !== "open") return;
       this.#movedAt = performance.now();
-      this.send({ type: "bat", ...this.#target });
+      this.send({ type: "bat", ...controls });
     }
 
     /** @param {any} message */
@@ -431,6 +457,7 @@ const Carom = (() => {
     #onWelcome(welcome) {
       const { room, token, scene, scene_name: sceneName } = welcome;
       if (room !== this.welcome?.room) this.state = this.players = null;
+      if (this.welcome && room !== this.welcome.room) this.#held = {};
       this.welcome = welcome;
       this.#joinSentAt = Infinity;
       this.#paths = new Paths();
@@ -442,7 +469,7 @@ const Carom = (() => {
       this.#joining?.resolve(welcome);
       this.#joining = null;
       this.#ready();
-      this.#sendTarget();
+      this.#sendControls();
       this.#emit("welcome", welcome);
       this.#emit("scene", scene);
     }
@@ -454,7 +481,7 @@ const Carom = (() => {
       state.bats ??= [];
       this.#emit("state", (this.state = state));
       for (const event of state.events ?? []) {
-        if (event.type === "reset") this.#sendTarget(); // The server has forgotten it.
+        if (event.type === "reset") this.#sendControls(); // The server has forgotten it.
         this.#emit("event", event);
       }
     }
