@@ -31,7 +31,17 @@ export interface SceneBall extends SceneDisc {
   mass?: number | "infinite";
   force?: Pair;
   damping?: number;
+  friction?: number;
+  inertia?: number | "infinite";
+  drag?: number;
+  rolls?: boolean;
+  spin?: number;
+  angle?: number;
+  roll?: Pair;
   scores?: boolean;
+  name?: string;
+  label?: string;
+  striped?: boolean;
 }
 
 export interface SceneBat extends SceneDisc {
@@ -39,6 +49,12 @@ export interface SceneBat extends SceneDisc {
   team?: string;
   span?: Pair;
   control?: "pointer" | "run" | "cue" | "buttons";
+  friction?: number;
+  mass?: number | "infinite";
+  force?: Pair;
+  damping?: number;
+  acceleration?: number;
+  kick?: { reach: number; impulse: number };
 }
 
 export interface Line {
@@ -76,6 +92,47 @@ export interface Marking extends Partial<Line>, Partial<Point> {
   dashed?: boolean;
 }
 
+export interface Surface {
+  sliding?: number;
+  rolling?: number;
+  spinning?: number;
+}
+
+export interface Zone extends Partial<Point> {
+  radius?: number;
+  points?: Pair[];
+  name?: string;
+  surface?: Surface;
+  gravity?: Pair;
+  mask?: string[];
+  enabled?: boolean;
+  color?: string;
+}
+
+export interface Joint {
+  id?: number;
+  from: number | Pair;
+  to: number | Pair;
+  length?: number | Pair;
+  stiffness?: number;
+  damper?: number;
+  visible?: boolean;
+  color?: string;
+}
+
+export interface Flipper extends Point, Layers {
+  length: number;
+  radius: number;
+  rest: number;
+  raised: number;
+  speed: number;
+  bat: number;
+  button: string;
+  restitution?: number;
+  friction?: number;
+  color?: string;
+}
+
 export interface Scene {
   carom?: number;
   title?: string;
@@ -95,7 +152,13 @@ export interface Scene {
   pockets?: (Point & { radius: number })[];
   bricks?: Brick[];
   markings?: Marking[];
-  joints?: object[];
+  surface?: Surface;
+  border_friction?: number;
+  zones?: Zone[];
+  joints?: Joint[];
+  flippers?: Flipper[];
+  buttons?: string[];
+  rules?: string;
   match?: {
     points?: number;
     time?: number;
@@ -135,6 +198,7 @@ export interface Controls extends Partial<Point> {
   move?: Pair;
   buttons?: string[];
   shot?: { ball: number; velocity: Pair; tip?: Pair };
+  place?: Pair;
 }
 
 export interface Match {
@@ -151,11 +215,20 @@ export interface GameEvent {
   tick: number;
   team?: string;
   ball?: number;
-  with?: "wall" | "ball" | "bat";
+  with?: "wall" | "ball" | "bat" | "flipper";
+  bat?: number;
+  zone?: number;
+  name?: string;
+  text?: string;
   other?: number;
   impulse?: number;
   point?: Pair;
   normal?: Pair;
+}
+
+export interface Card {
+  title?: string;
+  rows: (string | number)[][];
 }
 
 export interface State {
@@ -168,6 +241,12 @@ export interface State {
   bricks?: number[];
   events?: GameEvent[];
   hash?: string;
+  turn_bat?: number;
+  hand?: { ball: number; bat?: number; area?: Box; from?: Pair; to?: Pair };
+  message?: string;
+  card?: Card;
+  view?: Box;
+  timers?: Record<string, number>;
 }
 
 export interface Player {

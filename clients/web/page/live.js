@@ -7,7 +7,7 @@ import { Renderer } from "../table/renderer.js";
 /** @import { Client } from "../carom.mjs" */
 /** @import { Frame } from "../motion/motion.js" */
 /** @import { Extras } from "../table/renderer.js" */
-/** @import { Point } from "../types.js" */
+/** @import { Controls, Point } from "../types.js" */
 
 export class LiveTable {
   camera = new Camera();
@@ -49,6 +49,13 @@ export class LiveTable {
     if (bat === null || !this.#motion) return;
     this.target = this.#motion.allowed(bat, target);
     this.#client.move(this.target.x, this.target.y);
+  }
+
+  /** @param {Omit<Controls, "x" | "y">} controls */
+  control(controls) {
+    if (controls.move) this.target = null;
+    this.#motion?.control(controls);
+    this.#client.control(controls);
   }
 
   /**
