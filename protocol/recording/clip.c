@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
+#include "protocol/csv/csv.h"
 #include "protocol/json/json.h"
+#include "protocol/recording/match_scan.h"
 #include "protocol/scene/scene.h"
 
-enum { GOALS_MAX = 200 };
+enum { GOALS_MAX = 200, MATCHES_MAX = 200 };
 
 // ---- Describing ---------------------------------------------------------------------------------
 
@@ -51,16 +53,45 @@ static void put_goals(const playback *p, buffer *out) {
     buffer_release(&events);
 }
 
-void recording_describe(const playback *p, buffer *out) {
+typedef struct match_list {
+    buffer *out;
+    int count;
+} match_list;
+
+static void put_match(void *context, match_status status, span json) {
+    (void)status;
+    match_list *list = context;
+    if (list->count == MATCHES_MAX) return;
+    if (list->count++ > 0) buffer_puts(list->out, ",");
+    buffer_append(list->out, json.data, json.size);
+}
+
+recording_exactness recording_check(playback *p, uint64_t *checked_tick,
+                                    bool (*is_late)(void *timer), void *timer) {
+    const uint64_t last = p->summary.last_tick;
+    if (p->follows) return EXACT_NO;
+    if (p->head.physics == CAROM_PHYSICS_REVISION || *checked_tick >= last) return EXACT_YES;
+    if (!playback_seek(p, *checked_tick + 1)) return EXACT_NO;
+    while (p->tick < last) {
+        if (is_late(timer)) return EXACT_UNKNOWN;
+        if (playback_step(p) != PLAYBACK_TICK || p->follows) return EXACT_NO;
+        if (p->tick > *checked_tick) *checked_tick = p->tick;
+    }
+    return EXACT_YES;
+}
+
+void recording_describe(const playback *p, const recording_notes *notes, buffer *out) {
+    static const char *const exactness[] = {"false", "true", "null"};
     buffer_puts(out, "{\"summary\":");
     recording_summary_write(&p->summary, out);
     buffer_printf(out, ",\"physics\":%" PRIu64 ",\"exact\":%s,\"damaged\":%s", p->head.physics,
-                  p->head.physics == CAROM_PHYSICS_REVISION ? "true" : "false",
-                  p->stop == RECORD_DAMAGED ? "true" : "false");
+                  exactness[notes->exactness], p->stop == RECORD_DAMAGED ? "true" : "false");
     put_id(out, ",\"previous\":", p->head.previous);
-    put_id(out, ",\"next\":", p->has_end ? p->end.next : "");
+    put_id(out, ",\"next\":", notes->next);
     buffer_puts(out, ",\"goals\":[");
     put_goals(p, out);
+    buffer_puts(out, "],\"matches\":[");
+    out->failed |= !recording_scan_matches(p, notes->id, put_match, &(match_list){.out = out});
     buffer_puts(out, "]}");
 }
 
@@ -137,4 +168,24 @@ bool recording_write_clip(playback *p, const clip_request *request, buffer *out)
     }
     buffer_puts(out, "]}");
     return true;
+}
+
+bool recording_write_csv(playback *p, const clip_request *request, buffer *out) {
+    const uint64_t last = p->summary.last_tick;
+    const uint64_t to = request->to < last ? request->to : last;
+    uint64_t due = request->from < last ? request->from : last;
+    if (!playback_seek(p, due)) return false;
+    csv_write_header(&p->scene, out);
+    buffer_puts(out, "\n");
+    for (;;) {
+        if (p->tick >= due || p->tick >= to) {
+            csv_write_row(p->game, out);
+            buffer_puts(out, "\n");
+            due = p->tick + request->every;
+        }
+        if (p->tick >= to || out->length > request->size_max || request->is_late(request->timer)) {
+            return true;
+        }
+        if (playback_step(p) >= PLAYBACK_END) return false;
+    }
 }

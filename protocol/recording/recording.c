@@ -129,7 +129,7 @@ record_status record_retake(span *rest, record *out) {
     return take(rest, out, false);
 }
 
-// ---- The head and the end -----------------------------------------------------------------------
+// ---- The head, the end and the clock ------------------------------------------------------------
 
 static void pass_head(codec *c, record_head *head) {
     head->format = pass_uint(c, head->format);
@@ -188,6 +188,20 @@ bool record_read_end(span body, record_end *end) {
 uint64_t record_end_offset(const char trailer[RECORDING_TRAILER_SIZE]) {
     codec c = codec_reading(trailer, RECORDING_TRAILER_SIZE);
     return pass_fixed(&c, 0, 8);
+}
+
+void record_put_clock(buffer *out, uint64_t time_ms) {
+    const size_t start = out->length;
+    codec c = writing(out);
+    pass_uint(&c, time_ms);
+    frame(out, start, RECORD_CLOCK);
+}
+
+bool record_read_clock(span body, uint64_t *time_ms) {
+    codec c = reading(body);
+    const uint64_t read = pass_uint(&c, 0);
+    if (codec_is_sound(&c)) *time_ms = read;
+    return codec_is_sound(&c);
 }
 
 // ---- Keyframes ----------------------------------------------------------------------------------

@@ -23,6 +23,7 @@ typedef enum record_type {
     RECORD_TICK = 7,
     RECORD_END = 8,
     RECORD_OPTIONAL = 128, ///< A reader skips unknown types from here up, and stops at lower ones.
+    RECORD_CLOCK = 130,
 } record_type;
 
 /// Bytes that belong to somebody else.
@@ -104,6 +105,10 @@ void record_gather_target(buffer *targets, const game_input *target);
 void record_put_tick(buffer *out, uint64_t hash, span targets);
 bool record_read_tick(span body, uint16_t *short_hash, span *targets);
 bool record_take_target(span *targets, game_input *target);
+
+/// The time of day at the last tick, in ms since 1970. Ticks do not tell it, since rooms pause.
+void record_put_clock(buffer *out, uint64_t time_ms);
+bool record_read_clock(span body, uint64_t *time_ms);
 
 typedef enum recording_fate {
     RECORDING_FINISHED = 0,  ///< The room is gone.

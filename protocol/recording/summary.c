@@ -35,16 +35,22 @@ static void put_text(buffer *out, const char *lead, const char *text) {
     json_append_string(out, text);
 }
 
-void recording_summary_write(const recording_summary *summary, buffer *out) {
+void recording_summary_write_room(const recording_summary *summary, buffer *out) {
     const carom_model *scene = summary->scene;
-    put_text(out, "{\"room\":", summary->settings.name);
+    put_text(out, "\"room\":", summary->settings.name);
     put_text(out, ",\"scene\":", summary->settings.scene_name);
     put_text(out, ",\"title\":", *scene->title ? scene->title : summary->settings.scene_name);
-    buffer_printf(out,
-                  ",\"started_ms\":%" PRIu64 ",\"first_tick\":%" PRIu64 ",\"last_tick\":%" PRIu64
-                  ",\"tick_rate\":",
-                  summary->started_ms, summary->first_tick, summary->last_tick);
+    buffer_puts(out, ",\"tick_rate\":");
     json_append_number(out, scene->world.tick_rate);
+}
+
+void recording_summary_write(const recording_summary *summary, buffer *out) {
+    const carom_model *scene = summary->scene;
+    buffer_puts(out, "{");
+    recording_summary_write_room(summary, out);
+    buffer_printf(out,
+                  ",\"started_ms\":%" PRIu64 ",\"first_tick\":%" PRIu64 ",\"last_tick\":%" PRIu64,
+                  summary->started_ms, summary->first_tick, summary->last_tick);
 
     buffer_puts(out, ",\"players\":[");
     for (size_t bat = 0, count = 0; bat < SUMMARY_PLAYERS_MAX; bat++) {

@@ -21,6 +21,9 @@ const stored_member *room_state_holder(const room_state *room, const stored_seat
 /// Takes the settings and the players from a room record. Returns false if it is malformed.
 bool recording_summary_note_room(recording_summary *summary, span room);
 
+/// Appends the members that name the room and its scene, with no braces around them.
+void recording_summary_write_room(const recording_summary *summary, buffer *out);
+
 /// Appends a JSON object, which has no token and no hash of one.
 void recording_summary_write(const recording_summary *summary, buffer *out);
 

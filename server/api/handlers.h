@@ -22,7 +22,8 @@ void get_server(http_request *request);
 void get_qr_code(http_request *request);
 
 void get_recordings(http_request *request);
-void get_recording(http_request *request); ///< ID, ID/states or ID.carom.
+void get_recording(http_request *request); ///< ID, ID/states, ID.csv or ID.carom.
+void get_matches(http_request *request);
 
 void get_schema(http_request *request);
 void post_check(http_request *request);

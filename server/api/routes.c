@@ -8,6 +8,7 @@ const http_route api_routes[] = {
     {"GET", "/api/scenes/*", get_scene, ACCESS_RESTRICTED},
     {"GET", "/api/recordings", get_recordings, ACCESS_RESTRICTED},
     {"GET", "/api/recordings/*", get_recording, ACCESS_RESTRICTED},
+    {"GET", "/api/matches", get_matches, ACCESS_RESTRICTED},
     {"GET", "/api/server", get_server, ACCESS_RESTRICTED},
     {"GET", "/api/qr", get_qr_code, ACCESS_RESTRICTED},
     {"GET", "/api/schema", get_schema, ACCESS_RESTRICTED},

@@ -4,24 +4,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/csv/csv.h"
 #include "protocol/recording/playback.h"
 #include "protocol/scene/scene.h"
 #include "server/commands/commands.h"
 #include "server/options.h"
 
+enum { FORMAT_JSON, FORMAT_CSV };
+
 typedef struct replay {
     const char *path;
     int64_t every;
     bool hits;
+    int format;
     playback playback;
     buffer file, line;
 } replay;
 
 static void read_arguments(replay *job, int argc, char **argv) {
+    static const char *const formats[] = {"json", "csv", NULL};
     const flag flags[] = {
         {"every", "K", "Print every K-th tick, and the first and last.", .integer = &job->every,
          .min = 1, .max = 1e15},
         {"hits", NULL, "Add every impact to the events.", .on = &job->hits},
+        {"format", NULL, "Exact states, or a table as from 'carom run'.", .choice = &job->format,
+         .choices = formats},
         {0},
     };
     const command_line line = {
@@ -34,6 +41,9 @@ static void read_arguments(replay *job, int argc, char **argv) {
         .operands_max = 1,
     };
     job->path = options_parse(&line, argc, argv).items[0];
+    if (job->hits && job->format == FORMAT_CSV) {
+        options_refuse(argv[0], "--hits needs --format json, since the table has no events");
+    }
 }
 
 static bool complain(const replay *job, const char *cause) {
@@ -48,17 +58,24 @@ static bool open_recording(replay *job) {
     if (!scene_slurp(job->path, RECORDING_SIZE_MAX, &job->file, &error)) {
         return complain(job, error.cause);
     }
-    if (!playback_open(p, span_of(&job->file)) || !playback_watch(p, STATE_EXACT, job->hits)) {
-        return complain(job, p->problem);
+    if (!playback_open(p, span_of(&job->file))) return complain(job, p->problem);
+    if (job->format == FORMAT_JSON) {
+        return playback_watch(p, STATE_EXACT, job->hits) || complain(job, p->problem);
     }
+    csv_write_header(&p->scene, &job->line);
+    buffer_puts(&job->line, "\n");
     return true;
 }
 
 static bool print_tick(replay *job) {
-    buffer_clear(&job->line);
-    playback_write_state(&job->playback, &job->line);
+    if (job->format == FORMAT_JSON) {
+        playback_write_state(&job->playback, &job->line);
+    } else {
+        csv_write_row(job->playback.game, &job->line);
+    }
     if (job->line.failed) return complain(job, carom_status_text(CAROM_NO_MEMORY));
     puts(job->line.data);
+    buffer_clear(&job->line);
     return !ferror(stdout);
 }
 

@@ -151,7 +151,7 @@ static void read_fleet_settings(serve_settings *s) {
     s->fleet.public_url = s->public_url;
     s->fleet.limits = s->hub.limits;
     // A room on this disk may have moved or ended since, which only Redis knows.
-    s->recording.recovers = false;
+    s->recording.is_node = true;
 }
 
 serve_settings serve_settings_parse(int argc, char **argv) {

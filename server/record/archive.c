@@ -25,8 +25,22 @@ bool archive_is_id(const char *text, size_t length) {
     return true;
 }
 
+bool archive_read_name(const char *name, char id[RECORDING_ID_SIZE]) {
+    const size_t length = strcspn(name, ".");
+    if (!archive_is_id(name, length) || strcmp(name + length, RECORDING_SUFFIX) != 0) return false;
+    memcpy(id, name, length);
+    id[length] = '\0';
+    return true;
+}
+
 void archive_path(const recorder *recorder, const char *id, char path[PATH_MAX]) {
     snprintf(path, PATH_MAX, "%s/%s" RECORDING_SUFFIX, recorder->folder.data, id);
+}
+
+uint64_t archive_time_ms(void) {
+    uv_timeval64_t now;
+    uv_gettimeofday(&now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_usec / 1000;
 }
 
 static void make_id(uint64_t time_ms, char id[RECORDING_ID_SIZE]) {
@@ -61,9 +75,7 @@ archive_file *archive_add_old(recorder *recorder, const char *id, const record_h
 
 archive_file *archive_new_file(recorder *recorder, record_head *head) {
     // Recovery takes a room's latest file by its name, so time must not run backward here.
-    uv_timeval64_t now;
-    uv_gettimeofday(&now);
-    const uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_usec / 1000;
+    const uint64_t now_ms = archive_time_ms();
     head->started_ms = now_ms > recorder->last_started_ms ? now_ms : recorder->last_started_ms + 1;
     recorder->last_started_ms = head->started_ms;
 

@@ -89,6 +89,9 @@ struct recorder {
 
 // ---- archive.c: the files, and the quota
 
+/// Since 1970.
+uint64_t archive_time_ms(void);
+
 void archive_path(const recorder *recorder, const char *id, char path[PATH_MAX]);
 
 /// Each of these returns NULL if out of memory. The first adds the oldest file so far. The second

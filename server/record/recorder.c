@@ -11,15 +11,15 @@
 #include "server/record/local.h"
 
 recorder_config recorder_defaults(void) {
-    return (recorder_config){.quota_bytes = 1000000000, .file_bytes = 16000000, .recovers = true};
+    return (recorder_config){.quota_bytes = 1000000000, .file_bytes = 16000000};
 }
 
 const recorder_stats *recorder_get_stats(const recorder *recorder) {
     return &recorder->stats;
 }
 
-const char *recorder_folder(const recorder *recorder) {
-    return recorder->folder.data;
+const char *recorder_data(const recorder *recorder) {
+    return recorder->config.data;
 }
 
 /// Makes a folder and those that lead to it. Others may not read it, for unlisted rooms' sake.
@@ -34,20 +34,32 @@ static bool make_folder(char *path) {
 }
 
 /// The kernel releases the lock when its holder dies, so there is never a stale one.
-static bool lock_folder(recorder *recorder) {
+static bool lock_folder(recorder *recorder, const char *home) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/lock", recorder->config.data);
+    snprintf(path, sizeof path, "%s/lock", home);
+    if (recorder->lock >= 0) close(recorder->lock);
     recorder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0640);
     return recorder->lock >= 0 && flock(recorder->lock, LOCK_EX | LOCK_NB) == 0;
 }
 
-static bool open_folder(recorder *recorder) {
-    buffer_printf(&recorder->folder, "%s/recordings", recorder->config.data);
+static bool take_folder(recorder *recorder, int number) {
+    char home[PATH_MAX - 2 * RECORDING_ID_SIZE];
+    const int length =
+        snprintf(home, sizeof home, number > 1 ? "%s/" NODE_FOLDER_PREFIX "%d" : "%s",
+                 recorder->config.data, number);
+    buffer_clear(&recorder->folder);
+    buffer_printf(&recorder->folder, "%s/" RECORDINGS_FOLDER, home);
     errno = recorder->folder.failed ? ENOMEM : ENAMETOOLONG;
-    if (recorder->folder.failed || recorder->folder.length > PATH_MAX - 2 * RECORDING_ID_SIZE) {
-        return false;
+    if (recorder->folder.failed || (size_t)length >= sizeof home) return false;
+    return make_folder(recorder->folder.data) && lock_folder(recorder, home);
+}
+
+/// A node takes the first folder that no other has, and so looks after what a dead one has left.
+static bool open_folder(recorder *recorder) {
+    for (int number = 1; !take_folder(recorder, number); number++) {
+        if (errno != EWOULDBLOCK || !recorder->config.is_node) return false;
     }
-    return make_folder(recorder->folder.data) && lock_folder(recorder);
+    return true;
 }
 
 static bool start(recorder *recorder) {

@@ -5,9 +5,14 @@
 
 #include <uv.h>
 
+#include "protocol/recording/recording.h"
 #include "server/rooms/hub.h"
 
+// A recording is DATA/recordings/ID.carom. The nodes of a fleet may share DATA: the first to come
+// has that folder, and each of the others one such as DATA/node-2/recordings.
 #define RECORDING_SUFFIX ".carom"
+#define RECORDINGS_FOLDER "recordings"
+#define NODE_FOLDER_PREFIX "node-"
 
 typedef struct recorder recorder;
 
@@ -15,7 +20,7 @@ typedef struct recorder_config {
     const char *data;    ///< The folder, which is made if need be.
     int64_t quota_bytes; ///< Past it, the oldest finished recordings are dropped.
     int64_t file_bytes;  ///< Past it, a room goes on in a new file.
-    bool recovers;       ///< Whether unfinished rooms come back. If not, their files are finished.
+    bool is_node; ///< Of a fleet. Unfinished rooms do not come back, and `data` may be shared.
 } recorder_config;
 
 /// The default limits, with no folder.
@@ -40,13 +45,17 @@ typedef struct recorder_stats {
 
 const recorder_stats *recorder_get_stats(const recorder *recorder);
 
-/// Where the files are. Each is named by its id and RECORDING_SUFFIX.
-const char *recorder_folder(const recorder *recorder);
+/// The config's `data`.
+const char *recorder_data(const recorder *recorder);
 
 /// Whether the first `length` bytes have the form of a recording's id.
 bool archive_is_id(const char *text, size_t length);
 
-/// Appends a page of the listed recordings as JSON, newest first. `before` is an id, or NULL.
+/// Takes the id from the name of a file. Returns false if that is not a recording's.
+bool archive_read_name(const char *name, char id[RECORDING_ID_SIZE]);
+
+/// Appends a page of this server's own listed recordings as JSON, newest first. `before` is an id,
+/// or NULL.
 void archive_list(const recorder *recorder, const char *before, buffer *out);
 
 #endif

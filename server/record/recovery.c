@@ -101,7 +101,7 @@ static bool restore_room(recorder *recorder, const recovered_file *from, playbac
 }
 
 static record_end ending_for(const recorder *recorder, const found_file *found) {
-    record_end end = {.fate = recorder->config.recovers ? RECORDING_FINISHED : RECORDING_MOVED};
+    record_end end = {.fate = recorder->config.is_node ? RECORDING_MOVED : RECORDING_FINISHED};
     if (found->successor) {
         end.fate = RECORDING_CONTINUED;
         memcpy(end.next, found->successor->id, sizeof end.next);
@@ -180,9 +180,8 @@ static void add_file(recorder *recorder, const char *name, const archive_file *s
 
 /// Files under other names are not the server's to list, revive or drop.
 static int is_ours(const struct dirent *entry) {
-    const size_t length = strcspn(entry->d_name, ".");
-    return archive_is_id(entry->d_name, length) &&
-           strcmp(entry->d_name + length, RECORDING_SUFFIX) == 0;
+    char id[RECORDING_ID_SIZE];
+    return archive_read_name(entry->d_name, id);
 }
 
 static int compare_with_id(const void *id, const void *entry) {

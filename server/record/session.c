@@ -228,7 +228,9 @@ static void on_stepped(void *observed, const carom_report *report) {
     if (!is_running(session)) return;
     buffer *out = begin_records(session);
     write_room_change(session, out);
+    const carom_phase phase = session->writer.match.phase;
     const bool match_changed = recording_write_step(&session->writer, report, out);
+    if (session->writer.match.phase != phase) record_put_clock(out, archive_time_ms());
     commit_records(session);
     // Players would mind losing a goal to a crash, but not a quarter of a second.
     if (match_changed && session->room->settings.clock != ROOM_LOCKSTEP)

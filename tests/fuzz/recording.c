@@ -54,7 +54,7 @@ static bool is_never_late(void *timer) {
 
 static void exercise(playback *p) {
     buffer out = {0};
-    recording_describe(p, &out);
+    recording_describe(p, &(recording_notes){.id = "", .next = ""}, &out);
     REQUIRE(recording_summary_is_sound(span_of(&out)));
     buffer_clear(&out);
     const clip_request clip = {100, 400, 50, .size_max = SIZE_MAX, .is_late = is_never_late};
