@@ -24,9 +24,6 @@ enum {
     SESSION_BYTES_MAX = 4 << 20,
 
     UNWRITTEN_BYTES_MAX = 32 << 20, ///< Of all rooms together.
-
-    OPEN_MODE = 0640,
-    SEALED_MODE = 0440,
 };
 
 // ---- On the thread pool -------------------------------------------------------------------------

@@ -9,6 +9,9 @@
 #include "server/record/recorder.h"
 #include "server/rooms/room.h"
 
+/// A finished file is read-only.
+enum { OPEN_MODE = 0640, SEALED_MODE = 0440 };
+
 typedef struct session session;
 
 /// One file. The thread pool reads only its `id`.

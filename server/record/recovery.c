@@ -45,6 +45,8 @@ static void add_finished(recorder *recorder, const found_file *found, const reco
     archive_file *file = add(recorder, found, head);
     if (!file) return;
     if (recording_summary_is_sound(summary)) file->summary = strndup(summary.data, summary.size);
+    // A crash may have come between writing its end and sealing it.
+    if (found->status.st_mode & S_IWUSR) chmod(found->path, SEALED_MODE);
     archive_seal(recorder, file);
 }
 

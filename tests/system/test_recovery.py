@@ -254,6 +254,13 @@ class Kills(RecoveryTest):
         for path in paths:
             replay(path, "--every", 1000)
 
+    def test_a_kill_between_ending_a_file_and_sealing_it_is_made_good(self):
+        self.play_and_stop(300, "--max-recording", 1024)
+        ended = files_in(self.data)[0]
+        ended.chmod(0o640)
+        self.assertEqual(self.start().metrics()["carom_recovered_rooms_total"], 1)
+        self.assertTrue(is_finished(ended))
+
     def test_play_reaches_the_disk_unasked(self):
         server = self.start()
         client = server.lines()
