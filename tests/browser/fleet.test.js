@@ -104,25 +104,18 @@ test("two pages keep their seats through a drain and a kill", async (t) => {
   assert.deepEqual(new Set(sockets.map((socket) => new URL(socket).host)), new Set([new URL(url).host]));
 });
 
-test("the page of recordings, and its links, keep to one node", async (t) => {
-  const idOn = (node) => `20260101-120000-000-${node.repeat(24)}`;
-  const { url } = await startFleet(t, (node) => {
-    mkdirSync(join(disks, node, "recordings"), { recursive: true });
-    copyFileSync(KEPT, join(disks, node, "recordings", `${idOn(node)}.carom`));
-    return ["--data", join(disks, node)];
-  });
+test("through the front, a match that one node recorded is listed and played by all", async (t) => {
+  mkdirSync(join(disks, "node-3", "recordings"), { recursive: true });
+  copyFileSync(KEPT, join(disks, "node-3", "recordings", `20260101-120000-000-${"c".repeat(24)}.carom`));
+  const { url } = await startFleet(t, () => ["--data", disks]);
   const page = await openPage(browser, url, { t });
-  const asked = [];
-  page.on("request", (request) => request.url().includes("/api/recordings") && asked.push(request.url()));
+  const statuses = new Set();
+  page.on("response", (answer) => answer.url().includes("/api/") && statuses.add(answer.status()));
   await page.getByRole("link", { name: "Recordings" }).click();
-  await page.getByRole("link", { name: "Watch" }).click();
-  await page.getByRole("button", { name: "Copy a link" }).click();
-  const link = await until(() => page.locator("#link").inputValue());
-  const { id, node } = Object.fromEntries(new URL(link).searchParams);
-  assert.equal(id, idOn(node));
-
-  await page.goto(link);
-  await page.locator("#table[data-tick]").waitFor();
-  asked.push(await page.getByRole("link", { name: "Download" }).getAttribute("href"));
-  assert.deepEqual(new Set(asked.map((each) => new URL(each).searchParams.get("node"))), new Set([node]));
+  await page.getByRole("link", { name: "Watch" }).first().click();
+  for (let visit = 0; visit < 3; visit++) {
+    await page.getByText("Zoë won.").waitFor();
+    await page.reload();
+  }
+  assert.deepEqual(statuses, new Set([200]));
 });

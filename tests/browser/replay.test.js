@@ -36,8 +36,15 @@ test("a recording is found from the lobby, played, sought, shared and downloaded
   const server = await archive(t)();
   const page = await openPage(browser, server.url, { t });
   await page.getByRole("link", { name: "Recordings" }).click();
-  assert.match(await page.locator("#recordings li").textContent(), /Rally Zoë0:07/);
-  await page.getByRole("link", { name: "Watch" }).click();
+  assert.match(await page.locator("#recordings li").first().textContent(), /ZoëRally · 0:00/);
+  assert.deepEqual(await page.locator("#recordings .tag").allTextContents(), ["abandoned", "abandoned"]);
+  await page.getByRole("link", { name: "Watch" }).first().click();
+  await page.getByText("Zoë won.").waitFor();
+  assert.deepEqual([await tickOn(page), await page.locator("#seek").getAttribute("min")], [390, "361"]);
+  const table = await fetch(await page.getByRole("link", { name: "CSV" }).getAttribute("href"));
+  assert.match(await table.text(), /^tick,.*\n361,.*\n390,[^\n]*\n$/s);
+
+  await page.goto(`${server.url}replay/?id=${ID}`);
   await until(async () => (await tickOn(page)) > 5);
 
   await page.getByLabel("Speed").selectOption("8");
@@ -99,7 +106,7 @@ test("keys work after any control, and a pause at 8× shows what its link shows"
 
   await page.setViewportSize({ width: 320, height: 568 });
   await page.goto(`${server.url}replay/`);
-  assert.ok((await page.locator("#recordings .grow").boundingBox()).width > 280);
+  assert.ok((await page.locator("#recordings .grow").first().boundingBox()).width > 280);
 });
 
 test("the list asks for the key, keeps names as text, and explains a missing file", async (t) => {
@@ -119,6 +126,29 @@ test("the list asks for the key, keeps names as text, and explains a missing fil
     await page.goto(`${server.url}replay/?id=${id}`);
     await page.getByText("There is no such recording").waitFor();
   }
+});
+
+test("a match plays across its files, and keeps its names once the winner has left", async (t) => {
+  const server = await archive(t)("--max-recording", "2048");
+  const [ada, bo] = [nodeClient(t, server.url), nodeClient(t, server.url)];
+  await ada.join({ room: "a", scene: "pong", name: "Ada", unlisted: true });
+  await bo.join({ room: "a", name: "Bo" });
+  await until(() => ada.state?.match.phase === "playing");
+  await ada.command("set_score", { team: "right", score: 99 });
+  const { recording, first_tick, last_tick } = await until(() => ada.result);
+  bo.close();
+  await until(() => ada.state.tick > last_tick + 30);
+
+  const link = `${server.url}replay/?id=${recording}&from=${first_tick}`;
+  const page = await openPage(browser, `${link}&to=${last_tick}&tick=0`, { t });
+  await showsTick(page, first_tick);
+  assert.ok(!(await page.locator("#download").getAttribute("href")).includes(recording));
+  await page.getByLabel("Speed").selectOption("4");
+  await page.getByRole("button", { name: "Play" }).click();
+  await page.getByText("Bo won.").waitFor();
+  assert.equal(await tickOn(page), last_tick);
+  await page.goto(`${link}&tick=${last_tick + 30}`);
+  await page.getByText("Bo won.").waitFor();
 });
 
 test("a lobby without --data has no link to recordings", async (t) => {

@@ -2,7 +2,6 @@
 
 import http.client
 import os
-from urllib.parse import parse_qs, urlsplit
 
 from support import LOOPBACK, PATIENCE, ROOT, ServerTest, free_port, is_listening, wait_for
 
@@ -23,12 +22,7 @@ class BehindHaproxy(ServerTest):
         connection.request("GET", path)
         return connection.getresponse()
 
-    def test_the_page_of_recordings_is_pinned_to_a_node_and_keeps_its_query(self):
-        for query in ("", "?", "?key=a%26b", "?id=1&key=k"):
-            location = self.get("/replay/" + query).headers["Location"]
-            fields = parse_qs(urlsplit(location).query, strict_parsing=True)
-            (node,) = fields.pop("node")
-            self.assertEqual(fields, parse_qs(query[1:]))
-            self.assertEqual(self.get("/replay/" + location).status, 200)
-            for _ in self.nodes:
-                self.assertIn(f"//{node}.test", self.get("/api/server" + location).read().decode())
+    def test_only_a_request_that_names_a_node_keeps_to_it(self):
+        self.assertEqual(self.get("/replay/").status, 200)
+        for node in list(self.nodes) * 3:
+            self.assertIn(f"//{node}.test", self.get(f"/api/server?node={node}").read().decode())

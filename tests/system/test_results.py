@@ -12,7 +12,9 @@ KEPT = ROOT / "tests/data/recordings"
 FACTS = ("winner", "score", "players", "first_tick", "last_tick", "recording")
 
 # The ball stays away from the goals, so the score is what the host makes it.
-QUIET = {**DUEL, "match": {"points": 7, "countdown": 0, "bots": False},
+QUIET = {**DUEL, "bats": [{**bat, "team": team}
+                          for bat, team in zip(DUEL["bats"], ("left", "right"))],
+         "match": {"points": 7, "countdown": 0, "bots": False},
          "goals": [{"from": [1, 1], "to": [2, 1], "team": "left"},
                    {"from": [3, 1], "to": [4, 1], "team": "right"}]}
 
@@ -82,6 +84,7 @@ class Results(ResultTest):
     def test_it_comes_ahead_of_the_state_and_once(self):
         server = self.start()
         ada = self.enter(server, "Ada", clock="lockstep", bats=2)
+        ada.until("state")
         advance(ada, 3, bats=2)
         ada.send("end")
         ada.send("ping")
@@ -154,6 +157,7 @@ class Lists(ResultTest):
     def test_a_match_in_several_files_is_listed_once(self):
         server = self.start("--max-recording", 1024)
         ada = self.enter(server, "Ada", clock="lockstep", bats=2)
+        ada.until("state")
         advance(ada, 300, bats=2)
         ada.send("end", winner="left")
         result = ada.until("result")
@@ -180,7 +184,8 @@ class Lists(ResultTest):
         server = self.start()
         for name, value in (("before", "x"), ("status", "won"), ("limit", "0")):
             answer = server.get(f"/api/matches?{name}={value}")
-            self.assertEqual((answer.status, answer.body.split(b":")[0]), (400, name.encode()))
+            self.assertEqual(answer.status, 400)
+            self.assertIn(f"{name}: expected", answer.body.decode())
 
 
 class KeptFiles(ResultTest):

@@ -14,19 +14,33 @@ import { setting } from "../page/settings.js";
  * @property {Record<string, number>} score
  */
 
-/** @typedef {{ id: string, finished: boolean, summary: Summary }} Entry */
+/**
+ * @typedef {object} Match
+ * @property {"finished" | "abandoned" | "unfinished" | "free"} status
+ * @property {string} recording
+ * @property {string} room
+ * @property {string} title
+ * @property {number} started_ms
+ * @property {number} first_tick
+ * @property {number} last_tick
+ * @property {number} tick_rate
+ * @property {string | null} winner
+ * @property {Record<string, number>} score
+ * @property {{ id: number | null, name: string, bat: number, team: string | null, departed?: boolean }[]} players
+ */
 
 /**
  * @typedef {object} Description
  * @property {Summary} summary
- * @property {boolean} exact
+ * @property {boolean | null} exact
  * @property {boolean} damaged
  * @property {string | null} previous
  * @property {string | null} next
  * @property {{ tick: number, team: string }[]} goals
+ * @property {Match[]} matches
  */
 
-/** Behind a fleet's front, each node has its own recordings, so every request and link names it. */
+/** Where a fleet's nodes share no disk, a link names its node, and so does all that follows it. */
 export const node = new URLSearchParams(location.search).get("node") ?? "";
 
 /** @param {string} id */
@@ -35,8 +49,8 @@ const pathOf = (id) => `api/recordings/${encodeURIComponent(id)}`;
 /** @type {(path: string, query?: Record<string, string>) => Promise<any>} */
 const ask = (path, query) => getJson(path, { ...query, node, key: setting("key") });
 
-/** @type {(before: string) => Promise<{ recordings: Entry[], more: boolean }>} */
-export const list = (before) => ask("api/recordings", { before });
+/** @type {(before: string) => Promise<{ matches: Match[], next: string | null }>} */
+export const list = (before) => ask("api/matches", { before });
 
 /** @type {(id: string) => Promise<Description>} */
 export const describe = (id) => ask(pathOf(id));
@@ -47,6 +61,10 @@ export const clip = (id, from, to, every) =>
 
 /** @param {string} id */
 export const fileUrl = (id) => urlOf(`${pathOf(id)}.carom`, { node, key: setting("key") });
+
+/** @type {(id: string, from: number, to: number) => string} */
+export const tableUrl = (id, from, to) =>
+  urlOf(`${pathOf(id)}.csv`, { from: `${from}`, to: `${to}`, node, key: setting("key") });
 
 /** @param {number} seconds */
 export function durationText(seconds) {

@@ -2,9 +2,10 @@
 // from it a few seconds at a time, so a long recording costs no more memory than a short one.
 import { blend } from "../motion/blend.js";
 import { clip } from "./api.js";
+import { partAt } from "./stretch.js";
 
 /** @import { Player, Scene, State } from "../types.js" */
-/** @import { Summary } from "./api.js" */
+/** @import { Stretch } from "./stretch.js" */
 
 /** @typedef {{ state: State, scene: Scene, players: Player[], every: number }} Frame */
 
@@ -20,20 +21,15 @@ export class PlaybackBuffer {
   /** @type {unknown} Why the last fetch failed, if it did. */
   error = null;
 
-  #id;
   /** @type {Frame[]} */ #frames = [];
   /** The frames cover the ticks from here to the last of them. */
   #start = 0;
   #decimation = 1;
   #busy = false;
 
-  /**
-   * @param {string} id
-   * @param {Summary} summary
-   */
-  constructor(id, summary) {
-    this.#id = id;
-    this.summary = summary;
+  /** @param {Stretch} stretch */
+  constructor(stretch) {
+    this.stretch = stretch;
   }
 
   get #end() {
@@ -64,7 +60,7 @@ export class PlaybackBuffer {
    * @param {number} speed 0 while paused, which wants the very state of that tick.
    */
   prefetch(tick, speed) {
-    const { tick_rate, last_tick } = this.summary;
+    const { tick_rate, last_tick } = this.stretch.summary;
     const pace = speed || 1 / this.#decimation;
     const ahead = Math.ceil(AHEAD_S * tick_rate * pace);
     const wanted = Math.round((this.#decimation * speed * tick_rate) / FRAMES_PER_S);
@@ -73,9 +69,11 @@ export class PlaybackBuffer {
     const coarse = (this.at(tick)?.every ?? 0) > every;
     const isNear = !coarse && tick >= this.#start && tick <= this.#end + ahead / 4;
     if (this.#busy || (isNear && this.#end >= Math.min(last_tick, tick + ahead))) return;
-    const from = isNear ? this.#end + every : Math.floor(tick);
+    const from = Math.min(last_tick, isNear ? this.#end + every : Math.floor(tick));
+    const part = partAt(this.stretch, from);
+    const to = Math.max(from, Math.min(from + ahead, last_tick, part.last_tick));
     this.#busy = true;
-    clip(this.#id, from, from + ahead, every).then(
+    clip(part.id, from, to, every).then(
       ({ messages }) => {
         if (!isNear) [this.#frames, this.#start] = [[], from];
         this.#add(messages, every);

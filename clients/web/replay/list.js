@@ -1,30 +1,65 @@
-// The list of recordings.
+// The list of recorded matches.
 import { byId, element, setText } from "../page/dom.js";
 import { isKeyRefusal, urlOf } from "../page/links.js";
+import { nameOf } from "../page/scoreboard.js";
 import { saveSetting, setting } from "../page/settings.js";
 import { durationText, list, node } from "./api.js";
 
-/** @import { Entry } from "./api.js" */
+/** @import { Match } from "./api.js" */
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {Entry} entry */
-function row({ id, finished, summary }) {
-  const { title, room, players, score, started_ms, first_tick, last_tick, tick_rate } = summary;
-  const length = durationText((last_tick - first_tick) / tick_rate);
+/** @type {Record<string, string>} */
+const TAGS = {
+  abandoned: "It was restarted, or everyone left",
+  unfinished: "It had not ended when it was last recorded",
+};
+
+/**
+ * The players, side by side in the order of the score, with the winners in bold.
+ * @param {Match} match
+ */
+function sides({ players, score, winner }) {
+  const teams = [...Object.keys(score), null].filter((team) =>
+    players.some((player) => player.team === team),
+  );
+  return teams.flatMap((team, index) => {
+    const names = players
+      .filter((player) => player.team === team)
+      .map((player) => `${nameOf(player)}${player.departed && team ? " (left)" : ""}`);
+    const won = team !== null && team === winner;
+    const side = element(won ? "b" : "span", won ? { title: "Won" } : {}, names.join(", "));
+    return index > 0 ? [element("span", { className: "muted" }, " vs "), side] : [side];
+  });
+}
+
+/** @param {Match} match */
+function row(match) {
+  const { recording, status, title, room, score, started_ms, first_tick, last_tick } = match;
+  const length = durationText((last_tick - first_tick) / match.tick_rate);
+  const hasEnded = status === "finished" || status === "abandoned";
+  const stretch = {
+    id: recording,
+    from: status === "free" ? null : `${first_tick}`,
+    to: hasEnded ? `${last_tick}` : null,
+    node,
+  };
   return element(
     "li",
     {},
     element(
       "span",
       { className: "grow" },
-      element("b", {}, title),
-      ` ${[...new Set(players)].join(", ")}`,
-      element("small", { className: "muted" }, `${length} · ${DATE.format(started_ms)} · ${room}`),
+      ...sides(match),
+      element(
+        "small",
+        { className: "muted" },
+        [title, length, DATE.format(started_ms), room].filter(Boolean).join(" · "),
+      ),
     ),
-    !finished && element("span", { className: "tag", title: "The room is still open" }, "open"),
+    status in TAGS && element("span", { className: "tag", title: TAGS[status] }, status),
     element("b", { className: "score" }, Object.values(score).join(" – ")),
-    element("a", { className: "button", href: urlOf("replay/", { id, node }) }, "Watch"),
+    element("a", { className: "button", href: urlOf("replay/", stretch) }, "Watch"),
   );
 }
 
@@ -52,17 +87,21 @@ export function showRefusal(error, ifMissing) {
   };
 }
 
-/** @param {string} before */
+/**
+ * @param {string} before
+ * @returns {Promise<void>}
+ */
 async function showPage(before) {
   const [rows, older] = [byId("recordings"), byId("older")];
   older.hidden = true;
   try {
-    const { recordings, more } = await list(before);
-    const played = recordings.filter(({ summary }) => summary.last_tick > summary.first_tick);
-    rows.append(...played.map(row));
-    older.hidden = !more;
-    older.onclick = () => showPage(recordings[recordings.length - 1].id);
-    setText(byId("list-note"), rows.firstChild || more ? "" : "Nothing has been played yet.");
+    const { matches, next } = await list(before);
+    // The server goes by when each room was opened, and an old room may have the latest match.
+    rows.append(...matches.sort((a, b) => b.started_ms - a.started_ms).map(row));
+    if (next && matches.length === 0) return await showPage(next);
+    older.hidden = !next;
+    older.onclick = () => showPage(next ?? "");
+    setText(byId("list-note"), rows.firstChild ? "" : "Nothing has been played yet.");
   } catch (error) {
     showRefusal(error, "This server records nothing. Start it with --data DIR.");
   }

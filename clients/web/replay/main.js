@@ -1,12 +1,15 @@
-// `replay/` lists the recordings, and `replay/?id=ID&tick=T` plays one.
+// `replay/` lists the matches, and `replay/?id=ID&from=A&to=B&tick=T` plays a stretch of a recording.
 import { urlOf } from "../page/links.js";
 import { saveSetting } from "../page/settings.js";
-import { describe, node } from "./api.js";
+import { node } from "./api.js";
 import { Player } from "./player.js";
 import { openList, showRefusal } from "./list.js";
+import { loadStretch } from "./stretch.js";
 
 const address = new URL(location.href);
-const [id, tick, key] = ["id", "tick", "key"].map((name) => address.searchParams.get(name));
+const [id, from, to, tick, key] = ["id", "from", "to", "tick", "key"].map((name) =>
+  address.searchParams.get(name),
+);
 
 // The key is kept out of the address bar, where others might see it.
 if (key) {
@@ -20,8 +23,9 @@ for (const link of document.querySelectorAll('a[href="./"]')) {
 }
 
 if (id) {
-  describe(id).then(
-    (description) => new Player(id, description, tick === null ? NaN : Number(tick)),
+  const wanted = { id, from, to };
+  loadStretch(wanted).then(
+    (stretch) => new Player(wanted, stretch, tick === null ? NaN : Number(tick)),
     (error) => showRefusal(error, "There is no such recording. It may have been dropped."),
   );
 } else {

@@ -1,4 +1,4 @@
-// Plays one recording: the table, the score, and the controls.
+// Plays a stretch of a recording: the table, the score, and the controls.
 import { Captions } from "../page/captions.js";
 import { byId, element, refill, setText } from "../page/dom.js";
 import { ROOT, publicRoot, urlOf } from "../page/links.js";
@@ -7,12 +7,13 @@ import { setting } from "../page/settings.js";
 import { Toasts } from "../page/toasts.js";
 import { Camera } from "../table/camera.js";
 import { Renderer } from "../table/renderer.js";
-import { describe, durationText, fileUrl, node } from "./api.js";
+import { durationText, fileUrl, node, tableUrl } from "./api.js";
 import { PlaybackBuffer } from "./buffer.js";
+import { loadStretch, partAt } from "./stretch.js";
 
 /** @import { Player as Person } from "../types.js" */
-/** @import { Description } from "./api.js" */
 /** @import { Frame } from "./buffer.js" */
+/** @import { Stretch, Wanted } from "./stretch.js" */
 
 const SKIP_S = 5;
 const GOAL_LEAD_S = 3;
@@ -31,8 +32,8 @@ function playersOf({ state, players }) {
 }
 
 export class Player {
-  #id;
-  #description;
+  #wanted;
+  #stretch;
   #buffer;
   #camera = new Camera();
   #captions = new Captions(byId("stage"));
@@ -48,37 +49,35 @@ export class Player {
   #toasts = new Toasts(byId("hint"));
 
   /**
-   * @param {string} id
-   * @param {Description} description
+   * @param {Wanted} wanted
+   * @param {Stretch} stretch
    * @param {number} tick A moment to wait at, or NaN to play from the start.
    */
-  constructor(id, description, tick) {
-    this.#id = id;
-    this.#description = description;
-    this.#buffer = new PlaybackBuffer(id, description.summary);
-    this.#describe(description);
+  constructor(wanted, stretch, tick) {
+    this.#wanted = wanted;
+    this.#stretch = stretch;
+    this.#buffer = new PlaybackBuffer(stretch);
+    this.#describe(stretch);
     this.#seek(tick || 0);
     this.#setPlaying(Number.isNaN(tick));
     this.#listen();
-    if (description.damaged)
+    if (stretch.damaged)
       this.#toasts.say("The file is damaged, and plays up to the damage.", "damage");
-    if (!description.exact)
+    if (stretch.exact === false)
       this.#toasts.say("Recorded under other physics: the motion is approximate.");
     byId("player").hidden = false;
     requestAnimationFrame(this.#onFrame);
   }
 
-  /** @param {Description} description */
-  #describe(description) {
-    const { title, room, first_tick, last_tick } = description.summary;
-    this.#description = description;
-    this.#buffer.summary = description.summary;
+  /** @param {Stretch} stretch */
+  #describe(stretch) {
+    const { title, room, first_tick, last_tick } = stretch.summary;
+    this.#stretch = this.#buffer.stretch = stretch;
     document.title = `${title || room} · Carom`;
     setText(byId("title"), title || room);
     Object.assign(this.#seekBar, { min: first_tick, max: last_tick });
-    Object.assign(byId("download"), { href: fileUrl(this.#id), download: `${this.#id}.carom` });
     for (const part of /** @type {const} */ (["previous", "next"])) {
-      const id = description[part];
+      const id = stretch[part];
       Object.assign(byId(part), { hidden: !id, href: urlOf("replay/", { id, node }) });
     }
   }
@@ -106,7 +105,7 @@ export class Player {
     const { key, target, altKey, ctrlKey, metaKey } = event;
     const inDialog = target instanceof Element && target.closest("dialog");
     if (altKey || ctrlKey || metaKey || inDialog) return;
-    const skip = SKIP_S * this.#description.summary.tick_rate;
+    const skip = SKIP_S * this.#stretch.summary.tick_rate;
     if (key === " ") this.#toggle();
     else if (key === "ArrowLeft") this.#seek(this.#tick - skip);
     else if (key === "ArrowRight") this.#seek(this.#tick + skip);
@@ -120,12 +119,12 @@ export class Player {
 
   /** @param {number} tick */
   #seek(tick) {
-    const { first_tick, last_tick } = this.#description.summary;
+    const { first_tick, last_tick } = this.#stretch.summary;
     this.#tick = Math.min(last_tick, Math.max(first_tick, Math.round(tick)));
   }
 
   #toggle() {
-    if (!this.#playing && this.#tick >= this.#description.summary.last_tick) this.#seek(0);
+    if (!this.#playing && this.#tick >= this.#stretch.summary.last_tick) this.#seek(0);
     this.#setPlaying(!this.#playing);
   }
 
@@ -140,7 +139,7 @@ export class Player {
   }
 
   async #share() {
-    const moment = { id: this.#id, tick: `${Math.round(this.#tick)}`, node };
+    const moment = { ...this.#wanted, tick: `${Math.round(this.#tick)}`, node };
     history.replaceState(null, "", urlOf("replay/", moment));
     const root = await publicRoot().catch(() => null);
     const link = urlOf("replay/", { ...moment, key: setting("key") }, root ?? ROOT);
@@ -160,8 +159,8 @@ export class Player {
   async #reachEnd() {
     const tick = this.#tick;
     this.#setPlaying(false);
-    this.#describe(await describe(this.#id).catch(() => this.#description));
-    if (this.#tick === tick && this.#description.summary.last_tick > tick) this.#setPlaying(true);
+    this.#describe(await loadStretch(this.#wanted).catch(() => this.#stretch));
+    if (this.#tick === tick && this.#stretch.summary.last_tick > tick) this.#setPlaying(true);
   }
 
   // ---- Each frame
@@ -169,7 +168,7 @@ export class Player {
   /** @param {number} nowMs */
   #onFrame = (nowMs) => {
     requestAnimationFrame(this.#onFrame);
-    const { tick_rate, last_tick } = this.#description.summary;
+    const { tick_rate, last_tick } = this.#stretch.summary;
     const speed = Number(this.#speed.value);
     const elapsedS = Math.min(nowMs - this.#lastMs, FRAME_MS_MAX) / 1000;
     this.#lastMs = nowMs;
@@ -196,7 +195,7 @@ export class Player {
     if (picture === this.#drawn) return;
     this.#drawn = picture;
 
-    const players = playersOf(frame);
+    const players = this.#playersIn(frame);
     if (renderer.scene !== scene) renderer.setScene(scene);
     this.#camera.aim(renderer, state, { margins: 16 });
     this.#captions.show(state);
@@ -206,10 +205,18 @@ export class Player {
     const countdown = state.match?.countdown;
     setText(byId("countdown"), countdown ? `${Math.ceil(countdown)}` : "");
     this.#showGoals();
+    this.#showDownloads();
+  }
+
+  #showDownloads() {
+    const { first_tick, last_tick } = this.#stretch.summary;
+    const { id } = partAt(this.#stretch, this.#tick);
+    Object.assign(byId("download"), { href: fileUrl(id), download: `${id}.carom` });
+    Object.assign(byId("csv"), { href: tableUrl(id, first_tick, last_tick), download: `${id}.csv` });
   }
 
   #showGoals() {
-    const { goals, summary } = this.#description;
+    const { goals, summary } = this.#stretch;
     const { first_tick, last_tick, tick_rate } = summary;
     refill(byId("goals"), last_tick, () =>
       goals.map(({ tick, team }) => {
@@ -227,7 +234,7 @@ export class Player {
   }
 
   #showPosition() {
-    const { first_tick, last_tick, tick_rate } = this.#description.summary;
+    const { first_tick, last_tick, tick_rate } = this.#stretch.summary;
     const [now, all] = [this.#tick, last_tick].map((tick) =>
       durationText((tick - first_tick) / tick_rate),
     );
@@ -236,11 +243,35 @@ export class Player {
     setText(byId("time"), `${now} / ${all}`);
   }
 
+  /**
+   * The match whose result is showing, if any.
+   * @param {Frame} frame
+   */
+  #resultIn({ state }) {
+    const ended = this.#stretch.matches.filter(
+      ({ status, last_tick }) => status !== "unfinished" && last_tick <= state.tick,
+    );
+    const match = ended.at(-1);
+    const isShowing = state.match?.phase === "over" || state.tick === match?.last_tick;
+    return isShowing && match?.status === "finished" ? match : undefined;
+  }
+
+  /**
+   * A result keeps the names of those who played, whoever has their seats since.
+   * @param {Frame} frame
+   * @returns {Person[]}
+   */
+  #playersIn(frame) {
+    return this.#resultIn(frame)?.players.filter(({ departed }) => !departed) ?? playersOf(frame);
+  }
+
   #resultText() {
     const frame = this.#shown;
-    if (frame?.state.match?.phase !== "over") return "";
-    const { winner } = frame.state.match;
-    return winner ? `${teamLabel(winner, frame.scene, playersOf(frame))} won.` : "The match is over.";
+    const result = frame && this.#resultIn(frame);
+    if (!frame || !result) return frame?.state.match?.phase === "over" ? "The match is over." : "";
+    const { winner } = result;
+    if (!winner) return "The match is over.";
+    return `${teamLabel(winner, frame.scene, this.#playersIn(frame))} won.`;
   }
 
   #showHint() {
