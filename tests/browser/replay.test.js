@@ -131,11 +131,14 @@ test("the list asks for the key, keeps names as text, and explains a missing fil
 test("a match plays across its files, and keeps its names once the winner has left", async (t) => {
   const server = await archive(t)("--max-recording", "2048");
   const [ada, bo] = [nodeClient(t, server.url), nodeClient(t, server.url)];
-  await ada.join({ room: "a", scene: "pong", name: "Ada", unlisted: true });
+  await ada.join({ room: "a", scene: "pong", name: "Ada" });
   await bo.join({ room: "a", name: "Bo" });
   await until(() => ada.state?.match.phase === "playing");
-  await ada.command("set_score", { team: "right", score: 99 });
-  const { recording, first_tick, last_tick } = await until(() => ada.result);
+  await ada.request("set_score", { team: "right", score: 99 });
+  const { recording, first_tick, last_tick } = await until(async () => {
+    const answer = await fetch(`${server.url}api/matches?status=finished`);
+    return (await answer.json()).matches[0];
+  });
   bo.close();
   await until(() => ada.state.tick > last_tick + 30);
 
