@@ -39,7 +39,7 @@ WARNINGS := -Wall -Wextra $(SHADOW) -Wstrict-prototypes -Wmissing-prototypes -Wv
 	-Wno-missing-field-initializers
 # Fused multiply-add would make results differ between machines.
 CAROM_CFLAGS := -std=gnu11 -ffp-contract=off -fno-math-errno $(WARNINGS) -I.
-LIBS := -luv -lcjson -lnettle -lutf8proc -lqrencode -lhiredis -luriparser -lz -lm -pthread
+LIBS := -luv -lcjson -lnettle -lutf8proc -ljwt -lqrencode -lhiredis -luriparser -lz -lm -pthread
 
 SYSTEM := $(shell uname)
 BREW := $(if $(shell command -v apt-get),,$(shell brew --prefix 2>/dev/null))

@@ -1,6 +1,7 @@
 #include "protocol/digest.h"
 
 #include <nettle/base64.h>
+#include <nettle/hmac.h>
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>
 #include <nettle/version.h>
@@ -18,6 +19,15 @@ void digest_sha256(const char *text, uint8_t *out, size_t size) {
     sha256_init(&context);
     sha256_update(&context, strlen(text), (const uint8_t *)text);
     FINISH(sha256_digest, &context, digest);
+    memcpy(out, digest, size);
+}
+
+void digest_hmac(const char *key, const char *text, uint8_t *out, size_t size) {
+    struct hmac_sha256_ctx context;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    hmac_sha256_set_key(&context, strlen(key), (const uint8_t *)key);
+    hmac_sha256_update(&context, strlen(text), (const uint8_t *)text);
+    FINISH(hmac_sha256_digest, &context, digest);
     memcpy(out, digest, size);
 }
 

@@ -39,6 +39,9 @@ static const field settings_rows[] = {
     {"bots", FIELD_CHOICE, FIELD_AT(room_settings, bots), .choices = room_bots_names,
      .required = true},
     {"timeout", FIELD_NUMBER, FIELD_AT(room_settings, timeout_s), FIELD_RANGE(0, 1e6)},
+    {"idle", FIELD_NUMBER, FIELD_AT(room_settings, idle_s), FIELD_RANGE(0, 1e6)},
+    {"locked", FIELD_BOOL, FIELD_AT(room_settings, locked)},
+    {"password", FIELD_TEXT, FIELD_AT(room_settings, password)},
 };
 static const field_table settings_table = {FIELD_ROWS(room_settings, settings_rows)};
 
@@ -48,6 +51,12 @@ static const field member_rows[] = {
     {"token_hash", FIELD_CUSTOM, FIELD_AT(stored_member, token_hash), .custom = &hash_custom,
      .required = true},
     {"queue", FIELD_INT, FIELD_AT(stored_member, queue), COUNTING},
+    {"person", FIELD_TEXT, FIELD_AT(stored_member, person.fingerprint)},
+    {"proven", FIELD_BOOL, FIELD_AT(stored_member, person.is_proven)},
+    {"verified", FIELD_BOOL, FIELD_AT(stored_member, person.is_verified)},
+    {"fixed_name", FIELD_BOOL, FIELD_AT(stored_member, person.has_fixed_name)},
+    {"program", FIELD_BOOL, FIELD_AT(stored_member, person.is_program)},
+    {"muted", FIELD_BOOL, FIELD_AT(stored_member, is_muted)},
 };
 static const field_table member_table = {FIELD_ROWS(stored_member, member_rows)};
 
@@ -56,6 +65,21 @@ static const field seat_rows[] = {
     {"member", FIELD_INT, FIELD_AT(stored_seat, member), COUNTING, .required = true},
 };
 static const field_table seat_table = {FIELD_ROWS(stored_seat, seat_rows)};
+
+static const field sanction_rows[] = {
+    {"id", FIELD_INT, FIELD_AT(sanction, id), COUNTING},
+    {"name", FIELD_TEXT, FIELD_AT(sanction, name)},
+    {"person", FIELD_TEXT, FIELD_AT(sanction, fingerprint)},
+    {"ban", FIELD_BOOL, FIELD_AT(sanction, is_ban)},
+};
+static const field_table sanction_table = {FIELD_ROWS(sanction, sanction_rows)};
+
+static const field history_rows[] = {
+    {"bat", FIELD_INT, FIELD_AT(seat_history, bat), COUNTING, .required = true},
+    {"person", FIELD_TEXT, FIELD_AT(seat_history, fingerprint)},
+    {"stalled_ms", FIELD_INT64, FIELD_AT(seat_history, stalled_ms), COUNTING},
+};
+static const field_table history_table = {FIELD_ROWS(seat_history, history_rows)};
 
 static const field state_rows[] = {
     {"settings", FIELD_OBJECT, FIELD_AT(room_state, settings), .table = &settings_table,
@@ -67,6 +91,12 @@ static const field state_rows[] = {
      .table = &member_table},
     {"seats", FIELD_LIST, FIELD_AT(room_state, seats), FIELD_COUNT(room_state, seat_count),
      .table = &seat_table},
+    {"sanctions", FIELD_LIST, FIELD_AT(room_state, sanctions),
+     FIELD_COUNT(room_state, sanction_count), .table = &sanction_table, .max = SANCTIONS_MAX},
+    {"played", FIELD_LIST, FIELD_AT(room_state, histories), FIELD_COUNT(room_state, history_count),
+     .table = &history_table},
+    {"run_by_people", FIELD_BOOL, FIELD_AT(room_state, is_run_by_people)},
+    {"secret", FIELD_TEXT, FIELD_AT(room_state, secret)},
     {"match", FIELD_OBJECT, FIELD_AT(room_state, match), .table = &match_record_table},
     {"recording", FIELD_TEXT, FIELD_AT(room_state, recording)},
 };
@@ -88,6 +118,8 @@ bool room_state_read(room_state *state, const char *text, size_t length, json_er
 void room_state_release(room_state *state) {
     free(state->members);
     free(state->seats);
+    free(state->sanctions);
+    free(state->histories);
     match_clear(&state->match);
     *state = (room_state){0};
 }

@@ -18,6 +18,13 @@
     X(SERVER_BUSY, "server_busy")                                                                  \
     X(TIMED_OUT, "timed_out")                                                                      \
     X(TOO_LARGE, "too_large")                                                                      \
+    X(ROOM_LOCKED, "room_locked")                                                                  \
+    X(BAD_PASSWORD, "bad_password")                                                                \
+    X(BANNED, "banned")                                                                            \
+    X(BAD_JWT, "bad_jwt")                                                                          \
+    X(TEAM_FULL, "team_full")                                                                      \
+    X(MATCH_UNDER_WAY, "match_under_way")                                                          \
+    X(MUTED, "muted")                                                                              \
     X(KICKED, "kicked")                                                                            \
     X(REPLACED, "replaced")
 

@@ -28,6 +28,10 @@ static void put_flag(buffer *out, const char *key, bool is_set) {
     if (is_set) put_json(out, key, "true");
 }
 
+static void put_seconds(buffer *out, const char *key, double seconds) {
+    if (seconds > 0) put_number(out, key, ceil(seconds * 10) / 10);
+}
+
 static void put_point(buffer *out, const char *key, carom_vec2 point) {
     put_json(out, key, "[");
     json_append_number(out, point.x);
@@ -107,6 +111,22 @@ void message_write_data(buffer *out, int32_t from, const char *json) {
     end(out);
 }
 
+void message_write_chat(buffer *out, int32_t from, const char *name, const char *text) {
+    begin(out, "chat", "");
+    put_number(out, "from", from);
+    put_text(out, "name", name);
+    put_text(out, "text", text);
+    end(out);
+}
+
+void message_write_notice(buffer *out, const char *notice, int32_t player, const char *name) {
+    begin(out, "notice", "");
+    put_text(out, "notice", notice);
+    put_number(out, "player", player);
+    put_text(out, "name", name);
+    end(out);
+}
+
 void message_write_scene(buffer *out, const char *scene_json) {
     begin(out, "scene", "");
     put_json(out, "scene", scene_json);
@@ -120,7 +140,7 @@ void message_write_rooms(buffer *out, const char *id, const char *rooms_json) {
 }
 
 void message_write_welcome(buffer *out, const welcome *welcome) {
-    begin(out, "welcome", "");
+    begin(out, "welcome", welcome->id);
     put_number(out, "protocol", PROTOCOL_VERSION);
     put_number(out, "physics", CAROM_PHYSICS_REVISION);
     put_text(out, "room", welcome->room);
@@ -133,6 +153,10 @@ void message_write_welcome(buffer *out, const welcome *welcome) {
         buffer_printf(out, "%s%" PRId32, i > 0 ? "," : "", welcome->bats[i]);
     }
     buffer_puts(out, "]");
+    put_text(out, "name", welcome->name);
+    put_text(out, "server", welcome->server);
+    put_flag(out, "created", welcome->created);
+    put_flag(out, "returned", welcome->returned);
     put_text(out, "token", welcome->token);
     put_json(out, "features", "");
     scene_append_features(out, welcome->scene);
@@ -145,11 +169,28 @@ static void put_roster_entry(buffer *out, const roster_entry *entry) {
     json_append_string(out, entry->name);
     put_number(out, "id", entry->id > 0 ? (double)entry->id : NAN);
     put_number(out, "bat", entry->bat >= 0 ? (double)entry->bat : NAN);
+    if (entry->team) put_text(out, "team", entry->team);
     if (entry->id == 0) put_text(out, "bot", room_bots_names[entry->bot]);
     if (entry->queue > 0) put_number(out, "queue", entry->queue);
     put_flag(out, "held", entry->held);
+    put_seconds(out, "hold", entry->hold_s);
     put_flag(out, "rematch", entry->rematch);
+    put_flag(out, "silent", entry->silent);
+    put_flag(out, "away", entry->away);
+    put_flag(out, "muted", entry->muted);
+    put_flag(out, "verified", entry->verified);
+    put_flag(out, "program", entry->program);
     end(out);
+}
+
+static void put_roster_entries(buffer *out, const char *key, const roster_entry *entries,
+                               size_t count) {
+    put_json(out, key, "[");
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0) buffer_puts(out, ",");
+        put_roster_entry(out, &entries[i]);
+    }
+    buffer_puts(out, "]");
 }
 
 void message_write_players(buffer *out, const roster *roster) {
@@ -158,12 +199,14 @@ void message_write_players(buffer *out, const roster *roster) {
     put_text(out, "paused", roster->paused);
     put_text(out, "bots", room_bots_names[roster->bots]);
     put_number(out, "spectators", (double)roster->spectators);
-    put_json(out, "players", "[");
-    for (size_t i = 0; i < roster->entry_count; i++) {
-        if (i > 0) buffer_puts(out, ",");
-        put_roster_entry(out, &roster->entries[i]);
-    }
-    buffer_puts(out, "]");
+    put_seconds(out, "wait", roster->wait_s);
+    put_seconds(out, "next_match", roster->next_match_s);
+    put_seconds(out, "idle", roster->idle_s);
+    put_flag(out, "locked", roster->locked);
+    put_flag(out, "password", roster->has_password);
+    put_roster_entries(out, "players", roster->entries, roster->entry_count);
+    if (roster->banned_count > 0)
+        put_roster_entries(out, "banned", roster->banned, roster->banned_count);
     end(out);
 }
 
@@ -179,5 +222,8 @@ void message_write_room_summary(buffer *out, const room_summary *summary) {
     put_text(out, "phase", state_phase_names[summary->phase]);
     put_flag(out, "unlisted", summary->unlisted);
     put_flag(out, "asleep", summary->asleep);
+    put_flag(out, "locked", summary->locked);
+    put_flag(out, "password", summary->has_password);
+    put_flag(out, "by_name", summary->by_name);
     end(out);
 }

@@ -60,6 +60,13 @@ static const field join_rows[] = {
     MAY_HAVE("role", FIELD_CHOICE, join.role, .choices = role_names),
     MAY_HAVE("queue", FIELD_BOOL, join.queue),
     MAY_HAVE("token", FIELD_TEXT, join.token, FIELD_GIVEN(request, join.has_token)),
+    MAY_HAVE("identity", FIELD_TEXT, join.identity, .min = 16),
+    MAY_HAVE("jwt", FIELD_TEXT, join.jwt),
+    MAY_HAVE("password", FIELD_TEXT, join.password),
+    MAY_HAVE("team", FIELD_TEXT, join.team, .min = 1),
+    MAY_HAVE("program", FIELD_BOOL, join.is_program),
+    MAY_HAVE("heartbeat", FIELD_BOOL, join.has_heartbeat),
+    MAY_HAVE("create", FIELD_BOOL, join.may_create),
     MAY_HAVE("bats", FIELD_INT, join.bats, FIELD_RANGE(1, 1000)),
     MAY_HAVE("exact", FIELD_BOOL, join.exact),
     MAY_HAVE("hits", FIELD_BOOL, join.hits),
@@ -98,12 +105,26 @@ static const field reflect_rows[] = {
     NEEDS("normal", FIELD_VEC2, geometry.normal),
 };
 static const field step_rows[] = {MAY_HAVE("ticks", FIELD_INT, ticks, TICKS)};
-static const field kick_rows[] = {NEEDS("player", FIELD_INT, player, FIELD_ID)};
+static const field player_rows[] = {NEEDS("player", FIELD_INT, player, FIELD_ID)};
+static const field away_rows[] = {MAY_HAVE("away", FIELD_BOOL, on)};
+static const field name_rows[] = {NEEDS("name", FIELD_TEXT, new_name)};
+static const field chat_rows[] = {NEEDS("text", FIELD_TEXT, text, .min = 1)};
+static const field team_rows[] = {
+    MAY_HAVE("team", FIELD_TEXT, team.team, .min = 1),
+    MAY_HAVE("player", FIELD_INT, team.player, FIELD_RANGE(1, INT32_MAX)),
+    MAY_HAVE("swap", FIELD_INT, team.swap, FIELD_RANGE(1, INT32_MAX)),
+};
+static const field mute_rows[] = {
+    NEEDS("player", FIELD_INT, mute.player, FIELD_ID),
+    MAY_HAVE("muted", FIELD_BOOL, mute.muted),
+};
+static const field lock_rows[] = {MAY_HAVE("locked", FIELD_BOOL, on)};
+static const field password_rows[] = {NEEDS("password", FIELD_TEXT, password)};
+static const field idle_rows[] = {NEEDS("seconds", FIELD_NUMBER, seconds, FIELD_RANGE(0, 86400))};
 static const field bots_rows[] = {NEEDS("bots", FIELD_CHOICE, bots, .choices = room_bots_names)};
 
 static void init_bat(void *object) {
-    ((request *)object)->bat =
-        (bat_request){.seq = -1, .bat = -1, .ticks = 1};
+    ((request *)object)->bat = (bat_request){.seq = -1, .bat = -1, .ticks = 1};
 }
 
 static bool check_bat(field_reader *reader, void *object) {
@@ -112,12 +133,29 @@ static bool check_bat(field_reader *reader, void *object) {
 }
 
 static void init_join(void *object) {
-    ((request *)object)->join = (join_request){
-        .bats = 1, .scene = {.name = "sandbox"}, .bots = BOTS_BY_SCENE, .timeout_s = -1};
+    ((request *)object)->join = (join_request){.may_create = true,
+                                               .bats = 1,
+                                               .scene = {.name = "sandbox"},
+                                               .bots = BOTS_BY_SCENE,
+                                               .timeout_s = -1};
 }
 
 static void init_step(void *object) {
     ((request *)object)->ticks = 1;
+}
+
+static void init_on(void *object) {
+    ((request *)object)->on = true;
+}
+
+static void init_mute(void *object) {
+    ((request *)object)->mute.muted = true;
+}
+
+static bool check_team(field_reader *reader, void *object) {
+    const team_request *move = &((request *)object)->team;
+    return !*move->team || move->swap == 0 ||
+           fields_fail(reader, "swap", "does not go with \"team\"");
 }
 
 static bool read_operands(field_reader *reader, void *object) {
@@ -142,7 +180,18 @@ const request_kind request_kinds[] = {
     [REQUEST_DATA].fields = {FIELD_ROWS(request, data_rows)},
     [REQUEST_RESET].fields = {FIELD_ROWS(request, reset_rows)},
     [REQUEST_STEP].fields = {FIELD_ROWS(request, step_rows), .init = init_step},
-    [REQUEST_KICK].fields = {FIELD_ROWS(request, kick_rows)},
+    [REQUEST_AWAY].fields = {FIELD_ROWS(request, away_rows), .init = init_on},
+    [REQUEST_NAME].fields = {FIELD_ROWS(request, name_rows)},
+    [REQUEST_CHAT].fields = {FIELD_ROWS(request, chat_rows)},
+    [REQUEST_TEAM].fields = {FIELD_ROWS(request, team_rows), .check = check_team},
+    [REQUEST_KICK].fields = {FIELD_ROWS(request, player_rows)},
+    [REQUEST_BAN].fields = {FIELD_ROWS(request, player_rows)},
+    [REQUEST_UNBAN].fields = {FIELD_ROWS(request, player_rows)},
+    [REQUEST_HOST].fields = {FIELD_ROWS(request, player_rows)},
+    [REQUEST_MUTE].fields = {FIELD_ROWS(request, mute_rows), .init = init_mute},
+    [REQUEST_LOCK].fields = {FIELD_ROWS(request, lock_rows), .init = init_on},
+    [REQUEST_PASSWORD].fields = {FIELD_ROWS(request, password_rows)},
+    [REQUEST_IDLE].fields = {FIELD_ROWS(request, idle_rows)},
     [REQUEST_BOTS].fields = {FIELD_ROWS(request, bots_rows)},
     [REQUEST_COMMAND].from = FROM_HOST,
 #define X(type, word, who) [REQUEST_##type].name = #word, [REQUEST_##type].from = (who),

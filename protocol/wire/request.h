@@ -10,6 +10,8 @@ enum {
     PROTOCOL_VERSION = 1,
     NAME_SIZE = 65,    ///< Of a room, a player or a scene, with its NUL.
     SECRET_SIZE = 257, ///< Of a token or a key.
+    JWT_SIZE = 4097,
+    CHAT_SIZE = 501,
     REQUEST_ID_SIZE = 128,
     REQUEST_DATA_MAX = 1024,
     REQUEST_TICKS_MAX = 600,
@@ -35,12 +37,23 @@ typedef enum permission {
     X(GEOMETRY, geometry, FROM_ANYONE)                                                             \
     X(LEAVE, leave, FROM_MEMBER)                                                                   \
     X(DATA, data, FROM_MEMBER)                                                                     \
+    X(AWAY, away, FROM_MEMBER)                                                                     \
+    X(NAME, name, FROM_MEMBER)                                                                     \
+    X(CHAT, chat, FROM_MEMBER)                                                                     \
+    X(TEAM, team, FROM_MEMBER)                                                                     \
     X(REMATCH, rematch, FROM_PLAYER)                                                               \
     X(RESET, reset, FROM_HOST_OR_TRAINER)                                                          \
     X(PAUSE, pause, FROM_HOST)                                                                     \
     X(RESUME, resume, FROM_HOST)                                                                   \
     X(STEP, step, FROM_HOST)                                                                       \
     X(KICK, kick, FROM_HOST)                                                                       \
+    X(BAN, ban, FROM_HOST)                                                                         \
+    X(UNBAN, unban, FROM_HOST)                                                                     \
+    X(MUTE, mute, FROM_HOST)                                                                       \
+    X(LOCK, lock, FROM_HOST)                                                                       \
+    X(PASSWORD, password, FROM_HOST)                                                               \
+    X(HOST, host, FROM_HOST)                                                                       \
+    X(IDLE, idle, FROM_HOST)                                                                       \
     X(BOTS, bots, FROM_HOST)
 
 typedef enum request_type {
@@ -85,9 +98,12 @@ typedef struct scene_choice {
 typedef struct join_request {
     char room[NAME_SIZE], name[NAME_SIZE];
     char token[SECRET_SIZE], key[SECRET_SIZE], admin[SECRET_SIZE];
+    char identity[SECRET_SIZE], password[SECRET_SIZE], jwt[JWT_SIZE];
+    char team[NAME_SIZE];
     join_role role;
     join_stream stream;
     bool has_token, queue, exact, hits;
+    bool is_program, has_heartbeat, may_create;
     int bats;
     double rate; ///< 0 for every tick.
 
@@ -115,6 +131,17 @@ typedef struct data_request {
     int32_t to; ///< 0 if none.
 } data_request;
 
+/// `team`. With neither `team` nor `swap`, the player is to watch.
+typedef struct team_request {
+    char team[NAME_SIZE];
+    int32_t player, swap; ///< 0 if none.
+} team_request;
+
+typedef struct mute_request {
+    int32_t player;
+    bool muted;
+} mute_request;
+
 typedef struct request {
     request_type type;
     const char *name;         ///< The `type` on the wire.
@@ -126,10 +153,17 @@ typedef struct request {
         geometry_request geometry;
         admin_request admin;
         data_request data;
+        team_request team;
+        mute_request mute;
         command command;
+        char text[CHAT_SIZE];
+        char new_name[NAME_SIZE];
+        char password[SECRET_SIZE];
+        bool on;        ///< Of `away` and `lock`.
+        double seconds; ///< Of `idle`.
         uint64_t seed;  ///< Of `reset`.
         int ticks;      ///< Of `step`.
-        int32_t player; ///< Of `kick`.
+        int32_t player; ///< Of `kick`, `ban`, `unban` and `host`.
         room_bots bots;
     };
 } request;

@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const int stop_signals[] = {SIGINT, SIGTERM};
 enum { STOP_SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
@@ -89,6 +90,11 @@ static uint64_t read_clock(void *context) {
     return uv_hrtime();
 }
 
+static double read_date(void *context) {
+    (void)context;
+    return (double)time(NULL);
+}
+
 static void draw_random(void *context, void *bytes, size_t size) {
     (void)context;
     if (uv_random(NULL, NULL, bytes, size, 0, NULL) != 0) abort(); // Tokens must not be guessable.
@@ -147,6 +153,8 @@ static bool create_service(server *s) {
     config.scenes = s->scenes;
     config.directory = s->fleet ? fleet_directory(s->fleet) : NULL;
     config.now_ns = read_clock;
+    config.vouchers = s->settings.vouchers.key ? &s->settings.vouchers : NULL;
+    config.date_s = read_date;
     config.random = draw_random;
     s->hub = hub_create(&config);
     s->api = (api_server){

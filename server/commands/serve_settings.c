@@ -2,6 +2,8 @@
 
 #include "server/log.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char DESCRIPTION[] =
@@ -15,7 +17,9 @@ static const char DESCRIPTION[] =
 static void parse_flags(serve_settings *s, int argc, char **argv) {
     net_limits *net = &s->limits;
     hub_limits *rooms = &s->hub.limits;
+    voucher_policy *vouchers = &s->vouchers;
     int level = LOG_INFO;
+    int algorithm = (int)vouchers->algorithm;
     // clang-format off
     const flag flags[] = {
         {"host", "HOST", "The address to listen on: 0.0.0.0 for all of IPv4, :: for IPv6 too.",
@@ -35,6 +39,12 @@ static void parse_flags(serve_settings *s, int argc, char **argv) {
          .text = &s->hub.key, .secret = true},
         {"admin-token", "TOKEN", "Its holder is a host in every room, and may list and close any.",
          .text = &s->hub.admin_token, .secret = true},
+        {"jwt-key", "FILE", "The secret or public key of a site that vouches for its players.",
+         .text = &s->jwt_key_path},
+        {"jwt-algorithm", NULL, "The only one with which that site's tokens may be signed.",
+         .choice = &algorithm, .choices = voucher_algorithm_names},
+        {"jwt-audience", "TEXT", "What their `aud` claim must name.", .text = &vouchers->audience},
+        {"jwt-required", NULL, "Admits nobody without such a token.", .on = &vouchers->is_required},
         {"allow-origin", "ORIGIN", "Admits only the pages of this origin, and the server's own.",
          .list = &s->origins},
         {"log-level", NULL, "The least that is logged.",
@@ -79,6 +89,10 @@ static void parse_flags(serve_settings *s, int argc, char **argv) {
          AMOUNT(net->peer_s, 0.01, 43200)},
         {"seat-timeout", "S", "Seconds that a dropped player's place is held.",
          AMOUNT(rooms->hold_s, 0, 86400)},
+        {"host-timeout", "S", "Seconds that an absent host with an identity keeps the role.",
+         AMOUNT(rooms->host_s, 0, 86400)},
+        {"stall-limit", "S", "Seconds that one player may hold up a match; at least --seat-timeout.",
+         AMOUNT(rooms->stall_s, 0, 86400)},
         {"room-timeout", "S", "Seconds that an empty room is kept.",
          AMOUNT(rooms->sleep_s, 0, 1e7)},
         {"lockstep-timeout", "S", "Seconds to wait for a silent lockstep player; 0 for ever.",
@@ -95,6 +109,7 @@ static void parse_flags(serve_settings *s, int argc, char **argv) {
         .usage = "[FLAG]...", .description = DESCRIPTION, .flags = flags, .environment = true};
     options_parse(&line, argc, argv);
     log_set_level(level);
+    vouchers->algorithm = (voucher_algorithm)algorithm;
 }
 
 /// Returns what follows the host and port of an http or https URL, or NULL if it is not one.
@@ -132,6 +147,39 @@ static void check_settings(const serve_settings *s) {
     }
 }
 
+/// The key lasts as long as the process, as the texts of flags do.
+static const char *read_jwt_key(const char *path) {
+    static char key[16384];
+    FILE *file = fopen(path, "rb");
+    size_t length = file ? fread(key, 1, sizeof key, file) : 0;
+    if (!file || ferror(file)) options_refuse("serve", "--jwt-key %s: %s", path, strerror(errno));
+    fclose(file);
+    if (length == sizeof key || memchr(key, '\0', length))
+        options_refuse("serve", "--jwt-key %s: must be text of under %zu bytes", path, sizeof key);
+    while (length > 0 && strchr("\r\n", key[length - 1])) length--;
+    key[length] = '\0';
+    return strncmp(key, "\xef\xbb\xbf", 3) == 0 ? key + 3 : key;
+}
+
+static void read_voucher_settings(serve_settings *s) {
+    enum { SECRET_MIN = 32 }; // As RFC 7518 asks.
+    voucher_policy *policy = &s->vouchers;
+    if (!s->jwt_key_path) {
+        if (policy->is_required) options_refuse("serve", "--jwt-required: needs --jwt-key");
+        return;
+    }
+    policy->key = read_jwt_key(s->jwt_key_path);
+    // A public key that was taken for a shared secret would let anybody sign.
+    if (policy->algorithm != VOUCHER_HS256) {
+        if (!strstr(policy->key, "-----BEGIN PUBLIC KEY-----"))
+            options_refuse("serve", "--jwt-key: must be a public key, as PEM");
+    } else if (strstr(policy->key, "-----BEGIN")) {
+        options_refuse("serve", "--jwt-key: a PEM key needs --jwt-algorithm RS256 or ES256");
+    } else if (strlen(policy->key) < SECRET_MIN) {
+        options_refuse("serve", "--jwt-key: a secret must have at least %d bytes", SECRET_MIN);
+    }
+}
+
 static void read_fleet_settings(serve_settings *s) {
     const char *node = s->fleet.node;
     if (!s->redis) {
@@ -159,6 +207,7 @@ serve_settings serve_settings_parse(int argc, char **argv) {
         .host = "127.0.0.1",
         .port = 7070,
         .gather_ms = 25,
+        .vouchers.audience = "carom",
         .fleet.drain_s = 1,
         .limits = net_limits_defaults,
         .recording = recorder_defaults(),
@@ -166,6 +215,7 @@ serve_settings serve_settings_parse(int argc, char **argv) {
     };
     parse_flags(&s, argc, argv);
     check_settings(&s);
+    read_voucher_settings(&s);
     read_fleet_settings(&s);
     return s;
 }

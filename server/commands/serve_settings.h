@@ -2,6 +2,7 @@
 #ifndef CAROM_SERVE_SETTINGS_H
 #define CAROM_SERVE_SETTINGS_H
 
+#include "protocol/wire/voucher.h"
 #include "server/fleet/fleet.h"
 #include "server/net/service.h"
 #include "server/options.h"
@@ -13,6 +14,8 @@ typedef struct serve_settings {
     int64_t port;
     int64_t owner; ///< The id of the process whose end stops the server, or 0.
     const char *scenes, *www, *public_url; ///< Each may be NULL.
+    const char *jwt_key_path;              ///< Or NULL.
+    voucher_policy vouchers;               ///< With that file's key.
     flag_list origins;
     double gather_ms;
     net_limits limits;

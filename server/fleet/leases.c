@@ -75,7 +75,7 @@ static void write_listing(const lease *lease, const room_summary *summary, bool 
     } else {
         registry_text(fleet, "");
     }
-    registry_number(fleet, summary->bats - summary->players);
+    registry_number(fleet, summary->by_name ? 0 : summary->bats - summary->players);
 }
 
 bool lease_write(lease *lease, bool with_game) {
@@ -86,7 +86,7 @@ bool lease_write(lease *lease, bool with_game) {
     message_write_room_summary(&fleet->scratch, &summary);
     const bool summary_changed = update(fleet, &lease->summary);
     buffer_clear(&fleet->scratch);
-    if (lease->state_changed) room_write_state(room, &fleet->scratch);
+    if (lease->state_changed) room_write_secret_state(room, &fleet->scratch);
     const bool state_changed = lease->state_changed && update(fleet, &lease->state);
     lease->state_changed = false;
     with_game |= !lease->is_registered;

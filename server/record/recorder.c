@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/log.h"
 #include "server/record/local.h"
 
 recorder_config recorder_defaults(void) {
@@ -62,11 +63,28 @@ static bool open_folder(recorder *recorder) {
     return true;
 }
 
+/// Takes the hub's secret from the folder, or else leaves it there. Passwords and bans are
+/// recorded under it, so they would mean nothing after a restart with another.
+static void keep_secret(recorder *recorder) {
+    enum { LENGTH = HUB_SECRET_SIZE - 1 };
+    char path[PATH_MAX], kept[LENGTH];
+    char *secret = hub_secret(recorder->hub);
+    snprintf(path, sizeof path, "%s/secret", recorder->config.data);
+    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file >= 0 && read(file, kept, LENGTH) == LENGTH) {
+        memcpy(secret, kept, LENGTH);
+    } else if (file < 0 || pwrite(file, secret, LENGTH, 0) != LENGTH || fsync(file) != 0) {
+        log_event(LOG_WARN, "secret_not_kept", LOG_TEXT("cause", strerror(errno)));
+    }
+    if (file >= 0) close(file);
+}
+
 static bool start(recorder *recorder) {
     disk_start(recorder);
     if (!open_folder(recorder)) return false;
     // A limit on the size of files must show up as a failed write, and not end the process.
     signal(SIGXFSZ, SIG_IGN);
+    keep_secret(recorder);
     room_observer observer = session_observer;
     observer.context = recorder;
     recorder->observer_index = hub_observe(recorder->hub, &observer);

@@ -7,7 +7,8 @@
 
 static void store_member(room_state *state, const member *member, int queue) {
     stored_member *stored = &state->members[state->member_count++];
-    *stored = (stored_member){.id = member->id, .queue = queue};
+    *stored = (stored_member){
+        .id = member->id, .queue = queue, .person = member->person, .is_muted = member->is_muted};
     memcpy(stored->name, member->name, sizeof stored->name);
     memcpy(stored->token_hash, member->token_hash, sizeof stored->token_hash);
 }
@@ -25,28 +26,46 @@ static void store_members(const room *room, room_state *state) {
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         member = room->seats[bat].member;
         if (member) state->seats[state->seat_count++] = (stored_seat){bat, member->id};
+        seat_history history = room->seats[bat].history;
+        history.bat = bat;
+        if (history.was_played) state->histories[state->history_count++] = history;
     }
 }
 
-void room_write_state(const room *room, buffer *out) {
+static void write_state(const room *room, bool with_secret, buffer *out) {
     room_state state = {
         .settings = room->settings,
         .host = room->host ? room->host->id : 0,
         .last_member_id = room->last_member_id,
         .paused = room->paused_by_host,
+        .is_run_by_people = room->is_run_by_people,
         .match = room->match,
+        .sanctions = room->sanctions.items,
+        .sanction_count = room->sanctions.count,
+        .histories = malloc((room->scene->bat_count + 1) * sizeof *state.histories),
         .members = malloc((room->member_count + 1) * sizeof *state.members),
         .seats = malloc((room->scene->bat_count + 1) * sizeof *state.seats),
     };
     memcpy(state.recording, room->recording, sizeof state.recording);
-    if (state.members && state.seats) {
+    if (with_secret) memcpy(state.secret, room->secret, sizeof state.secret);
+    if (state.members && state.seats && state.histories) {
         store_members(room, &state);
         room_state_write(&state, out);
     } else {
         out->failed = true;
     }
-    state.match = (match_record){0}; // It was only borrowed.
+    // These two were only borrowed.
+    state.match = (match_record){0};
+    state.sanctions = NULL;
     room_state_release(&state);
+}
+
+void room_write_state(const room *room, buffer *out) {
+    write_state(room, false, out);
+}
+
+void room_write_secret_state(const room *room, buffer *out) {
+    write_state(room, true, out);
 }
 
 static bool damaged(refusal *refusal, const char *part, const char *cause) {
@@ -56,10 +75,15 @@ static bool damaged(refusal *refusal, const char *part, const char *cause) {
 static bool restore_members(room *room, const room_state *state, double hold_s, refusal *refusal) {
     for (size_t i = 0; i < state->member_count; i++) {
         const stored_member *stored = &state->members[i];
-        member *member = member_create(room, stored->id, stored->name);
+        member *member = member_create(room, stored->id);
         if (!member) return damaged(refusal, "members", carom_status_text(CAROM_NO_MEMORY));
         memcpy(member->token_hash, stored->token_hash, sizeof member->token_hash);
-        member_hold(member, room->hub->now_ns + ns_from_s(hold_s));
+        memcpy(member->name, stored->name, sizeof member->name);
+        member->skeleton = name_skeleton(member->name);
+        member->person = stored->person;
+        member->is_muted = stored->is_muted;
+        member->is_restored = true;
+        member_hold(member, hold_s);
         member_set_queued(member, stored->queue > 0);
     }
     for (size_t i = 0; i < state->seat_count; i++) {
@@ -73,6 +97,24 @@ static bool restore_members(room *room, const room_state *state, double hold_s, 
     if (state->last_member_id > room->last_member_id) room->last_member_id = state->last_member_id;
     room->host = room_find_member(room, state->host);
     room->paused_by_host = state->paused;
+    return true;
+}
+
+/// What the room knows of people who need not be in it.
+static bool restore_memory(room *room, const room_state *state, refusal *refusal) {
+    for (size_t i = 0; i < state->history_count; i++) {
+        seat_history history = state->histories[i];
+        if (history.bat >= room_bat_count(room))
+            return damaged(refusal, "played", "does not fit the scene");
+        history.was_played = true;
+        room->seats[history.bat].history = history;
+    }
+    for (size_t i = 0; i < state->sanction_count; i++) {
+        if (!ARRAY_PUSH(room->sanctions, state->sanctions[i]))
+            return damaged(refusal, "sanctions", carom_status_text(CAROM_NO_MEMORY));
+    }
+    if (*state->secret) memcpy(room->secret, state->secret, sizeof room->secret);
+    room->is_run_by_people = state->is_run_by_people;
     return true;
 }
 
@@ -103,8 +145,9 @@ static room *restore(hub *hub, const room_checkpoint *checkpoint, room_state *st
     const carom_status status =
         room ? carom_game_restore(room->game, checkpoint->snapshot, checkpoint->snapshot_size)
              : CAROM_NO_MEMORY;
-    if (status == CAROM_OK ? restore_members(room, state, hold_s, refusal)
-                           : damaged(refusal, "snapshot", carom_status_text(status))) {
+    if (status == CAROM_OK
+            ? restore_members(room, state, hold_s, refusal) && restore_memory(room, state, refusal)
+            : damaged(refusal, "snapshot", carom_status_text(status))) {
         room->match = state->match;
         state->match = (match_record){0};
         memcpy(room->recording, state->recording, sizeof room->recording);

@@ -95,7 +95,7 @@ void hub_drained(client *client) {
 
 // ---- The rate limit
 
-static void charge(client *client, uint64_t cost_ns) {
+void client_charge(client *client, uint64_t cost_ns) {
     client->charged_ns = later(client->charged_ns, client->hub->now_ns) + cost_ns;
 }
 
@@ -104,7 +104,7 @@ static bool check_rate_limit(client *client, const char *text, size_t length) {
     const hub *hub = client->hub;
     const int rate = hub->config.limits.messages_per_s;
     if (client->charged_ns < hub->now_ns + BURST_NS) {
-        charge(client, NS_PER_S / (uint64_t)rate * (1 + length / BYTES_PER_CHARGE));
+        client_charge(client, NS_PER_S / (uint64_t)rate * (1 + length / BYTES_PER_CHARGE));
         return true;
     }
     if (client->warned_ns <= hub->now_ns) {
@@ -120,7 +120,8 @@ static bool check_rate_limit(client *client, const char *text, size_t length) {
 }
 
 static bool may_be_costly(const request *request) {
-    return request->type == REQUEST_JOIN || request->type == REQUEST_ROOMS;
+    return request->type == REQUEST_JOIN || request->type == REQUEST_NAME ||
+           request->type == REQUEST_ROOMS;
 }
 
 /// Notes the time that a message has taken since `start_ns`, and charges for it if `is_costly`.
@@ -129,7 +130,7 @@ static void count_work(client *client, uint64_t start_ns, bool is_costly) {
     const uint64_t work_ns = client->hub->now_ns - start_ns;
     client->busy_ns = later(client->busy_ns, start_ns) + 2 * work_ns;
     // A stall of the whole process is not the client's doing, so one charge has a ceiling.
-    if (is_costly) charge(client, earlier(WORK_PRICE * work_ns, BURST_NS / 8));
+    if (is_costly) client_charge(client, earlier(WORK_PRICE * work_ns, BURST_NS / 8));
 }
 
 /// One read can hold hundreds of commands that take milliseconds each. Ticks go between them.
@@ -172,6 +173,9 @@ void hub_receive(client *client, const char *text, size_t length) {
     if (client->closing) return;
     client->hub->stats.messages++;
     hub_read_clock(client->hub);
+    client->heard_ns = client->hub->now_ns;
+    member *member = client->member;
+    if (member && member->is_silent) member_hear(member, member->is_away);
     if (client->backlog.length == 0) {
         if (take_message(client, text, length)) return;
         client->link->ops->pause(client->link, true);

@@ -36,22 +36,9 @@ static uint64_t first_tick_after(const room *room, uint64_t time_ns) {
     return ticks > 0 ? (uint64_t)ticks + 1 : 1;
 }
 
-static bool waits_for_a_player(const room *room) {
-    if (!room->scene->has_rules || room_is_lockstep(room)) return false;
-    bool is_missing = room->hub->now_ns < room->resume_ns;
-    if (room->connected_count < room->member_count) {
-        for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
-            is_missing |= room->seats[bat].member && !room->seats[bat].member->client;
-        }
-    }
-    if (!is_missing) return false;
-    const carom_phase phase = carom_game_match(room->game).phase;
-    return phase == CAROM_PHASE_COUNTDOWN || phase == CAROM_PHASE_PLAYING;
-}
-
 pause_reason room_pause_reason(const room *room) {
     if (room->paused_by_host) return PAUSE_HOST;
-    return waits_for_a_player(room) ? PAUSE_SEAT : PAUSE_NONE;
+    return room_waits_for_a_player(room) ? PAUSE_SEAT : PAUSE_NONE;
 }
 
 static bool may_step(const room *room) {
@@ -90,6 +77,7 @@ static void time_the_wait(room *room) {
 }
 
 void room_plan(room *room) {
+    room_time_stalls(room);
     const pause_reason pause = room_pause_reason(room);
     if (pause != room->pause) {
         room->pause = pause;
@@ -99,6 +87,7 @@ void room_plan(room *room) {
     uint64_t due_ns = earlier(next_step_ns(room), room->update_ns);
     due_ns = earlier(due_ns, earlier(room->next_hold_ns, room_next_match_ns(room)));
     due_ns = earlier(due_ns, earlier(time_out_ns(room), expiry_ns(room)));
+    due_ns = earlier(due_ns, earlier(room->silence_ns, room->stall_ns));
     if (room->resume_ns > room->hub->now_ns) due_ns = earlier(due_ns, room->resume_ns);
     schedule_move(&room->hub->schedule, room, later(due_ns, room->rest_ns));
 }
@@ -171,6 +160,8 @@ void room_run(room *room) {
     }
     const uint64_t scene_version = room->scene_text.version;
     if (room->next_hold_ns <= now_ns) room_expire_holds(room);
+    if (room->silence_ns <= now_ns) room_find_silence(room);
+    if (room->stall_ns <= now_ns) room_end_stalls(room);
     if (room_next_match_ns(room) <= now_ns) room_start_next_match(room);
     if (room->update_ns <= now_ns) {
         room_send_updates(room);
@@ -183,6 +174,7 @@ void room_run(room *room) {
         } else {
             keep_time(room);
             room_step(room);
+            if (room->settings.idle_s > 0) room_unseat_idlers(room);
         }
     } else if (time_out_ns(room) <= now_ns) {
         lockstep_time_out(room);

@@ -1,5 +1,4 @@
-// What a host can do to a room.
-#include "server/log.h"
+// What a host can do to a room's game and its clock.
 #include "server/rooms/local.h"
 
 /// A lockstep program counts on one state for each command, before the answer to its next.
@@ -18,11 +17,14 @@ outcome handle_command(const call *call) {
     room *room = call->room;
     command command = call->request->command;
     const command_context context = {room->game, room->scene, room->hub->config.limits.bodies};
+    const bool wipes_points =
+        command.input.type == CAROM_INPUT_RESTART && room_has_points_at_stake(room);
     if (!command_resolve(&command, &context, call->refusal) ||
         !command_check_status(room_change(room, &command.input), command.kind->subject,
                               call->refusal)) {
         return OUTCOME_REFUSED;
     }
+    if (wipes_points) room_tell(room, "restarted", call->member);
     return finish(call, carom_game_last_added(room->game, command.input.type));
 }
 
@@ -31,23 +33,6 @@ outcome handle_reset(const call *call) {
     const carom_status status = room_change(call->room, &reset);
     return command_check_status(status, NULL, call->refusal) ? show_result(call->room)
                                                              : OUTCOME_REFUSED;
-}
-
-outcome handle_kick(const call *call) {
-    refusal *refusal = call->refusal;
-    member *kicked = room_find_member(call->room, call->request->player);
-    if (!kicked) return refuse(refusal, ERROR_BAD_MESSAGE, "player", "there is no such player");
-    if (kicked == call->member)
-        return refuse(refusal, ERROR_BAD_MESSAGE, "player", "is you: send \"leave\"");
-    if (kicked->is_admin && !call->member->is_admin) {
-        return refuse(refusal, ERROR_NOT_HOST, "player", "only an admin can kick an admin");
-    }
-    log_event(LOG_INFO, "kick", LOG_TEXT("room", call->room->settings.name),
-              LOG_NUMBER("player", kicked->id));
-    client *client = kicked->client;
-    member_leave(kicked);
-    if (client) client_dismiss(client, ERROR_KICKED, "the host removed you from the room");
-    return finish(call, -1);
 }
 
 static outcome set_pause(const call *call, bool paused, int steps) {

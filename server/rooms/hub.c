@@ -22,6 +22,8 @@ hub_config hub_defaults(void) {
                    .messages_per_s = 2500,
                    .cpu_share = 0.9,
                    .hold_s = 30,
+                   .host_s = 120,
+                   .stall_s = 60,
                    .sleep_s = 600,
                    .lockstep_timeout_s = 30},
         .tick_slots = 4,
@@ -36,6 +38,8 @@ hub *hub_create(const hub_config *config) {
     TAILQ_INIT(&hub->asleep);
     TAILQ_INIT(&hub->resumable);
     hub->name_seed = hub_random(hub);
+    token_make(hub, hub->secret);
+    token_make(hub, hub->run_id);
     while (hub->bucket_mask < (size_t)config->limits.rooms)
         hub->bucket_mask = 2 * hub->bucket_mask + 1;
     hub->buckets = calloc(hub->bucket_mask + 1, sizeof *hub->buckets);

@@ -14,6 +14,7 @@ typedef struct catalog catalog;
 typedef struct hub hub;
 typedef struct client client;
 typedef struct room_directory room_directory;
+typedef struct voucher_policy voucher_policy;
 
 #define HUB_NEVER UINT64_MAX
 
@@ -27,6 +28,8 @@ typedef struct hub_limits {
     int messages_per_s;        ///< From one client.
     double cpu_share;          ///< Of one core. Past it, new rooms are refused.
     double hold_s;             ///< How long a dropped player's place is held.
+    double host_s;             ///< How long an absent host with an identity keeps the role.
+    double stall_s;            ///< How long one seat may hold up one match, in all.
     double sleep_s;            ///< How long an empty room is kept.
     double lockstep_timeout_s; ///< 0 waits for ever.
 } hub_limits;
@@ -34,8 +37,9 @@ typedef struct hub_limits {
 typedef struct hub_config {
     const catalog *scenes;
     hub_limits limits;
-    const char *key;         ///< The access key, or NULL.
-    const char *admin_token; ///< Or NULL.
+    const char *key;                ///< The access key, or NULL.
+    const char *admin_token;        ///< Or NULL.
+    const voucher_policy *vouchers; ///< Or NULL.
 
     /// Knows of the rooms of other hubs, or is NULL. See directory.h.
     const room_directory *directory;
@@ -47,6 +51,7 @@ typedef struct hub_config {
     // The outside world. Each is given `context`.
     void *context;
     uint64_t (*now_ns)(void *context); ///< A monotonic clock.
+    double (*date_s)(void *context);   ///< Since 1970.
     void (*random)(void *context, void *bytes, size_t size);
 } hub_config;
 
@@ -58,6 +63,13 @@ hub *hub_create(const hub_config *config);
 
 /// Every client must have been disconnected.
 void hub_destroy(hub *hub);
+
+enum { HUB_SECRET_SIZE = 33 };
+
+/// The text, of HUB_SECRET_SIZE with its NUL, that keys all fingerprints of passwords and people.
+/// It is random at first. Whoever brings rooms back from recordings overwrites it, before there is
+/// any room, with the one that they were recorded under.
+char *hub_secret(hub *hub);
 
 /// Returns NULL if out of memory. The link must last until hub_disconnect.
 client *hub_connect(hub *hub, client_link *link);

@@ -3,6 +3,7 @@
 #define CAROM_ROOMS_LOCAL_H
 
 #include "core/base/array.h"
+#include "protocol/wire/voucher.h"
 #include "server/rooms/room.h"
 
 /// How long the hub, a client or a room works before the others have a turn.
@@ -34,6 +35,8 @@ struct hub {
     schedule schedule;
     uint64_t prefetched_ns; ///< The moment whose rooms were last fetched.
     unsigned rooms_opened;
+    char secret[HUB_SECRET_SIZE];
+    char run_id[TOKEN_SIZE]; ///< Lets a client tell that the server has been restarted.
 
     TAILQ_HEAD(, client) resumable;
     room_observer observers[HUB_OBSERVERS_MAX];
@@ -61,6 +64,8 @@ struct client {
     bool closing;        ///< Nothing more is read from it or sent to it.
     uint64_t charged_ns; ///< When what it has sent will have been paid for, at the allowed rate.
     uint64_t warned_ns;  ///< When it may next be told that it is over that rate.
+    uint64_t chat_ns;    ///< When its chat will have been paid for.
+    uint64_t heard_ns;   ///< When its last message came.
 };
 
 static inline uint64_t ns_from_s(double seconds) {
@@ -79,12 +84,38 @@ static inline bool room_is_lockstep(const room *room) {
     return room->settings.clock == ROOM_LOCKSTEP;
 }
 
+/// Whether it has matches in real time, which wait for their players.
+static inline bool room_plays_matches(const room *room) {
+    return room->scene->has_rules && !room_is_lockstep(room);
+}
+
+static inline bool member_is_present(const member *member) {
+    return member->client && !member->is_silent && !member->is_away;
+}
+
+/// One who gives no identity may be a person or a program.
+static inline bool member_is_person(const member *member) {
+    return member->person.is_proven && !member->person.is_program;
+}
+
+static inline bool member_is_host(const member *member) {
+    return member->is_admin || member == member->room->host;
+}
+
+static inline int join_seats_wanted(const join_request *join) {
+    return join->role == ROLE_PLAYER ? join->bats : 0;
+}
+
 static inline bool member_is_trainer(const member *member) {
     return member->bat >= 0 && room_is_lockstep(member->room);
 }
 
 static inline carom_id room_bat_count(const room *room) {
     return (carom_id)room->scene->bat_count;
+}
+
+static inline bool refuse_for_memory(refusal *refusal) {
+    return refuse(refusal, ERROR_SERVER_BUSY, NULL, "the server is out of memory");
 }
 
 /// Calls one function of every observer that follows `room`.
@@ -128,6 +159,14 @@ void hub_prefetch_rooms(hub *hub);
 void token_make(hub *hub, char token[TOKEN_SIZE]);
 void token_hash(const char *token, uint8_t hash[TOKEN_HASH_SIZE]);
 member *room_find_token(const room *room, const char *token);
+void room_make_secret(room *room);
+
+/// Texts of different kinds, such as "password" and "name", never share a fingerprint.
+void room_fingerprint(const room *room, const char *kind, const char *text,
+                      char fingerprint[FINGERPRINT_SIZE]);
+
+/// An empty one matches none.
+bool fingerprints_match(const char a[FINGERPRINT_SIZE], const char b[FINGERPRINT_SIZE]);
 bool hub_check_key(const hub *hub, const char *key, refusal *refusal);
 bool hub_check_admin(const hub *hub, const char *token, refusal *refusal);
 
@@ -142,13 +181,16 @@ void client_refuse(client *client, const char *id, const refusal *refusal);
 void client_dismiss(client *client, error_code code, const char *message);
 void client_close(client *client);
 
+/// Counts some time against its rate limit.
+void client_charge(client *client, uint64_t cost_ns);
+
 /// What its backlog was waiting for may have happened.
 void client_wake(client *client);
 
 /// Gives the first of the resumable clients its turn.
 void hub_resume_client(hub *hub);
 
-// ---- requests.c, join.c, host.c
+// ---- requests.c, and the handlers in other files
 
 typedef enum outcome {
     OUTCOME_REFUSED = false, ///< So that a handler can return refuse(...).
@@ -174,6 +216,90 @@ outcome handle_command(const call *call);
 
 /// Answers with `done`. `ball` is the id of an added ball, or -1.
 outcome send_done(const call *call, carom_id ball);
+
+// ---- admission.c
+
+/// A client that asks to join.
+typedef struct applicant {
+    client *client;
+    const join_request *join;
+    const char *request_id;
+    voucher voucher; ///< All empty if it has none.
+} applicant;
+
+bool hub_check_voucher(const hub *hub, const join_request *join, voucher *voucher,
+                       refusal *refusal);
+person room_recognize(const room *room, const applicant *applicant);
+
+/// The place that this person has on this connection, or else one that they have left, or NULL.
+member *room_find_own_place(const room *room, const client *client, const person *person);
+
+/// Checks the bans, the lock and the password.
+bool room_check_newcomer(const room *room, const applicant *applicant, const person *person,
+                         refusal *refusal);
+
+/// An empty one removes it.
+void room_set_password(room *room, const char *password);
+
+// ---- entry.c
+
+/// Checks that a new room on this scene would have the seats that `join` asks for.
+bool scene_check_seats(const carom_model *scene, const join_request *join, refusal *refusal);
+bool room_enter(room *room, const applicant *applicant, bool is_created, refusal *refusal);
+
+/// `room` is NULL if there is none of that name.
+bool room_enter_by_token(room *room, const applicant *applicant, refusal *refusal);
+
+// ---- quick_play.c
+
+/// Whether a stranger would find a game that runs, and take nobody's points by joining it.
+bool room_suits_strangers(const room *room, int team, bool would_play);
+
+/// The room that holds the applicant's seat, or else the fullest that suits, or NULL.
+room *hub_find_quick_room(const applicant *applicant);
+
+// ---- moderation.c
+
+bool room_has_sanction(const room *room, const person *person, bool is_ban);
+
+/// The member whom a request's `field` names, or NULL with a refusal.
+member *call_find_member(const call *call, const char *field, int32_t id);
+
+// ---- chat.c
+
+/// Gives a member this name, with a number after it if it could pass for another's.
+void member_set_name(member *member, const char *name);
+
+// ---- teams.c
+
+enum { ANY_TEAM = CAROM_NO_TEAM };
+
+/// Returns ANY_TEAM if the name is empty or unknown.
+int scene_find_team(const carom_model *scene, const char *name);
+bool scene_check_team(const carom_model *scene, const char *name, refusal *refusal);
+
+// ---- presence.c
+
+bool room_waits_for_a_player(const room *room);
+
+/// When the match goes on whether or not they are back, or HUB_NEVER.
+uint64_t room_wait_end_ns(const room *room);
+
+/// Starts and stops the clock of each seat that holds up the match.
+void room_time_stalls(room *room);
+void room_end_stalls(room *room);
+
+/// Call it just before a member may become present again.
+void member_note_return(const member *member);
+void member_set_quiet(member *member, bool is_silent, bool is_away);
+void member_expect_heartbeat(member *member);
+
+/// A message has come from the member.
+void member_hear(member *member, bool is_away);
+void room_find_silence(room *room);
+
+/// Call it after each step, in a room that has a limit on idling.
+void room_unseat_idlers(room *room);
 
 // ---- room.c
 
@@ -204,11 +330,11 @@ void room_plan(room *room);
 // ---- members.c
 
 /// Returns NULL if out of memory. The member has no client and no seat yet.
-member *member_create(room *room, int32_t id, const char *name);
+member *member_create(room *room, int32_t id);
 member *room_find_member(const room *room, int32_t id);
 void member_attach(member *member, client *client, subscription *subscription);
 void member_detach(member *member);
-void member_hold(member *member, uint64_t until_ns);
+void member_hold(member *member, double hold_s);
 
 /// Whether the place is worth keeping when its connection goes.
 bool member_is_worth_holding(const member *member);
@@ -216,25 +342,45 @@ void member_set_queued(member *member, bool queued);
 
 /// Frees the member. Its client, if any, is then in no room. Settle the room afterwards.
 void member_destroy(member *member);
+
+/// These two settle the room. After either, a host with an identity keeps the role for a while.
 void member_leave(member *member);
 void member_drop(member *member);
 void room_expire_holds(room *room);
+void room_set_host(room *room, member *member);
+void room_choose_host(room *room);
 
 // ---- seats.c
 
 /// How many bats a newcomer could have.
-int room_free_seats(const room *room);
+int room_free_seats(const room *room, int team);
+
+/// The one that they would get, or -1.
+carom_id room_best_seat(const room *room, int team);
+bool room_has_points_at_stake(const room *room);
+bool seat_deserves_fresh_match(const room *room, carom_id bat);
 void seat_assign(room *room, carom_id bat, member *member);
 
-/// Gives a member the best of the free bats.
-void member_take_seat(member *member);
+/// Gives a member the best of the free bats. Returns whether that has started the match afresh.
+bool member_take_seat(member *member, int team, bool is_new_to_room);
 void member_give_up_seats(member *member);
+
+/// Takes a member out of their seat or the queue, with a notice unless that is NULL.
+void member_send_to_watch(member *member, const char *notice);
+
+/// The first in the queue who is present, or NULL.
+member *room_first_in_queue(const room *room);
+
+/// A new match has begun.
+void room_clear_histories(room *room);
 
 /// Brings the queue, the host, the bots and the bats in line with who is here, and announces it.
 void room_settle(room *room);
 room_bots room_bot_strength(const room *room);
 void room_seat_bots(room *room, uint64_t seed);
 void room_dismiss_bots(room *room);
+
+// ---- rematch.c
 
 /// When the next match starts by itself, or HUB_NEVER.
 uint64_t room_next_match_ns(const room *room);
@@ -295,6 +441,12 @@ void room_send_updates(room *room);
 
 /// Sends a member the scene and the roster, if they have changed since they last had them.
 void member_sync(member *member);
-void member_welcome(member *member);
+
+/// `answer` has what only the answer to a `join` does: `id`, `created` and `returned`.
+void member_welcome(member *member, welcome answer);
+
+/// Sends a message at once to everyone who can take it.
+void room_broadcast(room *room, const buffer *message);
+void room_tell(room *room, const char *notice, const member *subject);
 
 #endif

@@ -1,18 +1,16 @@
 // The life of a place in a room: taken, connected, held after a drop, and given up.
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "server/log.h"
 #include "server/rooms/local.h"
 
-member *member_create(room *room, int32_t id, const char *name) {
+member *member_create(room *room, int32_t id) {
     member *member = calloc(1, sizeof *member);
     if (!member) return NULL;
     member->room = room;
     member->id = id;
     member->bat = -1;
-    snprintf(member->name, sizeof member->name, "%s", name);
     TAILQ_INSERT_TAIL(&room->members, member, in_room);
     room->member_count++;
     if (id > room->last_member_id) room->last_member_id = id;
@@ -26,7 +24,8 @@ void member_destroy(member *member) {
     member_set_queued(member, false);
     if (room->host == member) room->host = NULL;
     TAILQ_REMOVE(&room->members, member, in_room);
-    room->member_count--;
+    // An empty room is anybody's who knows its password.
+    if (--room->member_count == 0) room->is_run_by_people = room->settings.locked = false;
     free(member);
 }
 
@@ -41,6 +40,7 @@ member *room_find_member(const room *room, int32_t id) {
 void member_attach(member *member, client *client, subscription *subscription) {
     room *room = member->room;
     member->client = client;
+    member->is_restored = false;
     client->member = member;
     room->connected_count++;
     subscription_add(subscription, member);
@@ -54,19 +54,32 @@ void member_detach(member *member) {
         room->acks[bat] = STATE_NO_ACK;
     }
     subscription_remove(member);
+    member_set_quiet(member, false, false);
     room->connected_count--;
     member->client->member = NULL;
     member->client = NULL;
     memset(member->token, 0, sizeof member->token);
 }
 
-void member_hold(member *member, uint64_t until_ns) {
+static void hold_until(member *member, uint64_t until_ns) {
     member->held_until_ns = until_ns;
     member->room->next_hold_ns = earlier(member->room->next_hold_ns, until_ns);
 }
 
+static uint64_t host_deadline_ns(const hub *hub) {
+    return hub->now_ns + ns_from_s(hub->config.limits.host_s);
+}
+
+void member_hold(member *member, double hold_s) {
+    const hub *hub = member->room->hub;
+    member->host_until_ns = host_deadline_ns(hub);
+    hold_until(member, hub->now_ns + ns_from_s(hold_s));
+}
+
 bool member_is_worth_holding(const member *member) {
-    return member->bat >= 0 || member->queued || member == member->room->host;
+    const room *room = member->room;
+    const bool is_hard_to_enter = room->settings.locked || *room->settings.password;
+    return member->bat >= 0 || member->queued || member == room->host || is_hard_to_enter;
 }
 
 void member_set_queued(member *member, bool queued) {
@@ -80,10 +93,28 @@ static void log_member(const member *member, const char *event) {
               LOG_NUMBER("player", member->id));
 }
 
+/// Ends a hold, but for the role of a host who has time left and can be known again.
+static void let_go(member *member) {
+    room *room = member->room;
+    if (member != room->host || !member->person.is_proven ||
+        member->host_until_ns <= room->hub->now_ns) {
+        log_member(member, "leave");
+        member_destroy(member);
+        return;
+    }
+    member->lost_seat = member->bat >= 0;
+    member_give_up_seats(member);
+    member_set_queued(member, false);
+    hold_until(member, member->host_until_ns);
+    // Nobody else could end the pause.
+    if (room->member_count > 1) room->paused_by_host = false;
+}
+
 void member_leave(member *member) {
     room *room = member->room;
-    log_member(member, "leave");
-    member_destroy(member);
+    member_detach(member);
+    member->host_until_ns = host_deadline_ns(room->hub);
+    let_go(member);
     room_settle(room);
 }
 
@@ -95,22 +126,50 @@ void member_drop(member *member) {
     room *room = member->room;
     log_member(member, "drop");
     member_detach(member);
-    member_hold(member, room->hub->now_ns + ns_from_s(room->hub->config.limits.hold_s));
+    member_hold(member, room->hub->config.limits.hold_s);
     room_settle(room);
 }
 
 void room_expire_holds(room *room) {
-    const size_t count = room->member_count;
+    bool has_changed = false;
     room->next_hold_ns = HUB_NEVER;
     for (member *member = TAILQ_FIRST(&room->members), *next = NULL; member; member = next) {
         next = TAILQ_NEXT(member, in_room);
         if (member->client) continue;
         if (member->held_until_ns > room->hub->now_ns) {
-            member_hold(member, member->held_until_ns);
+            hold_until(member, member->held_until_ns);
         } else {
-            log_member(member, "leave");
-            member_destroy(member);
+            let_go(member);
+            has_changed = true;
         }
     }
-    if (room->member_count != count) room_settle(room);
+    if (has_changed) room_settle(room);
+}
+
+// ---- The host
+
+void room_set_host(room *room, member *member) {
+    room->host = member;
+    room->is_run_by_people = member_is_person(member);
+}
+
+/// The person who has been here longest. Failing that, a room that no person has run takes anyone.
+static member *find_heir(const room *room) {
+    member *fallback = NULL;
+    member *member = NULL;
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (!member->client) continue;
+        if (member_is_person(member)) return member;
+        if (!fallback && !room->is_run_by_people) fallback = member;
+    }
+    return fallback;
+}
+
+void room_choose_host(room *room) {
+    if (room->host) return;
+    member *heir = find_heir(room);
+    if (heir) room_set_host(room, heir);
+    // Nobody is left to end the pause, and the next to come would not know why nothing moves.
+    if (room->member_count == 0 || (!heir && room->connected_count > 0))
+        room->paused_by_host = false;
 }

@@ -7,10 +7,6 @@
 #include "server/rooms/directory.h"
 #include "server/rooms/local.h"
 
-static bool is_host(const member *member) {
-    return member->is_admin || member == member->room->host;
-}
-
 static bool check_permission(const member *member, const request *request, refusal *refusal) {
     const permission needed = request_kinds[request->type].from;
     const char *name = request->name;
@@ -22,7 +18,7 @@ static bool check_permission(const member *member, const request *request, refus
     }
     const bool needs_host =
         needed == FROM_HOST || (needed == FROM_HOST_OR_TRAINER && !member_is_trainer(member));
-    if (needs_host && !is_host(member)) {
+    if (needs_host && !member_is_host(member)) {
         return refuse(refusal, ERROR_NOT_HOST, NULL, "only the host can send \"%s\"", name);
     }
     return true;
@@ -67,24 +63,15 @@ outcome handle_bat(const call *call) {
         call->refusal->code = ERROR_BAD_MESSAGE;
         return OUTCOME_REFUSED;
     }
+    if (call->member->is_away) member_hear(call->member, false);
     seat *seat = &room->seats[bat];
+    seat->idle_s = 0;
     if (room_is_lockstep(room)) return lockstep_push(room, seat, input, call->refusal);
 
     if (!seat->has_input) seat->input = (bat_request){.seq = -1};
     seat->has_input = true;
     controls_merge(&seat->input.controls, &input->controls);
     if (input->seq >= 0) seat->input.seq = input->seq;
-    return OUTCOME_DONE;
-}
-
-outcome handle_rematch(const call *call) {
-    room *room = call->room;
-    if (room->over_ns == HUB_NEVER) {
-        return refuse(call->refusal, ERROR_BAD_MESSAGE, NULL,
-                      "a rematch needs a match that is over");
-    }
-    call->member->wants_rematch = true;
-    room_announce(room);
     return OUTCOME_DONE;
 }
 
@@ -95,11 +82,11 @@ outcome handle_data(const call *call) {
     refusal *refusal = call->refusal;
     buffer *message = hub_message(room->hub);
     message_write_data(message, sender->id, data->json);
-    if (data->to != 0 && !is_host(sender)) {
+    if (data->to != 0 && !member_is_host(sender)) {
         return refuse(refusal, ERROR_NOT_HOST, "to", "only the host can choose who gets data");
     }
     member *receiver = data->to != 0 ? room_find_member(room, data->to) : room->host;
-    if (data->to == 0 && is_host(sender)) {
+    if (data->to == 0 && member_is_host(sender)) {
         TAILQ_FOREACH(receiver, &room->members, in_room) {
             const bool can_take_it = receiver->client && !receiver->client->link->congested;
             if (receiver != sender && can_take_it) client_send(receiver->client, message);

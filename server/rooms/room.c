@@ -16,6 +16,7 @@ static void room_free(room *room) {
     buffer_release(&room->roster_text.text);
     buffer_release(&room->scene_text.text);
     match_clear(&room->match);
+    free(room->sanctions.items);
     free(room->seats);
     free(room->acks);
     free(room);
@@ -42,8 +43,11 @@ room *room_create(hub *hub, const room_settings *settings, const carom_model *sc
         .asleep_ns = HUB_NEVER,
         .waiting_ns = HUB_NEVER,
         .update_ns = HUB_NEVER,
+        .silence_ns = HUB_NEVER,
+        .stall_ns = HUB_NEVER,
         .tick_offset = (double)(hub->rooms_opened++ % slots) / slots,
     };
+    room_make_secret(room);
     TAILQ_INIT(&room->members);
     TAILQ_INIT(&room->queue);
     if (!room->seats || !room->acks || carom_game_from_model(scene, &room->game) != CAROM_OK ||
@@ -60,6 +64,8 @@ static void watch_match(room *room) {
     const bool is_over = carom_game_match(room->game).phase == CAROM_PHASE_OVER;
     if (is_over == (room->over_ns != HUB_NEVER)) return;
     room->over_ns = is_over ? room->hub->now_ns : HUB_NEVER;
+    // The roster says when the next one starts.
+    if (is_over && room_next_match_ns(room) != HUB_NEVER) room_schedule_update(room);
 }
 
 void room_open(room *room) {
@@ -91,17 +97,21 @@ void room_close(room *room, room_end end, const char *farewell) {
 }
 
 room_summary room_summarize(const room *room) {
+    const int free_seats = room_free_seats(room, ANY_TEAM);
     room_summary summary = {
         .room = room->settings.name,
         .scene_name = room->settings.scene_name,
         .title = room->scene->title,
         .clock = room->settings.clock,
         .phase = carom_game_match(room->game).phase,
-        .players = room->scene->bat_count - (size_t)room_free_seats(room),
+        .players = room->scene->bat_count - (size_t)free_seats,
         .bats = room->scene->bat_count,
         .spectators = room->member_count - room->seated_count,
         .unlisted = room->settings.unlisted,
         .asleep = room->asleep_ns != HUB_NEVER,
+        .locked = room->settings.locked,
+        .has_password = *room->settings.password,
+        .by_name = free_seats > 0 && !room_suits_strangers(room, ANY_TEAM, true),
     };
     return summary;
 }
@@ -127,10 +137,11 @@ static void start_afresh(room *room, const game_input *input) {
     }
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         member *member = room->seats[bat].member;
-        if (!member || !member->wants_rematch) continue;
-        member->wants_rematch = false;
+        if (!member || !(member->wants_rematch || member->is_next_up)) continue;
+        member->wants_rematch = member->is_next_up = false;
         room_announce(room);
     }
+    room_clear_histories(room);
     subscriptions_note_reset(room);
 }
 

@@ -3,14 +3,17 @@
 #ifndef CAROM_ROOM_H
 #define CAROM_ROOM_H
 
+#include "core/base/array.h"
 #include "protocol/recording/room_state.h"
 #include "protocol/wire/message_writer.h"
+#include "protocol/wire/names.h"
 #include "protocol/wire/state.h"
 #include "server/rooms/hub.h"
 
 #include <sys/queue.h>
 
 #define NS_PER_S UINT64_C(1000000000)
+#define NS_PER_MS UINT64_C(1000000)
 
 enum { TOKEN_SIZE = 33, HUB_OBSERVERS_MAX = 2 };
 
@@ -28,7 +31,17 @@ struct member {
     int32_t id;
     carom_id bat; ///< The lowest of their bats, or -1.
     bool queued, wants_rematch, is_admin;
+    bool has_heartbeat;
+    bool is_silent, is_away; ///< Their heartbeat has stopped; they have said that they do not look.
+    bool is_restored;        ///< Their place is held because the server went, not they.
+    bool is_next_up;         ///< They came from the queue when the match was over.
+    bool is_muted;
+    bool lost_seat;         ///< It was freed while their place was held for them as host.
+    uint64_t host_until_ns; ///< While their place is held: until when they would stay host.
+    uint64_t voted_ns;      ///< When they asked for a rematch.
+    person person;
     char name[NAME_SIZE];
+    uint64_t skeleton;      ///< Of the name.
     char token[TOKEN_SIZE]; ///< Known only while connected, so that it is never stored.
     uint8_t token_hash[TOKEN_HASH_SIZE];
 
@@ -48,6 +61,12 @@ typedef struct seat {
     bool has_input;
     bat_request input;  ///< For the next tick.
     input_queue *ahead; ///< In lockstep: for the ticks after that.
+    double idle_s;      ///< Of play since the last input.
+    struct {
+        bool is_on;
+        uint64_t since_ns;
+    } stall; ///< Whether it holds up the match. This and its history outlast its member.
+    seat_history history;
 } seat;
 
 typedef enum pause_reason { PAUSE_NONE, PAUSE_HOST, PAUSE_SEAT } pause_reason;
@@ -77,6 +96,11 @@ struct room {
     member *host;
     int32_t last_member_id;
     size_t member_count, connected_count, seated_count;
+    size_t quiet_count;    ///< Those who are silent or away.
+    bool is_run_by_people; ///< Its last host was a person, so no program inherits the role.
+    bool silence_was_put_off;
+    uint64_t silence_ns; ///< When the first heartbeat may be overdue, or HUB_NEVER.
+    uint64_t stall_ns;   ///< When the first stall reaches its limit, or HUB_NEVER.
 
     bool paused_by_host;
     bool is_leaving;         ///< See room_set_leaving.
@@ -107,6 +131,9 @@ struct room {
     LIST_ENTRY(room) in_bucket;
     size_t schedule_index;
     size_t sleeping_weight;
+
+    ARRAY_OF(sanction) sanctions;
+    char secret[FINGERPRINT_SIZE]; ///< The key of its fingerprints.
 
     void *observed[HUB_OBSERVERS_MAX]; ///< What each observer returned from `opened`.
 };
@@ -154,6 +181,9 @@ void room_close(room *room, room_end end, const char *farewell);
 /// Appends the room's settings and members as JSON. It has hashes of the tokens, not the tokens.
 /// With the scene and a snapshot of the game, that is all there is to a room.
 void room_write_state(const room *room, buffer *out);
+
+/// The same with the room's secret, for a hub that has another. It must never be served.
+void room_write_secret_state(const room *room, buffer *out);
 
 typedef struct room_checkpoint {
     const char *state; ///< From room_write_state.

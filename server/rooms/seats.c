@@ -1,47 +1,81 @@
-// Who gets which bat: people, the queue and bots, within a match and from one to the next.
+// Who gets which bat: people, the queue and bots.
+#include <string.h>
+
 #include "server/rooms/local.h"
 
-/// How long the result of a match shows before the next starts by itself.
-static const uint64_t INTERMISSION_NS = 5 * NS_PER_S;
-
-static const game_input RESTART = {.type = CAROM_INPUT_RESTART};
-
 /// Without match rules nothing is at stake, so a dropped player's seat goes to whoever needs it.
-static bool can_be_taken(const room *room, const seat *seat) {
-    return !seat->member || (!seat->member->client && !room->scene->has_rules);
+static bool can_be_taken(const room *room, carom_id bat, int team) {
+    const member *member = room->seats[bat].member;
+    if (team != ANY_TEAM && room->scene->bats[bat].team != team) return false;
+    return !member || (!member->client && !room->scene->has_rules);
 }
 
-int room_free_seats(const room *room) {
+int room_free_seats(const room *room, int team) {
     int count = 0;
     for (carom_id bat = 0; bat < room_bat_count(room); bat++)
-        count += can_be_taken(room, &room->seats[bat]);
+        count += can_be_taken(room, bat, team);
     return count;
 }
 
-/// The lowest bat that no person has, or else the one that has been held longest.
-static carom_id best_free_seat(const room *room) {
+/// The lowest bat of the team with the fewest people. Trainers count on the lowest of all.
+static carom_id best_empty_seat(const room *room, int team) {
+    int counts[1 + CAROM_TEAMS_MAX] = {0};
+    int *people = counts - CAROM_NO_TEAM;
+    const model_bat *bats = room->scene->bats;
+    for (carom_id bat = 0; !room_is_lockstep(room) && bat < room_bat_count(room); bat++) {
+        people[bats[bat].team] += room->seats[bat].member && bats[bat].team != CAROM_NO_TEAM;
+    }
     carom_id best = -1;
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
-        const seat *seat = &room->seats[bat];
-        if (!seat->member) return bat;
-        if (!can_be_taken(room, seat)) continue;
-        if (best < 0 || seat->member->held_until_ns < room->seats[best].member->held_until_ns)
-            best = bat;
+        if (room->seats[bat].member || !can_be_taken(room, bat, team)) continue;
+        if (best < 0 || people[bats[bat].team] < people[bats[best].team]) best = bat;
     }
     return best;
+}
+
+static carom_id longest_held_seat(const room *room, int team) {
+    carom_id best = -1;
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        const member *member = room->seats[bat].member;
+        if (!member || !can_be_taken(room, bat, team)) continue;
+        if (best < 0 || member->held_until_ns < room->seats[best].member->held_until_ns) best = bat;
+    }
+    return best;
+}
+
+carom_id room_best_seat(const room *room, int team) {
+    const carom_id bat = best_empty_seat(room, team);
+    return bat >= 0 ? bat : longest_held_seat(room, team);
 }
 
 static void empty_seat(room *room, carom_id bat) {
     seat *seat = &room->seats[bat];
     seat_clear_inputs(seat);
     carom_bot_destroy(seat->bot);
-    *seat = (struct seat){0};
+    *seat = (struct seat){.stall = seat->stall, .history = seat->history};
     room->acks[bat] = STATE_NO_ACK;
+}
+
+static void note_player(room *room, carom_id bat) {
+    seat *seat = &room->seats[bat];
+    seat->history.was_played = seat->member && room_plays_matches(room);
+    if (seat->history.was_played)
+        memcpy(seat->history.fingerprint, seat->member->person.fingerprint, FINGERPRINT_SIZE);
+}
+
+void room_clear_histories(room *room) {
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        room->seats[bat].history = (seat_history){0};
+        room->seats[bat].stall.since_ns = room->hub->now_ns;
+        note_player(room, bat);
+    }
 }
 
 void seat_assign(room *room, carom_id bat, member *member) {
     empty_seat(room, bat);
     room->seats[bat].member = member;
+    note_player(room, bat);
+    member->lost_seat = false;
     room->seated_count += member->bat < 0;
     if (member->bat < 0 || bat < member->bat) member->bat = bat;
     member_set_queued(member, false);
@@ -54,13 +88,34 @@ void member_give_up_seats(member *member) {
         if (room->seats[bat].member == member) empty_seat(room, bat);
     }
     member->bat = -1;
-    member->wants_rematch = false;
+    member->wants_rematch = member->is_next_up = false;
     room->seated_count--;
 }
 
+void member_send_to_watch(member *member, const char *notice) {
+    member->needs_welcome |= member->bat >= 0;
+    member_give_up_seats(member);
+    member_set_queued(member, false);
+    if (notice) room_tell(member->room, notice, member);
+}
+
+// ---- Whether a change of players starts the match afresh
+
+static bool has_points(const room *room) {
+    const carom_match match = carom_game_match(room->game);
+    for (size_t team = 0; team < room->scene->team_count; team++) {
+        if (match.score[team] != 0) return true;
+    }
+    return false;
+}
+
+bool room_has_points_at_stake(const room *room) {
+    return room_plays_matches(room) && room->over_ns == HUB_NEVER && has_points(room);
+}
+
 /// A person should not inherit a bot's score, nor a match that strangers have finished.
-static bool deserves_fresh_match(const room *room, carom_id bat) {
-    if (!room->scene->has_rules || room_is_lockstep(room)) return false;
+bool seat_deserves_fresh_match(const room *room, carom_id bat) {
+    if (!room_plays_matches(room)) return false;
     if (room->over_ns != HUB_NEVER) return room->seated_count == 0 || room->seats[bat].bot;
     const int team = room->scene->bats[bat].team;
     for (carom_id other = 0; other < room_bat_count(room); other++) {
@@ -69,41 +124,56 @@ static bool deserves_fresh_match(const room *room, carom_id bat) {
     return room->seats[bat].bot || room->seated_count > 0;
 }
 
-void member_take_seat(member *member) {
+/// Where that cannot be told, they may.
+static bool may_have_left_this_match(const member *member) {
+    const room *room = member->room;
+    const char *theirs = member->person.fingerprint;
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        const seat_history *history = &room->seats[bat].history;
+        if (room->seats[bat].member || !history->was_played) continue;
+        if (!*theirs || !*history->fingerprint || fingerprints_match(theirs, history->fingerprint))
+            return true;
+    }
+    return false;
+}
+
+bool member_take_seat(member *member, int team, bool is_new_to_room) {
     room *room = member->room;
-    const carom_id bat = best_free_seat(room);
+    const carom_id bat = room_best_seat(room, team);
     if (room->seats[bat].member) member_destroy(room->seats[bat].member);
-    if (deserves_fresh_match(room, bat)) room_change(room, &RESTART);
+    const bool restarts = seat_deserves_fresh_match(room, bat) &&
+                          (room->seated_count == 0 || !has_points(room) ||
+                           (is_new_to_room && !may_have_left_this_match(member)));
+    if (restarts) room_change(room, &(game_input){.type = CAROM_INPUT_RESTART});
     seat_assign(room, bat, member);
+    return restarts;
 }
 
 // ---- Settling
 
-static member *first_in_queue(const room *room) {
+member *room_first_in_queue(const room *room) {
     member *member = NULL;
     TAILQ_FOREACH(member, &room->queue, in_queue) {
-        if (member->client) break;
+        if (member_is_present(member)) break;
     }
     return member;
 }
 
-/// A member's changed seat concerns them alone, which member_sync passes on.
+/// A newcomer may take a dropped player's seat, but those who queue leave it its time. A member's
+/// changed seat concerns them alone, which member_sync passes on.
 static void seat_the_queue(room *room) {
-    for (member *next; (next = first_in_queue(room)) && room_free_seats(room) > 0;) {
-        // A newcomer may take a dropped player's seat, but those who queue leave it its time.
-        if (room->seats[best_free_seat(room)].member) break;
-        member_take_seat(next);
+    for (member *next; (next = room_first_in_queue(room));) {
+        const carom_id bat = best_empty_seat(room, ANY_TEAM);
+        if (bat < 0) break;
+        // Those who stay keep their score as a result, and the next player does not inherit a loss.
+        if (room_has_points_at_stake(room) && seat_deserves_fresh_match(room, bat)) {
+            room_tell(room, "abandoned", next);
+            room_change(room, &(game_input){.type = CAROM_INPUT_END, .id = CAROM_NO_TEAM});
+        }
+        member_take_seat(next, ANY_TEAM, false);
+        next->is_next_up = room->over_ns != HUB_NEVER;
         next->needs_welcome = true;
     }
-}
-
-static void choose_host(room *room) {
-    for (member *member = TAILQ_FIRST(&room->members); member && !room->host;
-         member = TAILQ_NEXT(member, in_room)) {
-        if (member->client) room->host = member;
-    }
-    // Nobody is left to end the pause, and the next to come would not know why nothing moves.
-    if (room->member_count == 0) room->paused_by_host = false;
 }
 
 room_bots room_bot_strength(const room *room) {
@@ -149,55 +219,10 @@ static void show_bats(room *room) {
 
 void room_settle(room *room) {
     seat_the_queue(room);
-    choose_host(room);
+    room_choose_host(room);
     room_seat_bots(room, room->bot_seed);
     show_bats(room);
     subscriptions_prune(room);
     hub_set_asleep(room->hub, room, room->connected_count == 0);
     room_announce(room);
-}
-
-// ---- The next match
-
-static bool all_want_rematch(const room *room) {
-    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
-        const member *member = room->seats[bat].member;
-        if (member && !member->wants_rematch) return false;
-    }
-    return true;
-}
-
-uint64_t room_next_match_ns(const room *room) {
-    if (room->over_ns == HUB_NEVER || room->connected_count == 0) return HUB_NEVER;
-    const bool only_bots =
-        room->seated_count == 0 && room_bat_count(room) > 0 && room->seats[0].bot;
-    if (!room_is_lockstep(room) && (only_bots || first_in_queue(room))) {
-        return room->over_ns + INTERMISSION_NS;
-    }
-    return room->seated_count > 0 && all_want_rematch(room) ? room->over_ns : HUB_NEVER;
-}
-
-/// Each loser changes places with one who was queueing when the match ended.
-static void rotate_losers(room *room) {
-    const int winner = carom_game_match(room->game).winner;
-    const member *first_loser = NULL;
-    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
-        member *loser = room->seats[bat].member;
-        member *next = first_in_queue(room);
-        if (!next || next == first_loser) break;
-        if (!loser || (winner != CAROM_NO_TEAM && room->scene->bats[bat].team == winner)) continue;
-        member_give_up_seats(loser);
-        member_set_queued(loser, true);
-        seat_assign(room, bat, next);
-        loser->needs_welcome = next->needs_welcome = true;
-        if (!first_loser && loser->client) first_loser = loser;
-    }
-}
-
-void room_start_next_match(room *room) {
-    if (!room_is_lockstep(room)) rotate_losers(room);
-    // Should the restart fail, it is not tried again until the next step finds the match over.
-    room->over_ns = HUB_NEVER;
-    room_change(room, &RESTART);
-    room_settle(room);
 }

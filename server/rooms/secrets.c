@@ -2,6 +2,7 @@
 // too.
 #include <nettle/base16.h>
 #include <nettle/memops.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "protocol/digest.h"
@@ -26,6 +27,32 @@ member *room_find_token(const room *room, const char *token) {
         if (memeql_sec(member->token_hash, hash, sizeof hash)) break;
     }
     return member;
+}
+
+char *hub_secret(hub *hub) {
+    return hub->secret;
+}
+
+static void keyed_hash(const char *key, const char *text, char hash[FINGERPRINT_SIZE]) {
+    uint8_t bytes[(FINGERPRINT_SIZE - 1) / 2];
+    digest_hmac(key, text, bytes, sizeof bytes);
+    base16_encode_update(hash, sizeof bytes, bytes);
+    hash[FINGERPRINT_SIZE - 1] = '\0';
+}
+
+void room_make_secret(room *room) {
+    keyed_hash(room->hub->secret, room->settings.name, room->secret);
+}
+
+void room_fingerprint(const room *room, const char *kind, const char *text,
+                      char fingerprint[FINGERPRINT_SIZE]) {
+    char labelled[2 * SECRET_SIZE];
+    snprintf(labelled, sizeof labelled, "%s:%s", kind, text);
+    keyed_hash(room->secret, labelled, fingerprint);
+}
+
+bool fingerprints_match(const char a[FINGERPRINT_SIZE], const char b[FINGERPRINT_SIZE]) {
+    return *a && *b && memeql_sec(a, b, FINGERPRINT_SIZE);
 }
 
 static bool secrets_match(const char *secret, const char *guess) {

@@ -16,13 +16,32 @@ static const size_t LARGE_ROOM = 16;
 
 static const char *const pause_names[] = {[PAUSE_HOST] = "host", [PAUSE_SEAT] = "seat"};
 
+/// 0 if the time is past or never comes.
+static double seconds_until(const room *room, uint64_t time_ns) {
+    const uint64_t now_ns = room->hub->now_ns;
+    return time_ns > now_ns && time_ns != HUB_NEVER ? (double)(time_ns - now_ns) / NS_PER_S : 0;
+}
+
+static const char *team_of(const room *room, carom_id bat) {
+    const int team = bat >= 0 ? room->scene->bats[bat].team : CAROM_NO_TEAM;
+    return team == CAROM_NO_TEAM ? NULL : room->scene->teams[team].name;
+}
+
 static roster_entry entry_for(const member *member, carom_id bat, int queue) {
+    const room *room = member->room;
     return (roster_entry){.name = member->name,
+                          .team = team_of(room, bat),
                           .id = member->id,
                           .bat = bat,
                           .queue = queue,
                           .held = !member->client,
-                          .rematch = member->wants_rematch};
+                          .hold_s = member->client ? 0 : seconds_until(room, member->held_until_ns),
+                          .rematch = member->wants_rematch,
+                          .silent = member->is_silent,
+                          .away = member->is_away,
+                          .muted = member->is_muted,
+                          .verified = member->person.is_verified,
+                          .program = member->person.is_program};
 }
 
 static size_t list_players(const room *room, roster_entry *entries) {
@@ -31,8 +50,10 @@ static size_t list_players(const room *room, roster_entry *entries) {
         const seat *seat = &room->seats[bat];
         if (seat->member) entries[count++] = entry_for(seat->member, bat, 0);
         if (seat->bot) {
-            entries[count++] =
-                (roster_entry){.name = "Bot", .bat = bat, .bot = room_bot_strength(room)};
+            entries[count++] = (roster_entry){.name = "Bot",
+                                              .team = team_of(room, bat),
+                                              .bat = bat,
+                                              .bot = room_bot_strength(room)};
         }
     }
     return count;
@@ -56,8 +77,19 @@ static size_t list_spectators(const room *room, roster_entry *entries) {
     return count;
 }
 
+static size_t list_banned(const room *room, roster_entry *entries) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < room->sanctions.count; i++) {
+        const sanction *ban = &room->sanctions.items[i];
+        if (ban->is_ban)
+            entries[count++] = (roster_entry){.name = ban->name, .id = ban->id, .bat = -1};
+    }
+    return count;
+}
+
 static void write_roster(const room *room, buffer *out) {
-    roster_entry *entries = calloc(room->scene->bat_count + SPECTATORS_LISTED + 1, sizeof *entries);
+    const size_t listed_max = room->scene->bat_count + SPECTATORS_LISTED + 1;
+    roster_entry *entries = calloc(listed_max + room->sanctions.count, sizeof *entries);
     if (!entries) {
         out->failed = true;
         return;
@@ -68,6 +100,13 @@ static void write_roster(const room *room, buffer *out) {
                        .paused = pause_names[room->pause],
                        .bots = room_bot_strength(room),
                        .spectators = room->member_count - room->seated_count,
+                       .wait_s = seconds_until(room, room_wait_end_ns(room)),
+                       .next_match_s = seconds_until(room, room_next_match_ns(room)),
+                       .idle_s = room->settings.idle_s,
+                       .locked = room->settings.locked,
+                       .has_password = *room->settings.password,
+                       .banned = entries + listed_max,
+                       .banned_count = list_banned(room, entries + listed_max),
                        .entries = entries,
                        .entry_count = players + list_spectators(room, entries + players)});
     free(entries);
@@ -111,10 +150,15 @@ static void send_roster(member *member) {
                 cached(room, &room->roster_text, room->roster_changes, write_roster));
 }
 
-void member_welcome(member *member) {
+void member_welcome(member *member, welcome answer) {
     const room *room = member->room;
     carom_id *bats = calloc(room->scene->bat_count + 1, sizeof *bats);
-    welcome welcome = {.room = room->settings.name,
+    welcome welcome = {.id = answer.id ? answer.id : "",
+                       .created = answer.created,
+                       .returned = answer.returned,
+                       .server = room->hub->run_id,
+                       .room = room->settings.name,
+                       .name = member->name,
                        .token = member->token,
                        .scene = room->scene,
                        .scene_json = scene_for(member),
@@ -139,7 +183,7 @@ void member_welcome(member *member) {
 
 void member_sync(member *member) {
     room *room = member->room;
-    if (member->needs_welcome) member_welcome(member);
+    if (member->needs_welcome) member_welcome(member, (welcome){0});
     if (member->scene_version != carom_game_scene_version(room->game)) {
         const char *scene = scene_for(member);
         message_write_scene(hub_message(room->hub), scene);
@@ -151,12 +195,29 @@ void member_sync(member *member) {
 
 // ---- Publishing
 
+void room_broadcast(room *room, const buffer *message) {
+    const member *member = NULL;
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (!member->client) continue;
+        // More would end in their being cut off.
+        const client_link *link = member->client->link;
+        if (!link->congested || !link->ops->is_far_behind(link))
+            client_send(member->client, message);
+    }
+}
+
+void room_tell(room *room, const char *notice, const member *subject) {
+    message_write_notice(hub_message(room->hub), notice, subject->id, subject->name);
+    room_broadcast(room, &room->hub->message);
+}
+
 /// Sums up all that is in the roster but the plain spectators.
 static uint64_t seating_digest(const room *room) {
     uint64_t digest = (uint64_t)room->pause + 4 * (uint64_t)(room->host ? room->host->id : 0);
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         const member *member = room->seats[bat].member;
-        const uint64_t holder = member ? 4 * (uint64_t)member->id + 2 * (uint64_t)!member->client +
+        const uint64_t holder = member ? 4 * (uint64_t)member->id +
+                                             2 * (uint64_t)!member_is_present(member) +
                                              member->wants_rematch
                                        : room->seats[bat].bot != NULL;
         digest = digest * 1000003 + holder;

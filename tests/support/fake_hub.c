@@ -13,6 +13,10 @@ static uint64_t read_clock(void *context) {
     return fake->now_ns += fake->read_cost_ns;
 }
 
+static double read_date(void *context) {
+    return (double)((const fake_hub *)context)->now_ns / NS_PER_S;
+}
+
 unsigned fake_hub_pick(fake_hub *fake, unsigned count) {
     fake->random = fake->random * UINT64_C(6364136223846793005) + 1;
     return (unsigned)(fake->random >> 33) % count;
@@ -28,6 +32,7 @@ void fake_hub_start(fake_hub *fake, hub_config config, uint64_t seed) {
     config.scenes = fake->scenes = catalog_create("tests/protocol/scenes", NULL);
     config.context = fake;
     config.now_ns = read_clock;
+    config.date_s = read_date;
     config.random = draw_random;
     fake->hub = hub_create(&config);
     assert(fake->scenes && fake->hub);

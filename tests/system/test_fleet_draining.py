@@ -46,6 +46,20 @@ class Draining(FleetTest):
         wait_for(lambda: rooms_of(new) == 4, "the sleeping room")
         self.assertIs(self.join(old, room="later").node, new)
 
+    def test_identities_bans_and_a_password_move_with_their_room(self):
+        old = self.node()
+        ada, bo = ({"room": "a", "identity": name * 8} for name in ("ada", "bo"))
+        host = self.join(old, **ada, scene=GAME, password="sesame")
+        self.join(old, **bo, password="sesame")
+        self.command(host, "ban", player=2)
+        new = self.node()
+        self.assertEqual(old.stop(), 0)
+        self.assertEqual(self.join(new, **ada, create=False).welcome["player"], 1)
+        self.assertEqual(self.refusal(new, **bo, password="sesame")["code"], "banned")
+        self.assertEqual(self.refusal(new, room="a")["code"], "bad_password")
+        self.assertEqual(self.refusal(new, room="b", create=False)["code"], "no_such_room")
+        self.join(new, room="a", password="sesame")
+
     def test_the_last_node_leaves_its_rooms_in_redis(self):
         old = self.node()
         player = self.join(old, room="a", scene=DUEL)

@@ -66,13 +66,14 @@ static void twin_closed(void *twin, room_end end) {
 // ---- Invariants
 
 static void check_members(const room *room) {
-    size_t members = 0, connected = 0, seated = 0;
+    size_t members = 0, connected = 0, seated = 0, quiet = 0;
     bool has_host = false;
     const member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
         members++;
         connected += member->client != NULL;
         seated += member->bat >= 0;
+        quiet += member->is_silent || member->is_away;
         has_host |= member == room->host;
         CHECK(member->bat < 0 || (room->seats[member->bat].member == member && !member->queued));
         CHECK(member->client || member->held_until_ns >= room->next_hold_ns);
@@ -80,14 +81,16 @@ static void check_members(const room *room) {
     }
     CHECK(members == room->member_count && connected == room->connected_count);
     CHECK(seated == room->seated_count);
-    CHECK(has_host || (!room->host && connected == 0));
+    CHECK(quiet == room->quiet_count);
+    CHECK(has_host || (!room->host && (connected == 0 || room->is_run_by_people)));
     CHECK((connected == 0) == room_summarize(room).asleep);
 }
 
 static void check_seats(const room *room) {
     bool someone_waits = false;
     const member *member = NULL;
-    TAILQ_FOREACH(member, &room->queue, in_queue) someone_waits |= member->client != NULL;
+    TAILQ_FOREACH(member, &room->queue, in_queue)
+    someone_waits |= member->client && !member->is_silent && !member->is_away;
     for (size_t bat = 0; bat < room->scene->bat_count; bat++) {
         const seat *seat = &room->seats[bat];
         const bool present = carom_game_bat_is_seated(room->game, (carom_id)bat);
@@ -101,7 +104,7 @@ static void check_seats(const room *room) {
 static void check_checkpoint(const room *room) {
     static char snapshot[1 << 16];
     buffer state = {0}, again = {0};
-    room_write_state(room, &state);
+    room_write_secret_state(room, &state);
     char *scene = carom_model_write(room->scene, CAROM_SCENE_COMPACT);
     const room_checkpoint checkpoint = {
         state.data,   scene,         snapshot,
@@ -109,7 +112,7 @@ static void check_checkpoint(const room *room) {
     refusal refusal;
     struct room *copy = hub_restore_room(spare.hub, &checkpoint, 60, &refusal);
     CHECK(copy);
-    room_write_state(copy, &again);
+    room_write_secret_state(copy, &again);
     CHECK(strcmp(state.data, again.data) == 0);
     CHECK(!room->scene->has_rules || carom_game_hash(copy->game) == carom_game_hash(room->game));
     for (int i = 0; i < ACTORS; i++)
@@ -183,7 +186,23 @@ static void join(fake_link *link) {
     const char *states = ONE_OF("'exact':true", "'stream':'changes'", "'rate':7", "'hits':true");
     const char *more =
         ONE_OF("'name':'x'", "'name':'y'", "'clock':'lockstep'", "'bots':'hard'", "'admin':'root'");
-    fake_send(link, "{'type':'join',%s,'scene':'%s',%s,%s,%s}", place, scene, role, states, more);
+    const char *who = ONE_OF("'team':null", "'team':'right'", "'identity':'0123456789abcdef'",
+                             "'identity':'fedcba9876543210','heartbeat':true",
+                             "'identity':'a sketch of mine','program':true");
+    fake_send(link, "{'type':'join',%s,'scene':'%s',%s,%s,%s,%s}", place, scene, role, states, more,
+              who);
+}
+
+static void send_about_people(fake_link *link) {
+    const char *type = ONE_OF("away", "name", "chat", "team", "team", "team", "ban", "unban",
+                              "mute", "lock", "host", "idle");
+    const char *move = ONE_OF("'team':'left'", "'team':'right'", "'swap':2", "'swap':null");
+    const unsigned n = 1 + pick(5);
+    const char *on = ONE_OF("true", "false", "false");
+    fake_send(link,
+              "{'type':'%s',%s,'player':%u,'seconds':%u,'away':%s,'locked':%s,'muted':%s,'name':'x'"
+              ",'text':'hi'}",
+              type, move, n, n, on, on, on);
 }
 
 static void send_command(fake_link *link) {
@@ -233,6 +252,8 @@ static void make_move(actor *actor) {
         fake_send(link, "{'type':'join','room':'%s','token':'%s'}", other->room, other->token);
     } else if (move < 65) {
         send_command(link);
+    } else if (move >= 90) {
+        send_about_people(link);
     } else if (move < 66 && pick(4) == 0) {
         fake_send(link, "{'type':'close','room':'%s','admin':'root'}", other->room);
     } else {
@@ -244,6 +265,8 @@ static void simulate(void) {
     hub_config config = hub_defaults();
     config.limits.rooms = ROOMS_MAX;
     config.limits.hold_s = 3;
+    config.limits.host_s = 5;
+    config.limits.stall_s = 6;
     config.limits.sleep_s = 6;
     config.limits.lockstep_timeout_s = 2;
     config.admin_token = "root";

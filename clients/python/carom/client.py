@@ -14,7 +14,7 @@ Message = dict[str, Any]
 _REDIRECTS_MAX = 40
 _RETRY_S = 0.25
 _PROBE_S = 0.5
-_NO_ANSWER = ("bat", "data", "rematch", "reset")
+_NO_ANSWER = ("away", "bat", "chat", "data", "rematch", "reset")
 _KEPT_MAX = 10_000
 _READ_BYTES = 1 << 16
 _decode = json.JSONDecoder().raw_decode
@@ -111,6 +111,19 @@ class Client:
         """Frees the seat at once."""
         self.request("leave")
         self._kept.clear()
+
+    def chat(self, text: str) -> None:
+        """Says something to the room. Everyone, this client too, receives it as a `chat`."""
+        self.request("chat", text=text)
+
+    def rename(self, name: str) -> None:
+        """Changes this player's name. An empty one clears it."""
+        self.request("name", name=name)
+        self._join["name"] = name
+
+    def choose_team(self, team: str | None) -> None:
+        """Takes a free bat on that team, or with None watches. A new `welcome` follows."""
+        self.request("team", team=team)
 
     def move(self, x: float, y: float, **more: int) -> None:
         """Sets the bat's target. `more` may have `seq`, and in lockstep `bat` and `ticks`."""
