@@ -288,3 +288,90 @@ double worst_ball_overlap(const carom_world *world) {
     }
     return worst;
 }
+
+// ---- Surfaces -----------------------------------------------------------------------------------
+
+const carom_surface POOL_CLOTH = {.sliding = 1.962, .rolling = 0.0981, .spinning = 10.9};
+
+carom_world *pool_world(void) {
+    carom_world_def def = table_def(2.54, 1.27);
+    def.border = false;
+    carom_world *world = world_from(def);
+    MUST(carom_world_set_surface(world, POOL_CLOTH));
+    const carom_vec2 corners[] = {{0, 0}, {2.54, 0}, {2.54, 1.27}, {0, 1.27}};
+    for (int i = 0; i < 4; i++) {
+        const carom_vec2 from = corners[i], to = corners[(i + 1) % 4];
+        carom_wall_def cushion = segment_def(from.x, from.y, to.x, to.y);
+        cushion.restitution = 0.85;
+        put_wall(world, cushion);
+    }
+    return world;
+}
+
+carom_id put_pool_ball(carom_world *world, double x, double y, double vx, double vy) {
+    carom_ball_def def = ball_def(x, y, vx, vy, POOL_RADIUS);
+    def.mass = 0.170097;
+    const carom_id id = put_ball(world, def);
+    MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_INERTIA, 0.4));
+    MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_FRICTION, 0.2));
+    MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_ROLLS, 1));
+    return id;
+}
+
+carom_world *break_world(dice *d) {
+    const double pitch = 2.002 * POOL_RADIUS;
+    carom_world *world = pool_world();
+    put_pool_ball(world, 0.635, 0.635, 8, dice_between(d, -0.05, 0.05));
+    for (int row = 0; row < 5; row++) {
+        for (int i = 0; i <= row; i++) {
+            const double x = 1.905 + row * pitch * sqrt(0.75);
+            put_pool_ball(world, x, 0.635 + (i - 0.5 * row) * pitch, 0, 0);
+        }
+    }
+    return world;
+}
+
+static carom_surface random_surface(dice *d, double scale) {
+    carom_surface surface = {0, 0, 0};
+    if (dice_chance(d, 0.8)) surface.sliding = dice_octaves(d, 0.25 * scale, 9);
+    if (dice_chance(d, 0.8)) surface.rolling = dice_octaves(d, 0.05 * scale, 8);
+    if (dice_chance(d, 0.8)) surface.spinning = dice_octaves(d, 1, 6);
+    return surface;
+}
+
+static void put_random_zone(dice *d, carom_world *world, double scale, bool slopes) {
+    const carom_box table = {0, 0, 20 * scale, 20 * scale};
+    carom_zone_def def;
+    carom_zone_defaults(&def, sizeof def);
+    carom_vec2 points[7];
+    if (dice_chance(d, 0.5)) {
+        def.centre = dice_point(d, table);
+        def.radius = dice_octaves(d, 0.05 * scale, 8);
+    } else {
+        def.points = points;
+        def.point_count = 3 + dice_bits(d) % 5;
+        for (size_t i = 0; i < def.point_count; i++) points[i] = dice_point(d, table);
+    }
+    def.has_surface = dice_chance(d, 0.6);
+    if (def.has_surface) def.surface = random_surface(d, scale);
+    if (slopes && dice_chance(d, 0.5)) def.gravity = carom_scale(dice_direction(d), 8 * scale);
+    MUST(carom_world_add_zone(world, &def, NULL));
+}
+
+void cover_randomly(dice *d, carom_world *world, double scale, bool slopes) {
+    MUST(carom_world_set_surface(world, random_surface(d, scale)));
+    for (uint64_t zones = dice_bits(d) % 6; zones > 0; zones--)
+        put_random_zone(d, world, scale, slopes);
+    for (size_t i = 0; i < carom_world_ball_count(world); i++) {
+        const carom_id id = carom_world_ball_at(world, i).id;
+        const double friction = dice_chance(d, 0.5) ? dice_between(d, 0, 1) : 0;
+        MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_FRICTION, friction));
+        if (dice_chance(d, 0.3)) continue;
+        const double inertia = dice_between(d, 0.1, 1);
+        MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_INERTIA, inertia));
+        MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_ROLLS, 1));
+        carom_rotation rotation = {.spin = dice_between(d, -20, 20)};
+        rotation.roll = dice_point(d, (carom_box){-9 * scale, -9 * scale, 9 * scale, 9 * scale});
+        MUST(carom_ball_set_rotation(world, id, rotation));
+    }
+}

@@ -50,6 +50,15 @@ carom_world *rink_world(void);
 /// Where a bat of the rink is to be at a tick, as it sweeps its half.
 carom_vec2 rink_target(int bat, uint64_t tick);
 
+/// A nine-foot pool table in metres, with no pockets and no balls.
+#define POOL_RADIUS 0.028575
+extern const carom_surface POOL_CLOTH;
+carom_world *pool_world(void);
+carom_id put_pool_ball(carom_world *world, double x, double y, double vx, double vy);
+
+/// The same with a rack of 15, and a cue ball on its way there at 8 metres a second.
+carom_world *break_world(dice *d);
+
 /// What a random world may have, besides elastic balls of mixed sizes and masses.
 enum random_features {
     WITH_GRAVITY = 1 << 0,
@@ -63,6 +72,10 @@ enum random_features {
 
 /// A square table whose side is 20 times `scale`, on which nothing overlaps.
 carom_world *random_world(dice *d, double scale, int balls, unsigned features);
+
+/// Gives a random world a surface and some zones, and makes rough spheres of some of its balls.
+/// With `slopes`, the zones may have gravity.
+void cover_randomly(dice *d, carom_world *world, double scale, bool slopes);
 
 /// Now and then gives a bat of a random world a new target.
 void steer_randomly(dice *d, carom_world *world, double scale);
