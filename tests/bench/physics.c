@@ -11,12 +11,13 @@
 #include <malloc.h>
 #endif
 
+#include "core/world/world.h"
 #include "tests/support/worlds.h"
 
 enum { ROUNDS = 7, PILE_DISCS = 2000, RINK_BATS = 2 };
 static const double TICK = 1.0 / 60;
 
-typedef enum row_kind { GAS, PILE, RINK } row_kind;
+typedef enum row_kind { GAS, PILE, RINK, BREAK } row_kind;
 
 typedef struct row {
     const char *name;
@@ -32,6 +33,7 @@ static const row ROWS[] = {
     {"pile", PILE, PILE_DISCS, 1200, 30},
     {"pile-settling", PILE, PILE_DISCS, 240, 20},
     {"rink", RINK, 1, 10000, 100000},
+    {"break", BREAK, 16},
 };
 
 static double seconds_now(void) {
@@ -175,8 +177,34 @@ static double bytes_of_a_rink(carom_scratch *scratch) {
     return bytes / WORLDS;
 }
 
+/// Chipmunk2D has no cloth, so this row has no peer. Its time is that of a whole shot.
+static void measure_break(const row *r) {
+    enum { BREAKS = 20 };
+    carom_scratch *scratch = carom_scratch_create();
+    double own[ROUNDS];
+    int ticks = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        dice d = {1};
+        own[round] = ticks = 0;
+        for (int i = 0; i < BREAKS; i++) {
+            carom_world *world = break_world(&d);
+            const double start = seconds_now();
+            for (; !world->asleep; ticks++) MUST(carom_world_step(world, scratch, false, NULL));
+            own[round] += 1e6 * (seconds_now() - start);
+            carom_world_destroy(world);
+        }
+    }
+    printf("%-14s %12.3f   (%.0f for the %d steps of a shot)\n", r->name, median(own) / ticks,
+           median(own) / BREAKS, ticks / BREAKS);
+    carom_scratch_destroy(scratch);
+}
+
 // Chipmunk2D's space is left to the end of the process, since freeing it would show nothing.
 static void measure(const row *r) {
+    if (r->kind == BREAK) {
+        measure_break(r);
+        return;
+    }
     const double empty = heap_bytes();
     carom_world *world = build_world(r);
     const double built = heap_bytes();
