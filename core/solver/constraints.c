@@ -2,6 +2,7 @@
 // Each substep starts from the impulses of the last, pushes overlaps apart, moves, and then
 // relaxes: it solves again without the push, so that the push leaves no speed behind.
 #include "core/solver/constraints.h"
+#include "core/solver/legs.h"
 #include "core/solver/pairs.h"
 #include "core/solver/phases.h"
 
@@ -130,6 +131,15 @@ static void accelerate(const solver *v, double share) {
     }
 }
 
+/// The same, and then the surface, which resists whatever they have left unbalanced.
+static void advance(const solver *v, double share) {
+    accelerate(v, share);
+    for (uint32_t slot = 0; v->s->has_legs && slot < v->s->discs.count; slot++) {
+        solver_body *body = &v->bodies[slot];
+        if (body->inverse_mass > 0.0) carom_surface_rub(v->s, slot, &body->velocity, share * v->h);
+    }
+}
+
 // Bodies that are still apart may close the gap in this substep, but no more. Those that overlap
 // are pushed apart by what the constraint asks beyond the load that it already bears. That speed is
 // capped, or a deep overlap would throw them, and the cap shrinks as the substeps multiply.
@@ -229,10 +239,10 @@ bool carom_constraints_solve(step *s) {
     // Half of the forces at each end, as in the step as a whole, keeps a ball on a slope on its
     // parabola.
     for (uint32_t i = 0; i < substeps; i++) {
-        accelerate(&v, i == 0 ? 0.5 : 1.0);
+        advance(&v, i == 0 ? 0.5 : 1.0);
         solve(&v, true);
         move(&v);
-        if (i + 1 == substeps) accelerate(&v, 0.5);
+        if (i + 1 == substeps) advance(&v, 0.5);
         if (v.roughness == SMOOTH) {
             solve(&v, false);
         } else {

@@ -17,6 +17,9 @@ static const double INSTANT_SHARE = 1e-9;
 /// A leg ends this share of a radius past a zone's edge, so that rounding cannot put it back.
 static const double EDGE_DEPTH = 1e-7;
 
+/// A ball that stops within this share of its radius of the bottom of a valley stays there.
+static const double VALLEY_DEPTH = 1e-3;
+
 /// A ball slips, grips, stops and sets out again; more phases than this come only of rounding.
 enum { PHASES_MAX = 6 };
 
@@ -95,6 +98,22 @@ static double longest_chord(const step *s, uint32_t slot, const leg *l) {
     return lesser(time, greater(sqrt(sqrt(allowed / across)), dt / SWERVE_LEGS));
 }
 
+// Where two slopes meet, a ball would swing from one to the other ever faster and without end. It
+// feels a blend of the two there, and stays if its surface can hold it against the weakest blend.
+static bool is_in_valley(step *s, uint32_t slot, const leg *l, const traction *t, carom_vec2 force) {
+    const carom_vec2 rate = l->phase.rate.velocity;
+    if (vec_is_zero(rate) || !vec_is_zero(l->start.velocity) || !vec_is_zero(l->start.roll))
+        return false;
+    const carom_vec2 ahead = add_scaled(origin_of(s, slot), direction_of(rate, carom_length(rate)),
+                                        VALLEY_DEPTH * s->paths.radius[slot]);
+    const ground there = carom_ground_at(s->world, ahead, layers_of(s, slot).group, &s->work);
+    const carom_vec2 change = carom_sub(carom_add(l->force, there.gravity), force);
+    const double along = -carom_dot(force, change), squared = length_squared(change);
+    if (along <= 0.0 || along >= squared) return false;
+    const carom_vec2 blend = carom_scale(turn_left(change), carom_cross(force, change) / squared);
+    return vec_is_zero(phase_of(t, l->start, blend, s->world->dt).rate.velocity);
+}
+
 static void run(step *s, uint32_t slot, leg *l, carom_vec2 velocity, ground under) {
     const traction t = traction_of(properties_of(s, slot), under.surface);
     const carom_vec2 force = carom_add(l->force, under.gravity);
@@ -107,6 +126,8 @@ static void run(step *s, uint32_t slot, leg *l, carom_vec2 velocity, ground unde
     }
     const double longest = longest_chord(s, slot, l);
     if (longest < l->phase.duration) l->phase = phase_of(&t, l->start, force, longest);
+    if (s->world->zones.count > 0 && is_in_valley(s, slot, l, &t, force))
+        l->phase = (phase){.duration = left};
     l->end = l->phase.duration < left ? s->now + l->phase.duration : dt;
     l->spinning = under.surface.spinning;
     l->state = LEG_RUNNING;
@@ -171,6 +192,13 @@ static void coast(step *s, uint32_t slot) {
         run_out(s, slot, ground_under(s, slot).surface, carom_vec(0.0, 0.0), &end);
     // A path that has been steered clear of something must stay as it is.
     set_path(s, slot, disc_is(s, slot, DISC_DELTA) ? velocity_of(s, slot) : mean, end);
+}
+
+void carom_surface_rub(step *s, uint32_t slot, carom_vec2 *velocity, double time) {
+    const traction t = traction_of(properties_of(s, slot), first_surface(s, slot));
+    const gait rubbed = gait_rubbed(&t, (gait){*velocity, roll_of(s, slot)}, time);
+    *velocity = rubbed.velocity;
+    set_roll(s, slot, rubbed.roll);
 }
 
 // ---- From leg to leg ----------------------------------------------------------------------------

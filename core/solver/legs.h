@@ -47,13 +47,15 @@ void carom_leg_follow(step *s, uint32_t slot);
 /// Call this at the end of a leg, after restarting the path.
 void carom_leg_end(step *s, uint32_t slot);
 
-/// The traction of a ball where it began the step.
-static inline traction first_traction(const step *s, uint32_t slot) {
+// A ball with resting contacts has no legs. It keeps the surface on which it began the step.
+
+static inline carom_surface first_surface(const step *s, uint32_t slot) {
     const carom_world *world = s->world;
-    const uint32_t index = s->discs.items[slot].body;
-    return traction_of(properties_of(s, slot), world->zones.count > 0
-                                                   ? world->grounds.items[index].surface
-                                                   : world->surface);
+    return world->zones.count > 0 ? world->grounds.items[s->discs.items[slot].body].surface
+                                  : world->surface;
 }
+
+/// Lets that surface act on a velocity, and on the ball's roll, for a substep of `time`.
+void carom_surface_rub(step *s, uint32_t slot, carom_vec2 *velocity, double time);
 
 #endif

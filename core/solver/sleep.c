@@ -3,6 +3,7 @@
 // is each ball's count of calm ticks, and the warm-start impulses.
 #include "core/solver/contacts.h"
 #include "core/solver/friction.h"
+#include "core/solver/legs.h"
 #include "core/solver/phases.h"
 
 enum { SLEEP_TICKS = 30 };
@@ -20,6 +21,12 @@ static uint32_t island_of(uint32_t *islands, uint32_t slot) {
 static double rubbing_speed_squared(const step *s, uint32_t slot) {
     if (disc_is(s, slot, DISC_BAT) || friction_of(s, slot) == 0.0) return 0.0;
     return square(rotation_of(s, slot)->spin * s->paths.radius[slot]);
+}
+
+/// Whether a ball is a sphere whose roll would push it along the table.
+static bool has_traction(const step *s, uint32_t slot) {
+    const ball_properties *own = properties_of(s, slot);
+    return s->has_legs && own->rolls && own->inertia < INFINITY && first_surface(s, slot).sliding > 0.0;
 }
 
 static void join_islands(step *s, const contact *c) {
@@ -68,6 +75,7 @@ bool carom_sleep_settle(step *s) {
         s->discs.items[slot].flags = (s->discs.items[slot].flags & ~DISC_DELTA) | DISC_ASLEEP;
         set_velocity(s, slot, carom_vec(0.0, 0.0));
         if (friction_of(s, slot) > 0.0) rotation_of(s, slot)->spin = 0.0;
+        if (has_traction(s, slot)) rotation_of(s, slot)->roll = carom_vec(0.0, 0.0);
     }
     return true;
 }
@@ -86,7 +94,8 @@ static bool is_calm(const step *s, uint32_t slot) {
     const carom_vec2 travel = carom_sub(position_at(s, slot, world->dt), b->position);
     return length_squared(travel) < limit * square(world->dt) &&
            length_squared(true_velocity_at(s, slot, world->dt)) < limit &&
-           rubbing_speed_squared(s, slot) < limit;
+           rubbing_speed_squared(s, slot) < limit &&
+           (!has_traction(s, slot) || length_squared(rotation_of(s, slot)->roll) < limit);
 }
 
 static void store_warm_starts(step *s) {

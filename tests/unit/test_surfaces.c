@@ -234,7 +234,7 @@ static void a_ball_settles_where_two_slopes_meet(void **state) {
     put_strip(world, 0, 9, slope(-5));
     put_ball(world, ball_def(-1, 0, 0, 0, 1));
     step_times(world, 600);
-    assert_close(ball_at(world, 0).position.x, 0, 1e-6);
+    assert_close(ball_at(world, 0).position.x, 0, 1e-3);
     assert_true(world->asleep);
     assert_int_equal(count_events(world, 60, CAROM_EVENT_ENTER), 0);
     carom_world_destroy(world);
