@@ -100,7 +100,8 @@ static double longest_chord(const step *s, uint32_t slot, const leg *l) {
 
 // Where two slopes meet, a ball would swing from one to the other ever faster and without end. It
 // feels a blend of the two there, and stays if its surface can hold it against the weakest blend.
-static bool is_in_valley(step *s, uint32_t slot, const leg *l, const traction *t, carom_vec2 force) {
+static bool is_in_valley(step *s, uint32_t slot, const leg *l, const traction *t,
+                         carom_vec2 force) {
     const carom_vec2 rate = l->phase.rate.velocity;
     if (vec_is_zero(rate) || !vec_is_zero(l->start.velocity) || !vec_is_zero(l->start.roll))
         return false;

@@ -26,7 +26,8 @@ static double rubbing_speed_squared(const step *s, uint32_t slot) {
 /// Whether a ball is a sphere whose roll would push it along the table.
 static bool has_traction(const step *s, uint32_t slot) {
     const ball_properties *own = properties_of(s, slot);
-    return s->has_legs && own->rolls && own->inertia < INFINITY && first_surface(s, slot).sliding > 0.0;
+    return s->has_legs && own->rolls && own->inertia < INFINITY &&
+           first_surface(s, slot).sliding > 0.0;
 }
 
 static void join_islands(step *s, const contact *c) {

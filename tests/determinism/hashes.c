@@ -71,6 +71,16 @@ static carom_world *jammed_world(void) {
     return world;
 }
 
+static void play_surfaces(void) {
+    dice d = {7};
+    play("break", break_world(&d), &d, 0.1, 700);
+    for (int i = 0; i < 3; i++) {
+        carom_world *world = random_world(&d, 1, 30, i == 0 ? WITH_WALLS : EVERYTHING);
+        cover_randomly(&d, world, 1, true);
+        play("zones", world, &d, 1, 200);
+    }
+}
+
 int main(void) {
     dice d = {2026};
     printf("physics revision %d\n", CAROM_PHYSICS_REVISION);
@@ -83,6 +93,7 @@ int main(void) {
     play("huge", random_world(&d, 1e4, 40, EVERYTHING | WITH_OPEN_SIDES), &d, 1e4, 200);
     play("attracted", random_world(&d, 1, 30, WITH_ATTRACTION | WITH_LOSSES), &d, 1, 200);
     play("jammed", jammed_world(), &d, 1, 60);
+    play_surfaces();
     play_matches();
     return 0;
 }

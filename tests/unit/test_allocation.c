@@ -1,4 +1,5 @@
 // A warm step allocates nothing. The linker sends this suite's calls of the allocator here.
+#include "core/world/world.h"
 #include "tests/support/physics.h"
 
 static long allocations;
@@ -38,7 +39,30 @@ static void a_warm_step_allocates_nothing(void **state) {
     }
 }
 
+static void a_warm_step_among_zones_allocates_nothing(void **state) {
+    (void)state;
+    dice d = {3};
+    carom_world *world = random_world(&d, 1, 30, WITH_WALLS | WITH_BATS);
+    while (world->zones.count < 4) cover_randomly(&d, world, 1, true);
+    carom_scratch *scratch = carom_scratch_create();
+    static uint8_t start[1 << 14];
+    const size_t size = carom_world_snapshot(world, start, sizeof start);
+    for (int round = 0; round < 2; round++) {
+        MUST(carom_world_restore(world, start, size));
+        d.state = 1;
+        allocations = 0;
+        for (int tick = 0; tick < 300; tick++) {
+            steer_randomly(&d, world, 1);
+            MUST(carom_world_step(world, scratch, true, NULL));
+        }
+        assert_int_equal(allocations == 0, round == 1);
+    }
+    carom_scratch_destroy(scratch);
+    carom_world_destroy(world);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_warm_step_allocates_nothing)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_warm_step_among_zones_allocates_nothing),
+                                       cmocka_unit_test(a_warm_step_allocates_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -211,7 +211,8 @@ static void check_absurd(test_case *t) {
         MUST(carom_world_set_gravity(world, carom_vec(absurd(d), 0)));
         MUST(carom_ball_set_velocity(world, id, carom_vec(absurd(d), -absurd(d))));
         MUST(carom_ball_set_rotation(world, id, rotation));
-        MUST(carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_INERTIA, fmax(absurd(d), 1e-30)));
+        MUST(
+            carom_world_set(world, CAROM_BALL, id, CAROM_PROPERTY_INERTIA, fmax(absurd(d), 1e-30)));
         const carom_events events = step_once(world);
         for (size_t i = 0; i < events.count; i++) assert_between(events.items[i].time, 0, 1);
         for (size_t i = 0; i < world->balls.count; i++) {

@@ -167,7 +167,8 @@ static void a_break_comes_to_rest_within_its_budgets(void **state) {
     dice d = {1};
     for (int i = 0; i < 20; i++) {
         carom_world *world = break_world(&d);
-        while (!world->asleep && world->tick < 1200) MUST(carom_world_step(world, scratch, 0, NULL));
+        while (!world->asleep && world->tick < 1200)
+            MUST(carom_world_step(world, scratch, 0, NULL));
         assert_between(world->tick, 300, 1199);
         assert_between(worst_ball_overlap(world), 0, 1e-8);
         carom_world_destroy(world);
