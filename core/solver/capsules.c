@@ -8,8 +8,9 @@ static const double SWING_DEPTH = 1e-4;
 /// A flipper carries a ball that it gains on by less than this share of its speed.
 static const double CARRYING_SHARE = 0.25;
 
-/// A carried ball hops, and lands again when the flipper has turned by about this, in radians.
-static const double HOP_ANGLE = 0.05;
+/// A carried ball hops, and lands again when the flipper has turned by an angle (in radians)
+/// that is chosen to spend a fraction of the ball's impacts.
+static const double HOP_ANGLE_MIN = 0.02, HOP_ANGLE_MAX = 0.2;
 
 /// A flipper does not press on into a ball that is this deep in it, well short of PASS_DEPTH.
 static const double YIELD_DEPTH = 0.12;
@@ -118,7 +119,9 @@ double carom_capsules_time(step *s, uint32_t a, uint32_t b, double core, double 
 static void hop(step *s, uint32_t slot, uint32_t flipper_slot, carom_vec2 normal,
                 carom_vec2 surface) {
     const double left = lesser(stop_of(s, flipper_slot), s->world->dt) - s->now;
-    const double angle = lesser(bat_of(s, flipper_slot)->flipper->def.speed * left, HOP_ANGLE);
+    const double swept = bat_of(s, flipper_slot)->flipper->def.speed * left;
+    const double angle =
+        lesser(swept, clamp(4.0 * swept / s->impacts_max, HOP_ANGLE_MIN, HOP_ANGLE_MAX));
     const carom_vec2 relative = carom_sub(velocity_of(s, slot), surface);
     const double wanted =
         angle * (fabs(carom_cross(relative, normal)) + angle * carom_length(surface));
@@ -127,6 +130,7 @@ static void hop(step *s, uint32_t slot, uint32_t flipper_slot, carom_vec2 normal
 }
 
 // For the length of the impact the flipper is a bat that moves as the point of contact does.
+// The hops of a carried ball are not strikes, and only the first in a step is a hit.
 static void meet_turning(step *s, uint32_t slot, uint32_t flipper_slot, carom_vec2 normal,
                          carom_vec2 surface) {
     disc *d = &s->discs.items[slot];
@@ -136,7 +140,10 @@ static void meet_turning(step *s, uint32_t slot, uint32_t flipper_slot, carom_ve
     const uint8_t strikes = d->strikes;
     s->paths.since[flipper_slot] = s->now;
     set_velocity(s, flipper_slot, surface);
+    const bool report_hits = s->report_hits;
+    s->report_hits &= !(carried && d->touched_by >> bat_id_of(s, flipper_slot) % 32 & 1);
     carom_impact_discs(s, slot, flipper_slot);
+    s->report_hits = report_hits;
     set_velocity(s, flipper_slot, carom_vec(0.0, 0.0));
     if (disc_is(s, flipper_slot, DISC_FROZEN)) return;
     if (carried) d->strikes = strikes;

@@ -29,7 +29,10 @@ static void slide_inside_arc(step *s, uint32_t slot, const wall *w, carom_vec2 o
     const double room = lesser(w->radius - s->paths.radius[slot], carom_length(from));
     const double slack = TOUCH_DEPTH * s->paths.radius[slot];
     const carom_vec2 chord = carom_sub(limit_length(aim, room - slack), from);
-    const bool there = length_squared(chord) <= square(4.0 * slack) || left <= 0.0;
+    // A paddle whose ends both touch would be led away from its target by each in turn.
+    const carom_vec2 way = carom_sub(bat_of(s, slot)->target, position_at(s, slot, s->now));
+    const bool wedged = !vec_is_zero(offset) && carom_dot(chord, way) <= 0.0;
+    const bool there = length_squared(chord) <= square(4.0 * slack) || left <= 0.0 || wedged;
     const double speed = carom_length(velocity_of(s, slot));
     restart_path(s, slot);
     set_velocity(s, slot,

@@ -275,6 +275,125 @@ void steer_randomly(dice *d, carom_world *world, double scale) {
     }
 }
 
+// ---- Runners, paddles and flippers --------------------------------------------------------------
+
+void set_property(carom_world *world, carom_kind kind, carom_id id, carom_property property,
+                  double value) {
+    MUST(carom_world_set(world, kind, id, property, value));
+}
+
+carom_id put_runner(carom_world *world, carom_bat_def def, double mass, double acceleration) {
+    const carom_id id = put_bat(world, def);
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_CONTROL, CAROM_BAT_RUN);
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_MASS, mass);
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_ACCELERATION, acceleration);
+    return id;
+}
+
+carom_id put_paddle(carom_world *world, carom_bat_def def, double span_x, double span_y) {
+    const carom_id id = put_bat(world, def);
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_SPAN_X, span_x);
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_SPAN_Y, span_y);
+    return id;
+}
+
+carom_flipper_def flipper_def(carom_vec2 pivot, double length, double radius, double rest,
+                              double raised, double speed) {
+    carom_flipper_def def;
+    carom_flipper_defaults(&def, sizeof def);
+    def.pivot = pivot, def.length = length, def.radius = radius;
+    def.rest = rest, def.raised = raised, def.speed = speed;
+    return def;
+}
+
+carom_id put_flipper(carom_world *world, carom_flipper_def def) {
+    def.bat = put_bat(world, bat_def(def.pivot.x, def.pivot.y, def.radius));
+    set_property(world, CAROM_BAT, def.bat, CAROM_PROPERTY_CONTROL, CAROM_BAT_BUTTONS);
+    MUST(carom_world_add_flipper(world, &def, NULL));
+    return def.bat;
+}
+
+void hold_buttons(carom_world *world, carom_id bat, uint32_t buttons) {
+    const carom_controls controls = {sizeof controls, CAROM_CONTROL_BUTTONS, .buttons = buttons};
+    MUST(carom_bat_control(world, bat, &controls));
+}
+
+void move_runner(carom_world *world, carom_id bat, carom_vec2 move) {
+    const carom_controls controls = {sizeof controls, CAROM_CONTROL_MOVE, .move = move};
+    MUST(carom_bat_control(world, bat, &controls));
+}
+
+/// Takes away each ball that overlaps something. Returns false if something else overlaps.
+static bool clear_balls_away(carom_world *world) {
+    for (;;) {
+        carom_overlap overlap;
+        bool found = false;
+        MUST(carom_world_find_overlap(world, &overlap, &found));
+        if (!found || overlap.kind != CAROM_BALL) return !found;
+        MUST(carom_ball_remove(world, overlap.id));
+    }
+}
+
+static void find_room_for_bat(dice *d, carom_world *world, carom_id id, double scale) {
+    const size_t count = carom_world_ball_count(world);
+    for (size_t i = 0; i < count; i++)
+        MUST(carom_ball_set_presence(world, carom_world_ball_at(world, i).id, CAROM_HELD));
+    do {
+        MUST(carom_bat_place(world, id, dice_point(d, inner_box(scale))));
+    } while (has_overlap(world));
+    for (size_t i = 0; i < count; i++)
+        MUST(carom_ball_set_presence(world, carom_world_ball_at(world, i).id, CAROM_IN_PLAY));
+}
+
+static void put_random_flipper(dice *d, carom_world *world, double scale) {
+    carom_flipper_def def = flipper_def(dice_point(d, inner_box(scale)), 1, 1, 0, 0, 1);
+    def.length = dice_between(d, 2, 7) * scale;
+    def.radius = dice_octaves(d, 0.05 * scale, 4);
+    def.rest = dice_between(d, -7, 7);
+    def.raised = def.rest + dice_between(d, -2, 2);
+    def.speed = dice_octaves(d, 1, 8);
+    def.restitution = dice_chance(d, 0.3) ? 0 : dice_between(d, 0, 1);
+    put_flipper(world, def);
+}
+
+static carom_id put_random_runner(dice *d, carom_world *world, double scale) {
+    carom_bat_def def = bat_def(0, 0, dice_between(d, 0.3, 1) * scale);
+    def.restitution = dice_between(d, 0, 1);
+    def.has_area = dice_chance(d, 0.5);
+    def.area = (carom_box){0, 4 * scale, 13 * scale, 17 * scale};
+    const double mass = dice_octaves(d, 0.5, 8);
+    const carom_id id = put_runner(world, def, mass, dice_octaves(d, 5 * scale, 6));
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_DAMPING, dice_between(d, 0.05, 1));
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_KICK_REACH, 0.3 * scale);
+    set_property(world, CAROM_BAT, id, CAROM_PROPERTY_KICK_IMPULSE, 20 * scale);
+    return id;
+}
+
+static carom_id put_random_paddle(dice *d, carom_world *world, double scale) {
+    carom_bat_def def = bat_def(0, 0, dice_octaves(d, 0.05 * scale, 4));
+    if (dice_chance(d, 0.5)) def.max_speed = dice_octaves(d, 2 * scale, 7);
+    const carom_vec2 way = dice_direction(d);
+    const carom_vec2 span = carom_scale(way, dice_between(d, 1, 5) * scale);
+    return put_paddle(world, def, span.x, span.y);
+}
+
+void equip_randomly(dice *d, carom_world *world, double scale) {
+    for (int i = 0; i < 2; i++) put_random_flipper(d, world, scale);
+    for (int i = 0; i < 2; i++) {
+        find_room_for_bat(d, world, put_random_runner(d, world, scale), scale);
+        find_room_for_bat(d, world, put_random_paddle(d, world, scale), scale);
+    }
+    if (!clear_balls_away(world)) abort();
+}
+
+void play_randomly(dice *d, carom_world *world, double scale) {
+    steer_randomly(d, world, scale);
+    for (carom_id bat = 0; bat < (carom_id)carom_world_bat_count(world); bat++) {
+        if (dice_chance(d, 0.1)) move_runner(world, bat, dice_direction(d));
+        if (dice_chance(d, 0.15)) hold_buttons(world, bat, dice_chance(d, 0.5));
+    }
+}
+
 double worst_ball_overlap(const carom_world *world) {
     double worst = 0;
     for (size_t i = 0; i < carom_world_ball_count(world); i++) {

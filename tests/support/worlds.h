@@ -80,6 +80,26 @@ void cover_randomly(dice *d, carom_world *world, double scale, bool slopes);
 /// Now and then gives a bat of a random world a new target.
 void steer_randomly(dice *d, carom_world *world, double scale);
 
+/// Sets a property of a ball or a bat.
+void set_property(carom_world *world, carom_kind kind, carom_id id, carom_property property,
+                  double value);
+
+carom_id put_runner(carom_world *world, carom_bat_def def, double mass, double acceleration);
+carom_id put_paddle(carom_world *world, carom_bat_def def, double span_x, double span_y);
+
+/// It has a seat of its own, whose id it returns, and is raised by that seat's first button.
+carom_id put_flipper(carom_world *world, carom_flipper_def def);
+carom_flipper_def flipper_def(carom_vec2 pivot, double length, double radius, double rest,
+                              double raised, double speed);
+void hold_buttons(carom_world *world, carom_id bat, uint32_t buttons);
+void move_runner(carom_world *world, carom_id bat, carom_vec2 move);
+
+/// Gives a random world runners, paddles and flippers, and takes away the balls in their way.
+void equip_randomly(dice *d, carom_world *world, double scale);
+
+/// As steer_randomly, with moves and buttons too.
+void play_randomly(dice *d, carom_world *world, double scale);
+
 bool has_overlap(const carom_world *world);
 
 /// The deepest overlap of two balls, as a share of the smaller radius, by trying every pair.
