@@ -26,17 +26,14 @@ static inline double friction_of(const step *s, uint32_t slot) {
     return disc_is(s, slot, DISC_SPECIAL) ? properties_of(s, slot)->friction : 0.0;
 }
 
-/// A runner grips only balls, as any bat does. Those come before it, and so are `a`.
-static inline bool grips(const step *s, uint32_t a) {
-    return disc_is(s, a, DISC_SPECIAL) && !is_runner(s, a);
-}
-
+/// A runner grips only balls, as any bat does. Those come before it, so it is `b`.
 static inline double pair_friction(const step *s, uint32_t a, uint32_t b) {
-    return grips(s, a) ? friction_of(s, a) * friction_of(s, b) : 0.0;
+    if (!disc_is(s, a, DISC_SPECIAL)) return 0.0;
+    return friction_of(s, a) * (is_runner(s, b) ? runner_of(s, b)->friction : friction_of(s, b));
 }
 
 static inline double wall_friction(const step *s, uint32_t a, carom_id wall_id) {
-    if (!grips(s, a)) return 0.0;
+    if (!disc_is(s, a, DISC_SPECIAL)) return 0.0;
     const carom_world *world = s->world;
     return friction_of(s, a) *
            (wall_id < 0 ? world->border_friction : world->walls.items[wall_id].friction);

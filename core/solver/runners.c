@@ -28,11 +28,12 @@ static carom_vec2 drive_of(const carom_world *world, const bat *b) {
     return limit_length(carom_scale(carom_sub(wanted, b->velocity), rate), b->acceleration);
 }
 
+/// It has no friction as a ball. pair_friction finds what it has as a bat.
 static ball_properties properties_of_runner(const bat *from) {
     ball_properties properties = BALL_DEFAULTS, *to = &properties;
     DYNAMIC_PROPERTIES(COPY_PROPERTY)
-    CONTACT_PROPERTIES(COPY_PROPERTY, )
     DISC_PROPERTIES(COPY_PROPERTY)
+    properties.restitution = from->restitution;
     properties.inertia = INFINITY;
     properties.half_decay = from->half_decay;
     properties.layers = from->layers;

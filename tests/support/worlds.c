@@ -323,14 +323,14 @@ void move_runner(carom_world *world, carom_id bat, carom_vec2 move) {
     MUST(carom_bat_control(world, bat, &controls));
 }
 
-/// Takes away each ball that overlaps something. Returns false if something else overlaps.
-static bool clear_balls_away(carom_world *world) {
+/// Takes away each ball that overlaps something.
+static void clear_balls_away(carom_world *world) {
     for (;;) {
         carom_overlap overlap;
         bool found = false;
         MUST(carom_world_find_overlap(world, &overlap, &found));
-        if (!found || overlap.kind != CAROM_BALL) return !found;
-        MUST(carom_ball_remove(world, overlap.id));
+        if (!found) return;
+        MUST(carom_ball_remove(world, overlap.kind == CAROM_BALL ? overlap.id : overlap.other));
     }
 }
 
@@ -383,7 +383,7 @@ void equip_randomly(dice *d, carom_world *world, double scale) {
         find_room_for_bat(d, world, put_random_runner(d, world, scale), scale);
         find_room_for_bat(d, world, put_random_paddle(d, world, scale), scale);
     }
-    if (!clear_balls_away(world)) abort();
+    clear_balls_away(world);
 }
 
 void play_randomly(dice *d, carom_world *world, double scale) {

@@ -1,7 +1,5 @@
 // What must hold among runners, paddles and flippers, tried on random worlds. CAROM_SEEDS and
 // CAROM_FIRST_SEED are as in test_properties.c.
-#include <stdlib.h>
-
 #include "core/geometry/capsule.h"
 #include "core/solver/tolerances.h"
 #include "core/world/world.h"
@@ -164,7 +162,8 @@ static void check_progress(test_case *t) {
     for (int tick = 0; tick < TICKS; tick++) play(t);
     for (carom_id id = 0; id < (carom_id)world->bats.count; id++)
         MUST(carom_bat_set_present(world, id, false));
-    for (uint32_t i = 0; i < world->flippers.count; i++) world->flippers.items[i].def.layers.mask = 0;
+    for (uint32_t i = 0; i < world->flippers.count; i++)
+        world->flippers.items[i].def.layers.mask = 0;
     int stalls[BALLS_MAX] = {0};
     for (int tick = 0; tick < 2 * PATIENCE; tick++) {
         carom_vec2 before[BALLS_MAX] = {0};
@@ -248,7 +247,8 @@ static void check_absurd(test_case *t) {
     static uint8_t bytes[1 << 16];
     carom_world *world = t->world;
     dice *d = &t->dice;
-    put_flipper(world, flipper_def(carom_vec(absurd(d), 1), absurd(d), absurd(d), 1, -9, absurd(d)));
+    put_flipper(world,
+                flipper_def(carom_vec(absurd(d), 1), absurd(d), absurd(d), 1, -9, absurd(d)));
     for (int tick = 0; tick < 12; tick++) {
         for (int i = 0; i < 4; i++) {
             const carom_id bat = (carom_id)(dice_bits(d) % world->bats.count);
