@@ -34,7 +34,7 @@ module.exports = [
   },
   {
     // p5.js supplies a sketch's names and calls its functions. tsc checks those against its types.
-    files: ["clients/web/examples/sketch.js"],
+    files: ["clients/web/examples/sketch.js", "clients/web/examples/alone.js"],
     rules: { "no-undef": "off", "no-unused-vars": "off" },
   },
   {

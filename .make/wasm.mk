@@ -7,6 +7,8 @@ WASM := $(BUILD)/wasm
 WASM_TARGET := $(WASM_CC) --target=wasm32-wasi --sysroot=$(WASI_SYSROOT)
 WASM_COMPILE := $(WASM_TARGET) $(CPPFLAGS) $(WASM_CFLAGS) -std=gnu11 -ffp-contract=off \
 	-fno-math-errno -I. -MMD -MP
+# The stack comes first in memory, so that overflowing it traps.
+WASM_STACK := -Wl,--stack-first,-z,stack-size=262144
 
 WASM_SOURCES := $(wildcard protocol/simulation/wasm/*.c) $(filter core/% protocol/buffer.c \
 	protocol/json/% protocol/scene/% protocol/simulation/% protocol/wire/changes.c \
@@ -22,11 +24,10 @@ $(WASM)/%.o: %.c $(WASM)/settings
 	@mkdir -p $(@D)
 	$(call say,cc,$< (WebAssembly)) $(WASM_COMPILE) -c $< -o $@
 
-# The stack comes first in memory, so that overflowing it traps.
 $(BUILD)/generated/web/carom.wasm: $(WASM_OBJECTS) $(BUILD)/objects
 	@mkdir -p $(@D)
 	$(call say,link,$@) $(WASM_TARGET) -mexec-model=reactor $(WASM_OBJECTS) -lm -o $@ \
-		-Wl,--strip-all,--stack-first,-z,stack-size=262144 $(WASM_EXPORTS:%=-Wl,--export=%)
+		-Wl,--strip-all $(WASM_STACK) $(WASM_EXPORTS:%=-Wl,--export=%)
 
 $(BUILD)/generated/assets.c: $(BUILD)/generated/web/carom.wasm
 

@@ -1,6 +1,6 @@
 #include "core/world/observed.h"
 
-#include "core/world/world.h"
+#include "core/world/zones.h"
 
 observed_bat carom_world_observe_bat(const carom_world *world, size_t index) {
     const bat *b = &world->bats.items[index];
@@ -45,7 +45,8 @@ void carom_world_adopt(carom_world *world, const observed_world *observed) {
     for (uint32_t i = 0; i < world->bats.count; i++) {
         bat *b = &world->bats.items[i];
         b->present = b->was_present = false;
-        b->buttons = b->pressed = 0;
+        b->memory = (runner_memory){0};
+        bat_let_go(b);
     }
     for (size_t i = 0; i < observed->ball_count; i++) adopt_ball(world, &observed->balls[i]);
     for (size_t i = 0; i < observed->bat_count; i++) adopt_bat(world, &observed->bats[i]);
@@ -55,6 +56,10 @@ void carom_world_adopt(carom_world *world, const observed_world *observed) {
         each->angle =
             fmin(fmax(observed->flippers[i].angle, fmin(rest, raised)), fmax(rest, raised));
         each->angular_velocity = 0.0;
+    }
+    // Without this memory, each ball would be reported to enter the zones that it is in.
+    if (world->zones.count > 0 && ARRAY_RESERVE(world->sightings, world->balls.count)) {
+        carom_zones_remember(world);
     }
     world_wake(world);
 }

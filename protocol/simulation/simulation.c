@@ -79,8 +79,11 @@ static bool keep_world_event(carom_sim *sim, double tick, const carom_event *eve
     sim_event row = {0, tick, event->ball, event->other, CAROM_NO_TEAM, -1, -1};
     switch (event->type) {
     case CAROM_EVENT_HIT:
+    case CAROM_EVENT_BUMP:
         if (!(sim->options & CAROM_SIM_HITS)) return true;
-        row.type = CAROM_SIM_HIT, row.with = event->with, row.impulse = event->impulse;
+        row.type = event->type == CAROM_EVENT_HIT ? CAROM_SIM_HIT : CAROM_SIM_BUMP;
+        row.with = event->with;
+        row.impulse = event->impulse;
         break;
     case CAROM_EVENT_ENTER:
         row.type = CAROM_SIM_ENTER;

@@ -96,6 +96,7 @@ enum carom_sim_event {
     CAROM_SIM_ENTER,
     CAROM_SIM_LEAVE,
     CAROM_SIM_KICK,
+    CAROM_SIM_BUMP, ///< As a hit, but `ball` is the id of a runner.
 };
 
 /// Returns 0 if there is no such table.

@@ -495,3 +495,37 @@ test("a link carries a table, unless it is cut short or the table is too large",
   await page.click("#share");
   await page.getByText("too large for a link").waitFor();
 });
+
+test("Run plays the table in place with no room, and Stop leaves the file as it was", async (t) => {
+  const page = await openEditor(t);
+  const sockets = [];
+  page.on("websocket", (socket) => sockets.push(socket));
+  const scene = {
+    size: [800, 400],
+    teams: [{ name: "a" }, { name: "b" }],
+    match: { points: 1, countdown: 600 },
+    balls: [{ x: 400, y: 200, radius: 20 }],
+    bats: [{ x: 100, y: 200, radius: 30, team: "a", max_speed: 900 }],
+    goals: [{ from: [700, 0], to: [700, 400], team: "a" }],
+  };
+  await openFile(page, "shot.json", JSON.stringify(scene));
+  const text = await page.evaluate(() => editor.model.text);
+  for (const stop of [() => page.keyboard.press("Escape"), () => page.click("#run")]) {
+    await page.click("#run");
+    await page.waitForFunction(() => document.activeElement.id === "running");
+    const position = await page.evaluate(() => editor.stage.view.toScreen({ x: 400, y: 200 }));
+    const { x, y } = await page.locator("#running").boundingBox();
+    await page.mouse.move(x + position.x, y + position.y);
+    await page.waitForSelector("#run-score:has-text('a wins')");
+    await page.keyboard.press("Control+a");
+    await page.keyboard.press("Delete");
+    await stop();
+    assert.equal(await page.isVisible("#running"), false);
+  }
+  assert.equal(await page.evaluate(() => editor.model.text), text);
+  assert.deepEqual(sockets, []);
+
+  await openFile(page, "bad.json", '{"size":[9,9],"balls":[{"x":1,"y":1,"radius":-1}]}');
+  await page.click("#run");
+  await page.waitForSelector("#notice:has-text('balls[0].radius')");
+});

@@ -102,6 +102,12 @@ const SCENES = {
     gravity: [0, 600],
     balls: [{ ...ball, spin: -40, friction: 0.4, restitution: 0.6 }],
   },
+  "cloth and a zone": {
+    size: [600, 400],
+    surface: { sliding: 900, rolling: 60, spinning: 9 },
+    zones: [{ x: 300, y: 200, radius: 120, gravity: [0, 200] }],
+    balls: [{ ...ball, rolls: true, inertia: 0.4, friction: 0.2, roll: [-900, 0] }],
+  },
   "other balls and a bat": {
     size: [500, 400],
     balls: [ball, { x: 120, y: 200, radius: 50, mass: 4 }],
@@ -296,5 +302,55 @@ test("a cue's shot shows at once, and is played only once", async () => {
   assert.ok(frames[21].balls[0].x > 104 && states[21].balls[0].x === 100);
   for (let tick = 21; tick < 64; tick++) {
     assert.ok(distance(frames[tick].balls[0], states[tick + 6].balls[0]) < 0.1, `tick ${tick}`);
+  }
+});
+
+test("a runner answers at once, and its kick is drawn as the server will play it", async () => {
+  const runner = { control: "run", radius: 15, acceleration: 900, damping: 0.1, restitution: 0.5 };
+  const scene = {
+    size: [900, 400],
+    balls: [{ x: 220, y: 203, radius: 10, damping: 0.5 }],
+    bats: [{ x: 100, y: 200, ...runner, kick: { reach: 9, impulse: 300 } }],
+  };
+  const script = { 20: { move: [1, 0] }, 30: { buttons: ["kick"] }, 70: { move: [0, 0] } };
+  const { frames, states } = await play(scene, 100, (tick) => script[tick]);
+  assert.ok(frames[21].bats[0].x > 100 && states[21].bats[0].x === 100);
+  assert.equal(states.flatMap(({ events = [] }) => events).filter(({ type }) => type === "kick").length, 1);
+  for (let tick = 21; tick < 94; tick++) {
+    for (const kind of ["balls", "bats"]) {
+      assert.ok(distance(frames[tick][kind][0], states[tick + 6][kind][0]) < 0.1, `${kind} ${tick}`);
+    }
+  }
+});
+
+test("another runner is predicted to go on as its controls say", () => {
+  const runner = { x: 100, y: 200, control: "run", radius: 15, acceleration: 900, damping: 0.1 };
+  const scene = { size: [900, 400], bats: [bat, runner] };
+  for (const controls of [{ move: [0.6, -0.3] }, { x: 700, y: 300 }]) {
+    const server = new Simulation(scene);
+    server.control(controls, 1);
+    server.step(5);
+    const { bats } = new Prediction(scene).run(rounded(server.state), 20, 0, []);
+    server.step(15);
+    assert.ok(server.state.bats[1].x > 120 && distance(bats[1], server.state.bats[1]) < 0.1);
+  }
+});
+
+test("a flipper rises at once, and strikes the drawn ball", async () => {
+  const flipper = { x: 200, y: 300, length: 100, radius: 8, rest: 0.3, raised: -0.5, speed: 15 };
+  const scene = {
+    size: [600, 400],
+    gravity: [0, 500],
+    balls: [{ x: 260, y: 270, radius: 10, restitution: 0.2 }],
+    bats: [{ ...bat, control: "buttons" }],
+    flippers: [{ ...flipper, bat: 0, button: "left" }],
+  };
+  const script = { 20: { buttons: ["left"] }, 26: { buttons: [] } };
+  const { frames, states } = await play(scene, 50, (tick) => script[tick]);
+  assert.ok(frames[21].flippers[0].angle < 0.1 && states[21].flippers[0].angle === 0.3);
+  assert.ok(frames[25].balls[0].vy < -500);
+  for (let tick = 21; tick < 44; tick++) {
+    assert.ok(Math.abs(frames[tick].flippers[0].angle - states[tick + 6].flippers[0].angle) < 0.01);
+    assert.ok(distance(frames[tick].balls[0], states[tick + 6].balls[0]) < 2, `tick ${tick}`);
   }
 });

@@ -12,6 +12,7 @@ import { setUpMenu } from "./menu.js";
 import { Model } from "./model.js";
 import { notify } from "./notice.js";
 import { Pointers } from "./pointers.js";
+import { setUpRun } from "./run.js";
 import { Stage } from "./stage.js";
 import { Status } from "./status.js";
 
@@ -28,6 +29,7 @@ function start(schema) {
   setUpBars(editor);
   setUpDialogs(editor);
   setUpMenu(editor);
+  setUpRun(editor);
   listenToKeys(editor);
   gestures.addEventListener("made", () => {
     if (gestures.tool.focus) inspector.focusField(gestures.tool.focus);

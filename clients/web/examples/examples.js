@@ -45,7 +45,7 @@ async function showSources() {
   const root = (await publicRoot()) ?? ROOT.href;
   setText(byId("script-tag"), `<script src="${urlOf("carom.js", {}, root)}"></script>`);
   byId("needs-https").hidden = root.startsWith("https:");
-  for (const name of ["sketch", "hot-potato"]) {
+  for (const name of ["sketch", "alone", "hot-potato"]) {
     const source = await (await fetch(urlOf(`examples/${name}.js`))).text();
     const withKey =
       key && name === "sketch"
