@@ -31,6 +31,8 @@ before(async () => {
     "/2": sketchOn("p5-2.js"),
     "/student": `${library}<script>game = Carom.join({ room: "thirty", scene: "playground", name: location.hash, rate: 2 })</script>`,
     "/module": `<script type="module">import { join } from "${server.url}carom.mjs"; globalThis.game = join()</script>`,
+    "/alone.js": read("../../clients/web/examples/alone.js"),
+    "/alone": sketchOn("p5-2.js").replace("sketch.js", "alone.js"),
     "/empty": "",
   };
   school = createServer(({ url }, response) => {
@@ -65,6 +67,13 @@ for (const major of ["1", "2"]) {
     await until(() => teacher.bats.length === 0);
   });
 }
+
+test("a sketch on another origin steps a scene with no room", async (t) => {
+  const page = await openPage(browser, `${schoolUrl}alone`, { t, ...DESKTOP });
+  await until(() => page.evaluate("world?.balls[0].y > 70"));
+  await page.mouse.move(700, 50);
+  await until(() => page.evaluate('get(700, 50).join() === "255,165,0,255"'));
+});
 
 test("the sketch in the manual is the one that is tested", () => {
   const sketch = String(read("../../clients/web/examples/sketch.js"));

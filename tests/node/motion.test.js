@@ -341,7 +341,7 @@ test("a flipper rises at once, and strikes the drawn ball", async () => {
   const scene = {
     size: [600, 400],
     gravity: [0, 500],
-    balls: [{ x: 260, y: 270, radius: 10, restitution: 0.2 }],
+    balls: [{ x: 260, y: 235, radius: 10, restitution: 0.5 }],
     bats: [{ ...bat, control: "buttons" }],
     flippers: [{ ...flipper, bat: 0, button: "left" }],
   };
