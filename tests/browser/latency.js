@@ -1,8 +1,9 @@
 // Measures how often a player who aims by what is drawn hits a passing puck, with and without delay.
+// Arguments name other builds of carom, which play the same shots at the same time.
 import WebSocket from "ws";
 import { connect } from "../../clients/web/carom.mjs";
 import { seededRandom, startRelay } from "./relay.js";
-import { inGame, launchBrowser, openPage, startServer } from "./support.js";
+import { CAROM, inGame, launchBrowser, openPage, startProgram } from "./support.js";
 
 const SEED = Number(process.env.SEED ?? 1); // Of the shots and of the jitter.
 const SHOTS = 70;
@@ -80,6 +81,7 @@ async function measure(browser, server, { name, delayed, predict }, room) {
       viewport: { width: 480, height: 300 },
     }),
   );
+  await page.waitForLoadState("networkidle"); // The engine loads after the first frame.
   await page.evaluate(play, { home: HOME, scene: SCENE });
   const ticks = (count, end = host.state.tick + count) =>
     new Promise((resolve) => {
@@ -102,11 +104,16 @@ async function measure(browser, server, { name, delayed, predict }, room) {
   return { name, hits, ping };
 }
 
-const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
-const results = await Promise.all(
-  LINKS.map((link, index) => measure(browser, server, link, `aim-${index}`)),
-);
-await Promise.all([browser.close(), server.stop()]);
+const programs = [CAROM, ...process.argv.slice(2)];
+const browser = await launchBrowser();
+const [server, ...others] = await Promise.all(programs.map((program) => startProgram(program)));
+const results = await Promise.all([
+  ...LINKS.map((link, index) => measure(browser, server, link, `aim-${index}`)),
+  ...others.map((other, index) =>
+    measure(browser, other, { ...LINKS[1], name: `80 ± 30 ms, ${programs[index + 1]}` }, "aim"),
+  ),
+]);
+await Promise.all([browser.close(), ...[server, ...others].map((each) => each.stop())]);
 
 const [direct, predicted] = results;
 for (const { name, hits, ping } of results) {
