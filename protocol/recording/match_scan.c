@@ -54,7 +54,7 @@ static void report(scan *s, match_status status) {
     match_write_facts(&s->match, &s->file->scene, out);
     buffer_puts(out, "}");
     s->failed |= out->failed;
-    if (!out->failed) s->visit(s->context, status, span_of(out));
+    if (s->visit && !out->failed) s->visit(s->context, status, span_of(out));
 }
 
 static void break_off(scan *s, match_status status) {
@@ -100,7 +100,8 @@ static void take_break(scan *s, const record_keyframe *keyframe, bool is_first) 
     }
     s->view.now = s->recorded = carom_game_match(s->game);
     if (is_first && s->view.now.phase == CAROM_PHASE_OVER) {
-        s->match.stage = MATCH_FINISHED; // The file before this one has it.
+        // The file before this one has it.
+        match_follow(&s->match, &s->view);
     } else if (keyframe->tick > 0 && scene_is_contest(&s->file->scene)) {
         follow(s, false);
     }
@@ -171,26 +172,42 @@ static void take_record(scan *s, record next, bool is_first) {
     }
 }
 
-bool recording_scan_matches(const playback *p, const char *id, match_visitor *visit,
-                            void *context) {
-    scan s = {.file = p, .id = id, .visit = visit, .context = context};
-    s.clock_ms = p->head.started_ms;
-    s.clock_tick = p->summary.first_tick;
-    if (carom_game_from_model(&p->scene, &s.game) != CAROM_OK) return false;
-    s.view = (match_view){.game = s.game, .room = &s.room, .holder = holder_of};
-    take_room(&s, p->first_room_json);
+static void take_records(scan *s) {
+    const playback *p = s->file;
+    s->clock_ms = p->head.started_ms;
+    s->clock_tick = p->summary.first_tick;
+    s->failed = carom_game_from_model(&p->scene, &s->game) != CAROM_OK;
+    if (s->failed) return;
+    s->view = (match_view){.game = s->game, .room = &s->room, .holder = holder_of};
+    take_room(s, p->first_room_json);
     span rest = p->records;
     bool is_first = true;
     for (record next; record_retake(&rest, &next) == RECORD_READ;) {
-        take_record(&s, next, is_first);
+        take_record(s, next, is_first);
         is_first &= next.type != RECORD_KEYFRAME;
     }
+}
+
+static bool finish(scan *s) {
+    room_state_release(&s->room);
+    carom_game_destroy(s->game);
+    buffer_release(&s->events);
+    buffer_release(&s->json);
+    return !s->failed;
+}
+
+bool recording_scan_matches(const playback *p, const char *id, match_visitor *visit,
+                            void *context) {
+    scan s = {.file = p, .id = id, .visit = visit, .context = context};
+    take_records(&s);
     const bool has_closed = p->has_end && p->end.fate == RECORDING_FINISHED;
     break_off(&s, has_closed ? STATUS_ABANDONED : STATUS_UNFINISHED);
+    return finish(&s);
+}
 
-    room_state_release(&s.room);
-    carom_game_destroy(s.game);
-    buffer_release(&s.events);
-    buffer_release(&s.json);
-    return !s.failed;
+bool recording_last_match(const playback *p, const char *id, match_record *match) {
+    scan s = {.file = p, .id = id};
+    take_records(&s);
+    *match = s.match;
+    return finish(&s);
 }

@@ -21,4 +21,8 @@ typedef void match_visitor(void *context, match_status status, span json);
 /// end. Returns false if out of memory.
 bool recording_scan_matches(const playback *p, const char *id, match_visitor *visit, void *context);
 
+/// Gives the match as it stands at the end of the file, for a room that kept no record of it.
+/// Clear it afterwards. Returns false if out of memory.
+bool recording_last_match(const playback *p, const char *id, match_record *match);
+
 #endif

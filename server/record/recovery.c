@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "protocol/recording/match_scan.h"
 #include "protocol/scene/scene.h"
 #include "server/log.h"
 #include "server/record/local.h"
@@ -80,16 +81,37 @@ static bool add_by_its_ends(recorder *recorder, const found_file *found, int fd)
 
 // ---- Files without one
 
+/// A room of the first release kept no record of its match, which is found in its file instead.
+static void write_room_state(const recovered_file *from, buffer *out) {
+    const playback *past = from->playback;
+    room_state state;
+    json_error error;
+    if (room_state_read(&state, past->room_json.data, past->room_json.size, &error) &&
+        !*state.recording && scene_is_contest(&past->scene)) {
+        match_clear(&state.match);
+        out->failed |= !recording_last_match(past, from->file->id, &state.match);
+        room_state_write(&state, out);
+    } else {
+        buffer_append(out, past->room_json.data, past->room_json.size);
+    }
+    room_state_release(&state);
+}
+
 static bool restore_room(recorder *recorder, const recovered_file *from, playback *past,
                          refusal *refusal) {
     if (!playback_finish(past))
         return refuse(refusal, ERROR_BAD_MESSAGE, NULL, "%s", past->problem);
     const size_t size = carom_game_snapshot(past->game, NULL, 0);
-    void *snapshot = malloc(size);
-    if (!snapshot) return refuse(refusal, ERROR_SERVER_BUSY, NULL, "%s", strerror(ENOMEM));
+    buffer state = {0};
+    write_room_state(from, &state);
+    void *snapshot = state.failed ? NULL : malloc(size);
+    if (!snapshot) {
+        buffer_release(&state);
+        return refuse(refusal, ERROR_SERVER_BUSY, NULL, "%s", strerror(ENOMEM));
+    }
     const room_checkpoint checkpoint = {
-        .state = past->room_json.data,
-        .state_size = past->room_json.size,
+        .state = state.data,
+        .state_size = state.length,
         .scene = past->scene_json.data,
         .scene_size = past->scene_json.size,
         .snapshot = snapshot,
@@ -99,6 +121,7 @@ static bool restore_room(recorder *recorder, const recovered_file *from, playbac
     const room *room = hub_restore_room(recorder->hub, &checkpoint, HOLD_S, refusal);
     recorder->recovering = NULL;
     free(snapshot);
+    buffer_release(&state);
     return room != NULL;
 }
 

@@ -5,7 +5,7 @@ import json
 import unittest
 
 from fleet_support import FleetTest, last_tick
-from recordings import advance, command, files_in, read_records
+from recordings import END, advance, command, files_in, read_records, write_records
 from support import DUEL, ROOT, ServerTest, carom, wait_for
 
 KEPT = ROOT / "tests/data/recordings"
@@ -204,8 +204,20 @@ class KeptFiles(ResultTest):
         self.assertEqual([match["status"] for match in (first, middle, last)],
                          ["abandoned", "abandoned", "finished"])
         self.assertGreaterEqual(first["score"]["right"], 40)
-        self.assertEqual((last["winner"], last["first_tick"], last["last_tick"]), ("left", 361, 390))
+        self.assertEqual((last["winner"], last["first_tick"], last["last_tick"]),
+                         ("left", 361, 390))
         self.assertEqual({one["name"] for one in last["players"]}, {"Zoë"})
+
+    def test_a_room_of_the_first_release_comes_back_with_its_result(self):
+        records = read_records((KEPT / "format-1.carom").read_bytes())
+        self.shelve(write_records([record for record in records if record[0] != END]))
+        for _ in range(2):
+            server = self.start()
+            result = self.enter(server, "Cy", room="kept", role="spectator").until("result")
+            self.assertEqual((result["first_tick"], result["last_tick"]), (361, 390))
+            self.assertEqual(facts(listed(server, "finished", "abandoned", "abandoned")[0]),
+                             facts(result))
+            server.stop()
 
     def test_exact_says_whether_it_plays_the_same(self):
         same, other = self.shelve((KEPT / "air-hockey-1.carom").read_bytes(),
@@ -228,7 +240,8 @@ class KeptFiles(ResultTest):
         self.assertEqual(server.get(f"/api/recordings/{name}.csv").body.decode(), table)
         part = server.get(f"/api/recordings/{name}.csv?from=100&to=125&every=10").body.decode()
         lines = table.splitlines()
-        self.assertEqual(part.splitlines(), [lines[0]] + [lines[1 + n] for n in (100, 110, 120, 125)])
+        self.assertEqual(part.splitlines(),
+                         [lines[0]] + [lines[1 + n] for n in (100, 110, 120, 125)])
 
 
 class Fleet(FleetTest):
