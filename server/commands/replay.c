@@ -113,7 +113,7 @@ static bool report_ending(const replay *job) {
                                                         : "is damaged";
         fprintf(stderr, "%s: the record at byte %zu, after tick %" PRIu64 ", %s\n", job->path,
                 p->sound_size, p->tick, fault);
-    } else if (p->has_end && p->end.fate == RECORDING_CONTINUED) {
+    } else if (p->has_end && p->end.fate == RECORDING_CONTINUED && *p->end.next) {
         char next[RECORDING_ID_SIZE];
         json_excerpt(next, sizeof next, p->end.next);
         fprintf(stderr, "%s: continued in %s.carom\n", job->path, next);

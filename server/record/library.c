@@ -198,7 +198,8 @@ static void refresh(library *library) {
 const char *library_successor(library *library, const char *id) {
     refresh(library);
     const library_file *file = find_file(library, library->files.count, id);
-    return file && file->successor ? file->successor->id : "";
+    const library_file *next = file ? file->successor : NULL;
+    return next && (file->unlisted || !next->unlisted) ? next->id : "";
 }
 
 // ---- Matches ------------------------------------------------------------------------------------

@@ -14,7 +14,8 @@ void library_destroy(library *library);
 /// The folder that has this recording, which lasts as long as the library; or NULL.
 const char *library_find(library *library, const char *id);
 
-/// The recording in which another node went on from this one, or "". It lasts until the next call.
+/// The recording in which another node went on from this one, or "". It lasts until the next
+/// call. A listed recording never leads to an unlisted one.
 const char *library_successor(library *library, const char *id);
 
 /// A place in the list of matches: a recording, and how many of its matches come before.

@@ -125,11 +125,13 @@ static bool restore_room(recorder *recorder, const recovered_file *from, playbac
     return room != NULL;
 }
 
-static record_end ending_for(const recorder *recorder, const found_file *found) {
+static record_end ending_for(const recorder *recorder, const found_file *found, bool is_unlisted) {
     record_end end = {.fate = recorder->config.is_node ? RECORDING_MOVED : RECORDING_FINISHED};
     if (found->successor) {
         end.fate = RECORDING_CONTINUED;
-        memcpy(end.next, found->successor->id, sizeof end.next);
+        if (is_unlisted || !found->successor->unlisted) {
+            memcpy(end.next, found->successor->id, sizeof end.next);
+        }
     }
     return end;
 }
@@ -145,7 +147,7 @@ static void recover(recorder *recorder, found_file *found, playback *past) {
         recorder->last_started_ms = past->head.started_ms;
     }
     const char *name = past->summary.settings.name;
-    const record_end end = ending_for(recorder, found);
+    const record_end end = ending_for(recorder, found, past->head.unlisted);
     refusal refusal;
     if (end.fate != RECORDING_FINISHED || hub_find_room(recorder->hub, name)) {
         session_finish_orphan(recorder, &from, end);

@@ -32,6 +32,15 @@ void session_write_summary(session *session, buffer *out) {
     recording_summary_write(&session->summary, out);
 }
 
+static bool is_private(const room *room) {
+    return room->settings.unlisted || *room->settings.password;
+}
+
+/// A file is listed whole or not at all, so setting or removing a password calls for a new one.
+static bool privacy_has_changed(const session *session) {
+    return session->file->unlisted != is_private(session->room);
+}
+
 // ---- Records
 
 static buffer *begin_records(const session *session) {
@@ -75,7 +84,7 @@ static bool read_room(session *session) {
 }
 
 static void write_room_change(session *session, buffer *out) {
-    if (session->room_changed && read_room(session)) {
+    if (session->room_changed && !privacy_has_changed(session) && read_room(session)) {
         record_put(out, RECORD_ROOM, span_of(&session->room_json));
     }
 }
@@ -103,9 +112,11 @@ static bool start_file(session *session, archive_file *old, bool old_is_damaged)
     room *room = session->room;
     record_head head = {.format = RECORDING_FORMAT,
                         .physics = CAROM_PHYSICS_REVISION,
-                        .unlisted = room->settings.unlisted};
+                        .unlisted = is_private(room)};
+    // An id opens its file, so a listed file never names an unlisted one.
+    if (old && old->unlisted && !head.unlisted) room_forget_recording(room);
     // A room that has come from another node has no `old`, but still continues a file.
-    memcpy(head.previous, old ? old->id : room->recording, sizeof head.previous);
+    memcpy(head.previous, room->recording, sizeof head.previous);
     archive_file *file = archive_new_file(session->recorder, &head);
     if (!file) return false;
     room_set_recording(room, file->id);
@@ -122,7 +133,7 @@ static bool start_file(session *session, archive_file *old, bool old_is_damaged)
     session->start_size = out->length;
     if (old) {
         record_end end = {.fate = RECORDING_CONTINUED};
-        memcpy(end.next, file->id, sizeof end.next);
+        if (old->unlisted || !file->unlisted) memcpy(end.next, file->id, sizeof end.next);
         finish_file(session, old, end, old_is_damaged);
     }
     session->file = file;
@@ -147,17 +158,21 @@ bool session_file_is_full(const session *session) {
             size * shares >= (uint64_t)recorder->config.quota_bytes);
 }
 
+static bool needs_new_file(const session *session) {
+    return session_file_is_full(session) || privacy_has_changed(session);
+}
+
 static void commit_records(session *session) {
     const buffer *records = &session->recorder->records;
     if (records->length == 0 && !records->failed) return;
     if (!queue_records(session, session->file) ||
-        (session_file_is_full(session) && !start_file(session, session->file, false))) {
+        (needs_new_file(session) && !start_file(session, session->file, false))) {
         begin_gap(session);
     }
 }
 
 static void resync(session *session) {
-    if (!session->file || session->file_is_gone) {
+    if (!session->file || session->file_is_gone || privacy_has_changed(session)) {
         session->has_gap = !start_file(session, session->file, false);
         return;
     }
@@ -172,10 +187,10 @@ void session_catch_up(session *session) {
         // Resyncing any sooner would open a gap again at once, and spend the disk on keyframes.
         const bool has_drained = session->unwritten == 0 || !session->has_gap;
         if (has_drained && disk_has_room(session)) resync(session);
-    } else if (session->room_changed && is_running(session)) {
+    } else if (session->room_changed && !privacy_has_changed(session) && is_running(session)) {
         write_room_change(session, begin_records(session));
         commit_records(session);
-    } else if (session_file_is_full(session) && disk_has_room(session)) {
+    } else if (needs_new_file(session) && disk_has_room(session)) {
         start_file(session, session->file, false);
     }
 }
@@ -186,6 +201,7 @@ void session_catch_up(session *session) {
 static void resume(session *session, const recovered_file *from) {
     const playback *past = from->playback;
     const bool is_damaged = past->stop == RECORD_DAMAGED;
+    room_set_recording(session->room, from->file->id);
     session->summary = past->summary;
     session->summary.scene = session->room->scene;
     session->start_size = past->scene_json.size + carom_game_snapshot(past->game, NULL, 0);
@@ -196,7 +212,6 @@ static void resume(session *session, const recovered_file *from) {
     }
     session->file = from->file;
     session->file->session = session;
-    room_set_recording(session->room, session->file->id);
     resync(session);
 }
 

@@ -44,6 +44,11 @@ void room_set_recording(room *room, const char *id) {
     ROOM_NOTIFY(room, state_changed);
 }
 
+void room_forget_recording(room *room) {
+    *room->match.recording = '\0';
+    room_set_recording(room, "");
+}
+
 void member_send_result(member *member) {
     const room *room = member->room;
     member->result_count = room->result_count;

@@ -171,6 +171,9 @@ room_summary room_summarize(const room *room);
 /// Names the file in which the room is recorded from now on. An observer may call this.
 void room_set_recording(room *room, const char *id);
 
+/// Leaves the room, and its result, naming no file. An observer may call this too.
+void room_forget_recording(room *room);
+
 /// Has the hub look at the room in its next advance.
 void room_wake(room *room);
 

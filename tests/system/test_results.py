@@ -180,6 +180,22 @@ class Lists(ResultTest):
         self.assertEqual(matches(server, "?key=k"), [])
         self.assertEqual(server.get("/api/matches").status, 403)
 
+    def test_a_password_hides_the_matches_that_are_played_under_it(self):
+        server = self.start()
+        ada, _ = self.enter(server, "Ada"), self.enter(server, "Bo")
+        results = [win(ada, "left")]
+        for password in ("sesame", ""):
+            command(ada, "password", password=password)
+            command(ada, "restart")
+            results.append(win(ada, "left"))
+        first, hidden, last = results
+        found = listed(server, "finished", "finished")
+        self.assertEqual([facts(match) for match in found], [facts(last), facts(first)])
+        self.assertEqual(server.get("/api/recordings/" + hidden["recording"]).status, 200)
+        for path in ("", f"/{first['recording']}.carom", f"/{last['recording']}.carom"):
+            self.assertNotIn(hidden["recording"].encode(),
+                             server.get("/api/recordings" + path).body)
+
     def test_bad_parameters_are_named(self):
         server = self.start()
         for name, value in (("before", "x"), ("status", "won"), ("limit", "0")):

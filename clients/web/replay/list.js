@@ -26,7 +26,7 @@ function sides({ players, score, winner }) {
   return teams.flatMap((team, index) => {
     const names = players
       .filter((player) => player.team === team)
-      .map((player) => `${nameOf(player)}${player.departed && team ? " (left)" : ""}`);
+      .map((player) => `${nameOf(player)}${player.departed && team ? " (left early)" : ""}`);
     const won = team !== null && team === winner;
     const side = element(won ? "b" : "span", won ? { title: "Won" } : {}, names.join(", "));
     return index > 0 ? [element("span", { className: "muted" }, " vs "), side] : [side];
