@@ -85,7 +85,9 @@ bool match_follow(match_record *match, const match_view *view) {
     const bool is_reseated =
         stage == MATCH_PLAYING && match->seating_version != view->seating_version;
     if (stage == was && !is_reseated) return false;
-    if (was == MATCH_FINISHED || stage == MATCH_NONE) match_clear(match);
+    // A crash can take the game back to before its end, and then it is still the same match.
+    const bool is_past = was == MATCH_FINISHED && view->tick > match->last_tick;
+    if (is_past || stage == MATCH_NONE) match_clear(match);
     if (match->stage == MATCH_NONE && stage != MATCH_NONE) match->first_tick = view->tick;
     match->stage = stage;
     // If an input ends the match, as when a player forfeits, its players are those of the last

@@ -102,7 +102,9 @@ static void take_break(scan *s, const record_keyframe *keyframe, bool is_first) 
     if (is_first && s->view.now.phase == CAROM_PHASE_OVER) {
         // The file before this one has it.
         match_follow(&s->match, &s->view);
-    } else if (keyframe->tick > 0 && scene_is_contest(&s->file->scene)) {
+    } else if (s->view.now.phase == CAROM_PHASE_OVER ||
+               (keyframe->tick > 0 && !*s->room.recording)) {
+        // It ended in a gap; or the file is of the first release, which stored no match.
         follow(s, false);
     }
 }

@@ -194,9 +194,9 @@ void room_step(room *room) {
     }
     for (carom_budget budget = 0; budget <= CAROM_BUDGET_CONTACTS; budget++)
         hub->stats.spent_budgets[budget] = carom_scratch_spent(hub->scratch, budget);
-    ROOM_NOTIFY(room, stepped, &report);
     watch_match(room);
     room_follow_match(room, true);
+    ROOM_NOTIFY(room, stepped, &report);
     subscriptions_note(room, &report);
     // Before a pause, even those who asked for few states get the last.
     const bool is_last = room->paused_by_host && room->steps_left == 0;
