@@ -3,9 +3,6 @@
 #include "core/solver/events.h"
 #include "core/solver/phases.h"
 
-/// How many ticks a ball remembers the touch of a bat.
-enum { TOUCH_TICKS = 8 };
-
 /// A damped ball stops once it moves less than this share of its radius in a tick. Otherwise its
 /// speed would sink into the subnormal numbers, which are slow.
 static const double DAMPED_STOP = 1e-18;

@@ -255,13 +255,23 @@ static void ball_meets_wall(step *s, uint32_t slot, carom_id id) {
 
 // ---- Balls and bats -----------------------------------------------------------------------------
 
+/// A ball that lies on a paddle or a flipper comes back to it in every tick, though nothing pins
+/// it. To count, it must be faster than its forces could have made it, and fast for the bat.
+static double least_return_speed(const step *s, uint32_t slot, uint32_t bat_slot, double speed) {
+    if (!is_capsule(s, bat_slot)) return 0.0;
+    const carom_vec2 acceleration = ball_acceleration(s->world, s->discs.items[slot].body);
+    return 0.5 * speed + carom_length(acceleration) * TOUCH_TICKS * s->world->dt;
+}
+
 // A ball that comes back to a bat that has just struck it is probably pinned. Each stroke would add
 // twice the bat's speed, so the bat gives way.
 static bool bat_yields(const step *s, uint32_t slot, uint32_t bat_slot, carom_vec2 normal) {
     const disc *d = &s->discs.items[slot];
-    if (carom_dot(velocity_of(s, bat_slot), normal) <= 0.0) return false;
+    const double speed = carom_dot(velocity_of(s, bat_slot), normal);
+    if (speed <= 0.0) return false;
     const uint32_t touched_by = d->touched_by | properties_of(s, slot)->touched_by;
-    const bool comes_back = carom_dot(velocity_of(s, slot), normal) < 0.0;
+    const bool comes_back =
+        -carom_dot(velocity_of(s, slot), normal) > least_return_speed(s, slot, bat_slot, speed);
     return d->strikes >= STRIKES_MAX ||
            (comes_back && touched_by >> bat_id_of(s, bat_slot) % 32 & 1);
 }

@@ -25,6 +25,9 @@
 /// A ball that moves for less than this share of a tick is getting nowhere.
 #define STALL_SHARE 0.01
 
+/// How many ticks a ball remembers the touch of a bat.
+enum { TOUCH_TICKS = 8 };
+
 /// Balls whose masses are within this ratio hold each other up with ease.
 #define LIKE_MASS_RATIO 16.0
 

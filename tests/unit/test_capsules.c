@@ -184,6 +184,43 @@ static void a_raised_flipper_cradles_a_ball_and_a_lowered_one_lets_it_roll_off(v
     carom_world_destroy(world);
 }
 
+static void a_ball_that_lies_or_bounces_on_a_flipper_never_holds_it_down(void **state) {
+    (void)state;
+    for (int i = 0; i < 600; i++) {
+        dice d = {(uint64_t)i};
+        const double rate = dice_octaves(&d, 0.5, 7);
+        carom_world *world = open_world(dice_octaves(&d, 10, 5));
+        const carom_id seat = put_flipper(world, flipper_def(PIVOT, 10, 0.3, 0.3, -0.5, rate));
+        carom_ball_def def = ball_on_flipper(0.3, dice_between(&d, 0, 6));
+        def.position.y -= dice_octaves(&d, 0.01, 8);
+        def.restitution = i % 3 ? dice_between(&d, 0, 0.8) : 0;
+        put_ball(world, def);
+        set_property(world, CAROM_BALL, 0, CAROM_PROPERTY_FRICTION, 0.5 * (i % 2));
+        step_times(world, i % 40);
+        hold_buttons(world, seat, 1);
+        step_times(world, (int)ceil(0.8 * 60 / rate));
+        assert_close(carom_world_flipper_angle(world, 0), -0.5, 1e-12);
+        carom_world_destroy(world);
+    }
+}
+
+static void a_paddle_lifts_a_ball_that_has_just_landed_on_it(void **state) {
+    (void)state;
+    for (int wait = 0; wait < 40; wait++) {
+        carom_world *world = open_world(50);
+        carom_bat_def def = bat_def(50, 50, 0.5);
+        def.restitution = 0.2;
+        def.max_speed = 30;
+        put_paddle(world, def, 20, 0);
+        put_ball(world, ball_def(55, 47, 0, 0, 0.5));
+        step_times(world, wait);
+        steer(world, 0, 50, 40);
+        step_times(world, 20);
+        assert_close(bat_position(world).y, 40, 1e-9);
+        carom_world_destroy(world);
+    }
+}
+
 static void a_flipper_that_pins_a_ball_yields(void **state) {
     (void)state;
     for (int i = 0; i < 20; i++) {
@@ -221,6 +258,8 @@ int main(void) {
         cmocka_unit_test(a_press_shorter_than_a_tick_counts),
         cmocka_unit_test(a_dead_ball_is_slung_along_a_flipper_that_never_slows),
         cmocka_unit_test(a_raised_flipper_cradles_a_ball_and_a_lowered_one_lets_it_roll_off),
+        cmocka_unit_test(a_ball_that_lies_or_bounces_on_a_flipper_never_holds_it_down),
+        cmocka_unit_test(a_paddle_lifts_a_ball_that_has_just_landed_on_it),
         cmocka_unit_test(a_flipper_that_pins_a_ball_yields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
