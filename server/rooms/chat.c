@@ -24,6 +24,22 @@ outcome handle_chat(const call *call) {
 
 // ---- Names
 
+void member_store_name(member *member, const char *name) {
+    name_clean(name, member->name);
+    member->skeleton = name_skeleton(member->name);
+    if (member->skeleton != 0) return;
+    // This is what clients call somebody who has no name.
+    char label[NAME_SIZE];
+    name_with_number("Guest", member->id, label);
+    member->skeleton = name_skeleton(label);
+    *member->name = '\0';
+}
+
+/// Whether the name is its member's, whoever came first.
+static bool owns_name(const member *member) {
+    return member->person.has_fixed_name || !*member->name;
+}
+
 /// The other member whose name looks the same, or NULL.
 static member *namesake_of(const member *member) {
     struct member *other = NULL;
@@ -34,29 +50,24 @@ static member *namesake_of(const member *member) {
 }
 
 static bool name_is_taken(const member *member) {
-    if (member->skeleton == 0) return false;
     const bool passes_for_a_bot =
         member_is_person(member) && member->skeleton == name_skeleton("Bot");
-    return passes_for_a_bot || namesake_of(member);
+    return *member->name && (passes_for_a_bot || namesake_of(member));
 }
 
 static void make_name_distinct(member *member) {
-    char wanted[NAME_SIZE];
+    char wanted[NAME_SIZE], numbered[NAME_SIZE];
     memcpy(wanted, member->name, NAME_SIZE);
     for (int32_t number = member->id; name_is_taken(member); number++) {
-        name_with_number(wanted, number, member->name);
-        member->skeleton = name_skeleton(member->name);
+        name_with_number(wanted, number, numbered);
+        member_store_name(member, numbered);
     }
 }
 
 void member_set_name(member *member, const char *name) {
-    name_clean(name, member->name);
-    member->skeleton = name_skeleton(member->name);
-    if (member->skeleton == 0) *member->name = '\0';
-    // A name that a site vouches for is its owner's, whoever came first.
-    struct member *namesake =
-        member->person.has_fixed_name && *member->name ? namesake_of(member) : NULL;
-    if (namesake && !namesake->person.has_fixed_name) make_name_distinct(namesake);
+    member_store_name(member, name);
+    struct member *namesake = owns_name(member) ? namesake_of(member) : NULL;
+    if (namesake && !owns_name(namesake)) make_name_distinct(namesake);
     make_name_distinct(member);
 }
 

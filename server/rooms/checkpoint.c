@@ -69,7 +69,8 @@ void room_write_secret_state(const room *room, buffer *out) {
 }
 
 static bool damaged(refusal *refusal, const char *part, const char *cause) {
-    return refuse(refusal, ERROR_BAD_MESSAGE, part, "%s", cause);
+    refuse(refusal, ERROR_BAD_MESSAGE, part, "%s", cause);
+    return false;
 }
 
 static bool restore_members(room *room, const room_state *state, double hold_s, refusal *refusal) {
@@ -78,8 +79,7 @@ static bool restore_members(room *room, const room_state *state, double hold_s, 
         member *member = member_create(room, stored->id);
         if (!member) return damaged(refusal, "members", carom_status_text(CAROM_NO_MEMORY));
         memcpy(member->token_hash, stored->token_hash, sizeof member->token_hash);
-        memcpy(member->name, stored->name, sizeof member->name);
-        member->skeleton = name_skeleton(member->name);
+        member_store_name(member, stored->name);
         member->person = stored->person;
         member->is_muted = stored->is_muted;
         member->is_restored = true;

@@ -62,7 +62,7 @@ static void greet(member *member, const applicant *applicant, welcome answer, bo
     room *room = member->room;
     if (*applicant->voucher.name) {
         member_set_name(member, applicant->voucher.name);
-    } else if (*applicant->join->name && !member->person.has_fixed_name) {
+    } else if (!answer.returned || (*applicant->join->name && !member->person.has_fixed_name)) {
         member_set_name(member, applicant->join->name);
     }
     room_settle(room);
@@ -81,6 +81,8 @@ bool room_enter_by_token(room *room, const applicant *applicant, refusal *refusa
     if (!member) return refuse(refusal, ERROR_BAD_TOKEN, "token", "holds no place in that room");
     subscription *subscription = subscription_for(room, join);
     if (!subscription) return refuse_for_memory(refusal);
+    if (*join->identity && !member->person.is_proven)
+        member->person = room_recognize(room, applicant);
     connect_to_place(member, applicant, subscription);
     snprintf(member->token, TOKEN_SIZE, "%.*s", TOKEN_SIZE - 1, join->token);
     const bool has_restarted = member->lost_seat && room_free_seats(room, ANY_TEAM) > 0 &&
@@ -102,12 +104,14 @@ static bool take_role(member *member, const join_request *join, bool is_new_to_r
     return has_restarted;
 }
 
-static bool check_room_seats(const room *room, const applicant *applicant, refusal *refusal) {
+static bool check_room_seats(const room *room, const applicant *applicant, const person *person,
+                             refusal *refusal) {
     const join_request *join = applicant->join;
     const member *known = applicant->client->member;
     const int team = scene_find_team(room->scene, join->team);
     const int in_hand = known && known->room == room ? count_bats(room->scene, team, known) : 0;
     return scene_check_team(room->scene, join->team, refusal) &&
+           room_check_side(room, person, known, team, refusal) &&
            check_seats(join, room->settings.clock, room_free_seats(room, team) + in_hand, refusal);
 }
 
@@ -121,7 +125,7 @@ bool room_enter(room *room, const applicant *applicant, bool is_created, refusal
     // left.
     const bool keeps_role = own && own != known && (own->bat >= 0 || own->queued);
     if (is_new_to_room && !room_check_newcomer(room, applicant, &person, refusal)) return false;
-    if (!keeps_role && !check_room_seats(room, applicant, refusal)) return false;
+    if (!keeps_role && !check_room_seats(room, applicant, &person, refusal)) return false;
 
     subscription *subscription = subscription_for(room, join);
     member *member = own || !subscription ? own : member_create(room, room->last_member_id + 1);

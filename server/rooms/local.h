@@ -270,6 +270,9 @@ member *call_find_member(const call *call, const char *field, int32_t id);
 /// Gives a member this name, with a number after it if it could pass for another's.
 void member_set_name(member *member, const char *name);
 
+/// The same, with no regard for the others.
+void member_store_name(member *member, const char *name);
+
 // ---- teams.c
 
 enum { ANY_TEAM = CAROM_NO_TEAM };
@@ -277,6 +280,11 @@ enum { ANY_TEAM = CAROM_NO_TEAM };
 /// Returns ANY_TEAM if the name is empty or unknown.
 int scene_find_team(const carom_model *scene, const char *name);
 bool scene_check_team(const carom_model *scene, const char *name, refusal *refusal);
+
+/// Refuses a change of sides in a match with points, even by way of the spectators. `member` is
+/// the person's place in the room, or NULL.
+bool room_check_side(const room *room, const person *person, const member *member, int team,
+                     refusal *refusal);
 
 // ---- presence.c
 
@@ -346,6 +354,9 @@ void member_destroy(member *member);
 /// These two settle the room. After either, a host with an identity keeps the role for a while.
 void member_leave(member *member);
 void member_drop(member *member);
+
+/// Frees a held place, but for the role of a host who has time left and can be known again.
+void member_end_hold(member *member);
 void room_expire_holds(room *room);
 void room_set_host(room *room, member *member);
 void room_choose_host(room *room);
@@ -358,6 +369,7 @@ int room_free_seats(const room *room, int team);
 /// The one that they would get, or -1.
 carom_id room_best_seat(const room *room, int team);
 bool room_has_points_at_stake(const room *room);
+bool seat_was_left_by(const seat *seat, const person *person);
 bool seat_deserves_fresh_match(const room *room, carom_id bat);
 void seat_assign(room *room, carom_id bat, member *member);
 

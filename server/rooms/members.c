@@ -93,8 +93,7 @@ static void log_member(const member *member, const char *event) {
               LOG_NUMBER("player", member->id));
 }
 
-/// Ends a hold, but for the role of a host who has time left and can be known again.
-static void let_go(member *member) {
+void member_end_hold(member *member) {
     room *room = member->room;
     if (member != room->host || !member->person.is_proven ||
         member->host_until_ns <= room->hub->now_ns) {
@@ -114,7 +113,7 @@ void member_leave(member *member) {
     room *room = member->room;
     member_detach(member);
     member->host_until_ns = host_deadline_ns(room->hub);
-    let_go(member);
+    member_end_hold(member);
     room_settle(room);
 }
 
@@ -139,7 +138,7 @@ void room_expire_holds(room *room) {
         if (member->held_until_ns > room->hub->now_ns) {
             hold_until(member, member->held_until_ns);
         } else {
-            let_go(member);
+            member_end_hold(member);
             has_changed = true;
         }
     }

@@ -124,6 +124,11 @@ bool seat_deserves_fresh_match(const room *room, carom_id bat) {
     return room->seats[bat].bot || room->seated_count > 0;
 }
 
+bool seat_was_left_by(const seat *seat, const person *person) {
+    return !seat->member && seat->history.was_played &&
+           fingerprints_match(seat->history.fingerprint, person->fingerprint);
+}
+
 /// Where that cannot be told, they may.
 static bool may_have_left_this_match(const member *member) {
     const room *room = member->room;
@@ -137,13 +142,29 @@ static bool may_have_left_this_match(const member *member) {
     return false;
 }
 
+static bool may_wipe_score(const member *member, bool is_new_to_room) {
+    const room *room = member->room;
+    const bool nobody_plays = room->seated_count == 0;
+    if (!has_points(room) || (nobody_plays && room->over_ns != HUB_NEVER)) return true;
+    return (is_new_to_room || nobody_plays) && !may_have_left_this_match(member);
+}
+
+/// One who comes back to a match gets their own bat again if they can, and so their own score.
+static carom_id choose_seat(const member *member, int team) {
+    const room *room = member->room;
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        if (can_be_taken(room, bat, team) && seat_was_left_by(&room->seats[bat], &member->person))
+            return bat;
+    }
+    return room_best_seat(room, team);
+}
+
 bool member_take_seat(member *member, int team, bool is_new_to_room) {
     room *room = member->room;
-    const carom_id bat = room_best_seat(room, team);
-    if (room->seats[bat].member) member_destroy(room->seats[bat].member);
-    const bool restarts = seat_deserves_fresh_match(room, bat) &&
-                          (room->seated_count == 0 || !has_points(room) ||
-                           (is_new_to_room && !may_have_left_this_match(member)));
+    const carom_id bat = choose_seat(member, team);
+    if (room->seats[bat].member) member_end_hold(room->seats[bat].member);
+    const bool restarts =
+        seat_deserves_fresh_match(room, bat) && may_wipe_score(member, is_new_to_room);
     if (restarts) room_change(room, &(game_input){.type = CAROM_INPUT_RESTART});
     seat_assign(room, bat, member);
     return restarts;

@@ -15,6 +15,19 @@ bool scene_check_team(const carom_model *scene, const char *name, refusal *refus
            refuse(refusal, ERROR_BAD_MESSAGE, "team", "the scene has no such team");
 }
 
+bool room_check_side(const room *room, const person *person, const member *member, int team,
+                     refusal *refusal) {
+    if (team == ANY_TEAM || !room_has_points_at_stake(room)) return true;
+    for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        const seat *seat = &room->seats[bat];
+        const bool is_theirs = (member && seat->member == member) || seat_was_left_by(seat, person);
+        if (!is_theirs || room->scene->bats[bat].team == team) continue;
+        return refuse(refusal, ERROR_MATCH_UNDER_WAY, NULL,
+                      "once there are points, only the host can change the teams");
+    }
+    return true;
+}
+
 /// The seat's last player is still in the match, so it has not been walked out on.
 static void vacate(member *member) {
     if (member->bat >= 0) member->room->seats[member->bat].history.was_played = false;
@@ -42,12 +55,11 @@ static bool move_to_team(const call *call, member *member) {
     if (room_free_seats(room, team) == 0) {
         return refuse(call->refusal, ERROR_TEAM_FULL, "team", "has no free bat");
     }
-    if (member->bat >= 0 && !member_is_host(call->member) && room_has_points_at_stake(room)) {
-        return refuse(call->refusal, ERROR_MATCH_UNDER_WAY, NULL,
-                      "once there are points, only the host can change the teams");
-    }
+    if (!member_is_host(call->member) &&
+        !room_check_side(room, &member->person, member, team, call->refusal))
+        return false;
     const carom_id bat = room_best_seat(room, team);
-    if (room->seats[bat].member) member_destroy(room->seats[bat].member);
+    if (room->seats[bat].member) member_end_hold(room->seats[bat].member);
     vacate(member);
     seat_assign(room, bat, member);
     return true;

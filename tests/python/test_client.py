@@ -27,6 +27,19 @@ class ClientTest(unittest.TestCase):
         self.assertEqual((bat["x"], bat["y"]), (100, 200))
         self.assertEqual(client.players["players"][0]["name"], "Åse")
 
+    def test_chats_renames_and_chooses_a_team(self):
+        client = self.connect()
+        client.join("a", scene="doubles")
+        client.rename("Ada")
+        client.choose_team("right")
+        client.chat("héj")
+        while (message := client.receive())["type"] != "chat":
+            pass
+        self.assertEqual((message["name"], message["text"]), ("Ada", "héj"))
+        while client.players["players"][1]["name"] != "Ada":
+            client.receive()
+        self.assertEqual(client.welcome["bat"], 1)
+
     def test_a_request_loses_no_state(self):
         client = self.connect()
         client.join(scene="classic", clock="lockstep")

@@ -59,6 +59,7 @@ class Crash(ServerTest):
         self.assertEqual(refusal(server, room="a", identity=CY)["code"], "banned")
         self.assertEqual(refusal(server, room="a")["code"], "bad_password")
         server.lines().join(room="a", password="open sesame", role="spectator")
+        self.assertEqual(server.get_json("/api/recordings")["recordings"], [])
 
 
 def encode(data):

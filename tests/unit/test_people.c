@@ -298,6 +298,31 @@ static void nor_can_one_who_was_removed_whoever_they_claim_to_be(void **state) {
     assert_int_equal(lead(ada), 3);
 }
 
+static void nor_by_waiting_until_the_table_is_empty(void **state) {
+    (void)state;
+    static const char *const settings[] = {"hard", "none", "default"};
+    begin_match("");
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+        fake_send(ada, "{'type':'bots','bots':'%s'}", settings[i]);
+        say(ada, "{'type':'team'}");
+        say(bo, "{'type':'team'}");
+        join(bo, "");
+        join(ada, "");
+        assert_int_equal(lead(ada), 3);
+        assert_int_equal(welcomed(ada, "bat"), 0);
+    }
+}
+
+static void a_host_whose_seat_is_taken_keeps_the_role(void **state) {
+    (void)state;
+    say(ada, "{'type':'join','room':'a','scene':'duel','identity':'0000000000000000'}");
+    join(bo, "");
+    reload(ada);
+    join(cy, "");
+    assert_int_equal(welcomed(cy, "bat"), 0);
+    assert_int_equal(number_in(roster_of(cy), "host"), 1);
+}
+
 static void a_true_newcomer_starts_afresh_and_both_are_told(void **state) {
     (void)state;
     begin_match("");
@@ -432,6 +457,15 @@ static void names_whose_skeletons_are_long_still_get_a_number(void **state) {
     assert_string_not_equal(text_in(entry(ada, 0), "name"), text_in(entry(ada, 1), "name"));
 }
 
+static void nobody_passes_for_a_bot_or_a_nameless_guest(void **state) {
+    (void)state;
+    join(ada, ",'name':'guest 2'");
+    join(bo, "");
+    assert_string_equal(text_in(entry(ada, 0), "name"), "guest 2 1");
+    say(ada, "{'type':'name','name':'B0T'}");
+    assert_string_equal(text_in(entry(ada, 0), "name"), "B0T 1");
+}
+
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
     const struct CMUnitTest tests[] = {
@@ -450,6 +484,8 @@ int main(void) {
         TEST(a_match_against_bots_waits_for_as_long_as_it_takes),
         TEST(a_loser_cannot_wipe_the_score),
         TEST(nor_can_one_who_was_removed_whoever_they_claim_to_be),
+        TEST(nor_by_waiting_until_the_table_is_empty),
+        TEST(a_host_whose_seat_is_taken_keeps_the_role),
         TEST(a_true_newcomer_starts_afresh_and_both_are_told),
         TEST(quick_play_passes_over_rooms_that_would_not_do),
         TEST(walking_out_before_a_queue_leaves_a_result),
@@ -458,6 +494,7 @@ int main(void) {
         TEST(chat_is_limited_to_a_burst_and_then_one_a_second),
         TEST(guessing_a_password_is_slow),
         TEST(names_that_look_alike_are_the_same),
+        TEST(nobody_passes_for_a_bot_or_a_nameless_guest),
         TEST(a_number_fits_after_the_longest_name),
         TEST(names_whose_skeletons_are_long_still_get_a_number),
     };
