@@ -160,7 +160,7 @@ static void run_job(http_request *request, void *data) {
     view_job *job = data;
     job->status = 200;
     if (job->wanted.kind == VIEW_MATCHES) {
-        job->wanted.matches.deadline_ns = uv_hrtime() + JOB_NS;
+        job->wanted.matches.budget_ns = JOB_NS;
         library_list_matches(job->viewer->library, &job->wanted.matches, &job->answer);
         return;
     }

@@ -269,6 +269,7 @@ static bool add_matches(page *page, const library_file *file, size_t end) {
 
 void library_list_matches(library *library, const match_query *query, buffer *out) {
     refresh(library);
+    const uint64_t deadline_ns = uv_hrtime() + query->budget_ns;
     const match_cursor *before = &query->before;
     page page = {.query = query, .out = out};
     bool has_more = false;
@@ -277,7 +278,7 @@ void library_list_matches(library *library, const match_query *query, buffer *ou
         library_file *file = &library->files.items[i];
         const int order = *before->id ? strcmp(file->id, before->id) : -1;
         if (file->unlisted || order > 0 || (order == 0 && before->index == 0)) continue;
-        has_more = page.last && uv_hrtime() > query->deadline_ns;
+        has_more = page.last && uv_hrtime() > deadline_ns;
         if (has_more) break;
         out->failed |= !find_matches(library, file);
         const size_t count = file->matches.count;

@@ -30,7 +30,7 @@ typedef struct match_query {
     match_cursor before;
     unsigned statuses; ///< A bit for each match_status that is wanted.
     size_t limit;
-    uint64_t deadline_ns; ///< Past it, no further file is read, and the page may be short.
+    uint64_t budget_ns; ///< For reading files. Once it is spent, the page ends short.
 } match_query;
 
 /// Appends a page of the matches of listed rooms as JSON, the newest recording first.
