@@ -12,7 +12,7 @@ typedef struct scan {
     match_visitor *visit;
     void *context;
 
-    carom_game *game; ///< It is never stepped, and so is right only about its seats.
+    carom_game *game; ///< It takes the inputs, but is never stepped.
     room_state room;
     match_view view;
     carom_match recorded; ///< As of the last outcome, which holds for each tick until the next.
@@ -109,38 +109,24 @@ static void take_break(scan *s, const record_keyframe *keyframe, bool is_first) 
     }
 }
 
-/// Lets the game say who wins, since that may go by the score.
-static void take_end(scan *s, const game_input *end) {
-    for (carom_id team = 0; team < (carom_id)s->file->scene.team_count; team++) {
-        carom_game_input(s->game,
-                         &(game_input){CAROM_INPUT_SCORE, team, .score = s->view.now.score[team]});
-    }
-    if (carom_game_input(s->game, end) != CAROM_OK) return;
-    s->view.now = carom_game_match(s->game);
-    follow(s, false);
-}
-
-static void take_restart(scan *s) {
-    if (scene_is_contest(&s->file->scene) || s->match.stage == MATCH_FINISHED) {
-        break_off(s, STATUS_ABANDONED);
-    }
-    memset(s->view.now.score, 0, sizeof s->view.now.score);
-}
-
+/// The game is given the recorded score, and then says what the input does to the match.
 static void take_input(scan *s, span body) {
     game_input input;
     input_payload payload;
     record_read_input(body, &input, &payload);
-    if (input.type == CAROM_INPUT_PRESENT) {
-        carom_game_input(s->game, &input);
-        s->view.seating_version++;
-    } else if (input.type == CAROM_INPUT_SCORE && (size_t)input.id < s->file->scene.team_count) {
-        s->view.now.score[input.id] = input.score;
-    } else if (input.type == CAROM_INPUT_END) {
-        take_end(s, &input);
-    } else if (input.type == CAROM_INPUT_RESTART || input.type == CAROM_INPUT_RESET) {
-        take_restart(s);
+    if (input.type == CAROM_INPUT_TARGET || input.type == CAROM_INPUT_CONTROLS) return;
+    const bool restarts = input.type == CAROM_INPUT_RESTART || input.type == CAROM_INPUT_RESET;
+    if (restarts && (scene_is_contest(&s->file->scene) || s->match.stage == MATCH_FINISHED)) {
+        break_off(s, STATUS_ABANDONED);
     }
+    for (carom_id team = 0; team < (carom_id)s->file->scene.team_count; team++) {
+        carom_game_input(s->game,
+                         &(game_input){CAROM_INPUT_SCORE, team, .score = s->view.now.score[team]});
+    }
+    carom_game_input(s->game, &input);
+    s->view.seating_version += input.type == CAROM_INPUT_PRESENT;
+    s->view.now = carom_game_match(s->game);
+    if (s->view.now.phase == CAROM_PHASE_OVER) follow(s, false);
 }
 
 static void take_record(scan *s, record next, bool is_first) {
