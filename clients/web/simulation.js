@@ -19,6 +19,7 @@ const TABLES = /** @type {const} */ ([
 ]);
 const PLAYERS = /** @type {const} */ (["nobody", "caller", "easy", "medium", "hard"]);
 const [HITS, STATES, RUNNING] = [1, 2, 4];
+const CONTROL_COLUMNS = 10;
 
 const ERROR_SIZE = 512;
 const ADVANCE_MAX_S = 0.25; // A tab that has slept does not race to catch up.
@@ -44,6 +45,14 @@ class Engine {
    */
   bytesAt(at, size) {
     return new Uint8Array(this.#memory.buffer, at >>> 0, size);
+  }
+
+  /**
+   * @param {number} at
+   * @param {number} count
+   */
+  numbersAt(at, count) {
+    return new Float64Array(this.#memory.buffer, at >>> 0, count);
   }
 
   /** @param {number} at */
@@ -208,7 +217,11 @@ export class Simulation {
    * @param {number} y
    */
   move(x, y, bat = 0) {
-    this.control({ x, y }, bat);
+    if (!Number.isFinite(x + y)) throw new TypeError(`move needs two numbers, not ${x} and ${y}`);
+    this.#engine.lend(8 * CONTROL_COLUMNS, (at) => {
+      this.#engine.numbersAt(at, CONTROL_COLUMNS).fill(NaN).set([x, y]);
+      this.#call("control", idOf(bat), at);
+    });
   }
 
   /** @param {Controls} controls The fields of a `bat` message. */
@@ -233,7 +246,7 @@ export class Simulation {
    * @param {(typeof PLAYERS)[number]} player
    */
   seat(bat, player) {
-    this.#call("seat", Number.isInteger(bat) ? bat : -1, indexIn(PLAYERS, player));
+    this.#call("seat", idOf(bat), indexIn(PLAYERS, player));
     this.#state = null;
   }
 
@@ -247,7 +260,7 @@ export class Simulation {
     const count = c.carom_sim_read(handle, table, 0, 0) * c.carom_sim_columns(table);
     return this.#engine.lend(8 * count, (at) => {
       c.carom_sim_read(handle, table, at, count);
-      return new Float64Array(this.#engine.bytesAt(at, 8 * count).slice().buffer);
+      return this.#engine.numbersAt(at, count).slice();
     });
   }
 
@@ -304,6 +317,9 @@ export class Simulation {
     this.#engine.pass(JSON.stringify(message), (at, size) => this.#call("command", at, size));
   }
 }
+
+/** @param {number} id WebAssembly would turn any value into some id, so it gets one of nothing. */
+const idOf = (id) => (id === (id | 0) ? id : -1);
 
 /**
  * @param {readonly string[]} names

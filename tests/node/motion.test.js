@@ -323,6 +323,14 @@ test("a runner answers at once, and its kick is drawn as the server will play it
   }
 });
 
+test("an opponent's stroke is foreseen once it has begun", () => {
+  const scene = { size: [900, 400], balls: [{ x: 200, y: 200, radius: 10 }], bats: [bat, bat] };
+  const bats = [{ id: 1, x: 145, y: 200, vx: 600, vy: 0 }];
+  const state = { tick: 0, balls: [{ id: 0, x: 200, y: 200, vx: 0, vy: 0 }], bats };
+  const ahead = new Prediction(scene).run(state, 10, 0, []);
+  assert.ok(ahead.balls[0].vx > 1000 && Math.abs(ahead.bats[0].x - 185) < 1e-6);
+});
+
 test("another runner is predicted to go on as its controls say", () => {
   const runner = { x: 100, y: 200, control: "run", radius: 15, acceleration: 900, damping: 0.1 };
   const scene = { size: [900, 400], bats: [bat, runner] };

@@ -54,7 +54,8 @@ test("controls and commands apply, and those that are refused change nothing", a
   const before = game.save();
   assert.throws(() => game.command("remove_ball", { ball: 7 }), /ball: no such id/);
   assert.throws(() => game.command("dance"), /type: must be/);
-  assert.throws(() => game.move(1, NaN), /y: must be a number/);
+  assert.throws(() => game.move(1, NaN), /two numbers/);
+  assert.throws(() => game.control({ x: 1 }), /y: is missing/);
   assert.throws(() => game.move(1, 1, 1), /bat: no such id/);
   assert.throws(() => game.seat(0, "brutal"), /not one of/);
   assert.throws(() => game.step(-1), TypeError);

@@ -17,15 +17,20 @@ const TAKING_EVENTS = new Set([0, 4, 5]); // A goal, a freed ball and a lost lif
 /** With more balls than this, even one try could take a phone's whole frame. */
 const BALLS_MAX = 256;
 
+/** A hand keeps its speed for about this long, which foretells most strokes that have begun. */
+const COAST_S = 0.07;
+
 export class Prediction {
   #scene;
   #balls;
   #game;
   #reach;
+  #tickSeconds;
 
   /** @param {Scene} scene */
   constructor(scene) {
     this.#scene = scene;
+    this.#tickSeconds = 1 / (scene.tick_rate ?? 60);
     this.#balls = ballsById(scene);
     /** If false, `run` takes only states with no balls. */
     this.coversBalls = this.#balls.size <= BALLS_MAX;
@@ -65,7 +70,7 @@ export class Prediction {
 
   /**
    * The bodies at `tick`, which may be fractional. Other seats keep the controls that they hold,
-   * and their pointers stand still.
+   * and their pointers coast to a stop.
    * @param {State} state
    * @param {number} tick
    * @param {number} own The id of our bat.
@@ -84,6 +89,7 @@ export class Prediction {
     let [before, next] = [after, 0];
     for (let now = state.tick; now < tick; now++) {
       for (; inputs[next]?.tick < now + 1; next++) this.#control(inputs[next].controls, own);
+      this.#coast(bats, own, (now + 1 - state.tick) * this.#tickSeconds);
       game.step();
       before = after;
       after = {
@@ -101,12 +107,26 @@ export class Prediction {
   }
 
   /**
+   * @param {Bat[]} bats As the state has them.
+   * @param {number} own
+   * @param {number} seconds From the state to the end of the next step.
+   */
+  #coast(bats, own, seconds) {
+    if (seconds > COAST_S) return;
+    for (const { id, x, y, vx, vy } of bats) {
+      if (id === own || !(vx || vy) || this.#scene.bats?.[id].control === "run") continue;
+      this.#game.move(x + vx * seconds, y + vy * seconds, id);
+    }
+  }
+
+  /**
    * @param {Controls} controls
    * @param {number} bat
    */
-  #control(controls, bat) {
+  #control({ x, y, ...others }, bat) {
     try {
-      this.#game.control(controls, bat);
+      if (x !== undefined && y !== undefined) this.#game.move(x, y, bat);
+      if (Object.keys(others).length) this.#game.control(others, bat);
     } catch {
       // The server will refuse it too, as it does a shot out of turn, and will say why.
     }
@@ -125,7 +145,7 @@ export class Prediction {
     for (let at = 0; at < events.length; at += EVENT_COLUMNS) {
       if (TAKING_EVENTS.has(events[at])) taken.add(events[at + EVENT_BALL]);
     }
-    const seconds = 1 / (this.#scene.tick_rate ?? 60);
+    const seconds = this.#tickSeconds;
     let at = 0;
     return balls.map((ball) => {
       while (rows[at] < ball.id) at += BALL_COLUMNS;
