@@ -498,6 +498,7 @@ typedef enum carom_budget {
     CAROM_BUDGET_SWEEP,       ///< Of all the impacts in a tick.
     CAROM_BUDGET_PREDICTIONS, ///< Of the first look for impacts.
     CAROM_BUDGET_CONTACTS,    ///< Of the search for resting contacts, which stops nothing.
+    CAROM_BUDGET_JOINTS,      ///< Of the substeps of joined balls, which then lose energy.
 } carom_budget;
 
 /// How often a budget has been spent, in all the steps that have used this scratch.

@@ -198,6 +198,30 @@ static void move(const solver *v) {
         follow_arc(v, &v->constraints[set->curved.items[i]]);
 }
 
+static void solve_joints(const solver *v, joint_stage stage, uint32_t index) {
+    if (v->s->has_joints) carom_joints_substep(v->s, v->bodies, stage, index, v->substeps);
+}
+
+// Half of the forces at each end, as in the step as a whole, keeps a ball on a slope on its
+// parabola. Joints come before the contacts, to pass their load on, and after, to keep their
+// lengths.
+static void substep(const solver *v, uint32_t index) {
+    advance(v, index == 0 ? 0.5 : 1.0);
+    solve_joints(v, JOINTS_PULL, index);
+    solve(v, true);
+    solve_joints(v, JOINTS_HOLD, index);
+    move(v);
+    if (index + 1 == v->substeps) {
+        advance(v, 0.5);
+        solve_joints(v, JOINTS_ARRIVE, index);
+    }
+    if (v->roughness == SMOOTH) {
+        solve(v, false);
+    } else {
+        carom_grips_relax(v);
+    }
+}
+
 static void store(const solver *v) {
     step *s = v->s;
     for (const constraint *c = v->constraints; c < v->constraints + v->count; c++) {
@@ -223,32 +247,22 @@ bool carom_constraints_solve(step *s) {
     contact_set *set = s->contacts;
     uint32_t count = 0;
     for (uint32_t i = 0; i < set->resting.count; i++) count += is_awake(s, &set->resting.items[i]);
-    if (count == 0) return true;
+    const uint32_t joint_substeps = s->has_joints ? carom_joints_substeps(s) : 0;
+    if (count == 0 && joint_substeps == 0) return true;
     if (!ARRAY_RESERVE(set->bodies, (size_t)s->discs.count + 1) ||
         !ARRAY_RESERVE(set->constraints, set->resting.capacity) ||
         !ARRAY_RESERVE(set->curved, set->resting.capacity)) {
         return false;
     }
     const double ratio = mass_ratio(s);
-    const uint32_t substeps = count_substeps(s, count, ratio);
+    const uint32_t substeps = (uint32_t)greater(count_substeps(s, count, ratio), joint_substeps);
     solver v = {s,     set->bodies.items, set->constraints.items,
                 count, substeps,          s->world->dt / substeps};
     prepare_bodies(&v);
     prepare_constraints(&v, ratio <= LIKE_MASS_RATIO);
     if (s->world->features & FEATURE_FRICTION && !carom_grips_prepare(&v)) return false;
-    // Half of the forces at each end, as in the step as a whole, keeps a ball on a slope on its
-    // parabola.
-    for (uint32_t i = 0; i < substeps; i++) {
-        advance(&v, i == 0 ? 0.5 : 1.0);
-        solve(&v, true);
-        move(&v);
-        if (i + 1 == substeps) advance(&v, 0.5);
-        if (v.roughness == SMOOTH) {
-            solve(&v, false);
-        } else {
-            carom_grips_relax(&v);
-        }
-    }
+    for (uint32_t i = 0; i < substeps; i++) substep(&v, i);
+    solve_joints(&v, JOINTS_FINISH, substeps);
     if (v.roughness != SMOOTH) carom_grips_store(&v);
     store(&v);
     return true;

@@ -42,7 +42,8 @@ typedef struct solver {
 } solver;
 
 static inline bool is_solved(const step *s, uint32_t slot) {
-    return (s->discs.items[slot].flags & (DISC_RESTING | DISC_ASLEEP)) == DISC_RESTING;
+    return (s->discs.items[slot].flags & (DISC_RESTING | DISC_ASLEEP)) == DISC_RESTING &&
+           s->discs.items[slot].jointing != JOINTED_FREELY;
 }
 
 /// Sets the last three members, once the constraints are ready. Returns false if out of memory.

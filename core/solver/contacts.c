@@ -89,7 +89,8 @@ static bool rests(const step *s, const contact *c) {
 
 static bool is_pressed(const step *s, const contact *c) {
     return c->b == NO_SLOT || c->impulse > 0.0 || c->gap < -GRAZE_DEPTH * smaller_radius(s, c) ||
-           !vec_equal(half_dv_of(s, c->a), half_dv_of(s, c->b)) || is_jammed(s, c);
+           !vec_equal(half_dv_of(s, c->a), half_dv_of(s, c->b)) || is_jammed(s, c) ||
+           is_jointed(s, c->a) || is_jointed(s, c->b);
 }
 
 static bool is_listed(const finder *f, const contact *c) {
@@ -253,6 +254,7 @@ bool carom_contacts_find(step *s) {
     const carom_world *world = s->world;
     contact_set *set = s->contacts;
     if (!ARRAY_RESERVE(set->firsts, (size_t)world->balls.count + 1)) return false;
+    if (s->has_joints && !ARRAY_RESERVE(set->resting, 1)) return false;
     set->half_dv_max = largest_half_dv(s);
     const double slow_travel = 2.0 * RESTING_TICKS * set->half_dv_max * world->dt;
     finder f = {.s = s, .contacts_max = CONTACTS_PER_DISC * s->discs.count + CONTACTS_SPARE};

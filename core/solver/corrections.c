@@ -47,7 +47,7 @@ static void pay_for_climb(step *s, uint32_t slot) {
     const disc *d = &s->discs.items[slot];
     const unsigned barred = DISC_ASLEEP | DISC_FROZEN | DISC_MET;
     if (d->impacts == 0 || (d->flags & (DISC_DELTA | barred)) != DISC_DELTA) return;
-    if (is_on_leg(s, slot)) return;
+    if (is_on_leg(s, slot) || is_jointed(s, slot)) return;
     const ball *b = ball_of(s, slot);
     const carom_vec2 acceleration = ball_acceleration(s->world, d->body);
     const carom_vec2 end = position_at(s, slot, s->world->dt);

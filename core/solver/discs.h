@@ -28,6 +28,12 @@ enum disc_flags {
     DISC_JAM_SEEN = 1 << 15, ///< Its jam has been looked at.
 };
 
+enum jointing {
+    UNJOINTED,
+    JOINTED,
+    JOINTED_FREELY, ///< Its linkage touches nothing, and has already been given its paths.
+};
+
 typedef struct disc {
     uint32_t body;       ///< The index of a ball, or the count of balls plus the id of a bat.
     uint32_t touched_by; ///< The bats that have struck it in this step, as in ball_properties.
@@ -35,6 +41,7 @@ typedef struct disc {
     uint16_t impacts; ///< How often its path has changed, which tells stale predictions.
     uint8_t level;    ///< Of the grid.
     uint8_t strikes;  ///< How often bats have struck it or, if it is a bat, it has given way.
+    uint8_t jointing;
 } disc;
 
 /// Each disc is on a straight path, which passed (x, y) at the time `since`. The fields are arrays
@@ -70,6 +77,7 @@ struct step {
     bool forced;          ///< Whether any ball feels a force.
     bool seeks_overlaps;  ///< Whether the step began with a reason to expect them.
     bool seeks_contacts;
+    bool has_joints;
     bool has_capsules;     ///< Whether any bat may be a paddle or a flipper.
     uint32_t runner_count; ///< How many of the last balls stand in for bats. See stand_ins.h.
     bool has_legs;         ///< Whether there is a surface or a zone. See legs.h.
@@ -93,9 +101,10 @@ struct step {
     ARRAY_OF(struct leg) legs;
     impact_queue queue;
     struct jam *jam;
+    struct linkage_set *joints;
     ARRAY_OF(struct kick) kicks;
 
-    uint64_t spent[CAROM_BUDGET_CONTACTS + 1]; ///< Over all steps so far.
+    uint64_t spent[CAROM_BUDGET_JOINTS + 1]; ///< Over all steps so far.
 
     ARRAY_OF(carom_event) events, spare_events;
     bool events_unsorted;

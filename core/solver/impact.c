@@ -18,6 +18,10 @@ static const double RATTLING_DEPTH = 1e-6;
 enum { GLIDE_IMPACTS = 128 };
 static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
 
+/// A ball's mobility is the share of a blow that its rods leave. It counts as no less than the
+/// first of these. A bat stops at a ball with less than the second, which it would shoot sideways.
+static const double MOBILITY_MIN = 1e-4, DRIVEN_MOBILITY_MIN = 0.05;
+
 // A ball that rests or has landed has had its forces for the whole step. If it keeps that speed
 // without falling, it gains energy.
 static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
@@ -124,21 +128,66 @@ static void rub(step *s, const bounce *hit, double change) {
 
 // With u the speed at which they part, asking for u' = -e u takes a change of -(1 + e) u, shared by
 // inverse mass. Using the true velocities at this moment, not those of the paths, keeps the energy
-// under a constant force exactly. Returns the speed that `a` gained along the normal.
-static inline double rebound(step *s, const bounce *hit) {
-    const double change = (1.0 + hit->restitution) * greater(-parting_speed(s, hit, s->now), 0.0);
-    if (hit->friction > 0.0) rub(s, hit, change);
+// under a constant force exactly.
+static inline double change_wanted(const step *s, const bounce *hit) {
+    return (1.0 + hit->restitution) * greater(-parting_speed(s, hit, s->now), 0.0);
+}
+
+/// Returns the speed that `a` gained along the normal.
+static ALWAYS_INLINE double strike(step *s, const bounce *hit, double change) {
     const carom_vec2 before = velocity_of(s, hit->a);
     carom_vec2 a = before, b = hit->share_b > 0.0 ? velocity_of(s, hit->b) : before;
     apply_impulse(&a, hit->share_a, &b, hit->share_b, hit->normal, change);
     set_limited_velocity(s, hit->a, a);
     if (hit->share_b > 0.0) set_limited_velocity(s, hit->b, b);
-    const double gain = carom_dot(carom_sub(velocity_of(s, hit->a), before), hit->normal);
+    if (!has_speed_limit(s, hit->a)) return change * hit->share_a;
+    return carom_dot(carom_sub(velocity_of(s, hit->a), before), hit->normal);
+}
+
+/// Whether the other side moves, and nothing can slow it.
+static bool is_driven(const step *s, const bounce *hit) {
+    if (hit->b == NO_SLOT) return !vec_is_zero(hit->surface_velocity);
+    return hit->share_b == 0.0 && is_moving(s, hit->b);
+}
+
+// Rods take back part of a blow, so it must be that much harder. Friction comes after the rods have
+// had their share: taken together with the blow, it could add energy.
+static double strike_jointed(step *s, const bounce *hit) {
+    carom_joints_account(s, hit, -1.0);
+    const double mobility = carom_joints_brace(s, hit, change_wanted(s, hit));
+    if (mobility < DRIVEN_MOBILITY_MIN && is_driven(s, hit) && hit->b != NO_SLOT &&
+        disc_is(s, hit->b, DISC_BAT) && !is_flipper(s, hit->b)) {
+        carom_freeze(s, hit->b);
+    }
+    const double least = is_driven(s, hit) ? DRIVEN_MOBILITY_MIN : MOBILITY_MIN;
+    const double change = change_wanted(s, hit) / greater(mobility, least);
+    const double gain = strike(s, hit, change);
+    carom_joints_transmit(s, hit);
+    if (hit->friction > 0.0) {
+        rub(s, hit, change);
+        strike(s, hit, 0.0);
+        carom_joints_transmit(s, hit);
+    }
+    carom_joints_account(s, hit, 1.0);
+    return gain;
+}
+
+/// Returns the speed that `a` gained along the normal.
+static inline double rebound(step *s, const bounce *hit) {
+    const bool jointed = s->has_joints && (is_jointed(s, hit->a) || is_jointed(s, hit->b));
+    double gain = 0.0;
+    if (jointed) {
+        gain = strike_jointed(s, hit);
+    } else {
+        const double change = change_wanted(s, hit);
+        if (hit->friction > 0.0) rub(s, hit, change);
+        gain = strike(s, hit, change);
+    }
     if (s->has_legs) start_legs(s, hit);
     const bool has_delta =
         disc_is(s, hit->a, DISC_DELTA) || (hit->b != NO_SLOT && disc_is(s, hit->b, DISC_DELTA));
-    if (has_delta) land(s, hit);
-    return has_speed_limit(s, hit->a) ? gain : change * hit->share_a;
+    if (has_delta || jointed) land(s, hit);
+    return gain;
 }
 
 static void report(step *s, const bounce *hit, double gain, carom_kind with, carom_id other) {

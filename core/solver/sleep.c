@@ -1,8 +1,9 @@
-// Sleep. Balls that rest on each other form an island, and an island whose balls have all been calm
-// for a while is not solved. Islands are found afresh in each step, so all that a world need keep
-// is each ball's count of calm ticks, and the warm-start impulses.
+// Sleep. Balls that rest on each other or are joined form an island, and an island whose balls have
+// all been calm for a while is not solved. Islands are found afresh in each step, so all that a
+// world need keep is each ball's count of calm ticks, and the warm-start impulses.
 #include "core/solver/contacts.h"
 #include "core/solver/friction.h"
+#include "core/solver/joints.h"
 #include "core/solver/legs.h"
 #include "core/solver/phases.h"
 
@@ -30,12 +31,16 @@ static bool has_traction(const step *s, uint32_t slot) {
            first_surface(s, slot).sliding > 0.0;
 }
 
+static void join(step *s, uint32_t slot, uint32_t other) {
+    uint32_t *islands = s->contacts->islands.items;
+    const uint32_t a = island_of(islands, slot), b = island_of(islands, other);
+    islands[a > b ? a : b] = a > b ? b : a;
+}
+
 static void join_islands(step *s, const contact *c) {
     if (c->b == NO_SLOT) return;
-    uint32_t *islands = s->contacts->islands.items;
     if (is_movable(s, c->a) && is_movable(s, c->b)) {
-        const uint32_t a = island_of(islands, c->a), b = island_of(islands, c->b);
-        islands[a > b ? a : b] = a > b ? b : a;
+        join(s, c->a, c->b);
         return;
     }
     const uint32_t moved = is_movable(s, c->a) ? c->a : c->b, mover = moved == c->a ? c->b : c->a;
@@ -51,7 +56,7 @@ static void release_falling_islands(step *s) {
         if (c->pressed) s->discs.items[island_of(set->islands.items, slot)].flags |= DISC_PRESSED;
     }
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {
-        if (is_resting_ball(s, slot) &&
+        if (is_resting_ball(s, slot) && !is_jointed(s, slot) &&
             !disc_is(s, island_of(set->islands.items, slot), DISC_PRESSED))
             s->discs.items[slot].flags &= ~DISC_RESTING;
     }
@@ -64,6 +69,7 @@ bool carom_sleep_settle(step *s) {
     uint32_t *islands = set->islands.items;
     for (uint32_t slot = 0; slot < s->discs.count; slot++) islands[slot] = slot;
     for (uint32_t i = 0; i < set->resting.count; i++) join_islands(s, &set->resting.items[i]);
+    if (s->has_joints) carom_linkages_connect(s, join);
     release_falling_islands(s);
 
     for (uint32_t slot = 0; slot < s->discs.count; slot++) {

@@ -6,6 +6,7 @@
 #include "core/solver/contacts.h"
 #include "core/solver/events.h"
 #include "core/solver/friction.h"
+#include "core/solver/joints.h"
 #include "core/solver/phases.h"
 #include "core/solver/runners.h"
 #include "core/solver/stand_ins.h"
@@ -32,6 +33,7 @@ void carom_step_release(step *s) {
                             s->events.items,       s->spare_events.items,
                             s->rotations.items,    s->legs.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
+    carom_linkages_destroy(s->joints);
 }
 
 void carom_scratch_destroy(carom_scratch *scratch) {
@@ -48,7 +50,7 @@ void carom_scratch_destroy(carom_scratch *scratch) {
 }
 
 uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget) {
-    return (unsigned)budget <= CAROM_BUDGET_CONTACTS ? scratch->step.spent[budget] : 0;
+    return (unsigned)budget <= CAROM_BUDGET_JOINTS ? scratch->step.spent[budget] : 0;
 }
 
 /// Brings the trees up to date with the walls, goals, pockets and zones that have been added.
@@ -80,10 +82,14 @@ static bool stays_asleep(const carom_world *world) {
 }
 
 static bool solve_resting_contacts(step *s) {
+    if (s->has_joints && !carom_linkages_find(s)) return false;
     if (!carom_contacts_find(s)) return false;
     const uint32_t count = s->contacts->resting.count;
-    return count == 0 || (ARRAY_RESERVE(s->world->warm_starts, count) && carom_sleep_settle(s) &&
-                          carom_constraints_solve(s));
+    if (count == 0 && !s->has_joints) return true;
+    if (s->has_joints) carom_linkages_rest(s);
+    if (!ARRAY_RESERVE(s->world->warm_starts, count) || !carom_sleep_settle(s)) return false;
+    if (s->has_joints) carom_joints_swing(s);
+    return carom_constraints_solve(s);
 }
 
 static bool step_continuously(step *s, attraction_tree *tree) {
@@ -92,6 +98,7 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     const bool attracts = world->def.attraction != 0.0;
     const bool has_zones = world->zones.count > 0;
     s->has_legs = has_zones || !surface_is_smooth(world->surface);
+    s->has_joints = world->joints.count > 0;
     s->queue.count = 0;
     s->now = 0.0;
     s->unsettled = false;
@@ -104,7 +111,8 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     if (has_zones && !carom_visits_start(s)) return false;
     if (!carom_paths_start(s)) return false;
     // Without a force to press them together, bodies rest on nothing.
-    s->seeks_contacts = s->forced || s->seeks_overlaps || world->warm_starts.count > 0;
+    s->seeks_contacts =
+        s->forced || s->seeks_overlaps || world->warm_starts.count > 0 || s->has_joints;
     if (s->seeks_contacts && !solve_resting_contacts(s)) return false;
     if (s->has_legs && !carom_legs_start(s)) return false;
     if (s->seeks_contacts) carom_penetrations_push(s);
@@ -114,6 +122,7 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     if (s->events_unsorted) carom_events_sort(s);
     if (s->out_of_memory) return false;
 
+    if (s->has_joints) carom_joints_finish(s);
     world->asleep = carom_sleep_remember(s);
     if (s->seeks_contacts) carom_velocities_correct(s);
     carom_paths_finish(s);

@@ -297,6 +297,8 @@ static void settle(step *s, const impact *next) {
         if (s->discs.items[other].impacts != next->other_impacts) predict_again(s, other);
     }
     if (s->discs.items[next->slot].impacts != next->impacts) predict_again(s, next->slot);
+    for (uint32_t slot = 0; s->has_joints && carom_joints_take_moved(s, &slot);)
+        predict_again(s, slot);
 }
 
 /// In a large world the next impact is far away in memory, so it is fetched during this one.

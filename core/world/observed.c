@@ -40,7 +40,7 @@ static void adopt_bat(carom_world *world, const observed_bat *seen) {
 void carom_world_adopt(carom_world *world, const observed_world *observed) {
     world->tick = observed->tick;
     world->warm_starts.count = 0;
-    for (uint32_t i = 0; i < world->joints.count; i++) world->joints.items[i].impulse = 0.0;
+    for (uint32_t i = 0; i < world->joints.count; i++) world->joints.items[i].slip = 0.0;
     for (uint32_t i = 0; i < world->balls.count; i++) world->balls.items[i].presence = CAROM_OUT;
     for (uint32_t i = 0; i < world->bats.count; i++) {
         bat *b = &world->bats.items[i];

@@ -333,10 +333,11 @@ static void pass_joints(codec *c, void *subject) {
         pass_joint_end(c, w, &each.a, &def->from, &def->from_point);
         pass_joint_end(c, w, &each.b, &def->to, &def->to_point);
         pass_joint_numbers(c, def);
-        each.impulse = pass_double(c, each.impulse);
+        each.slip = pass_number(c, each.slip);
+        each.substeps = (uint8_t)pass_fixed(c, each.substeps, 1);
         if (!codec_reads(c)) continue;
         codec_require(c, each.id > last && each.id < next && carom_joint_is_valid(def));
-        codec_require(c, fabs(each.impulse) <= IMPULSE_MAX);
+        codec_require(c, each.substeps <= JOINT_SUBSTEPS_MAX);
         last = each.id;
         if (w->target) w->target->joints.items[i] = each;
     }

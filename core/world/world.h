@@ -94,11 +94,14 @@ typedef struct sighting {
 
 #define NO_BALL UINT32_MAX
 
+enum { JOINT_SUBSTEPS_MAX = 64 };
+
 typedef struct joint {
     carom_joint_def def;
     carom_id id;
-    uint32_t a, b;  ///< The indices of the balls at `from` and `to`, or NO_BALL.
-    double impulse; ///< Of the last step, as the first guess for the next.
+    uint32_t a, b;    ///< The indices of the balls at `from` and `to`, or NO_BALL.
+    double slip;      ///< A length that a stiff spring has gained without being stretched.
+    uint8_t substeps; ///< What the last step showed that its linkage needs, or 0.
 } joint;
 
 typedef struct flipper {

@@ -35,10 +35,10 @@ static void put_tick_times(buffer *out, const hub_stats *stats) {
 }
 
 static void put_budgets(buffer *out, const hub_stats *stats) {
-    static const char *const names[] = {"impacts", "sweep", "predictions", "contacts"};
+    static const char *const names[] = {"impacts", "sweep", "predictions", "contacts", "joints"};
     const char *name = "carom_spent_budgets_total";
     declare(out, name, "counter", "Times that a step ran into a limit on its work.");
-    for (carom_budget budget = 0; budget <= CAROM_BUDGET_CONTACTS; budget++) {
+    for (carom_budget budget = 0; budget <= CAROM_BUDGET_JOINTS; budget++) {
         buffer_printf(out, "%s{budget=\"%s\"} %" PRIu64 "\n", name, names[budget],
                       stats->spent_budgets[budget]);
     }

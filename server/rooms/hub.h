@@ -120,7 +120,7 @@ typedef struct hub_stats {
     uint64_t messages, ticks;
     uint64_t late_ticks;    ///< Begun more than one period after they were due.
     uint64_t dropped_ticks; ///< Given up after a stall.
-    uint64_t spent_budgets[CAROM_BUDGET_CONTACTS + 1];
+    uint64_t spent_budgets[CAROM_BUDGET_JOINTS + 1];
     uint64_t states, skipped_states;
     uint64_t tick_time_ns; ///< Spent stepping and sending, in all.
     uint64_t realtime_ns;  ///< The part of that which went to real-time rooms.

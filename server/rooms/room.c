@@ -192,7 +192,7 @@ void room_step(room *room) {
                   LOG_TEXT("cause", carom_status_text(status)));
         return;
     }
-    for (carom_budget budget = 0; budget <= CAROM_BUDGET_CONTACTS; budget++)
+    for (carom_budget budget = 0; budget <= CAROM_BUDGET_JOINTS; budget++)
         hub->stats.spent_budgets[budget] = carom_scratch_spent(hub->scratch, budget);
     watch_match(room);
     room_follow_match(room, true);

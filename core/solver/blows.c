@@ -1,0 +1,212 @@
+// Impacts on jointed balls. Rods pass a blow on at once. Springs feel it only from the next step,
+// so the energy of a linkage that was struck is checked at the end of this one.
+#include "core/solver/impact.h"
+#include "core/solver/linkage.h"
+
+/// A blow is passed on through no more nodes than this. Each must look ahead again.
+enum { TRANSMITTING_NODES_MAX = 64 };
+
+static const member *member_of(const step *s, uint32_t slot) {
+    return &s->joints->members.items[s->discs.items[slot].body];
+}
+
+static node *node_of(const step *s, uint32_t slot) {
+    return &s->joints->nodes.items[member_of(s, slot)->node];
+}
+
+/// NULL if it has no joints.
+static linkage *linkage_of(const step *s, uint32_t slot) {
+    return is_jointed(s, slot) ? &s->joints->linkages.items[member_of(s, slot)->linkage] : NULL;
+}
+
+static double kinetic_energy(const node *n, carom_vec2 velocity) {
+    return 0.5 * length_squared(velocity) / n->inverse_mass;
+}
+
+/// Of the nodes as they stand. A stiff spring keeps what it has, whatever the sweep does.
+static double energy_of(const step *s, const linkage *l) {
+    double sum = 0.0;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        const carom_vec2 travel = carom_sub(n->position, ball_of(s, n->slot)->position);
+        sum +=
+            kinetic_energy(n, n->velocity) - carom_dot(n->acceleration, travel) / n->inverse_mass;
+    }
+    EACH_SPRING(p, l) {
+        const double stretch = p->stiff ? 0.0 : spring_stretch(p, distance_between(p->a, p->b));
+        sum += 0.5 * p->source->def.stiffness * square(stretch);
+    }
+    return sum;
+}
+
+/// Call this before the nodes are changed from how they were meant to end the step.
+static void note_struck(const step *s, linkage *l) {
+    if (!l->struck) l->allowance = energy_of(s, l);
+    l->struck = true;
+}
+
+static void load_paths(const step *s, linkage *l, double time) {
+    EACH_NODE(n, l) {
+        if (n->slot == NO_SLOT) continue;
+        n->position = position_at(s, n->slot, time);
+        n->velocity = true_velocity_at(s, n->slot, time);
+    }
+    carom_rods_measure(l);
+}
+
+// ---- In the sweep -------------------------------------------------------------------------------
+
+static void account(step *s, uint32_t slot, double sign) {
+    linkage *l = linkage_of(s, slot);
+    if (!l) return;
+    note_struck(s, l);
+    l->allowance += sign * kinetic_energy(node_of(s, slot), true_velocity_at(s, slot, s->now));
+}
+
+void carom_joints_account(step *s, const bounce *hit, double sign) {
+    account(s, hit->a, sign);
+    account(s, hit->b, sign);
+}
+
+// Where they cannot afford it, the balls bounce as if they were loose, and the rods catch up with
+// them at the end of the step.
+static bool can_transmit(const step *s, const linkage *l) {
+    if (!l || l->rod_count == 0 || l->node_count > TRANSMITTING_NODES_MAX ||
+        s->work > work_budget(s) / 4) {
+        return false;
+    }
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        const disc *d = &s->discs.items[n->slot];
+        if (d->flags & DISC_FROZEN || d->impacts >= s->impacts_max / 2) return false;
+    }
+    return true;
+}
+
+static void transmit(step *s, linkage *l, const bounce *hit) {
+    linkage_set *set = s->joints;
+    s->work += 4 * (uint64_t)l->cost;
+    load_paths(s, l, s->now);
+    carom_rods_project(l, s->world->dt);
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        const carom_vec2 before = true_velocity_at(s, n->slot, s->now);
+        if (vec_equal(n->velocity, before)) continue;
+        if (n->slot != hit->a && n->slot != hit->b) {
+            l->allowance += kinetic_energy(n, n->velocity) - kinetic_energy(n, before);
+            if (!n->moved) {
+                restart_path(s, n->slot);
+                set->moved.items[set->moved.count++] = (uint32_t)(n - set->nodes.items);
+            }
+            n->moved = true;
+        }
+        const carom_vec2 path = carom_add(velocity_of(s, n->slot), carom_sub(n->velocity, before));
+        set_velocity(s, n->slot, limit_length(path, properties_of(s, n->slot)->max_speed));
+    }
+}
+
+void carom_joints_transmit(step *s, const bounce *hit) {
+    linkage *first = linkage_of(s, hit->a), *second = linkage_of(s, hit->b);
+    if (can_transmit(s, first)) transmit(s, first, hit);
+    if (second != first && can_transmit(s, second)) transmit(s, second, hit);
+}
+
+/// How much of the change in the speed at which the two sides part one linkage takes back.
+static double resistance(step *s, linkage *l, const bounce *hit, double change) {
+    transmit(s, l, hit);
+    // A rope that is going slack would resist only a part of the blow, so it is left out.
+    EACH_ROD(r, l) {
+        const double rate = carom_dot(carom_sub(r->a->velocity, r->b->velocity), r->normal);
+        if (r->min_length < r->max_length && fabs(rate) * s->world->dt > r->slack)
+            r->length = 0.5 * (r->min_length + r->max_length);
+    }
+    EACH_NODE(n, l) n->velocity = carom_vec(0.0, 0.0);
+    node *a = linkage_of(s, hit->a) == l ? node_of(s, hit->a) : NULL;
+    node *b = linkage_of(s, hit->b) == l ? node_of(s, hit->b) : NULL;
+    if (a) a->velocity = carom_scale(hit->normal, change * hit->share_a);
+    if (b) b->velocity = carom_scale(hit->normal, -change * hit->share_b);
+    carom_rods_project(l, s->world->dt);
+    return (a ? change * hit->share_a - carom_dot(a->velocity, hit->normal) : 0.0) +
+           (b ? change * hit->share_b + carom_dot(b->velocity, hit->normal) : 0.0);
+}
+
+double carom_joints_brace(step *s, const bounce *hit, double change) {
+    linkage *first = linkage_of(s, hit->a), *second = linkage_of(s, hit->b);
+    double lost = 0.0;
+    if (change <= 0.0) return 1.0;
+    if (can_transmit(s, first)) lost += resistance(s, first, hit, change);
+    if (second != first && can_transmit(s, second)) lost += resistance(s, second, hit, change);
+    return 1.0 - lost / change;
+}
+
+bool carom_joints_take_moved(step *s, uint32_t *slot) {
+    linkage_set *set = s->joints;
+    if (set->moved.count == 0) return false;
+    node *n = &set->nodes.items[set->moved.items[--set->moved.count]];
+    n->moved = false;
+    *slot = n->slot;
+    return true;
+}
+
+// ---- After it -----------------------------------------------------------------------------------
+
+/// Slows a linkage until it has lost `excess`. One with no anchor keeps its momentum.
+static void take_energy(linkage *l, double excess) {
+    carom_vec2 centre = {0.0, 0.0};
+    double mass = 0.0, energy = 0.0;
+    EACH_NODE(n, l) {
+        if (l->anchored) break;
+        mass += 1.0 / n->inverse_mass;
+        centre = add_scaled(centre, carom_sub(n->velocity, centre), 1.0 / (n->inverse_mass * mass));
+    }
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0) energy += kinetic_energy(n, carom_sub(n->velocity, centre));
+    }
+    const double share = excess < energy ? sqrt(1.0 - excess / energy) : 0.0;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0)
+            n->velocity = add_scaled(centre, carom_sub(n->velocity, centre), share);
+    }
+}
+
+static void correct(step *s, linkage *l) {
+    const double dt = s->world->dt;
+    note_struck(s, l);
+    load_paths(s, l, dt);
+    carom_rods_project(l, dt);
+    const double excess = energy_of(s, l) - l->allowance;
+    if (excess > 0.0) take_energy(l, excess);
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        delta_of(s, n->slot)->late = carom_sub(n->velocity, velocity_of(s, n->slot));
+    }
+}
+
+static bool was_turned(const step *s, const linkage *l) {
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0 && s->discs.items[n->slot].impacts > 0) return true;
+    }
+    return false;
+}
+
+static carom_vec2 end_of(const step *s, const node *n) {
+    return n->slot == NO_SLOT ? n->position : position_at(s, n->slot, s->world->dt);
+}
+
+// What the sweep added to the length of a stiff spring would hold far more energy than the blow
+// had. It is kept aside as the spring's slip, which exerts no force and is mended in the next step.
+static void note_slip(const step *s, const spring *p) {
+    const double length = carom_length(carom_sub(end_of(s, p->a), end_of(s, p->b)));
+    const double slip = length - p->planned_length;
+    const bool counts = p->stiff && fabs(slip) > TOUCH_DEPTH * length && in_range(slip);
+    p->source->slip = counts ? slip : 0.0;
+}
+
+void carom_joints_finish(step *s) {
+    EACH_LINKAGE(l, s) {
+        if (was_turned(s, l)) correct(s, l);
+        EACH_SPRING(p, l) note_slip(s, p);
+        s->spent[CAROM_BUDGET_JOINTS] += l->gave_way;
+        l->first_joint->substeps = (uint8_t)l->substeps_wanted;
+    }
+}

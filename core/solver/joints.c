@@ -1,0 +1,236 @@
+// Where the joints take their balls in a step. The method is RATTLE: half of the forces, the pulls
+// that keep the rods' lengths through the move, the move, and then the other half and the pulls
+// that leave no rod stretching. It is symplectic, so energy wavers but does not drift. Between two
+// substeps the halves are taken together.
+#include "core/solver/contacts.h"
+#include "core/solver/linkage.h"
+
+/// Substeps are chosen for the first strain. Above the second, the step is taken again with more.
+/// Above the third a substep would be unstable, so its rods take energy instead of turning it.
+static const double STRAIN_WANTED = 0.1, STRAIN_RETRIED = 0.3, STRAIN_MAX = 0.5;
+
+/// In a substep, a rod should turn through no more than this angle.
+static const double TURN_WANTED = 0.15;
+
+/// A ball that nothing pushes is still if it moves less than this share of its radius in a tick.
+static const double STILL_DEPTH = 1e-13;
+
+enum { SLIP_PASSES = 4 };
+
+// ---- Springs ------------------------------------------------------------------------------------
+
+// A damper takes the share x / (1 + x / 2) of the speed of stretching, which is 1 - exp(-x) to
+// second order. It acts on the mean of that speed before and after the spring's own pull.
+static void pull_springs(linkage *l, double time, double h) {
+    EACH_SPRING(p, l) {
+        node *a = p->a, *b = p->b;
+        const carom_joint_def *def = &p->source->def;
+        const carom_vec2 span = carom_sub(a->position, b->position);
+        const double length = carom_length(span), inverse_mass = a->inverse_mass + b->inverse_mass;
+        const double stretch = spring_stretch(p, length - p->source->slip);
+        if (stretch == 0.0 && def->min_length < def->max_length) continue;
+        const carom_vec2 normal = direction_of(span, length);
+        // Very many springs on one ball could still be too quick for the substeps together.
+        const double shared = a->inverse_mass * a->spring_count + b->inverse_mass * b->spring_count;
+        double impulse = lesser(def->stiffness, 2.0 / (shared * h * h)) * stretch * time;
+        if (def->damper > 0.0) {
+            const double x = lesser(def->damper * inverse_mass * time, 2.0);
+            const carom_vec2 forced = carom_sub(a->acceleration, b->acceleration);
+            const carom_vec2 relative =
+                add_scaled(carom_sub(a->velocity, b->velocity), forced, -0.5 * time);
+            impulse +=
+                (carom_dot(relative, normal) / inverse_mass - 0.5 * impulse) * x / (1.0 + 0.5 * x);
+        }
+        a->velocity = add_scaled(a->velocity, normal, -impulse * a->inverse_mass);
+        b->velocity = add_scaled(b->velocity, normal, impulse * b->inverse_mass);
+    }
+}
+
+/// Moves the ends of each stiff spring so as to take back its slip.
+static void mend_springs(linkage *l) {
+    bool slipped = false;
+    EACH_SPRING(p, l) {
+        p->planned_length = distance_between(p->a, p->b) - p->source->slip;
+        slipped |= p->source->slip != 0.0;
+    }
+    for (int pass = 0; slipped && pass < SLIP_PASSES; pass++) {
+        EACH_SPRING(p, l) {
+            if (!p->stiff) continue;
+            node *a = p->a, *b = p->b;
+            const carom_vec2 span = carom_sub(a->position, b->position);
+            const double length = carom_length(span);
+            const carom_vec2 move =
+                carom_scale(direction_of(span, length), (length - greater(p->planned_length, 0.0)) /
+                                                            (a->inverse_mass + b->inverse_mass));
+            a->position = add_scaled(a->position, move, -a->inverse_mass);
+            b->position = add_scaled(b->position, move, b->inverse_mass);
+        }
+    }
+}
+
+// ---- What every linkage does --------------------------------------------------------------------
+
+static void hold(linkage *l, double h) {
+    const double strain = carom_rods_hold(l, h, STRAIN_MAX);
+    if (strain > STRAIN_MAX) carom_rods_project(l, h);
+    l->gave_way |= strain > STRAIN_MAX;
+    l->strain = greater(l->strain, strain);
+}
+
+static void mend(linkage *l) {
+    mend_springs(l);
+    if (l->spring_count > 0) carom_rods_measure(l);
+    carom_rods_mend(l);
+}
+
+static void start_nodes(const step *s, linkage *l) {
+    l->strain = 0.0;
+    l->gave_way = false;
+    EACH_NODE(n, l) {
+        if (n->slot == NO_SLOT) continue;
+        n->position = origin_of(s, n->slot);
+        n->velocity = true_velocity_at(s, n->slot, 0.0);
+        if (!disc_is(s, n->slot, DISC_DELTA)) continue;
+        n->acceleration = carom_scale(s->deltas.items[n->slot].late, 2.0 * s->world->def.tick_rate);
+    }
+}
+
+/// How many substeps would have suited the rods, now that they have had `substeps`.
+static uint32_t judge_substeps(const step *s, const linkage *l, uint32_t substeps) {
+    double turn_squared = 0.0;
+    EACH_ROD(r, l) {
+        const double across =
+            square(carom_cross(r->normal, carom_sub(r->a->velocity, r->b->velocity)));
+        if (r->side != 0 && across > turn_squared * square(r->length))
+            turn_squared = across / square(r->length);
+    }
+    const double wanted = greater(substeps * sqrt(l->strain / STRAIN_WANTED),
+                                  s->world->dt * sqrt(turn_squared) / TURN_WANTED);
+    return (uint32_t)ceil(clamp(wanted, 1.0, JOINT_SUBSTEPS_MAX));
+}
+
+static uint32_t substeps_for(const step *s, const linkage *l) {
+    const uint32_t most = s->joints->substeps_max;
+    const uint32_t for_rods = l->substeps_wanted < most ? l->substeps_wanted : most;
+    return for_rods > l->spring_substeps ? for_rods : l->spring_substeps;
+}
+
+// ---- Linkages that touch nothing ----------------------------------------------------------------
+
+static void pull(linkage *l, double time, double h) {
+    carom_rods_measure(l);
+    EACH_NODE(n, l) n->velocity = add_scaled(n->velocity, n->acceleration, time);
+    pull_springs(l, time, h);
+}
+
+/// Returns false if it has given up, since more substeps may be had and would do better.
+static bool try_swing(const step *s, linkage *l, uint32_t substeps) {
+    const double h = s->world->dt / substeps;
+    for (uint32_t i = 0; i < substeps; i++) {
+        pull(l, i == 0 ? 0.5 * h : h, h);
+        hold(l, h);
+        if (l->strain > STRAIN_RETRIED && substeps < s->joints->substeps_max) return false;
+        EACH_NODE(n, l) n->position = add_scaled(n->position, n->velocity, h);
+    }
+    pull(l, 0.5 * h, h);
+    carom_rods_project(l, s->world->dt);
+    return true;
+}
+
+static void set_path(step *s, const node *n) {
+    const uint32_t slot = n->slot;
+    const double tick_rate = s->world->def.tick_rate;
+    const carom_vec2 start = true_velocity_at(s, slot, 0.0), end = vec_into_range(n->velocity);
+    carom_vec2 mean =
+        vec_into_range(carom_scale(carom_sub(n->position, origin_of(s, slot)), tick_rate));
+    if (disc_is(s, slot, DISC_SPECIAL))
+        mean = limit_length(mean, properties_of(s, slot)->max_speed);
+    s->discs.items[slot].jointing = JOINTED_FREELY;
+    const double still = square(STILL_DEPTH * s->paths.radius[slot] * tick_rate);
+    if (!disc_is(s, slot, DISC_DELTA) && length_squared(mean) + length_squared(end) < still) {
+        set_velocity(s, slot, carom_vec(0.0, 0.0));
+        return;
+    }
+    *delta_of(s, slot) = (delta){carom_sub(start, mean), carom_sub(end, mean)};
+    set_velocity(s, slot, mean);
+    carom_grid_follow(s, slot);
+}
+
+static void swing(step *s, linkage *l) {
+    uint32_t substeps = substeps_for(s, l);
+    while (!try_swing(s, l, substeps)) {
+        const uint32_t wanted = judge_substeps(s, l, substeps);
+        l->substeps_wanted = wanted < 4 * substeps ? wanted : 4 * substeps;
+        substeps = substeps_for(s, l);
+        start_nodes(s, l);
+    }
+    l->substeps_wanted = judge_substeps(s, l, substeps);
+    mend(l);
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0) set_path(s, n);
+    }
+}
+
+void carom_joints_swing(step *s) {
+    EACH_LINKAGE(l, s) {
+        if (disc_is(s, l->nodes->slot, DISC_ASLEEP)) l->mode = ASLEEP;
+        start_nodes(s, l);
+        if (l->mode == SWINGING) swing(s, l);
+        if (l->mode != ASLEEP) continue;
+        EACH_SPRING(p, l) p->planned_length = distance_between(p->a, p->b) - p->source->slip;
+    }
+}
+
+// ---- Linkages that touch something --------------------------------------------------------------
+
+uint32_t carom_joints_substeps(const step *s) {
+    uint32_t most = 0;
+    EACH_LINKAGE(l, s) {
+        if (l->mode == TOUCHING && substeps_for(s, l) > most) most = substeps_for(s, l);
+    }
+    return most;
+}
+
+static void load_bodies(const step *s, linkage *l, const solver_body *bodies, double time) {
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0) {
+            n->position = carom_add(origin_of(s, n->slot), bodies[n->slot].shift);
+            n->velocity = bodies[n->slot].velocity;
+        } else if (n->slot != NO_SLOT) {
+            n->position = position_at(s, n->slot, time);
+        }
+    }
+    carom_rods_measure(l);
+}
+
+static void finish_touching(const step *s, linkage *l, solver_body *bodies, uint32_t substeps) {
+    l->substeps_wanted = judge_substeps(s, l, substeps);
+    mend(l);
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        carom_vec2 *shift = &bodies[n->slot].shift;
+        *shift =
+            carom_add(*shift, carom_sub(n->position, carom_add(origin_of(s, n->slot), *shift)));
+    }
+}
+
+void carom_joints_substep(step *s, solver_body *bodies, joint_stage stage, uint32_t index,
+                          uint32_t count) {
+    const double dt = s->world->dt, h = dt / count;
+    const bool at_end = stage == JOINTS_ARRIVE || stage == JOINTS_FINISH;
+    EACH_LINKAGE(l, s) {
+        if (l->mode != TOUCHING) continue;
+        load_bodies(s, l, bodies, at_end ? dt : index * h);
+        if (stage == JOINTS_PULL || stage == JOINTS_ARRIVE)
+            pull_springs(l, at_end || index == 0 ? 0.5 * h : h, h);
+        if (at_end) {
+            carom_rods_project(l, h);
+        } else {
+            hold(l, h);
+        }
+        if (stage == JOINTS_FINISH) finish_touching(s, l, bodies, count);
+        EACH_NODE(n, l) {
+            if (n->inverse_mass > 0.0) bodies[n->slot].velocity = n->velocity;
+        }
+    }
+}
