@@ -79,3 +79,16 @@ void csv_write_row(const carom_game *game, buffer *out) {
     }
     put_rotations(scene, world, out);
 }
+
+void csv_name_masses(const carom_model *scene, buffer *out) {
+    for (size_t id = 0; id < scene->ball_count; id++) buffer_printf(out, ",ball%zu_mass", id);
+}
+
+void csv_write_masses(const carom_game *game, buffer *out) {
+    for (size_t id = 0; id < carom_game_model(game)->ball_count; id++) {
+        double mass = NAN;
+        carom_world_get(carom_game_world(game), CAROM_BALL, (carom_id)id, CAROM_PROPERTY_MASS,
+                        &mass);
+        put_cell(mass, out);
+    }
+}

@@ -11,4 +11,9 @@
 void csv_write_header(const carom_model *scene, buffer *out);
 void csv_write_row(const carom_game *game, buffer *out);
 
+/// These add a column for each ball's mass to a line, for readers who do not have the scene. An
+/// infinite mass has an empty cell.
+void csv_name_masses(const carom_model *scene, buffer *out);
+void csv_write_masses(const carom_game *game, buffer *out);
+
 #endif

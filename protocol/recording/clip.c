@@ -176,10 +176,12 @@ bool recording_write_csv(playback *p, const clip_request *request, buffer *out) 
     uint64_t due = request->from < last ? request->from : last;
     if (!playback_seek(p, due)) return false;
     csv_write_header(&p->scene, out);
+    csv_name_masses(&p->scene, out);
     buffer_puts(out, "\n");
     for (;;) {
         if (p->tick >= due || p->tick >= to) {
             csv_write_row(p->game, out);
+            csv_write_masses(p->game, out);
             buffer_puts(out, "\n");
             due = p->tick + request->every;
         }

@@ -27,8 +27,8 @@ static void read_arguments(replay *job, int argc, char **argv) {
         {"every", "K", "Print every K-th tick, and the first and last.", .integer = &job->every,
          .min = 1, .max = 1e15},
         {"hits", NULL, "Add every impact to the events.", .on = &job->hits},
-        {"format", NULL, "Exact states, or a table as from 'carom run'.", .choice = &job->format,
-         .choices = formats},
+        {"format", NULL, "Exact states, or the table of 'carom run' with masses.",
+         .choice = &job->format, .choices = formats},
         {0},
     };
     const command_line line = {
@@ -63,6 +63,7 @@ static bool open_recording(replay *job) {
         return playback_watch(p, STATE_EXACT, job->hits) || complain(job, p->problem);
     }
     csv_write_header(&p->scene, &job->line);
+    csv_name_masses(&p->scene, &job->line);
     buffer_puts(&job->line, "\n");
     return true;
 }
@@ -72,6 +73,7 @@ static bool print_tick(replay *job) {
         playback_write_state(&job->playback, &job->line);
     } else {
         csv_write_row(job->playback.game, &job->line);
+        csv_write_masses(job->playback.game, &job->line);
     }
     if (job->line.failed) return complain(job, carom_status_text(CAROM_NO_MEMORY));
     puts(job->line.data);

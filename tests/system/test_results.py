@@ -244,6 +244,19 @@ class KeptFiles(ResultTest):
             wait_for(lambda: server.get_json(path)["exact"] is not None, "the check")
             self.assertIs(server.get_json(path)["exact"], exact)
 
+    def test_a_table_shows_a_mass_that_the_host_changed(self):
+        server = self.start()
+        ada = self.enter(server, "Ada", clock="lockstep", bats=2)
+        ada.until("state")
+        advance(ada, 1, bats=2)
+        ada.send("set_ball", ball=0, mass=2.5)
+        ada.until("state")
+        advance(ada, 1, bats=2)
+        server.stop()
+        table = carom("replay", *files_in(self.data), "--format", "csv").stdout
+        self.assertEqual([row["ball0_mass"] for row in csv.DictReader(table.splitlines())],
+                         ["1", "1", "2.5"])
+
     def test_a_table_has_the_states_of_the_replay(self):
         (name,) = self.shelve((KEPT / "air-hockey-1.carom").read_bytes())
         (path,) = files_in(self.data)
