@@ -202,3 +202,15 @@ test("a page keeps its seat when its traffic is cut, held or lost", async (t) =>
   assert.deepEqual(await seatOf(page), seat);
   assert.equal(await page.getByText("afresh").count(), 0);
 });
+
+test("the game starts without waiting for the engine, and predicts once that has come", async (t) => {
+  const page = await openPage(browser, "", { t });
+  const asked = new Promise((resolve) => page.route("**/carom.wasm", resolve));
+  await page.goto(`${server.url}?scene=air-hockey&room=no-engine`);
+  await inGame(page);
+  const isAhead = () => globalThis.carom.table.frame.lagging !== undefined;
+  const route = await asked;
+  assert.equal(await page.evaluate(isAhead), false);
+  await route.continue();
+  await page.waitForFunction(isAhead);
+});

@@ -349,7 +349,7 @@ test("a flipper rises at once, and strikes the drawn ball", async () => {
   const scene = {
     size: [600, 400],
     gravity: [0, 500],
-    balls: [{ x: 260, y: 235, radius: 10, restitution: 0.5 }],
+    balls: [{ x: 260, y: 270, radius: 10, restitution: 0.2 }],
     bats: [{ ...bat, control: "buttons" }],
     flippers: [{ ...flipper, bat: 0, button: "left" }],
   };
@@ -361,4 +361,15 @@ test("a flipper rises at once, and strikes the drawn ball", async () => {
     assert.ok(Math.abs(frames[tick].flippers[0].angle - states[tick + 6].flippers[0].angle) < 0.01);
     assert.ok(distance(frames[tick].balls[0], states[tick + 6].balls[0]) < 2, `tick ${tick}`);
   }
+});
+
+test("a new scene that comes before its first state does not end the prediction", async () => {
+  const motion = await loadedMotion({ ...RING, bats: [bat, bat] });
+  const [first, second] = run(RING, 1);
+  const player = { bat: 0, target: null, pingMs: 200 };
+  motion.push({ ...first, bats: [first.bats[0], { ...first.bats[0], id: 1 }] }, 0);
+  motion.setScene(RING);
+  assert.equal(motion.frame(0, player).tick, 0);
+  motion.push(second, TICK_MS);
+  assert.ok(motion.frame(TICK_MS, player).tick > 12);
 });

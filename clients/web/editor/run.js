@@ -52,7 +52,8 @@ function animate({ stage }, game, signal, onError) {
   const ticksPerMs = (game.scene.tick_rate ?? 60) / 1000;
   let [before, tick, lastMs] = [game.state, 0, Infinity];
   renderer.setScene(game.scene);
-  setText(byId("run-hint"), steer(game, renderer, signal));
+  const caveat = game.scene.rules ? " The rule script runs only under Play." : "";
+  setText(byId("run-hint"), steer(game, renderer, signal) + caveat);
 
   /** @param {number} nowMs */
   function frame(nowMs) {

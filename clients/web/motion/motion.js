@@ -43,11 +43,6 @@ export class Motion {
     this.#clock = new ArrivalClock(1000 / (scene.tick_rate ?? 60));
   }
 
-  /** Whether the engine has loaded. */
-  get predicts() {
-    return this.#predictor !== null;
-  }
-
   /** Loads the engine. The first frame that could use it does this, so a visit never waits. */
   async load() {
     this.#loadAtMs = Infinity;

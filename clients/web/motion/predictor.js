@@ -29,13 +29,16 @@ const BUDGET_MS = 5;
 const OVERRUNS_MAX = 30;
 const REST_MS = 20_000;
 
+/** Frames in a row, after which it is not tried again on the same scene. */
+const FAILURES_MAX = 120;
+
 /** An offset under this share of the table, or of a radian, cannot be seen. */
 const UNSEEN = 1e-4;
 
 export class Predictor {
   #scene;
-  /** @type {Prediction | null | undefined} Made when first needed; null if that failed. */
-  #prediction;
+  /** @type {Prediction | null} Made when first needed. */ #prediction = null;
+  #failures = 0;
   #inputs = new Inputs();
   #corrections = { balls: new Corrections(), bats: new Corrections(), flippers: new Corrections() };
   /** @type {State | null} What the last frame was predicted from. */ #old = null;
@@ -50,7 +53,7 @@ export class Predictor {
   /** @param {Scene} scene */
   setScene(scene) {
     this.#prediction?.close();
-    [this.#scene, this.#prediction, this.#old] = [scene, undefined, null];
+    [this.#scene, this.#prediction, this.#old, this.#failures] = [scene, null, null, 0];
   }
 
   /** Drops our inputs, for when we have lost our seat or the game stands still. */
@@ -59,22 +62,24 @@ export class Predictor {
   }
 
   /**
-   * Gives null if this engine cannot follow the game, as when the server has become a later release.
+   * Gives null if the engine refuses the scene or the state. That lasts a moment when a new scene
+   * has come before its first state, and for good if the server has become a later release.
    * @param {View} view
    * @returns {Frame | null}
    */
   frame(view) {
-    if (this.#prediction === null) return null;
+    if (this.#failures === FAILURES_MAX) return null;
     try {
       const prediction = (this.#prediction ??= new Prediction(this.#scene));
       const startMs = performance.now();
       const frame = this.#compose(prediction, view);
       this.#account(performance.now() - startMs, view.elapsedMs);
+      this.#failures = 0;
       return frame;
     } catch (error) {
-      console.warn("Carom: this game cannot be predicted.", error);
-      this.#prediction?.close();
-      return (this.#prediction = null);
+      if (++this.#failures === FAILURES_MAX) console.warn("Carom: cannot predict this game.", error);
+      this.#old = null;
+      return null;
     }
   }
 
@@ -112,10 +117,11 @@ export class Predictor {
     const lagging = ahead.bats.find(({ id }) => id === bat);
     const { target } = this.#inputs;
     const bats = past.bats.map((each) => {
-      const runs = this.#scene.bats?.[each.id]?.control === "run";
-      if (runs && (withBalls || each.id === bat)) return smooth.bats[each.id] ?? each;
+      const control = this.#scene.bats?.[each.id]?.control ?? "pointer";
+      if (control === "run" && (withBalls || each.id === bat)) return smooth.bats[each.id] ?? each;
       if (each.id !== bat || !lagging || !target) return each;
-      return { ...each, ...prediction.reach(lagging, target, state) };
+      const place = control === "pointer" ? prediction.reach(lagging, target, state) : target;
+      return { ...each, ...place };
     });
     const base = withBalls ? { ...state, tick, balls: smooth.balls } : past;
     return { ...base, bats, flippers: smooth.flippers, lagging };
