@@ -111,7 +111,9 @@ void carom_grips_turn(const solver *v) {
 void carom_grips_store(const solver *v) {
     const step *s = v->s;
     for (uint32_t i = 0; i < v->count; i++) {
-        const carom_vec2 impulse = carom_scale(v->grips[i].impulse, v->substeps);
+        // Adding to 0 clears the sign of a zero, which a snapshot with no friction in it loses.
+        const carom_vec2 impulse =
+            add_scaled(carom_vec(0.0, 0.0), v->grips[i].impulse, v->substeps);
         s->contacts->resting.items[v->constraints[i].contact].grip =
             carom_vec(clamp(impulse.x, -IMPULSE_MAX, IMPULSE_MAX),
                       clamp(impulse.y, -IMPULSE_MAX, IMPULSE_MAX));

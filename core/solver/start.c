@@ -204,20 +204,39 @@ static bool start_in_grid(step *s, bool field) {
     return true;
 }
 
+static ALWAYS_INLINE void start_in_slot(step *s, uint32_t index, uint32_t slot, bool field) {
+    s->slots.items[index] = slot;
+    s->discs.items[slot] = (disc){.body = index};
+    start_ball(s, slot, field);
+}
+
 static void start_without_grid(step *s, bool field) {
     const carom_world *world = s->world;
     uint32_t count = 0;
     for (uint32_t i = 0; i < world->bats.count; i++) {
         if (bat_is_disc(&world->bats.items[i])) start_bat(s, i, count++);
     }
+    // On a surface most balls lie still. Last in order, they need not look out for each other.
+    for (uint32_t i = 0; s->has_legs && i < world->balls.count; i++) {
+        const ball *b = &world->balls.items[i];
+        if (b->presence == CAROM_IN_PLAY && !vec_is_zero(b->velocity))
+            start_in_slot(s, i, count++, field);
+    }
     for (uint32_t i = 0; i < world->balls.count; i++) {
-        if (world->balls.items[i].presence != CAROM_IN_PLAY) continue;
-        s->slots.items[i] = count;
-        s->discs.items[count] = (disc){.body = i};
-        start_ball(s, count++, field);
+        if (world->balls.items[i].presence == CAROM_IN_PLAY && s->slots.items[i] == NO_SLOT)
+            start_in_slot(s, i, count++, field);
     }
     s->discs.count = count;
     grid_make_single(&s->grid, count);
+}
+
+/// A pool table has too many bodies to go without a grid only if its cues are counted.
+static bool has_few_discs(const carom_world *world) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < world->bats.count; i++) count += bat_is_disc(&world->bats.items[i]);
+    for (uint32_t i = 0; i < world->balls.count && count <= FEW_DISCS; i++)
+        count += world->balls.items[i].presence == CAROM_IN_PLAY;
+    return count <= FEW_DISCS;
 }
 
 static bool reserve_discs(step *s, size_t bodies) {
@@ -248,7 +267,8 @@ bool carom_paths_start(step *s) {
     memset(s->slots.items, 0xff, bodies * sizeof *s->slots.items);
     s->forced = false;
     s->grid.fast.count = 0;
-    if (bodies > FEW_DISCS) return start_in_grid(s, has_field(world));
+    if (bodies > FEW_DISCS && !(s->has_legs && has_few_discs(world)))
+        return start_in_grid(s, has_field(world));
     start_without_grid(s, has_field(world));
     return true;
 }

@@ -208,10 +208,18 @@ static ALWAYS_INLINE void predict_walls(step *s, uint32_t slot, double horizon) 
     if (unusual || !box_is_inside(&path, &s->free_box)) find_first_wall(s, slot, horizon);
 }
 
+/// Among few discs, the still balls that come last have nothing ahead of them.
+static uint32_t end_of_movers(const step *s, const level *l) {
+    uint32_t end = l->first_slot + l->count;
+    if (s->discs.count > FEW_DISCS) return end;
+    while (end > 0 && !is_moving(s, end - 1) && !disc_is(s, end - 1, DISC_BAT)) end--;
+    return end;
+}
+
 /// Predicts for every disc of a level, against those in later slots. Returns false if the work
 /// reaches `budget` first.
 static bool predict_level(step *s, const level *l, uint64_t budget) {
-    const uint32_t end = l->first_slot + l->count;
+    const uint32_t end = s->has_legs ? end_of_movers(s, l) : l->first_slot + l->count;
     const double dt = s->world->dt;
     const bool in_pairs =
         grid_has_pairs(&s->grid, l) && !(s->has_capsules && l == &s->grid.levels[LEVEL_BATS]);

@@ -17,11 +17,27 @@ static long seed_in_use;
 static unsigned features_in_use;
 static bool slopes_in_use;
 
+/// Ties a few balls together with rods and ropes.
+static void join_some(test_case *t) {
+    for (size_t i = 1; i < t->world->balls.count && dice_chance(&t->dice, 0.7); i++) {
+        carom_joint_def def;
+        carom_joint_defaults(&def, sizeof def);
+        def.from = ball_at(t->world, i - 1).id;
+        def.to = ball_at(t->world, i).id;
+        if (dice_chance(&t->dice, 0.5)) def.min_length = 0, def.max_length = 30 * t->scale;
+        MUST(carom_world_add_joint(t->world, &def, NULL));
+    }
+}
+
 static test_case make_case(double scale) {
     test_case t = {.dice = {(uint64_t)seed_in_use}};
     t.scale = scale * dice_octaves(&t.dice, 1e-3, 24);
     const unsigned features = features_in_use & (unsigned)dice_bits(&t.dice);
     t.world = random_world(&t.dice, t.scale, (int)dice_octaves(&t.dice, 2, 5), features);
+    if (features & WITH_BATS && dice_chance(&t.dice, 0.6)) {
+        equip_randomly(&t.dice, t.world, t.scale);
+        join_some(&t);
+    }
     cover_randomly(&t.dice, t.world, t.scale, slopes_in_use);
     return t;
 }
@@ -48,7 +64,7 @@ static int print_failed_seed(void **unused) {
 static void meddle(test_case *t) {
     dice *d = &t->dice;
     carom_world *world = t->world;
-    steer_randomly(d, world, t->scale);
+    play_randomly(d, world, t->scale);
     if (world->zones.count > 0 && dice_chance(d, 0.05)) {
         const carom_id id = (carom_id)(dice_bits(d) % world->zones.count);
         MUST(carom_zone_set_enabled(world, id, !carom_zone_is_enabled(world, id)));
@@ -67,7 +83,7 @@ static void meddle(test_case *t) {
 
 static void check_overlap(test_case *t) {
     for (int tick = 0; tick < TICKS; tick++) {
-        steer_randomly(&t->dice, t->world, t->scale);
+        play_randomly(&t->dice, t->world, t->scale);
         if (t->world->balls.count > 0 && tick % 20 == 0) {
             const double speed = dice_octaves(&t->dice, t->scale, 20);
             MUST(carom_ball_set_velocity(t->world, ball_at(t->world, 0).id,
@@ -95,15 +111,20 @@ static void nothing_tunnels_at_any_speed(void **state) {
 
 static void check_energy_falls(test_case *t) {
     // Resting contacts store a little, as in test_properties.c.
-    double allowance = 1e-12 * carom_world_totals(t->world).kinetic_energy;
+    double allowance = 1e-12 * carom_world_totals(t->world).kinetic_energy, mass = 0;
     for (size_t i = 0; i < t->world->balls.count; i++) {
         const carom_ball ball = ball_at(t->world, i);
         allowance += 2 * CORE_DEPTH * ball.radius * carom_length(carom_world_gravity(t->world)) /
                      ball.inverse_mass;
+        mass += 1 / ball.inverse_mass;
     }
     double lowest = total_energy(t->world);
     for (int tick = 0; tick < 4 * TICKS; tick++) {
         step_once(t->world);
+        // A blow that launches resting balls may lift them for the rest of the tick, for nothing.
+        const double momentum = sqrt(2 * mass * carom_world_totals(t->world).kinetic_energy);
+        if (t->world->warm_starts.count > 0)
+            allowance = fmax(allowance, momentum * carom_length(t->world->def.gravity) / 60);
         assert_between(total_energy(t->world) - lowest, -INFINITY, allowance);
         lowest = fmin(lowest, total_energy(t->world));
     }
