@@ -16,14 +16,16 @@ const Carom = (() => {
   /** @typedef {{ server: string, room: string, role: string, token: string, asked: string }} Seat */
 
   const MOVE_GAP_MS = 4; // A quarter of a tick: a 1,000 Hz mouse costs 250 messages a second.
-  const HEARTBEAT_MS = 500;
-  const MISSED_HEARTBEATS_MAX = 10; // A count, so that a sleeping tab does not blame the link.
+  const HEARTBEAT_MS = 250; // Half of what `heartbeat` promises. Other clients skip every other one.
+  // Silence is counted in heartbeats, so that a sleeping tab does not blame the link.
+  const MISSED_HEARTBEATS_STALLED = 5;
+  const MISSED_HEARTBEATS_MAX = 20;
   const ROUND_TRIPS_KEPT = 20;
   const ROUND_TRIPS_AT_ONCE = 8; // The first follow each other closely, for an early estimate.
   const RETRY_MAX_MS = 2000;
   const TOKENS_KEPT = 4;
   const FINAL_ERRORS = ["too_large", "kicked", "replaced"];
-  const NO_ANSWER = ["bat", "data", "rematch", "reset"];
+  const NO_ANSWER = ["bat", "data", "rematch", "reset", "chat", "away"];
   const SEATS_KEY = "carom.seats";
 
   const script = /** @type {HTMLScriptElement | null} */ (globalThis.document?.currentScript);
@@ -57,6 +59,24 @@ const Carom = (() => {
       return found;
     } catch {
       return undefined; // Node and sandboxed frames have no storage, so a reload joins afresh.
+    }
+  }
+
+  /**
+   * The secret by which a server knows this browser. Each server gets its own, so that none can
+   * pass for us at another. So does each program, or a sketch would take its author's seat.
+   * @param {string} server
+   * @param {T.JoinFields} fields
+   */
+  function identityFor(server, { program, name = "" }) {
+    if (!globalThis.document) return undefined;
+    try {
+      const key = `carom.identity ${server}`;
+      const secret = localStorage.getItem(key) ?? crypto.getRandomValues(new Uint32Array(4)).join();
+      localStorage.setItem(key, secret);
+      return program ? `${secret} ${name}` : secret;
+    } catch {
+      return undefined; // Storage is blocked, so only the token brings us back.
     }
   }
 
@@ -110,6 +130,7 @@ const Carom = (() => {
     /** @type {T.Scene | null} */ scene = null;
     /** @type {T.State | null} */ state = null;
     /** @type {T.Players | null} */ players = null;
+    /** @type {T.Result | null} Of the latest match to end in this room. */ result = null;
     /** @type {T.ClientEvents["error"] | null} The latest error. */ error = null;
     /** @type {number | null} The typical recent round trip, in milliseconds. */ ping = null;
 
@@ -134,6 +155,7 @@ const Carom = (() => {
     #joinId = 0;
     #joinSentAt = Infinity; // Like a request's `sentAt`, it is Infinity unless an answer is due.
     #movedAt = -Infinity;
+    #heartbeats = 0;
     #missedHeartbeats = 0;
     #attempts = 0;
 
@@ -147,12 +169,17 @@ const Carom = (() => {
       this.#open(this.#front);
       this.#timers.heartbeat = setInterval(() => this.#heartbeat(), HEARTBEAT_MS);
       globalThis.addEventListener?.("pagehide", this.#storeSeat);
-      globalThis.addEventListener?.("visibilitychange", this.#storeSeat, true);
+      globalThis.addEventListener?.("visibilitychange", this.#onVisibility, true);
     }
 
     /** The id of our bat, or null. */
     get bat() {
       return this.welcome?.bat ?? null;
+    }
+
+    /** Whether the connection is open, but nothing has come through it for over a second. */
+    get stalled() {
+      return this.status === "open" && this.#missedHeartbeats >= MISSED_HEARTBEATS_STALLED;
     }
 
     /** The balls on the table, each with what the scene says of it, such as `radius`. */
@@ -193,6 +220,8 @@ const Carom = (() => {
     async join(fields = {}) {
       if (this.status === "closed") throw closedError();
       JSON.stringify(fields); // What cannot be sent must fail here, and not once the socket opens.
+      fields = { program: true, ...fields };
+      if (fields.identity === undefined) fields.identity = identityFor(this.#front, fields);
       const seat = fields.token ? undefined : this.#findSeat(fields);
       const toSend = { ...fields, ...(seat && { room: seat.room, token: seat.token }) };
       this.#joining?.reject(
@@ -211,6 +240,16 @@ const Carom = (() => {
         };
         this.#sendJoin();
       });
+    }
+
+    /**
+     * Changes the fields with which we come back after a drop, as when a request has changed our
+     * name, our role or the room's password. It sends nothing.
+     * @param {T.JoinFields} fields
+     */
+    rejoinWith(fields) {
+      if (this.#fields) this.#fields = { ...this.#fields, ...fields };
+      if (this.#seat && fields.role) this.#seat.role = fields.role;
     }
 
     /**
@@ -307,6 +346,17 @@ const Carom = (() => {
       if (ours) swapSeat((seat) => seat.token === ours.token, ...(away ? [ours] : []));
     };
 
+    #onVisibility = (/** @type {Event} */ event) => {
+      this.#storeSeat(event);
+      if (this.#fields?.heartbeat && this.welcome && this.status === "open")
+        this.send({ type: "away", away: this.#away });
+    };
+
+    /** A hidden tab's timers are too slow to keep the promise of a heartbeat, so it says so. */
+    get #away() {
+      return Boolean(this.#fields?.heartbeat && globalThis.document?.hidden);
+    }
+
     /** @type {<Name extends keyof T.ClientEvents>(name: Name, value: T.ClientEvents[Name]) => void} */
     #emit = (name, value) => this.#listeners.get(name)?.forEach((listener) => listener(value));
 
@@ -368,7 +418,7 @@ const Carom = (() => {
       this.#hangUp();
       Object.values(this.#timers).forEach(clearTimeout);
       globalThis.removeEventListener?.("pagehide", this.#storeSeat);
-      globalThis.removeEventListener?.("visibilitychange", this.#storeSeat, true);
+      globalThis.removeEventListener?.("visibilitychange", this.#onVisibility, true);
       swapSeat((seat) => seat.token === this.#seat?.token);
       for (const waiter of [this.#joining, ...this.#requests.values()]) waiter?.reject(error);
       this.#requests.clear();
@@ -387,7 +437,7 @@ const Carom = (() => {
 
     #heartbeat() {
       if (this.#socket && ++this.#missedHeartbeats > MISSED_HEARTBEATS_MAX) this.#reconnect();
-      else this.#sendPing();
+      else if (++this.#heartbeats % 2 || this.#fields?.heartbeat) this.#sendPing();
     }
 
     #sendPing() {
@@ -436,8 +486,12 @@ const Carom = (() => {
           return this.#emit("scene", message.scene);
         case "players":
           return this.#emit("players", (this.players = message));
+        case "result":
+          return this.#emit("result", (this.result = message));
         case "data":
-          return this.#emit("data", message);
+        case "chat":
+        case "notice":
+          return this.#emit(message.type, message);
         case "pong":
           return this.#onPong(message.id);
         case "redirect":
@@ -456,7 +510,7 @@ const Carom = (() => {
     /** @param {T.Welcome} welcome */
     #onWelcome(welcome) {
       const { room, token, scene, scene_name: sceneName } = welcome;
-      if (room !== this.welcome?.room) this.state = this.players = null;
+      if (room !== this.welcome?.room) this.state = this.players = this.result = null;
       if (this.welcome && room !== this.welcome.room) this.#held = {};
       this.welcome = welcome;
       this.#joinSentAt = Infinity;
@@ -470,6 +524,7 @@ const Carom = (() => {
       this.#joining = null;
       this.#ready();
       this.#sendControls();
+      if (this.#away) this.send({ type: "away", away: true });
       this.#emit("welcome", welcome);
       this.#emit("scene", scene);
     }
@@ -481,7 +536,8 @@ const Carom = (() => {
       state.bats ??= [];
       this.#emit("state", (this.state = state));
       for (const event of state.events ?? []) {
-        if (event.type === "reset") this.#sendControls(); // The server has forgotten it.
+        // The server has forgotten them. From a hidden tab they would say that we are back.
+        if (event.type === "reset" && !this.#away) this.#sendControls();
         this.#emit("event", event);
       }
     }

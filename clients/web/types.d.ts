@@ -257,6 +257,13 @@ export interface Player {
   held?: boolean;
   queue?: number;
   rematch?: boolean;
+  team?: string;
+  hold?: number;
+  silent?: boolean;
+  away?: boolean;
+  muted?: boolean;
+  verified?: boolean;
+  program?: boolean;
 }
 
 export interface Players {
@@ -265,6 +272,21 @@ export interface Players {
   bots?: string;
   spectators: number;
   players: Player[];
+  locked?: boolean;
+  password?: boolean;
+  idle?: number;
+  banned?: { id: number; name: string }[];
+  wait?: number;
+  next_match?: number;
+}
+
+export interface Result {
+  winner: string | null;
+  score: Record<string, number>;
+  players: (Pick<Player, "id" | "name" | "bat"> & { team: string | null; departed?: boolean })[];
+  first_tick: number;
+  last_tick: number;
+  recording: string | null;
 }
 
 export interface Welcome {
@@ -275,6 +297,12 @@ export interface Welcome {
   bat: number | null;
   token: string;
   scene: Scene;
+  /** The join's, if this answers one. */
+  id?: number;
+  name: string;
+  created?: boolean;
+  returned?: boolean;
+  server: string;
 }
 
 export interface JoinFields {
@@ -295,6 +323,14 @@ export interface JoinFields {
   clock?: "realtime" | "lockstep";
   bots?: string;
   timeout?: number;
+  /** In a browser it is made and kept for you. Null sends none. */
+  identity?: string | null;
+  program?: boolean;
+  heartbeat?: boolean;
+  team?: string;
+  password?: string;
+  create?: boolean;
+  jwt?: string;
 }
 
 export interface ClientOptions {
@@ -323,6 +359,9 @@ export interface ClientEvents {
   state: State;
   event: GameEvent;
   players: Players;
+  result: Result;
+  chat: { from: number; name: string; text: string };
+  notice: { notice: string; player: number; name: string };
   data: { from: number; data: any };
   error: Error & { code: string; place?: string };
 }

@@ -9,13 +9,19 @@ import { referee } from "./hot-potato.js";
 
 const key = setting("key") || undefined;
 
-/** @param {Client} client */
-async function refereeMatches(client) {
-  const room = newRoomName();
+/**
+ * @param {Client} client
+ * @param {string} room
+ */
+async function refereeMatches(client, room) {
   Object.assign(byId("potato-link"), { hidden: false, href: urlOf("", { room }) });
   setText(byId("verdict"), "Play starts once there are two players.");
   for (;;) {
-    setText(byId("verdict"), `The last match went to ${await referee(client, { room, key })}.`);
+    const winner = await referee(client, { room, key }).catch((error) => {
+      if (error.code !== "disconnected") throw error;
+    });
+    if (!winner) continue; // The client reconnects, and the referee carries on.
+    setText(byId("verdict"), `The last match went to ${winner}.`);
     // The room restarts when the players have agreed on a rematch.
     await new Promise((resolve) => {
       const stop = client.on("event", ({ type }) => type === "reset" && resolve(stop()));
@@ -23,17 +29,23 @@ async function refereeMatches(client) {
   }
 }
 
-byId("referee").onclick = () => {
+/** @param {string} room The address keeps it, so that a reload goes back to the same match. */
+function startReferee(room) {
+  history.replaceState(null, "", `?referee=${encodeURIComponent(room)}`);
   byId("referee").hidden = true;
   const client = connect();
-  refereeMatches(client).catch(({ code, message }) => {
+  refereeMatches(client, room).catch(({ code, message }) => {
     client.close();
     byId("referee").hidden = false;
     byId("potato-link").hidden = true;
     const needsKey = "This server needs its access key. Enter it in the lobby, and come back.";
     setText(byId("verdict"), code === "bad_key" ? needsKey : message);
   });
-};
+}
+
+byId("referee").onclick = () => startReferee(newRoomName());
+const refereed = new URLSearchParams(location.search).get("referee");
+if (refereed) startReferee(refereed);
 
 byId("watch", HTMLAnchorElement).href = urlOf("", {
   room: "class",

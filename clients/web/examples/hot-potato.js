@@ -48,22 +48,22 @@ function stateWhen(client, test) {
 }
 
 /**
- * Makes the room, which makes us its host, and referees one match in it. Returns the winner.
+ * Makes the room, which makes us its host, and referees its match. Returns the winner. All that it
+ * needs is in the room's state, so a referee that comes back carries on where it stopped.
  * @param {Client} client
  * @param {{ room: string, key?: string, points?: number, fuseSeconds?: number }} options
  */
 export async function referee(client, { room, key, points = 5, fuseSeconds = 5 }) {
   const say = (/** @type {string} */ text) => client.send({ type: "data", data: { say: text } });
   await client.join({ room, key, scene: TABLE, role: "spectator", name: "Referee" });
-  await client.request("restart");
-  for (const { id } of client.balls) await client.request("remove_ball", { ball: id });
   let state = await stateWhen(client, ({ bats }) => bats.every(({ present }) => present !== false));
 
-  const score = { left: 0, right: 0 };
-  say("Keep the balls out of your half!");
-  for (let round = 0; ; round++) {
+  const score = { left: 0, right: 0, ...state.score };
+  if (!state.balls.length) say("Keep the balls out of your half!");
+  while (Math.max(score.left, score.right) < points) {
+    const round = score.left + score.right;
     const ball = { ...POTATO, x: WIDTH / 2, y: HEIGHT / 2, vx: round % 2 ? 250 : -250, vy: 150 };
-    await client.request("add_ball", { ball });
+    if (state.balls.length <= round) await client.request("add_ball", { ball });
     const blowsAt = state.tick + 60 * fuseSeconds * (1 + Math.random());
     state = await stateWhen(client, (now) => now.tick >= blowsAt && ballsInAHalf(now).length > 0);
 
@@ -75,8 +75,8 @@ export async function referee(client, { room, key, points = 5, fuseSeconds = 5 }
     const serve = { x: WIDTH / 2, y: HEIGHT / 6, vx: team === "left" ? -100 : 100, vy: 200 };
     await client.request("place_ball", { ball: blown.id, ...serve });
     say(`Boom! A point for ${team}.`);
-    if (score[team] < points) continue;
-    await client.request("end", { winner: team });
-    return team;
   }
+  const winner = score.left > score.right ? "left" : "right";
+  if (state.match?.phase !== "over") await client.request("end", { winner });
+  return winner;
 }

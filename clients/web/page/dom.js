@@ -14,6 +14,9 @@ export function element(tag, { color, ...properties } = {}, ...children) {
   return /** @type {HTMLElementTagNameMap[Tag]} */ (made);
 }
 
+/** @type {(label: string, onclick: () => unknown) => HTMLButtonElement} */
+export const button = (label, onclick) => element("button", { type: "button", onclick }, label);
+
 /** @param {string} symbol Its id in icons.svg. */
 export function icon(symbol) {
   const [svg, use] = ["svg", "use"].map((tag) =>

@@ -31,6 +31,7 @@ export class Game {
   drawOver = new Set();
 
   #lastFrameMs = 0;
+  #playersAtMs = 0;
 
   /**
    * @param {URLSearchParams} query
@@ -40,6 +41,7 @@ export class Game {
     byId("game").hidden = false;
     this.session = new Session(this.client, query, (text) => this.toasts.say(text));
     this.table.predict = query.get("predict") !== "0";
+    this.client.on("players", () => (this.#playersAtMs = performance.now()));
     for (const install of features) install(this);
     this.session.join();
     requestAnimationFrame(this.#frame);
@@ -59,6 +61,25 @@ export class Game {
   get hosting() {
     const { players, welcome } = this.client;
     return Boolean(players && (players.host === welcome?.player || setting("admin")));
+  }
+
+  /** Whether a match is on, and somebody has points to lose. */
+  get hasPoints() {
+    const { match, score = {} } = this.client.state ?? {};
+    return match?.phase !== "over" && Object.values(score).some(Boolean);
+  }
+
+  /** The score, such as "6 – 2". */
+  get scoreText() {
+    return Object.values(this.client.state?.score ?? {}).join(" – ");
+  }
+
+  /**
+   * What is left now of a time that the list of players gave.
+   * @param {number} seconds
+   */
+  secondsLeft(seconds) {
+    return Math.max(0, Math.ceil(seconds - (performance.now() - this.#playersAtMs) / 1000));
   }
 
   /** @param {number | null} bat */

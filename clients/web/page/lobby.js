@@ -1,6 +1,7 @@
 // The lobby: a card for each scene, and the rooms that are open.
 import { Renderer } from "../table/renderer.js";
 import { byId, counted, element, refill, setText } from "./dom.js";
+import { matchList, pastMatches } from "./history.js";
 import { ROOT, getJson, isKeyRefusal, newRoomName, urlOf } from "./links.js";
 import { chosenBots, saveSetting, setting } from "./settings.js";
 import { lastVisit } from "./visit.js";
@@ -8,10 +9,11 @@ import { lastVisit } from "./visit.js";
 /** @import { Scene } from "../types.js" */
 
 /** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean }} SceneEntry */
-/** @typedef {{ room: string, scene: string, title?: string, clock: string, players: number, bats: number, spectators: number }} RoomEntry */
+/** @typedef {{ room: string, scene: string, title?: string, clock: string, players: number, bats: number, spectators: number, locked?: boolean, password?: boolean }} RoomEntry */
 
 const REFRESH_MS = 2000;
 const ROOMS_SHOWN = 50;
+const MATCHES_SHOWN = 3;
 const FEATURED = ["air-hockey", "pong", "doubles", "pool", "breakout", "playground", "sandbox"];
 
 /**
@@ -41,7 +43,7 @@ function paintPicture(canvas, name, onLoad) {
 }
 
 /**
- * Asking again for the game that this tab stepped away from leads back to its room.
+ * Asking again for the game that we stepped away from leads back to its room.
  * @param {Record<string, string>} query
  */
 function orReturn(query) {
@@ -96,7 +98,7 @@ function sceneCard({ name, title, description, bats, match }, enter) {
 }
 
 /** @param {RoomEntry} room */
-function roomRow({ room, scene, title, clock, players, bats, spectators }) {
+function roomRow({ room, scene, title, clock, players, bats, spectators, locked, password }) {
   const playable = clock !== "lockstep";
   const watchers = spectators ? `, ${spectators} watching` : "";
   return element(
@@ -109,6 +111,7 @@ function roomRow({ room, scene, title, clock, players, bats, spectators }) {
       " ",
       element("span", { className: "muted" }, room),
     ),
+    (locked || password) && element("span", { className: "tag" }, locked ? "locked" : "password"),
     element("span", { className: "tag" }, `${players} of ${bats}${watchers}`),
     element("a", { className: "button", href: urlOf("", { room, scene, watch: "1" }) }, "Watch"),
     playable &&
@@ -201,5 +204,7 @@ export function openLobby(openGame) {
     });
   });
   showVisit();
+  byId("history-section").hidden = !pastMatches().length;
+  byId("history").append(matchList(pastMatches(), MATCHES_SHOWN));
   showRooms();
 }

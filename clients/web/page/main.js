@@ -10,10 +10,12 @@ function openGame() {
   Object.assign(globalThis, { carom: { client, table } }); // For the browser's console, and tests.
 }
 
+// Secrets are remembered and leave the address at once, since that may be on a projector. They may
+// come after "#", which a browser sends to no server and so to no log.
 const query = new URLSearchParams(location.search);
-// Secrets are remembered and leave the address at once, since that may be on a projector.
-for (const name of /** @type {const} */ (["key", "admin"])) {
-  const secret = query.get(name);
+const fragment = new URLSearchParams(location.hash.slice(1));
+for (const name of /** @type {const} */ (["key", "admin", "jwt"])) {
+  const secret = query.get(name) || fragment.get(name);
   if (!secret) continue;
   saveSetting(name, secret);
   query.delete(name);

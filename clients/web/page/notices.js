@@ -1,11 +1,12 @@
 // The card over the table, which says why play has stopped and what can be done about it.
-import { element, refill } from "./dom.js";
+import { element, refill, setText } from "./dom.js";
 import { isTyping } from "./keys.js";
 
 /**
  * @typedef {object} Action
  * @property {string} label
- * @property {(typed: string) => unknown} run
+ * @property {(typed: string) => unknown} [run]
+ * @property {string} [href] In place of `run`: a page to open in a new tab.
  * @property {boolean} [focus] Whether Enter should do this with no tabbing.
  */
 
@@ -20,6 +21,7 @@ import { isTyping } from "./keys.js";
 
 export class Notices {
   /** @type {(() => Notice | null | undefined)[]} */ #sources = [];
+  /** @type {Notice | null} */ #question = null;
   #box;
 
   /** @param {HTMLElement} box */
@@ -35,6 +37,20 @@ export class Notices {
     this.#sources.push(source);
   }
 
+  /**
+   * Asks before something is done that cannot be undone. Enter says no.
+   * @param {{ title: string, text: string, yes: string }} question
+   * @param {() => unknown} proceed
+   */
+  confirm({ title, text, yes }, proceed) {
+    const close = () => (this.#question = null);
+    const actions = [
+      { label: "Cancel", run: close, focus: true },
+      { label: yes, run: () => (close(), proceed()) },
+    ];
+    this.#question = { title, text, actions };
+  }
+
   get showing() {
     return !this.#box.hidden;
   }
@@ -42,12 +58,15 @@ export class Notices {
   /** Call it once a frame. */
   show() {
     /** @type {Notice | null | undefined} */
-    let found;
+    let found = this.#question;
     for (const source of this.#sources) found ??= source();
     const notice = found;
     const box = this.#box;
     box.hidden = !notice;
-    if (!refill(box, notice ?? null, () => (notice ? partsOf(notice) : []))) return;
+    // The text may count seconds, and must not take a button from under a finger as it does.
+    const rebuilt = refill(box, { ...notice, text: "" }, () => (notice ? partsOf(notice) : []));
+    if (notice) setText(box.children[1], notice.text ?? "");
+    if (!rebuilt) return;
     box.classList.toggle("small", Boolean(notice?.small));
     const first = box.querySelector("input, [autofocus]");
     if (first instanceof HTMLElement && !isTyping(document.activeElement)) first.focus();
@@ -55,17 +74,19 @@ export class Notices {
 }
 
 /** @param {Notice} notice */
-function partsOf({ title, text, actions = [], secret }) {
+function partsOf({ title, actions = [], secret }) {
   const field = element("input", { type: "password", ariaLabel: secret, autocomplete: "off" });
-  const buttons = actions.map(({ label, focus = false }, index) =>
-    element("button", { className: index ? "" : "primary", autofocus: focus }, label),
-  );
+  const buttons = actions.map(({ label, href, focus = false }, index) => {
+    const className = index ? "button" : "button primary";
+    if (href) return element("a", { className, href, target: "_blank", rel: "noopener" }, label);
+    return element("button", { className, autofocus: focus }, label);
+  });
   const form = element("form", { className: "row" }, secret && field, ...buttons);
   form.onsubmit = (event) => {
     event.preventDefault();
     const chosen = actions.find((_, index) => buttons[index] === event.submitter) ?? actions[0];
-    chosen.run(field.value.trim());
+    chosen.run?.(field.value.trim());
     field.value = "";
   };
-  return [element("h2", {}, title), element("p", { className: "muted" }, text), form];
+  return [element("h2", {}, title), element("p", { className: "muted" }), form];
 }

@@ -6,10 +6,20 @@ import { element, refill } from "./dom.js";
 
 /**
  * A name loses its marks of direction, which would turn the words around it too.
- * @param {Player} player
+ * @param {Pick<Player, "id" | "name">} player
  */
 export const nameOf = ({ name, id }) =>
   name.replace(/\p{Bidi_Control}/gu, "").trim() || `Guest ${id}`;
+
+/** @param {string} team */
+export const teamName = (team) => team.charAt(0).toUpperCase() + team.slice(1);
+
+/**
+ * @param {string} team
+ * @param {Pick<Player, "id" | "name">[]} members
+ */
+export const sideName = (team, members) =>
+  members.length === 1 || members.length === 2 ? members.map(nameOf).join(" & ") : teamName(team);
 
 /**
  * A team goes by the names of its players, if they are few.
@@ -19,8 +29,7 @@ export const nameOf = ({ name, id }) =>
  */
 export function teamLabel(team, { bats = [] }, players) {
   const members = players.filter(({ bat }) => bat !== null && bats[bat]?.team === team);
-  if (members.length === 1 || members.length === 2) return members.map(nameOf).join(" & ");
-  return team.charAt(0).toUpperCase() + team.slice(1);
+  return sideName(team, members);
 }
 
 /** @param {number} seconds */

@@ -1,13 +1,16 @@
 // Joins the room that the address names, and keeps the address naming the room that we are in.
 import { explain } from "./errors.js";
-import { handedOver, urlOf } from "./links.js";
+import { handedOver, newRoomName, urlOf } from "./links.js";
 import { saveSetting, setting } from "./settings.js";
 
 /** @import { Client } from "../carom.mjs" */
 /** @import { JoinFields } from "../types.js" */
 
-/** No file has this name. A join that asks for it enters a room that exists, and makes none. */
-const NO_SCENE = "/";
+/** A second player at this computer is another person, for as long as their window is open. */
+function guestIdentity() {
+  if (!setting("guest")) saveSetting("guest", newRoomName() + newRoomName());
+  return setting("guest");
+}
 
 export class Session {
   /** @type {Set<() => JoinFields>} Each adds its fields to every join. */
@@ -30,7 +33,8 @@ export class Session {
     client.on("welcome", ({ room, scene_name: sceneName }) => {
       query.set("room", room);
       if (sceneName) query.set("scene", sceneName);
-      history.replaceState(history.state, "", this.url);
+      query.delete("team"); // It was for coming in. From here on the room knows our team.
+      this.remember();
     });
   }
 
@@ -38,36 +42,92 @@ export class Session {
     return urlOf("", Object.fromEntries(this.query));
   }
 
-  /** Whether we were refused because the room has closed, and the address does not say its scene. */
-  get roomIsGone() {
-    return this.#client.error?.code === "no_such_scene" && !this.query.get("scene");
+  /** The room's password, as far as we know it. */
+  get password() {
+    return setting(`password ${this.query.get("room")}`);
   }
 
-  /**
-   * Joins, or joins again with what has changed. That keeps our place unless the role is another.
-   * @param {JoinFields} [once] Fields for this join alone.
-   * @returns {Promise<unknown>}
-   */
-  join(once) {
+  set password(password) {
+    saveSetting(`password ${this.query.get("room")}`, password);
+  }
+
+  /** Our name, which a second player at this computer does not share. */
+  get name() {
+    return this.query.get("guest") ?? setting("name");
+  }
+
+  set name(name) {
+    if (this.query.has("guest")) this.query.set("guest", name || "Player 2");
+    else saveSetting("name", name);
+  }
+
+  /** Joins, or joins again with what has changed. That keeps our place. */
+  join() {
     const { query } = this;
     const room = query.get("room") || undefined;
     /** @type {JoinFields} */
     const fields = {
+      ...this.#terms(),
       room,
-      scene: handedOver(room) ?? (query.get("scene") || NO_SCENE),
-      name: setting("name"),
-      role: query.has("watch") ? "spectator" : "player",
-      queue: !query.has("watch"),
+      scene: handedOver(room) ?? (query.get("scene") || undefined),
       unlisted: query.has("unlisted"),
       bots: query.get("bots") || undefined,
-      key: this.key || undefined,
-      admin: setting("admin") || undefined,
+      program: false,
+      heartbeat: true,
+      identity: query.has("guest") ? guestIdentity() : undefined,
     };
     for (const more of this.fields) Object.assign(fields, more());
-    return this.#client.join({ ...fields, ...once }).catch((error) => this.#onRefusal(error));
+    return this.#client.join(fields).catch((error) => this.#onRefusal(error));
   }
 
-  /** @param {Error & { code: string, place?: string }} error */
+  /** Makes a reload or a reconnection bring us back as we are now. Call it after a change. */
+  remember() {
+    history.replaceState(history.state, "", this.url);
+    this.#client.rejoinWith(this.#terms());
+  }
+
+  /** @param {boolean} watching False asks for a seat, or else a place in the queue. */
+  askToWatch(watching) {
+    this.#setWatch(watching);
+    this.join();
+  }
+
+  /** @param {boolean} watching What the room has made of us. */
+  rememberWatching(watching) {
+    this.#setWatch(watching);
+    this.remember();
+  }
+
+  /** @param {boolean} watching */
+  #setWatch(watching) {
+    if (watching) this.query.set("watch", "1");
+    else this.query.delete("watch");
+  }
+
+  /**
+   * The fields that may change while we are in the room.
+   * @returns {JoinFields}
+   */
+  #terms() {
+    const { query } = this;
+    return {
+      // A link that names no scene leads only to a room that is open.
+      create: Boolean(query.get("scene") || handedOver(query.get("room") ?? undefined)),
+      name: this.name,
+      role: query.has("watch") ? "spectator" : "player",
+      queue: !query.has("watch"),
+      team: query.get("team") || undefined,
+      password: this.password || undefined,
+      key: this.key || undefined,
+      admin: setting("admin") || undefined,
+      jwt: setting("jwt") || undefined,
+    };
+  }
+
+  /**
+   * @param {Error & { code: string, place?: string }} error
+   * @returns {Promise<void>}
+   */
   async #onRefusal(error) {
     if (error.code === "bad_token" && error.place === "admin") {
       saveSetting("admin", "");

@@ -1,16 +1,16 @@
 // What this browser remembers between visits.
 
-/** @typedef {"name" | "bots" | "key" | "admin" | "muted" | "visit"} Setting */
+/** @typedef {"admin" | "jwt" | "guest" | `password ${string}`} TabSetting */
+/** @typedef {"name" | "bots" | "key" | "muted" | "visit" | "matches" | TabSetting} Setting */
 
 /** @type {Map<Setting, string>} Stands in where the user has blocked storage. */
 const session = new Map();
 
 /**
- * The admin token goes with its tab, so that it is not left behind on a classroom's computer.
- * So does the last visit, since each tab has a seat of its own.
+ * A person's secrets go with their tab, so that they are not left behind on a classroom's computer.
  * @param {Setting} name
  */
-const storageOf = (name) => (["admin", "visit"].includes(name) ? sessionStorage : localStorage);
+const storageOf = (name) => (/^(admin|jwt|guest|password)/.test(name) ? sessionStorage : localStorage);
 
 /** @param {Setting} name */
 export function setting(name) {

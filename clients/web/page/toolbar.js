@@ -21,7 +21,9 @@ export function addTool({ id, key, onclick, ...face }) {
   setFace(button, face.icon, face.label);
   addEventListener("keydown", (event) => {
     const pressed = event.key?.toUpperCase() === key && isGameKey(event) && !event.repeat;
-    if (key && pressed && !button.hidden) button.click();
+    if (!key || !pressed || button.hidden) return;
+    event.preventDefault(); // Or the letter would be typed into a field that the button opens.
+    button.click();
   });
   return button;
 }

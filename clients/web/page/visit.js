@@ -1,13 +1,13 @@
-// The room that this tab last went away from without leaving it, as by a reload or for the lobby.
+// The room that this browser last stepped away from, as by a reload, Back or closing the tab.
 import { saveSetting, setting } from "./settings.js";
 
 /**
  * @typedef {object} Visit
  * @property {Record<string, string>} query The room's address.
  * @property {string} title
- * @property {string} token
- * @property {number} tick
- * @property {number[]} score
+ * @property {string} server Which start of the server it was.
+ * @property {boolean} held Whether our place was to be held, or was given up.
+ * @property {string} score Empty if there were no points to lose.
  */
 
 const ROOM_LIFE_MS = 600_000; // How long the server keeps a room that nobody is connected to.
@@ -26,14 +26,14 @@ export function lastVisit() {
  * @param {import("./game.js").Game} game
  * @returns {Visit | null}
  */
-export function visitOf({ client: { welcome, state, status }, session }) {
-  if (!welcome || !state || status === "closed") return null;
+export function visitOf({ client: { welcome, status }, session, hasPoints, scoreText }) {
+  if (!welcome || status === "closed" || session.query.has("guest")) return null;
   return {
     query: Object.fromEntries(session.query),
     title: titleOf(welcome),
-    token: welcome.token,
-    tick: state.tick,
-    score: Object.values(state.score ?? {}),
+    server: welcome.server,
+    held: true,
+    score: hasPoints ? scoreText : "",
   };
 }
 

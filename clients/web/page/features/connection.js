@@ -2,8 +2,8 @@
 import { byId, element, setText } from "../dom.js";
 import { explain } from "../errors.js";
 import { handedOver } from "../links.js";
-import { saveSetting } from "../settings.js";
-import { lastVisit, titleOf, visitOf } from "../visit.js";
+import { saveSetting, setting } from "../settings.js";
+import { lastVisit, saveVisit, titleOf, visitOf } from "../visit.js";
 import { toLobby } from "./leaving.js";
 
 /** @import { Feature, Game } from "../game.js" */
@@ -34,10 +34,18 @@ export function connection(game) {
       return refusal(game, error);
     if (status === "reconnecting")
       return { title: "Reconnecting…", text: "The connection to the server has dropped." };
+    if (client.stalled || game.me?.silent)
+      return { title: "Your connection has stalled", text: stallText(game) };
     return state && players ? null : { title: "Connecting…", small: true };
   });
   reportFreshStarts(game);
 }
+
+/** @param {Game} game */
+const stallText = ({ client }) =>
+  client.bat !== null && client.scene?.match
+    ? "The match waits for you for a while."
+    : "Waiting for the server.";
 
 /**
  * @param {Game} game
@@ -48,10 +56,10 @@ function refusal(game, error) {
   const { client, session } = game;
   const rejoin = () => (client.status === "closed" ? location.reload() : session.join());
   const lobby = toLobby(game);
-  if (session.roomIsGone) {
+  if (error.code === "no_such_room") {
     const openSandbox = () => {
       session.query.set("scene", "sandbox");
-      history.replaceState(history.state, "", session.url);
+      session.remember();
       rejoin();
     };
     return {
@@ -77,13 +85,36 @@ function refusal(game, error) {
         actions: [{ label: "Enter", run }],
       };
     }
+    case "bad_password": {
+      const run = (/** @type {string} */ password) => ((session.password = password), rejoin());
+      return {
+        title: session.password ? "Wrong password" : "This room has a password",
+        text: "Ask its host.",
+        secret: "Room password",
+        actions: [{ label: "Enter", run }],
+      };
+    }
+    case "bad_jwt": {
+      const asGuest = { label: "Join as a guest", run: () => (saveSetting("jwt", ""), rejoin()) };
+      return {
+        title: setting("jwt") ? "Your sign-in was not accepted" : "Sign in first",
+        text: "Open this room from the site that you have an account with.",
+        actions: setting("jwt") ? [asGuest, lobby] : [lobby],
+      };
+    }
+    case "room_locked": {
+      const actions = [{ label: "Try again", run: rejoin }, lobby];
+      return { title: "This room is locked", text: "Ask its host to unlock it.", actions };
+    }
+    case "banned":
+      return { title: "You cannot come in", text: explain(error), actions: [lobby] };
     case "kicked":
       return { title: "You were removed", text: "A host took you out.", actions: [lobby] };
     case "replaced":
       return {
         title: "Playing elsewhere",
         text: "Another window has taken your seat.",
-        actions: [{ label: "Rejoin", run: rejoin }, lobby],
+        actions: [{ label: "Play here", run: rejoin }, lobby],
       };
   }
   const actions = [{ label: "Try again", run: rejoin }, lobby];
@@ -108,22 +139,17 @@ function reportFreshStarts(game) {
   if (before?.query.room !== room) before = null;
   // From the lobby or the editor, a new room is what was asked for.
   let expectsRoom = Boolean(room) && !history.state?.fromLobby && !handedOver(room);
-  let arrived = false;
 
   client.on("status", (status) => status === "reconnecting" && (before ??= visitOf(game)));
-  client.on("welcome", () => (arrived = true));
-  client.on("state", ({ tick }) => {
-    if (!arrived) return;
+  client.on("welcome", ({ created, returned, server }) => {
     const say = (/** @type {string} */ text) => toasts.say(text, "connection");
-    if (!before) {
-      if (expectsRoom && client.welcome?.player === 1)
-        say("This room was not open, so it has been opened afresh.");
-    } else if (before.token !== client.welcome?.token) {
-      const score = before.score.some(Boolean) ? ` The score was ${before.score.join(" – ")}.` : "";
-      if (tick < before.tick)
-        say(`The server restarted or closed this room, so play begins again.${score}`);
-      else say(`Your place was no longer held, so you have joined afresh.${score}`);
-    }
-    [before, expectsRoom, arrived] = [null, false, false];
+    const score = before?.score ? ` The score was ${before.score}.` : "";
+    if (before && !returned && server !== before.server)
+      say(`The server restarted, so play begins again.${score}`);
+    else if (created && (before || expectsRoom))
+      say(`This room was not open, so it has been opened afresh.${score}`);
+    else if (before?.held && !returned) say("Your place was no longer held, so you have a new one.");
+    [before, expectsRoom] = [null, false];
+    if (lastVisit()?.query.room === client.welcome?.room) saveVisit(null);
   });
 }

@@ -1,16 +1,12 @@
 // The host's part of the room's panel, and the way to become one with the admin token.
-import { byId, element } from "../dom.js";
+import { button, byId, element } from "../dom.js";
 import { saveSetting } from "../settings.js";
-import { playerControls } from "./people.js";
 
 /** @import { Client } from "../../carom.mjs" */
 /** @import { Feature, Game } from "../game.js" */
 /** @import { Pair, Scene, SceneBall } from "../../types.js" */
 
 const STRENGTHS = ["None", "Easy", "Medium", "Hard"];
-
-/** @type {(label: string, onclick: () => unknown) => HTMLButtonElement} */
-const button = (label, onclick) => element("button", { onclick }, label);
 
 /** @type {Feature} */
 export function host(game) {
@@ -22,13 +18,6 @@ export function host(game) {
     admin.hidden = game.hosting;
     section.hidden = !game.hosting;
   });
-  playerControls.add(
-    (player) =>
-      game.hosting &&
-      player !== game.me &&
-      !player.bot &&
-      button("Remove", () => game.command("kick", { player: player.id })),
-  );
 }
 
 /** @param {Game} game */
@@ -50,11 +39,17 @@ function adminForm({ session, panels }) {
 /** @param {Game} game */
 function matchControls(game) {
   const { client, panels } = game;
-  const restart = button("Restart", async () => {
-    panels.close();
+  /** @type {(yes: string, text: string, act: () => unknown) => HTMLButtonElement} */
+  const finalButton = (yes, text, act) =>
+    button(yes, () => {
+      panels.close();
+      if (!game.hasPoints) return act();
+      game.notices.confirm({ title: `The score is ${game.scoreText}`, text, yes }, act);
+    });
+  const restart = finalButton("Restart", "Restarting wipes it, for everyone.", async () => {
     if ((await game.command("restart")) && client.players?.paused === "host") game.command("resume");
   });
-  const end = button("End match", () => (panels.close(), game.command("end")));
+  const end = finalButton("End match", "That becomes the result.", () => game.command("end"));
   const bots = element("select");
   bots.append(...STRENGTHS.map((label) => new Option(label, label.toLowerCase())));
   bots.onchange = () => game.command("bots", { bots: bots.value });

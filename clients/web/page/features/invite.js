@@ -11,7 +11,7 @@ export function invite(game) {
   const { client, panels } = game;
   const button = addTool({ id: "invite", icon: "link", label: "Invite" });
   button.className = "primary";
-  button.append("Invite");
+  button.append(element("span", {}, "Invite"));
   const panel = panels.add("invite-panel", element("h2", {}, "Invite a friend"), button);
   const body = panel.appendChild(element("div"));
 
@@ -22,6 +22,9 @@ export function invite(game) {
       const { room, scene, unlisted } = Object.fromEntries(game.session.query);
       const link = urlOf("", { room, scene, unlisted, key }, root ?? ROOT);
       body.replaceChildren(...(root ? shareable(link) : localOnly(link)));
+      const { locked, password } = client.players ?? {};
+      if (locked) body.prepend(muted("The room is locked, so this works only once it is unlocked."));
+      else if (password) body.prepend(muted("Tell them the room's password too."));
     } catch (error) {
       if (isKeyRefusal(error)) body.replaceChildren(...keyForm(game, retried, () => fill(true)));
       else body.replaceChildren(muted("The server is not answering."));
@@ -69,10 +72,13 @@ function shareable(value) {
   ];
 }
 
-/** @param {string} href */
-function localOnly(href) {
+/** @param {string} link */
+function localOnly(link) {
+  const href = urlOf(link, { guest: "Player 2" });
   const second = element("a", { className: "button", href, target: "_blank", rel: "noopener" });
   second.append("Open a second player here");
+  // In a window of its own, since the match waits for a player whose tab is hidden.
+  second.onclick = () => (open(href, "", "popup,noopener,width=800,height=560"), false);
   return [
     element("p", {}, "Only this computer can reach the server. To let others in, start it with"),
     element("pre", {}, "carom serve --host 0.0.0.0"),

@@ -10,14 +10,35 @@ import { saveVisit, visitOf } from "../visit.js";
 /** @import { Action } from "../notices.js" */
 
 /**
- * Gives up our place, and opens the lobby.
+ * Frees our seat. A host keeps the role for a while, and the lobby offers the way back.
+ * @param {Game} game
+ */
+function stepOut(game) {
+  const visit = visitOf(game);
+  if (visit) saveVisit({ ...visit, held: false });
+  game.client.close();
+}
+
+/**
  * @param {Game} game
  * @returns {Action}
  */
-export const toLobby = ({ client }, label = "Lobby") => ({
+export const toLobby = (game, label = "Lobby") => ({
   label,
-  run: () => (client.close(), location.assign(ROOT)),
+  run: () => (stepOut(game), location.assign(ROOT)),
 });
+
+/**
+ * Leaves with no thought of coming back, so a host first hands the room to another person.
+ * @param {Game} game
+ */
+export function leaveForGood({ client, players, me }) {
+  const heir = players.find((each) => each !== me && !each.bot && !each.program && !each.held);
+  if (heir && client.players?.host === me?.id) client.send({ type: "host", player: heir.id });
+  saveVisit(null);
+  client.close();
+  location.assign(ROOT);
+}
 
 /** @type {Feature} */
 export function leaving(game) {
@@ -36,8 +57,8 @@ export function leaving(game) {
   /** Whether to go now. Walking out of a match is asked about, since a swipe can mean Back. */
   function depart() {
     if (inMidMatch() && !asking) return !(asking = true);
-    // A host's place stays held, which keeps the room theirs, unless that would hold up a match.
-    if (inCompany() || client.players?.host !== client.welcome?.player) client.close();
+    // A host's seat stays held, and with it their score, unless that would hold up a match.
+    if (inCompany() || client.players?.host !== client.welcome?.player) stepOut(game);
     return true;
   }
 
@@ -46,7 +67,10 @@ export function leaving(game) {
     if (depart()) location.reload();
     else history.pushState({ fromLobby: true }, "", session.url);
   });
-  addEventListener("pagehide", () => saveVisit(visitOf(game)));
+  addEventListener("pagehide", () => {
+    const visit = visitOf(game);
+    if (visit) saveVisit(visit);
+  });
   game.notices.add(() => {
     asking &&= inMidMatch();
     if (!asking) return null;

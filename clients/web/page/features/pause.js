@@ -2,7 +2,10 @@
 import { nameOf } from "../scoreboard.js";
 import { addTool, setFace } from "../toolbar.js";
 
-/** @type {import("../game.js").Feature} */
+/** @import { Feature, Game } from "../game.js" */
+/** @import { Player } from "../../types.js" */
+
+/** @type {Feature} */
 export function pause(game) {
   const { client } = game;
   const paused = () => client.players?.paused === "host";
@@ -21,10 +24,33 @@ export function pause(game) {
   game.notices.add(() => {
     if (paused()) return { title: "Paused", small: true, actions: game.hosting ? actions : [] };
     if (client.players?.paused !== "seat") return null;
-    const away = game.players.find(({ held, bat }) => held && bat !== null);
-    if (!away) return { title: "Get ready", small: true };
-    // How long is the server's to say: after a crash it is longer than after a dropped link.
-    const text = "Their connection dropped. Their seat is being held.";
-    return { title: `Waiting for ${nameOf(away)}`, text };
+    const missing = game.players.filter(isMissing);
+    if (!missing.length) return { title: "Get ready", small: true };
+    return {
+      title: `Waiting for ${new Intl.ListFormat("en").format(missing.map(nameOf))}`,
+      text: `${reason(missing[0])} ${outlook(game, missing[0])}`,
+    };
   });
 }
+
+/** @param {Player} player */
+const isMissing = ({ bat, held, silent, away }) => bat !== null && (held || silent || away);
+
+/** @param {Player} player */
+function reason({ held, away }) {
+  if (held) return "Their connection dropped.";
+  return away ? "They are in another tab or app." : "Their connection has stalled.";
+}
+
+/**
+ * @param {Game} game
+ * @param {Player} player
+ */
+function outlook(game, { hold = Infinity }) {
+  const wait = game.client.players?.wait ?? Infinity;
+  if (wait < hold) return `Play goes on in ${duration(game.secondsLeft(wait))}.`;
+  return hold < Infinity ? `Their seat is held for ${duration(game.secondsLeft(hold))}.` : "";
+}
+
+/** @param {number} seconds */
+const duration = (seconds) => (seconds > 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`);

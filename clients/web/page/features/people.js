@@ -1,87 +1,201 @@
-// The room's panel: our name, who is here, and watching or playing.
-import { counted, element, refill, setText } from "../dom.js";
-import { nameOf } from "../scoreboard.js";
-import { saveSetting, setting } from "../settings.js";
+// The room's panel: our name, who is here and on which team, and watching or playing.
+import { button, counted, element, icon, refill, setText } from "../dom.js";
+import { nameOf, teamName } from "../scoreboard.js";
 import { addTool } from "../toolbar.js";
-import { toLobby } from "./leaving.js";
+import { leaveForGood } from "./leaving.js";
 
 /** @import { Feature, Game } from "../game.js" */
 /** @import { Player } from "../../types.js" */
 
-/** @type {Set<(player: Player) => Node | false>} Each may add a control to a player's row. */
-export const playerControls = new Set();
+/** @type {Set<(player: Player) => HTMLElement[]>} Each adds buttons to a player's menu. */
+export const playerActions = new Set();
+
+/**
+ * The teams that have seats, each with whether a person could take one.
+ * @param {Game} game
+ */
+export function teamsOf({ client, players }) {
+  /** @type {Map<string, boolean>} */
+  const teams = new Map();
+  for (const [id, { team }] of (client.scene?.bats ?? []).entries()) {
+    const free = !players.some(({ bat, bot }) => bat === id && !bot);
+    if (team) teams.set(team, teams.get(team) || free);
+  }
+  return teams;
+}
 
 /** @type {Feature} */
 export function people(game) {
-  const { client, session } = game;
-  const button = addTool({ id: "people", icon: "people", label: "Room" });
-  button.className = "";
-  const count = button.appendChild(element("span"));
+  const { client } = game;
+  const tool = addTool({ id: "people", icon: "people", label: "Room" });
+  tool.className = "";
+  const count = tool.appendChild(element("span"));
   const heading = element("h2", { id: "room-name" });
   const description = element("p", { className: "muted" });
-  const list = element("ul", { id: "players", className: "rows" });
-  const wantsToPlay = () => client.bat !== null || Boolean(game.me?.queue);
-  const switchRole = element("button");
-  switchRole.onclick = () => {
-    if (wantsToPlay()) session.query.set("watch", "1");
-    else session.query.delete("watch");
-    session.join();
-  };
-  const leave = element("button", { onclick: () => toLobby(game).run("") }, "Leave");
-  const buttons = element("div", { className: "row" }, switchRole, leave);
-  game.panels.add("room-panel", heading, button).append(description, nameField(game), list, buttons);
+  const roster = new Roster(game);
+  const leave = button("Leave", () => giveUpSeat(game, "Leave", () => leaveForGood(game)));
+  const buttons = element("div", { className: "row" }, roleButton(game), leave);
+  const panel = game.panels.add("room-panel", heading, tool);
+  panel.append(roster.list, buttons, nameField(game), description);
 
-  client.on("players", ({ players, spectators, host }) => {
-    const humans = players.filter(({ bot }) => !bot);
-    const unnamed = Math.max(0, spectators - humans.filter(({ bat }) => bat === null).length);
+  client.on("players", ({ players, spectators }) => {
+    const seated = new Set(players.filter(({ bat, bot }) => bat !== null && !bot).map(({ id }) => id));
     setText(heading, `Room ${client.welcome?.room}`);
     setText(description, client.scene?.description ?? "");
-    setText(count, String(humans.length + unnamed));
-    setText(switchRole, wantsToPlay() ? "Just watch" : "Play");
-    refill(list, [players, unnamed, host, game.me, game.hosting], () => [
-      ...players.map((player) => row(game, player)),
-      ...(unnamed ? [element("li", { className: "muted" }, `and ${counted(unnamed, "other")}`)] : []),
-    ]);
+    setText(count, String(seated.size + spectators));
+    roster.show();
   });
+}
+
+/**
+ * Asks first if there are points at stake.
+ * @param {Game} game
+ * @param {string} yes
+ * @param {() => unknown} proceed
+ */
+function giveUpSeat(game, yes, proceed) {
+  if (game.client.bat === null || !game.client.scene?.match || !game.hasPoints) return proceed();
+  const text = `The score stays ${game.scoreText}, and someone else may take your seat.`;
+  game.notices.confirm({ title: "Give up your seat?", text, yes }, proceed);
+}
+
+/** @param {Game} game */
+function roleButton(game) {
+  const { client, session } = game;
+  const wantsToPlay = () => client.bat !== null || Boolean(game.me?.queue);
+  const switchRole = button("", () => {
+    if (wantsToPlay()) giveUpSeat(game, "Just watch", () => session.askToWatch(true));
+    else session.askToWatch(false);
+  });
+  // The host or the server may change our role too, and a reload must not undo that.
+  client.on("players", () => {
+    setText(switchRole, wantsToPlay() ? "Just watch" : "Play");
+    switchRole.hidden = !client.scene?.bats?.length;
+    if (session.query.has("watch") === wantsToPlay()) session.rememberWatching(!wantsToPlay());
+  });
+  return switchRole;
 }
 
 /** @param {Game} game */
 function nameField(game) {
-  const field = element("input", { maxLength: 20, placeholder: "Guest", value: setting("name") });
+  const { client, session, toasts } = game;
+  const field = element("input", { maxLength: 20, placeholder: "Guest", value: session.name });
   field.setAttribute("autocomplete", "nickname");
-  field.onchange = () => {
-    saveSetting("name", field.value.trim());
-    game.session.join();
+  field.onchange = async () => {
+    const name = field.value.trim();
+    if (!(await game.command("name", { name }))) return;
+    session.name = name;
+    session.remember();
   };
-  // On a rejoin the server takes an empty name to mean the old one. A blank one replaces it.
-  let rejoined = false;
-  game.client.on("welcome", () => (rejoined = true));
-  game.client.on("players", () => {
-    if (rejoined && !setting("name") && game.me?.name.trim()) game.session.join({ name: " " });
-    rejoined = false;
+  let shown = "";
+  client.on("players", () => {
+    const { me } = game;
+    if (!me || me.name === shown) return;
+    shown = me.name;
+    field.disabled = Boolean(me.verified);
+    if (me.verified) field.value = shown;
+    else if (shown && shown !== field.value.trim()) toasts.say(`Here you are ${nameOf(me)}`, "name");
   });
   return element("label", { className: "field" }, "Your name", field);
 }
 
-/**
- * @param {Game} game
- * @param {Player} player
- */
-function row({ client, table, me }, player) {
-  const { id, bat, bot, held, queue } = player;
-  const tags = [
-    player === me && "you",
-    !bot && id === client.players?.host && "host",
-    bot,
-    held && "away",
-    bat === null && (queue ? `number ${queue} in line` : "watching"),
-  ];
-  return element(
-    "li",
-    {},
-    element("span", { className: "dot", color: table.renderer.palette.bats[bat ?? -1] }),
-    element("span", { className: "grow" }, nameOf(player)),
-    ...tags.map((tag) => tag && element("span", { className: "tag" }, tag)),
-    ...Array.from(playerControls, (control) => control(player)),
-  );
+/** Everyone in the room, team by team. */
+class Roster {
+  list = element("ul", { id: "players", className: "rows" });
+  /** @type {number | null | undefined} The player whose menu is open. */ #opened;
+  #game;
+
+  /** @param {Game} game */
+  constructor(game) {
+    this.#game = game;
+  }
+
+  show() {
+    const { client, players, me, hosting } = this.#game;
+    const { spectators, host } = client.players ?? {};
+    const lasting = players.map(({ hold, rematch, ...player }) => player);
+    refill(this.list, [lasting, spectators, host, me?.id, hosting, this.#opened], () => this.#rows());
+  }
+
+  #rows() {
+    const game = this.#game;
+    const teams = teamsOf(game);
+    const grouped = teams.size > 1 ? [...teams] : [];
+    const rowsOf = (/** @type {(player: Player) => boolean} */ belongs) =>
+      game.players.filter(belongs).flatMap((player) => this.#row(player));
+    const watchers = game.players.filter(({ bat }) => bat === null);
+    const unlisted = (game.client.players?.spectators ?? 0) - watchers.length;
+    return [
+      ...grouped.flatMap(([team, free]) => [
+        this.#teamHeading(team, free),
+        ...rowsOf(({ bat }) => game.teamOf(bat) === team),
+      ]),
+      ...rowsOf(({ bat }) => bat !== null && !(grouped.length && game.teamOf(bat))),
+      ...(watchers.length ? [element("li", { className: "heading" }, "Watching")] : []),
+      ...rowsOf(({ bat }) => bat === null),
+      ...(unlisted > 0 ? [element("li", { className: "muted" }, `and ${counted(unlisted, "other")}`)] : []),
+    ];
+  }
+
+  /**
+   * @param {string} team
+   * @param {boolean} free
+   */
+  #teamHeading(team, free) {
+    const game = this.#game;
+    const join = button("Join", () => game.command("team", { team }));
+    join.ariaLabel = `Join ${teamName(team)}`;
+    const color = game.table.renderer.palette.teams.get(team);
+    const name = element("span", { className: "grow" }, teamName(team));
+    const joinable = free && game.teamOf(game.client.bat) !== team;
+    return element("li", { className: "heading", color }, name, joinable && join);
+  }
+
+  /** @param {Player} player */
+  #row(player) {
+    const { client, table, me } = this.#game;
+    const { id, bat, bot, held, away, silent, queue } = player;
+    const tags = [
+      player === me && "you",
+      !bot && id === client.players?.host && "host",
+      bot,
+      player.verified && "signed in",
+      player.program && "program",
+      player.muted && "muted",
+      held || away ? "away" : silent && "stalled",
+      queue ? `number ${queue} in line` : "",
+    ];
+    const actions = bot ? [] : [...playerActions].flatMap((actionsFor) => actionsFor(player));
+    const opened = actions.length > 0 && this.#opened === id;
+    const row = element(
+      "li",
+      {},
+      element("span", { className: "dot", color: table.renderer.palette.bats[bat ?? -1] }),
+      element("span", { className: "grow" }, nameOf(player)),
+      ...tags.map((tag) => tag && element("span", { className: "tag" }, tag)),
+      actions.length > 0 && this.#menuButton(player, opened),
+    );
+    const menu = element("li", { className: "menu", onclick: () => this.#open(undefined) }, ...actions);
+    return opened ? [row, menu] : [row];
+  }
+
+  /**
+   * @param {Player} player
+   * @param {boolean} opened
+   */
+  #menuButton(player, opened) {
+    const more = element("button", { id: `manage-${player.id}`, className: "icon" }, icon("more"));
+    Object.assign(more, { ariaLabel: `Manage ${nameOf(player)}`, ariaExpanded: String(opened) });
+    more.onclick = () => {
+      this.#open(opened ? undefined : player.id);
+      document.getElementById(more.id)?.focus(); // The list has been built anew.
+    };
+    return more;
+  }
+
+  /** @param {number | null | undefined} id */
+  #open(id) {
+    this.#opened = id;
+    this.show();
+  }
 }

@@ -1,38 +1,78 @@
-// The card at the end of a match.
-import { nameOf } from "../scoreboard.js";
+// The card at the end of a match. It shows the result as the server fixed it, whoever has come or
+// gone since.
+import { byId, element } from "../dom.js";
+import { matchList, membersOf, pastMatches, replayUrl, saveMatch, summaryOf } from "../history.js";
+import { nameOf, sideName } from "../scoreboard.js";
+import { titleOf } from "../visit.js";
 import { toLobby } from "./leaving.js";
 
 /** @import { Feature, Game } from "../game.js" */
+/** @import { Result } from "../../types.js" */
+
+const MATCHES_SHOWN = 5;
 
 /** @type {Feature} */
 export function result(game) {
   const { client } = game;
   const rematch = { label: "Rematch", run: () => client.send({ type: "rematch" }), focus: true };
   game.notices.add(() => {
-    if (client.state?.match?.phase !== "over") return null;
-    const scores = Object.values(client.state.score ?? {});
-    const mayAsk = client.bat !== null && !game.me?.rematch;
+    const { result, state, bat } = client;
+    if (!result || state?.match?.phase !== "over") return null;
+    const href = replayUrl(result);
     return {
-      title: verdict(game) ?? (scores.length > 1 ? "A draw" : "Game over"),
-      text: [scores.join(" – "), whatNext(game)].filter(Boolean).join(" · "),
-      actions: [...(mayAsk ? [rematch] : []), toLobby(game)],
+      title: verdict(result, client.welcome?.player),
+      text: [summaryOf(result), whatNext(game)].filter(Boolean).join("\n"),
+      actions: [
+        ...(bat !== null && !game.me?.rematch ? [rematch] : []),
+        ...(href ? [{ label: "Replay", href }] : []),
+        toLobby(game),
+      ],
     };
+  });
+  client.on("result", (result) => {
+    const { welcome } = client;
+    if (welcome) saveMatch({ room: welcome.room, title: titleOf(welcome), atMs: Date.now(), result });
   });
 }
 
-/** @param {Game} game */
-function verdict(game) {
-  const winner = game.client.state?.match?.winner;
-  if (!winner) return null;
-  if (game.teamOf(game.client.bat) === winner) return "You win!";
-  const winners = game.players.filter(({ bat }) => game.teamOf(bat) === winner);
-  return `${game.teamLabel(winner)} ${winners.length === 2 ? "win" : "wins"}`;
+/**
+ * This room's matches, in its panel.
+ * @type {Feature}
+ */
+export function roomMatches({ client }) {
+  const section = byId("room-panel").appendChild(element("section", { id: "room-matches" }));
+  const show = () => {
+    const matches = pastMatches().filter(({ room }) => room === client.welcome?.room);
+    section.hidden = !matches.length;
+    section.replaceChildren(element("h3", {}, "Matches"), matchList(matches, MATCHES_SHOWN));
+  };
+  client.on("welcome", show);
+  client.on("result", show);
+}
+
+/**
+ * @param {Result} result
+ * @param {number | undefined} us
+ */
+function verdict(result, us) {
+  const { winner, score } = result;
+  if (!winner) return Object.keys(score ?? {}).length > 1 ? "A draw" : "Game over";
+  const winners = membersOf(result, winner);
+  if (winners.some(({ id, departed }) => id === us && !departed)) return "You win!";
+  return `${sideName(winner, winners)} ${winners.length === 2 ? "win" : "wins"}`;
 }
 
 /** @param {Game} game */
-function whatNext({ players, me }) {
-  if (players.some(({ queue }) => queue)) return "The next in line is about to play.";
-  if (me?.rematch) return "Waiting for the others.";
+function whatNext(game) {
+  const { client, players, me } = game;
+  const due = client.players?.next_match;
+  const seconds = due === undefined ? "" : `${game.secondsLeft(due)} s`;
+  const next = players.find(({ queue }) => queue === 1);
+  if (next) {
+    const who = next === me ? "You are" : `${nameOf(next)} is`;
+    return `${who} on next${seconds && `, in ${seconds}`}.`;
+  }
+  if (me?.rematch) return `Waiting for the others${seconds && ` for ${seconds}`}.`;
   const asker = players.find(({ rematch }) => rematch);
-  return asker && `${nameOf(asker)} wants a rematch.`;
+  return asker && `${nameOf(asker)} wants a rematch.${seconds && ` It starts in ${seconds}.`}`;
 }
