@@ -165,6 +165,7 @@ test("the keyboard steers, and the host pauses, steps and removes a player", asy
   await page.getByRole("button", { name: "Room" }).click();
   await page.getByRole("button", { name: "Add a ball" }).click();
   await until(() => guest.balls.length === 2);
+  await page.getByRole("button", { name: "Manage" }).click();
   await page.locator("#players").getByRole("button", { name: "Remove" }).click();
   await until(() => guest.error?.code === "kicked");
 });

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { startRelay } from "./relay.js";
 import {
-  PHONE,
+  NARROW,
   TEST_SCENES,
   askClient,
   inGame,
@@ -12,13 +12,13 @@ import {
   nodeClient,
   onScreen,
   openPage,
+  press,
   pressBack,
+  says,
   startServer,
   touch,
   until,
 } from "./support.js";
-
-const NARROW = { ...PHONE, viewport: { width: 320, height: 568 }, deviceScaleFactor: 1 };
 
 let server, browser;
 before(async () => {
@@ -29,8 +29,6 @@ after(() => Promise.all([browser.close(), server.stop()]));
 
 const enter = async (t, query, options) =>
   inGame(await openPage(browser, `${server.url}?${query}`, { t, ...options }));
-const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
-const says = (page, text) => page.getByText(text).waitFor();
 const topmostAt = (page, { x, y }) =>
   page.evaluate(([x, y]) => document.elementFromPoint(x, y).closest("[id]").id, [x, y]);
 

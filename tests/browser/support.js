@@ -21,6 +21,7 @@ export const TEST_SCENES = fromHere("scenes");
 export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 40_000);
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
+export const NARROW = { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true };
 /** Cheap to draw without a graphics card, for tests that do not look at pixels. */
 export const SMALL = { viewport: { width: 640, height: 400 } };
 export const PHONE = {
@@ -140,6 +141,26 @@ export async function touch(page, action, { x, y }) {
 
 /** The browser's Back. It waits for nothing, since a page may answer it without loading another. */
 export const pressBack = (page) => page.evaluate(() => void setTimeout(() => history.back()));
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+
+/** Waits until a page shows this text. */
+export const says = (page, text) => page.getByText(text).locator("visible=true").first().waitFor();
+
+/** Opens `url` in another tab of the same visitor. */
+export async function openTab(page, url) {
+  const tab = await page.context().newPage();
+  tab.on("pageerror", (error) => page.errors.push(error));
+  await tab.goto(url);
+  return Object.assign(tab, { errors: page.errors });
+}
+
+/** A driven browser shows all its tabs at once, so the page is told what hiding would tell it. */
+export const setHidden = (page, hidden) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+  }, hidden);
 
 /** Evaluates a member of a game page's client, such as "welcome.room". */
 export const askClient = (page, code) => page.evaluate(`globalThis.carom.client.${code}`);
