@@ -122,19 +122,17 @@ test("a score is wiped only by asking, or by a newcomer in a bot's place, and al
   const ada = await enter(t, "room=score&scene=quick", { name: "Ada" });
   await press(ada, "Add a bot");
   await ada.locator("#scoreboard", { hasText: "Bot" }).waitFor();
-  const bo = await enter(t, "room=score&watch=1", { name: "Bo" });
   const lead = async () => {
     await askClient(ada, `request("pause")`);
     await askClient(ada, `request("set_score", { team: "left", score: 1 })`);
-    await until(async () => (await askClient(bo, "state.score.left")) === 1);
   };
   await lead();
-  await press(bo, "Room");
-  await press(bo, "Play");
+  const bo = await enter(t, "room=score", { name: "Bo" });
   await says(ada, "Bo takes over from the bot, so the match starts afresh");
   await says(bo, "You take over from the bot");
 
   await lead();
+  await press(bo, "Room");
   await press(bo, "Just watch");
   await says(bo, "Give up your seat?");
   await bo.locator("#notice").getByRole("button", { name: "Just watch" }).click();

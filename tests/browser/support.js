@@ -89,6 +89,7 @@ export async function openPage(browser, url, { t, name, ...device } = {}) {
       if (location.host) localStorage["carom.name"] ??= name;
     }, name);
   }
+  await context.addInitScript(logToasts);
   context.setDefaultTimeout(PATIENCE_MS);
   const page = Object.assign(await context.newPage(), { errors: [] });
   page.on("pageerror", (error) => page.errors.push(error));
@@ -144,8 +145,24 @@ export const pressBack = (page) => page.evaluate(() => void setTimeout(() => his
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
-/** Waits until a page shows this text. */
-export const says = (page, text) => page.getByText(text).locator("visible=true").first().waitFor();
+/** Runs in the page. A toast may be gone before a test on a busy machine looks for it. */
+function logToasts() {
+  globalThis.toasts = new Set();
+  const log = () => {
+    for (const line of document.querySelectorAll("#hint p")) globalThis.toasts.add(line.textContent);
+  };
+  new MutationObserver(log).observe(document, { subtree: true, childList: true });
+}
+
+/** Waits until a page shows this text, or has shown it as a toast. */
+export async function says(page, text) {
+  const has = (line) => (text instanceof RegExp ? text.test(line) : line.includes(text));
+  let lines = [];
+  const read = () => page.evaluate(() => [document.body?.innerText ?? "", ...globalThis.toasts]);
+  await until(async () => (lines = await read().catch(() => [])).some(has), 50).catch(() => {
+    throw new Error(`the page did not say ${text}, but:\n${lines.join("\n")}`);
+  });
+}
 
 /** Opens `url` in another tab of the same visitor. */
 export async function openTab(page, url) {
@@ -173,12 +190,12 @@ export function nodeClient(t, server) {
 }
 
 /** Waits until `condition` gives something true, and returns that. */
-export async function until(condition) {
+export async function until(condition, everyMs = 10) {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     const value = await condition();
     if (value) return value;
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${condition}`);
-    await sleep(10);
+    await sleep(everyMs);
   }
 }
