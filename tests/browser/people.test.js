@@ -53,14 +53,14 @@ async function manage(page, name, action) {
 }
 
 test("a closed tab and a hidden one give their seat to the next, and a second tab does not", async (t) => {
-  const first = await enter(t, "room=tabs&scene=quick", { name: "Ada" });
+  const first = await enter(t, "room=tabs&scene=goalless", { name: "Ada" });
   const bo = await joined(t, { room: "tabs", name: "Bo" });
   const [id, url] = [await askClient(first, "welcome.player"), first.url()];
   const idOf = async (page) => askClient(await inGame(page), "welcome.player");
 
   const second = await openTab(first, url);
   assert.notEqual(await idOf(second), id);
-  await says(second, "Here you are Ada 2");
+  await says(second, "Here you are Ada 3");
   await press(second, "Room");
   await press(second, "Leave");
 
@@ -79,7 +79,7 @@ test("a closed tab and a hidden one give their seat to the next, and a second ta
 });
 
 test("a host who looks at the lobby is still the host, until they leave for good", async (t) => {
-  const page = await enter(t, "room=lobby&scene=quick", { name: "Ada" });
+  const page = await enter(t, "room=lobby&scene=goalless", { name: "Ada" });
   const sketch = nodeClient(t, server.url);
   await sketch.join({ room: "lobby", role: "spectator", name: "Sketch" });
   const bo = await joined(t, { room: "lobby", name: "Bo" });
@@ -119,7 +119,7 @@ test("silence stops the clock and both are told; a hidden tab comes back", async
 });
 
 test("a score is wiped only by asking, or by a newcomer in a bot's place, and all are told", async (t) => {
-  const ada = await enter(t, "room=score&scene=quick", { name: "Ada" });
+  const ada = await enter(t, "room=score&scene=goalless", { name: "Ada" });
   await press(ada, "Add a bot");
   await ada.locator("#scoreboard", { hasText: "Bot" }).waitFor();
   const lead = async () => {
@@ -154,7 +154,7 @@ test("a score is wiped only by asking, or by a newcomer in a bot's place, and al
 });
 
 test("a result stays as it was when the winner leaves and a newcomer takes the seat", async (t) => {
-  const ada = await joined(t, { room: "result", scene: "quick", name: "Ada" });
+  const ada = await joined(t, { room: "result", scene: "goalless", name: "Ada" });
   const bo = await enter(t, "room=result", { name: "Bo" });
   await until(() => ada.state.match.phase === "playing");
   await ada.request("set_score", { team: "left", score: 1 });
@@ -197,7 +197,7 @@ test("players choose teams, and the host moves, swaps and benches them", async (
 });
 
 test("chat stays text, says when it is too fast, and a mute outlasts a reload", async (t) => {
-  const ada = await joined(t, { room: "chat", scene: "quick", name: "Ada" });
+  const ada = await joined(t, { room: "chat", scene: "goalless", name: "Ada" });
   const heard = [];
   ada.on("chat", ({ name, text }) => heard.push(`${name}: ${text}`));
   const bo = await enter(t, "room=chat", { name: "Bo", ...NARROW });
@@ -224,7 +224,7 @@ test("chat stays text, says when it is too fast, and a mute outlasts a reload", 
 });
 
 test("a password, a lock and a ban each say so, and a ban spares the same address", async (t) => {
-  const ada = await enter(t, "room=door&scene=quick", { name: "Ada" });
+  const ada = await enter(t, "room=door&scene=goalless", { name: "Ada" });
   await press(ada, "Room");
   await ada.getByLabel("Room password").fill("sesame");
   await press(ada, "Set");
@@ -264,7 +264,7 @@ test("a site vouches for a player by a link, and a stale link says so", async (t
     const text = parts.map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
     return `${text}.${createHmac("sha256", SITE_KEY).update(text).digest("base64url")}`;
   };
-  const grace = await enter(t, `room=site&scene=quick#jwt=${signed(600)}`, { name: "Other" });
+  const grace = await enter(t, `room=site&scene=goalless#jwt=${signed(600)}`, { name: "Other" });
   assert.doesNotMatch(await grace.evaluate(() => location.href), /jwt/);
   await press(grace, "Room");
   await grace.locator("#players li", { hasText: "Grace" }).getByText("signed in").waitFor();
