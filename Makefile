@@ -41,6 +41,11 @@ WARNINGS := -Wall -Wextra $(SHADOW) -Wstrict-prototypes -Wmissing-prototypes -Wv
 CAROM_CFLAGS := -std=gnu11 -ffp-contract=off -fno-math-errno $(WARNINGS) -I.
 LIBS := -luv -lcjson -lnettle -lutf8proc -ljwt -lqrencode -lhiredis -luriparser -lz -lm -pthread
 
+# Systems differ in what they call Lua 5.4, and in where they keep its headers.
+LUA := $(shell $(PKG_CONFIG) --exists lua5.4 2>/dev/null && echo lua5.4 || echo lua)
+CAROM_CFLAGS += $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA) 2>/dev/null))
+LIBS += $(shell $(PKG_CONFIG) --libs $(LUA) 2>/dev/null)
+
 SYSTEM := $(shell uname)
 BREW := $(if $(shell command -v apt-get),,$(shell brew --prefix 2>/dev/null))
 ifneq ($(BREW),)

@@ -300,6 +300,7 @@ enum {
     CAROM_CONTROL_BUTTONS = 1 << 1,
     CAROM_CONTROL_MOVE = 1 << 2,
     CAROM_CONTROL_SHOT = 1 << 3,
+    CAROM_CONTROL_PLACE = 1 << 4,
 };
 
 /// Buttons are numbered as the bits of a uint32_t. A runner kicks with the first.
@@ -324,6 +325,7 @@ typedef struct carom_controls {
     uint32_t pressed; ///< Buttons that count as down for the next step, even if let go since.
     carom_vec2 move;  ///< A runner's share of its acceleration, cut to 1. It replaces a target.
     carom_shot shot;  ///< Only a cue may play one, and only at a ball that is in play.
+    carom_vec2 place; ///< Where a ball in hand goes, before any shot. Only a game reads it.
 } carom_controls;
 
 /// Sets the controls that are given, starting with the next step. On failure nothing changes.

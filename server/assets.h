@@ -1,6 +1,6 @@
 // The web client and the built-in scenes, compiled into the program so that it runs from anywhere.
-// clients/web/PATH is the asset "web/PATH"; server/scenes/NAME.json is "scenes/NAME.json",
-// and server/fleet/NAME.lua is "fleet/NAME.lua".
+// clients/web/PATH is the asset "web/PATH"; server/scenes/FILE is "scenes/FILE",
+// and any other server/PATH.lua is "PATH.lua".
 #ifndef CAROM_SERVER_ASSETS_H
 #define CAROM_SERVER_ASSETS_H
 

@@ -2,23 +2,47 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "core/base/random.h"
 #include "protocol/haxball/stadium.h"
+#include "protocol/json/fields.h"
+#include "protocol/rules/rules.h"
 #include "protocol/scene/scene.h"
 #include "server/assets.h"
 #include "server/log.h"
 
 #define BUILT_IN_FOLDER "scenes/"
 
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
+
+/// A file of the directory, as it was when last read.
+typedef struct source {
+    char file[NAME_MAX + 1];
+    char script_name[CAROM_NAME_SIZE];
+    uint64_t stamp, script_stamp;
+    catalog_entry *entry; ///< The last version that loaded, or NULL.
+} source;
+
+typedef ARRAY_OF(catalog_entry *) entry_list;
+typedef ARRAY_OF(source) source_list;
+
 struct catalog {
-    size_t count;
     carom_scene_limits limits;
-    catalog_entry entries[];
+    char *directory;
+    uint64_t stamp; ///< The directory's own.
+    source_list sources;
+    entry_list loaded; ///< All that there have been, since open rooms may be using old ones.
+    entry_list served;
 };
 
 static bool has_extension(const char *path, const char *extension) {
@@ -57,12 +81,58 @@ static bool load_file(const char *path, const carom_scene_limits *limits, carom_
     return loaded;
 }
 
-// ---- A server's scenes --------------------------------------------------------------------------
+// ---- Scripts ------------------------------------------------------------------------------------
 
-static void release_entry(catalog_entry *entry) {
-    carom_model_release(&entry->scene);
-    free(entry->json);
+/// Opening a named pipe would hang the server.
+static bool refuse_special(const char *path, json_error *error) {
+    struct stat facts;
+    *error = (json_error){.cause = "not a regular file"};
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
 }
+
+static bool attach_file(const char *path, carom_model *scene, json_error *error) {
+    buffer text = {0};
+    const bool is_read =
+        !refuse_special(path, error) && scene_slurp(path, RULES_SOURCE_MAX, &text, error);
+    const bool is_attached =
+        is_read && rules_attach(scene, (byte_run){text.data, text.length}, error);
+    buffer_release(&text);
+    if (is_read) return is_attached;
+    const json_error why = *error;
+    return fields_fail(&(field_reader){.error = error}, "rules", "%s.lua: %s", scene->script_name,
+                       why.cause);
+}
+
+/// Looks in `directory`, unless it is NULL, and then among the built-in scripts.
+static bool attach_script(const char *directory, carom_model *scene, json_error *error) {
+    const char *name = scene->script_name;
+    if (!*name) return true;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.lua", directory ? directory : "", name);
+    if (directory && access(path, F_OK) == 0) return attach_file(path, scene, error);
+    snprintf(path, sizeof path, BUILT_IN_FOLDER "%s.lua", name);
+    const asset *file = asset_find(path);
+    if (file) return rules_attach(scene, (byte_run){file->bytes, file->size}, error);
+    return fields_fail(&(field_reader){.error = error}, "rules", "there is no script %s.lua", name);
+}
+
+bool catalog_attach_script(const catalog *scenes, const char *name, carom_model *scene,
+                           json_error *error) {
+    if (!*scene->script_name) return true;
+    const catalog_entry *entry = name ? catalog_find(scenes, name) : NULL;
+    if (attach_script(entry && entry->built_in ? NULL : scenes->directory, scene, error))
+        return true;
+    // The file may be halfway through an edit, and the scene's last good script is at hand.
+    if (!entry || !entry->scene.script || strcmp(entry->scene.script_name, scene->script_name) != 0)
+        return false;
+    scene->script = malloc(entry->scene.script_size);
+    if (!scene->script) return false;
+    scene->script_size = entry->scene.script_size;
+    memcpy(scene->script, entry->scene.script, scene->script_size);
+    return true;
+}
+
+// ---- A server's scenes --------------------------------------------------------------------------
 
 static void report_skipped(const char *path, const json_error *error) {
     buffer cause = {0};
@@ -81,50 +151,80 @@ static bool name_entry(catalog_entry *entry, const char *file, json_error *error
     return false;
 }
 
-/// Takes over the entry's scene. There is always room: the array was sized for every file.
-static bool keep_entry(catalog *scenes, catalog_entry *entry, json_error *error) {
-    catalog_entry *old = (catalog_entry *)catalog_find(scenes, entry->name);
-    const bool taken = old && !old->built_in;
-    entry->json = taken ? NULL : carom_model_write(&entry->scene, CAROM_SCENE_COMPACT);
-    if (!entry->json) {
-        *error = taken ? (json_error){.cause = "another file has the same name"}
-                       : (json_error){.cause = "out of memory"};
-        release_entry(entry);
-        return false;
+/// Takes over the draft's scene, and gives it its script. Returns NULL on failure.
+static catalog_entry *keep_entry(catalog *scenes, catalog_entry *draft, json_error *error) {
+    catalog_entry *entry = NULL;
+    if (attach_script(draft->built_in ? NULL : scenes->directory, &draft->scene, error)) {
+        *error = (json_error){.cause = "out of memory"};
+        draft->json = carom_model_write(&draft->scene, CAROM_SCENE_COMPACT);
+        entry = draft->json ? malloc(sizeof *entry) : NULL;
     }
-    if (old) release_entry(old);
-    *(old ? old : &scenes->entries[scenes->count++]) = *entry;
-    return true;
+    if (entry && ARRAY_PUSH(scenes->loaded, entry)) {
+        *entry = *draft;
+        return entry;
+    }
+    free(entry);
+    free(draft->json);
+    carom_model_release(&draft->scene);
+    return NULL;
 }
 
 static void add_built_in(catalog *scenes, const asset *file) {
-    catalog_entry entry = {.built_in = true};
+    catalog_entry draft = {.built_in = true};
     json_error error;
-    if (!name_entry(&entry, built_in_file(file), &error) ||
-        !scene_parse(file->bytes, file->size, &scenes->limits, &entry.scene, &error) ||
-        !keep_entry(scenes, &entry, &error)) {
+    if (!name_entry(&draft, built_in_file(file), &error) ||
+        !scene_parse(file->bytes, file->size, &scenes->limits, &draft.scene, &error) ||
+        !keep_entry(scenes, &draft, &error)) {
         report_skipped(file->path, &error);
     }
 }
 
-/// Opening a named pipe would hang the server's start.
-static bool refuse_special(const char *path, json_error *error) {
+/// A number that changes when a file of the directory does. It is 0 if there is no such file.
+static uint64_t stamp_of(const catalog *scenes, const char *stem, const char *extension) {
+    char path[PATH_MAX];
     struct stat facts;
-    *error = (json_error){.cause = "not a regular file"};
-    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+    snprintf(path, sizeof path, "%s/%s%s", scenes->directory, stem, extension);
+    if (!*stem || stat(path, &facts) != 0) return 0;
+    const uint64_t time =
+        scramble((uint64_t)facts.st_ctim.tv_sec) + (uint64_t)facts.st_ctim.tv_nsec;
+    return scramble(scramble(time) + (uint64_t)facts.st_size) + facts.st_ino;
 }
 
-static void add_file(catalog *scenes, const char *directory, const char *file) {
-    catalog_entry entry = {0};
-    json_error error = {.cause = "out of memory"};
-    buffer path = {0};
-    buffer_printf(&path, "%s/%s", directory, file);
-    if (path.failed || refuse_special(path.data, &error) || !name_entry(&entry, file, &error) ||
-        !load_file(path.data, &scenes->limits, &entry.scene, &error) ||
-        !keep_entry(scenes, &entry, &error)) {
-        report_skipped(path.failed ? file : path.data, &error);
+static bool has_changed(const catalog *scenes, const source *source) {
+    return source->stamp != stamp_of(scenes, source->file, "") ||
+           source->script_stamp != stamp_of(scenes, source->script_name, ".lua");
+}
+
+/// Each file is stamped before it is read, so that a later change is never missed.
+static void read_source(catalog *scenes, source *source) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", scenes->directory, source->file);
+    catalog_entry draft = {0}, *entry = NULL;
+    json_error error;
+    source->stamp = stamp_of(scenes, source->file, "");
+    const bool is_read = !refuse_special(path, &error) &&
+                         name_entry(&draft, source->file, &error) &&
+                         load_file(path, &scenes->limits, &draft.scene, &error);
+    if (is_read) memcpy(source->script_name, draft.scene.script_name, sizeof source->script_name);
+    source->script_stamp = stamp_of(scenes, source->script_name, ".lua");
+    if (is_read) entry = keep_entry(scenes, &draft, &error);
+    if (entry) {
+        source->entry = entry;
+    } else {
+        report_skipped(path, &error);
     }
-    buffer_release(&path);
+}
+
+/// What was known of a file, read again if it has changed. `is_new` says whether it was read.
+static source update_source(catalog *scenes, const char *file, bool *is_new) {
+    source found = {0};
+    for (size_t i = 0; i < scenes->sources.count && !*found.file; i++) {
+        if (strcmp(scenes->sources.items[i].file, file) == 0) found = scenes->sources.items[i];
+    }
+    *is_new = !*found.file || has_changed(scenes, &found);
+    snprintf(found.file, sizeof found.file, "%s", file);
+    if (*is_new) read_source(scenes, &found);
+    return found;
 }
 
 /// Hidden files are what editors and archivers leave behind.
@@ -144,52 +244,108 @@ static int rank(const catalog_entry *entry) {
 }
 
 static int compare_entries(const void *left, const void *right) {
-    const catalog_entry *a = left, *b = right;
+    const catalog_entry *a = *(catalog_entry *const *)left, *b = *(catalog_entry *const *)right;
     if (rank(a) != rank(b)) return rank(a) - rank(b);
     const int order = strcasecmp(a->name, b->name);
     return order ? order : strcmp(a->name, b->name);
 }
 
-catalog *catalog_create(const char *directory, const carom_scene_limits *limits) {
+static bool serve_files(catalog *scenes, struct dirent **files, size_t count) {
+    source_list sources = {0};
+    // Each file adds one entry at most to those that have been loaded.
+    if (!ARRAY_FIT(sources, count) || !ARRAY_FIT(scenes->served, scenes->loaded.count + count)) {
+        free(sources.items);
+        return false;
+    }
+    entry_list *served = &scenes->served;
+    served->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = false;
+        const source source = update_source(scenes, files[i]->d_name, &is_new);
+        sources.items[sources.count++] = source;
+        if (!source.entry) continue;
+        if (!catalog_find(scenes, source.entry->name)) {
+            served->items[served->count++] = source.entry;
+        } else if (is_new) {
+            report_skipped(source.file, &(json_error){.cause = "another file has the same name"});
+        }
+    }
+    for (size_t i = 0; i < scenes->loaded.count; i++) {
+        catalog_entry *entry = scenes->loaded.items[i];
+        if (entry->built_in && !catalog_find(scenes, entry->name))
+            served->items[served->count++] = entry;
+    }
+    if (served->count > 0)
+        qsort((void *)served->items, served->count, sizeof(void *), compare_entries);
+    free(scenes->sources.items);
+    scenes->sources = sources;
+    return true;
+}
+
+/// On failure it sets errno, and what was served still is.
+static bool scan(catalog *scenes) {
+    if (!scenes->directory) return serve_files(scenes, NULL, 0);
+    scenes->stamp = stamp_of(scenes, ".", "");
     struct dirent **files = NULL;
-    const int file_count = directory ? scandir(directory, &files, is_scene_file, compare_files) : 0;
-    if (file_count < 0) {
-        fprintf(stderr, "carom: cannot list the scenes in %s: %s\n", directory, strerror(errno));
-        return NULL;
-    }
-    const size_t capacity = asset_count + (size_t)file_count;
-    catalog *scenes = calloc(1, sizeof *scenes + capacity * sizeof *scenes->entries);
-    if (scenes) scenes->limits = limits ? *limits : carom_scene_limits_defaults();
-    if (!scenes) fprintf(stderr, "carom: out of memory\n");
-    for (size_t i = 0; scenes && i < asset_count; i++) {
-        if (built_in_file(&assets[i])) add_built_in(scenes, &assets[i]);
-    }
-    for (int i = 0; i < file_count; i++) {
-        if (scenes) add_file(scenes, directory, files[i]->d_name);
-        free(files[i]);
-    }
+    const int count = scandir(scenes->directory, &files, is_scene_file, compare_files);
+    const bool is_served = count >= 0 && serve_files(scenes, files, (size_t)count);
+    for (int i = 0; i < count; i++) free(files[i]);
     free((void *)files);
-    if (scenes) qsort(scenes->entries, scenes->count, sizeof *scenes->entries, compare_entries);
-    return scenes;
+    return is_served;
+}
+
+catalog *catalog_create(const char *directory, const carom_scene_limits *limits) {
+    catalog *scenes = calloc(1, sizeof *scenes);
+    if (scenes && directory) scenes->directory = strdup(directory);
+    if (scenes && (scenes->directory || !directory)) {
+        scenes->limits = limits ? *limits : carom_scene_limits_defaults();
+        for (size_t i = 0; i < asset_count; i++) {
+            if (built_in_file(&assets[i])) add_built_in(scenes, &assets[i]);
+        }
+        if (scan(scenes)) return scenes;
+    }
+    fprintf(stderr, "carom: cannot list the scenes in %s: %s\n",
+            directory ? directory : "the program", strerror(errno));
+    catalog_destroy(scenes);
+    return NULL;
+}
+
+void catalog_refresh(catalog *scenes, const char *name) {
+    if (!scenes->directory) return;
+    const catalog_entry *entry = name ? catalog_find(scenes, name) : NULL;
+    bool is_stale = !entry || scenes->stamp != stamp_of(scenes, ".", "");
+    for (size_t i = 0; i < scenes->sources.count && !is_stale; i++) {
+        const source *source = &scenes->sources.items[i];
+        is_stale = strncmp(source->file, name, strlen(name)) == 0 && has_changed(scenes, source);
+    }
+    if (is_stale) scan(scenes);
 }
 
 void catalog_destroy(catalog *scenes) {
     if (!scenes) return;
-    for (size_t i = 0; i < scenes->count; i++) release_entry(&scenes->entries[i]);
+    for (size_t i = 0; i < scenes->loaded.count; i++) {
+        carom_model_release(&scenes->loaded.items[i]->scene);
+        free(scenes->loaded.items[i]->json);
+        free(scenes->loaded.items[i]);
+    }
+    free((void *)scenes->loaded.items);
+    free((void *)scenes->served.items);
+    free(scenes->sources.items);
+    free(scenes->directory);
     free(scenes);
 }
 
 size_t catalog_count(const catalog *scenes) {
-    return scenes->count;
+    return scenes->served.count;
 }
 
 const catalog_entry *catalog_at(const catalog *scenes, size_t index) {
-    return &scenes->entries[index];
+    return scenes->served.items[index];
 }
 
 const catalog_entry *catalog_find(const catalog *scenes, const char *name) {
-    for (size_t i = 0; i < scenes->count; i++) {
-        if (strcmp(scenes->entries[i].name, name) == 0) return &scenes->entries[i];
+    for (size_t i = 0; i < scenes->served.count; i++) {
+        if (strcmp(scenes->served.items[i]->name, name) == 0) return scenes->served.items[i];
     }
     return NULL;
 }
@@ -219,7 +375,10 @@ bool catalog_load_argument(const char *argument, carom_model *scene) {
     json_error error;
     if (built_in ? scene_parse(built_in->bytes, built_in->size, &limits, scene, &error)
                  : load_file(argument, &limits, scene, &error)) {
-        return true;
+        char directory[PATH_MAX];
+        snprintf(directory, sizeof directory, "%s", argument);
+        if (attach_script(built_in ? NULL : dirname(directory), scene, &error)) return true;
+        carom_model_release(scene);
     }
     buffer cause = {0};
     json_error_describe(&cause, &error);

@@ -37,6 +37,7 @@ carom_status carom_game_add_ball(carom_game *game, const model_ball *def) {
 
 void carom_game_drop_ball(carom_game *game, size_t index) {
     game_ball *ball = &game->balls[index];
+    carom_hand_forget(game, ball->id);
     carom_ball_remove(game->world, ball->id);
     free(ball->added);
     game->ball_count -= 1;
@@ -132,6 +133,7 @@ void carom_game_free_lists(carom_game *game) {
     free(game->seated);
     free(game->brick_hits);
     free(game->events);
+    carom_calls_release(&game->calls);
 }
 
 carom_status carom_game_join_balls(carom_game *game) {
@@ -223,6 +225,7 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     game->event_count = 0;
     game->events_lost = false;
     game->spot_tests_left = SPOT_TESTS_MAX;
+    carom_calls_begin_step(&game->calls);
 
     if (scene->has_rules) carom_match_check_seats(game);
     const carom_status status =
@@ -233,6 +236,8 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     if (scene->has_rules && !was_playing) carom_match_wait(game);
     if (was_playing) carom_score_events(game, report->world);
     if (scene->has_rules) carom_match_judge(game);
+    carom_shot_watch(game);
+    carom_calls_end_step(game);
     announce_end(game);
 
     report->events = game->events;

@@ -4,7 +4,7 @@
 
 #include "core/base/numeric.h"
 #include "core/base/random.h"
-#include "core/game/model.h"
+#include "core/game/calls.h"
 
 enum {
     WALLS_PER_BRICK = 4,
@@ -54,6 +54,7 @@ struct carom_game {
     carom_model *own_scene;
     carom_world *world;
     game_state state;
+    game_calls calls;
     game_ball *balls;
     size_t ball_count, ball_capacity;
     bool *seated;                  ///< For each bat.
@@ -94,6 +95,67 @@ static inline bool is_out_of_field(const carom_rules *rules, carom_vec2 point) {
     return rules->has_field && distance(box_nearest(rules->field, point), point) > 0.0;
 }
 
+static inline bool is_manual(const carom_model *scene) {
+    return scene->has_rules && scene->match.manual;
+}
+
+/// Whether the match passes the turn by itself.
+static inline bool takes_turns(const carom_model *scene) {
+    return scene->has_rules && scene->rules.turns && !scene->match.manual;
+}
+
+static inline bool hand_holds(const ball_in_hand *hand, carom_id ball) {
+    return hand->is_given && hand->ball == ball;
+}
+
+// calls.c
+
+carom_status carom_calls_input(carom_game *game, const game_input *input);
+
+/// Puts `added` in place of `removed` bytes, unless the text would then fill `capacity`.
+carom_status carom_text_splice(call_text *text, size_t at, size_t removed, input_text added,
+                               size_t capacity);
+
+/// Returns false if there is no room for it.
+bool carom_calls_signal(carom_game *game, game_signal signal);
+void carom_calls_begin_step(game_calls *calls);
+void carom_calls_end_step(carom_game *game);
+
+/// Drops the turn, the shot, the ball in hand and the timers. What is showing stays.
+void carom_calls_end_play(game_calls *calls);
+void carom_calls_restart(game_calls *calls, bool keeps_memo);
+void carom_calls_release(game_calls *calls);
+
+// calls_snapshot.c: the two functions of a section.
+
+struct codec;
+bool carom_calls_are_made(const void *subject);
+void carom_calls_pass(struct codec *c, void *subject);
+
+// controls.c
+
+carom_status carom_controls_apply(carom_game *game, carom_id bat, const carom_controls *controls);
+
+/// Ends a cue's shot once the balls have stopped.
+void carom_shot_watch(carom_game *game);
+void carom_shot_end(carom_game *game);
+
+/// Whether it has infinite mass or is on a joint, and so may move for ever.
+bool carom_ball_is_scenery(const carom_game *game, const carom_ball *ball);
+
+// hand.c
+
+carom_status carom_hand_give(carom_game *game, const game_input *input);
+bool carom_hand_is_of(const carom_game *game, carom_id bat);
+carom_vec2 carom_hand_nearest(const ball_in_hand *hand, carom_vec2 point);
+void carom_hand_place(carom_game *game, carom_id bat, carom_vec2 point);
+
+/// Leaves any ball in hand where it is: in play, or held until play begins.
+void carom_hand_put_down(carom_game *game);
+
+/// Something else has been done with this ball, so it is not in hand any more.
+void carom_hand_forget(carom_game *game, carom_id ball);
+
 // scene.c
 
 carom_status carom_scene_validate(const carom_model *scene);
@@ -115,8 +177,8 @@ bool carom_scene_can_strike(const carom_model *scene, const model_ball *ball);
 /// Returns NO_GOAL if the scene has none.
 int32_t carom_scene_farthest_goal(const carom_model *scene, carom_vec2 point);
 
-/// The nearest whole number of ticks, and at least one for any time above 0.
-uint32_t carom_scene_ticks(const carom_model *scene, double seconds);
+/// No ball is faster than this at the end of a shot.
+double carom_scene_rest_speed(const carom_model *scene);
 
 // game.c
 
@@ -167,6 +229,12 @@ void carom_match_open(carom_game *game);
 void carom_match_check_seats(carom_game *game);
 void carom_match_count_down(carom_game *game, double seconds);
 
+/// Holds the balls for a countdown that a referee has called.
+carom_status carom_match_interrupt(carom_game *game, uint32_t ticks);
+
+/// Stops the balls that are in play, scenery aside, and gives them this presence.
+void carom_match_stop_balls(carom_game *game, carom_presence presence);
+
 /// Takes a tick off the countdown, if there is one.
 void carom_match_wait(carom_game *game);
 
@@ -208,6 +276,9 @@ void carom_serve_hold_all(carom_game *game);
 
 /// The nearest place to `wanted` where the ball `index` would overlap no other.
 carom_vec2 carom_spot_find(carom_game *game, size_t index, carom_vec2 wanted);
+
+/// The free place nearest to `wanted` where the ball may be put, or else just the nearest.
+carom_vec2 carom_spot_for_hand(carom_game *game, const ball_in_hand *hand, carom_vec2 wanted);
 
 /// Moves each held ball that lies inside another.
 void carom_spot_clear_held(carom_game *game);

@@ -49,6 +49,7 @@ static carom_status restart(carom_game *game, const game_input *input) {
     }
     carom_edit_undo(game);
     carom_world_lower_flippers(game->world);
+    carom_calls_restart(&game->calls, input->type == CAROM_INPUT_RESTART);
     carom_serve_set_table(game);
     carom_match_open(game);
     // The world has had room for these since it was built.
@@ -85,6 +86,7 @@ static carom_status place_ball(carom_game *game, const game_input *input) {
         carom_ball_place(game->world, ball->id, input->point, input->velocity);
     if (status != CAROM_OK) return status;
     carom_ball_set_presence(game->world, ball->id, CAROM_IN_PLAY);
+    carom_hand_forget(game, ball->id);
     ball->idle_ticks = ball->stranded_ticks = 0;
     return CAROM_OK;
 }
@@ -129,7 +131,7 @@ carom_status carom_game_input(carom_game *game, const game_input *input) {
     case CAROM_INPUT_TARGET:
         return carom_bat_set_target(game->world, input->id, input->point);
     case CAROM_INPUT_CONTROLS:
-        return carom_bat_control(game->world, input->id, &input->controls);
+        return carom_controls_apply(game, input->id, &input->controls);
     case CAROM_INPUT_PRESENT:
         return seat_bat(game, input);
     case CAROM_INPUT_RESTART:
@@ -167,7 +169,7 @@ carom_status carom_game_input(carom_game *game, const game_input *input) {
     case CAROM_INPUT_SWITCH_ZONE:
         return edited(game, carom_zone_set_enabled(game->world, input->id, input->on));
     default:
-        return CAROM_UNSUPPORTED;
+        return carom_calls_input(game, input);
     }
 }
 

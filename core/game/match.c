@@ -3,18 +3,53 @@
 
 #include <string.h>
 
+void carom_match_stop_balls(carom_game *game, carom_presence presence) {
+    for (size_t i = 0; i < game->ball_count; i++) {
+        const carom_ball ball = carom_world_ball_at(game->world, i);
+        if (ball.presence != CAROM_IN_PLAY || carom_ball_is_scenery(game, &ball)) continue;
+        carom_ball_place(game->world, ball.id, ball.position, carom_vec(0.0, 0.0));
+        carom_ball_set_presence(game->world, ball.id, presence);
+    }
+}
+
+/// In a manual match, balls start from where they lie. The first time they have the scene's speed.
+static void release_balls(carom_game *game) {
+    for (size_t i = 0; i < game->ball_count; i++) {
+        const carom_ball ball = carom_world_ball_at(game->world, i);
+        if (ball.presence != CAROM_HELD || hand_holds(&game->calls.hand, ball.id)) continue;
+        carom_ball_set_presence(game->world, ball.id, CAROM_IN_PLAY);
+        if (game->state.opened) continue;
+        carom_ball_set_velocity(game->world, ball.id, game->balls[i].def->body.velocity);
+    }
+    carom_calls_signal(game, (game_signal){SIGNAL_PLAY, NO_ID, NO_ID});
+}
+
 static void start_play(carom_game *game) {
     game->state.phase = CAROM_PHASE_PLAYING;
     game->state.countdown_ticks = 0;
-    carom_serve_held_balls(game);
+    (is_manual(game->scene) ? release_balls : carom_serve_held_balls)(game);
     game->state.opened = true;
 }
 
-void carom_match_count_down(carom_game *game, double seconds) {
+static void count_down(carom_game *game, uint32_t ticks) {
     game_state *state = &game->state;
     state->phase = CAROM_PHASE_COUNTDOWN;
-    state->countdown_ticks = state->seeded ? 0 : carom_scene_ticks(game->scene, seconds);
+    state->countdown_ticks = state->seeded ? 0 : ticks;
     if (state->countdown_ticks == 0) start_play(game);
+}
+
+void carom_match_count_down(carom_game *game, double seconds) {
+    count_down(game, carom_scene_ticks(game->scene, seconds));
+}
+
+carom_status carom_match_interrupt(carom_game *game, uint32_t ticks) {
+    const carom_phase phase = game->state.phase;
+    if (!game->scene->has_rules) return CAROM_UNSUPPORTED;
+    if (phase == CAROM_PHASE_OVER) return CAROM_OK;
+    carom_match_stop_balls(game, CAROM_HELD);
+    // The wait for players ends with a countdown of its own.
+    if (phase != CAROM_PHASE_WAITING) count_down(game, ticks);
+    return CAROM_OK;
 }
 
 void carom_match_wait(carom_game *game) {
@@ -38,13 +73,17 @@ void carom_match_open(carom_game *game) {
         .winner = CAROM_NO_TEAM,
         .turn = CAROM_NO_TEAM,
     };
+    if (takes_turns(scene)) state->turn = carom_turns_next(scene, CAROM_NO_TEAM);
+    carom_turns_show_bats(game);
     if (!scene->has_rules) return;
     state->lives = scene->rules.lives;
-    if (scene->rules.turns) state->turn = carom_turns_next(scene, CAROM_NO_TEAM);
+    if (is_manual(scene)) {
+        carom_match_interrupt(game, carom_scene_ticks(scene, scene->rules.countdown_s));
+        return;
+    }
     if (scene->rules.serve.speed > 0.0 && scene->goal_count > 0) {
         state->serve_goal = (int32_t)(random_bits(&state->random) % scene->goal_count);
     }
-    carom_turns_show_bats(game);
     for (size_t i = 0; i < game->ball_count; i++) carom_serve_prepare(game, &game->balls[i]);
     carom_match_count_down(game, scene->rules.countdown_s);
 }
@@ -63,7 +102,7 @@ static bool has_enough_bats(const carom_game *game) {
         seated += game->seated[i];
     }
     const bool enough = seated > 0 && seated >= (size_t)scene->rules.players;
-    return teams_seated == teams && (enough || seated == scene->bat_count);
+    return (teams_seated == teams || is_manual(scene)) && (enough || seated == scene->bat_count);
 }
 
 /// Breaks off play. The score stands, and the rally or the turn will be played again.
@@ -72,6 +111,10 @@ static void suspend(carom_game *game) {
     state->phase = CAROM_PHASE_WAITING;
     state->countdown_ticks = 0;
     state->shot = (game_shot){0};
+    if (is_manual(game->scene)) {
+        carom_match_stop_balls(game, CAROM_HELD);
+        return;
+    }
     if (game->scene->rules.turns) {
         carom_serve_hold_all(game);
         return;
@@ -87,7 +130,7 @@ static void suspend(carom_game *game) {
 void carom_match_check_seats(carom_game *game) {
     const carom_phase phase = game->state.phase;
     // A shot that has been played needs nobody, so it is left to finish.
-    if (phase == CAROM_PHASE_OVER || game->state.shot.rolling) return;
+    if (phase == CAROM_PHASE_OVER || game->state.shot.rolling || game->calls.shot.rolling) return;
     const bool enough = has_enough_bats(game);
     if (phase == CAROM_PHASE_WAITING && enough) {
         carom_match_count_down(game, game->scene->rules.countdown_s);
@@ -153,7 +196,7 @@ static bool balls_are_pocketed(const carom_game *game) {
 
 bool carom_match_is_decided(const carom_game *game) {
     return points_are_reached(game) || lives_are_spent(game) || time_is_up(game) ||
-           bricks_are_cleared(game) || balls_are_pocketed(game);
+           (!is_manual(game->scene) && (bricks_are_cleared(game) || balls_are_pocketed(game)));
 }
 
 void carom_match_end(carom_game *game, int winner) {
@@ -164,16 +207,18 @@ void carom_match_end(carom_game *game, int winner) {
     state->countdown_ticks = 0;
     state->turn = CAROM_NO_TEAM;
     state->shot = (game_shot){0};
+    carom_calls_end_play(&game->calls);
     carom_serve_hold_all(game);
     carom_turns_show_bats(game);
 }
 
 void carom_match_judge(carom_game *game) {
-    if (game->state.phase == CAROM_PHASE_PLAYING) carom_referee_watch(game);
+    if (game->state.phase == CAROM_PHASE_PLAYING && !is_manual(game->scene))
+        carom_referee_watch(game);
     if (game->state.phase != CAROM_PHASE_OVER && carom_match_is_decided(game)) {
         carom_match_end(game, lives_are_spent(game) ? CAROM_NO_TEAM : carom_match_leader(game));
     }
-    if (game->state.phase == CAROM_PHASE_PLAYING && game->scene->rules.turns) {
+    if (game->state.phase == CAROM_PHASE_PLAYING && takes_turns(game->scene)) {
         carom_turns_advance(game);
     }
 }

@@ -8,7 +8,7 @@
 #include "core/world/controls.h"
 #include "core/world/properties.h"
 
-enum { LABEL_SIZE = 13 };
+enum { LABEL_SIZE = 13, THING_NAME_SIZE = 24 };
 
 typedef struct model_ball {
     ball_definition body;
@@ -17,11 +17,12 @@ typedef struct model_ball {
     carom_color color;
     bool striped;
     char label[LABEL_SIZE];
+    char name[THING_NAME_SIZE];
 } model_ball;
 
 /// Whether it has more than the first release's layouts hold, and that rest.
 static inline bool model_ball_is_extended(const model_ball *ball) {
-    return carom_ball_is_extended(&ball->body) || ball->striped || *ball->label;
+    return carom_ball_is_extended(&ball->body) || ball->striped || *ball->label || *ball->name;
 }
 void carom_pass_model_ball_extension(struct codec *c, model_ball *ball, carom_solver solver);
 
@@ -36,6 +37,7 @@ typedef struct model_wall {
     bool visible;
     carom_color color;
     double friction;
+    char name[THING_NAME_SIZE];
 } model_wall;
 
 typedef struct model_zone {
@@ -61,6 +63,11 @@ typedef struct model_button {
     char name[CAROM_NAME_SIZE];
 } model_button;
 
+typedef struct model_match {
+    carom_rules rules;
+    bool manual; ///< Serving and scoring are left to a script or an outside referee.
+} model_match;
+
 /// X(type, items, count) for each array of a model. They come from malloc and belong to it.
 #define EACH_MODEL_LIST(X)                                                                         \
     X(model_ball, balls, ball_count)                                                               \
@@ -73,6 +80,7 @@ typedef struct model_button {
     X(carom_goal, goals, goal_count)                                                               \
     X(carom_pocket, pockets, pocket_count)                                                         \
     X(carom_brick, bricks, brick_count)                                                            \
+    X(char, script, script_size) /* Compiled, once `script_name` has been looked up. */            \
     X(carom_marking, markings, marking_count)
 
 #define DECLARE_LIST(type, items, count)                                                           \
@@ -85,7 +93,11 @@ struct carom_model {
     char description[8 * CAROM_NAME_SIZE];
     carom_palette colors;
     bool has_rules;
-    carom_rules rules;
+    union {
+        model_match match;
+        carom_rules rules; ///< Short for `match.rules`.
+    };
+    char script_name[CAROM_NAME_SIZE];
     carom_variation vary;
     carom_team teams[CAROM_TEAMS_MAX];
     char layers[CAROM_LAYERS_MAX][CAROM_NAME_SIZE];
@@ -144,6 +156,11 @@ typedef union input_payload {
     model_joint joint;
 } input_payload;
 
+typedef struct input_text {
+    const char *bytes;
+    size_t size;
+} input_text;
+
 typedef struct game_input {
     unsigned type; ///< A carom_input_type, or a later kind.
     carom_id id;
@@ -158,6 +175,8 @@ typedef struct game_input {
         const input_payload *payload;
     };
     carom_controls controls;
+    carom_vec2 corner;
+    input_text text;
 } game_input;
 
 /// The input that gives a bat these controls. A target alone takes less room in a recording.

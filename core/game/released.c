@@ -75,15 +75,16 @@ carom_status carom_model_create(const carom_scene *scene, carom_model **model) {
 static bool fits(const carom_model *model) {
     if (model->zone_count > 0 || model->joint_count > 0 || model->flipper_count > 0 ||
         model->button_count > 1 || !surface_is_smooth(model->surface) ||
-        model->border_friction != 1.0) {
+        model->border_friction != 1.0 || *model->script_name || model->match.manual) {
         return false;
     }
     for (size_t i = 0; i < model->wall_count; i++) {
-        if (model->walls[i].friction != 1.0) return false;
+        if (model->walls[i].friction != 1.0 || *model->walls[i].name) return false;
     }
     for (size_t i = 0; i < model->ball_count; i++) {
         const model_ball *ball = &model->balls[i];
-        if (carom_ball_is_extended(&ball->body) || ball->striped || *ball->label) return false;
+        if (carom_ball_is_extended(&ball->body) || ball->striped || *ball->label || *ball->name)
+            return false;
     }
     for (size_t i = 0; i < model->bat_count; i++) {
         const carom_bat_def first = carom_bat_export(&model->bats[i].body);

@@ -2,7 +2,7 @@
 #include "core/game/game.h"
 
 static void add_points(carom_game *game, int team, int points) {
-    if (team == CAROM_NO_TEAM) return;
+    if (team == CAROM_NO_TEAM || is_manual(game->scene)) return;
     int32_t *score = &game->state.score[team];
     *score = (int32_t)clamp((double)*score + points, INT32_MIN, INT32_MAX);
     if (team == game->state.turn && points > 0) game->state.shot.scored = true;
@@ -32,7 +32,7 @@ static void score_goal(carom_game *game, game_ball *ball, carom_id goal) {
     if (!ball->def->scores) return;
     add_points(game, team, 1);
     carom_game_emit(game, CAROM_GAME_GOAL, team, ball->id, goal);
-    if (!scene->has_rules) return;
+    if (!scene->has_rules || is_manual(scene)) return;
     if (!carom_scene_team_has_bats(scene, team)) take_life(game, ball);
     if (scene->rules.play_on) return;
     ball->spent = true;
@@ -44,7 +44,7 @@ static void score_pocket(carom_game *game, game_ball *ball, const carom_event *e
     const int team = ball->def->scores ? credited_team(game, ball) : CAROM_NO_TEAM;
     ball->spent = true;
     carom_game_emit(game, CAROM_GAME_POCKET, team, ball->id, event->other);
-    if (!ball->def->scores) {
+    if (!ball->def->scores && !is_manual(game->scene)) {
         carom_score_loss(game, ball);
         return;
     }

@@ -138,7 +138,7 @@ void carom_serve_held_balls(carom_game *game) {
     for (size_t i = 0; i < game->ball_count; i++) {
         game_ball *ball = &game->balls[i];
         const carom_ball body = carom_world_ball_at(game->world, i);
-        if (body.presence != CAROM_HELD) continue;
+        if (body.presence != CAROM_HELD || hand_holds(&game->calls.hand, ball->id)) continue;
         if (at_rest && body.inverse_mass > 0.0) {
             put(game, ball, body.position, STILL, CAROM_IN_PLAY);
         } else {

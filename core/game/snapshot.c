@@ -108,14 +108,19 @@ static void pass_pins(codec *c, void *subject) {
     }
 }
 
+static void pass_letters(codec *c, char *text, size_t size) {
+    const size_t length = strlen(text);
+    for (size_t i = 0; i < size - 1; i++) {
+        const char letter = (char)pass_fixed(c, i < length ? (uint8_t)text[i] : 0, 1);
+        if (codec_reads(c)) text[i] = letter;
+    }
+}
+
 void carom_pass_model_ball_extension(codec *c, model_ball *ball, carom_solver solver) {
     carom_pass_ball_extension(c, &ball->body, solver);
     const bool striped = pass_fixed(c, ball->striped, 1);
-    const size_t length = strlen(ball->label);
-    for (size_t i = 0; i < LABEL_SIZE - 1; i++) {
-        const char letter = (char)pass_fixed(c, i < length ? (uint8_t)ball->label[i] : 0, 1);
-        if (codec_reads(c)) ball->label[i] = letter;
-    }
+    pass_letters(c, ball->label, sizeof ball->label);
+    pass_letters(c, ball->name, sizeof ball->name);
     if (codec_reads(c)) ball->striped = striped;
 }
 
@@ -139,6 +144,7 @@ static void pass_ball_extensions(codec *c, void *subject) {
 static const section sections[] = {
     {1, has_pinned_balls, pass_pins},
     {2, has_extended_balls, pass_ball_extensions},
+    {8, carom_calls_are_made, carom_calls_pass},
     {0},
 };
 

@@ -60,24 +60,63 @@ static bool is_open_way(const carom_game *game, const ball_definition *def, caro
     return open;
 }
 
-carom_vec2 carom_spot_find(carom_game *game, size_t index, carom_vec2 wanted) {
+bool carom_game_spot_is_free(const carom_game *game, carom_id ball, carom_vec2 spot) {
+    const carom_model *scene = game->scene;
+    const game_ball *found = carom_game_find_ball(game, ball);
+    if (!found) return false;
+    const ball_definition *def = &found->def->body;
+    const double reach = (1.0 - TOUCHING) * def->radius;
+    bool is_free = is_on_table(scene, spot, def->radius) &&
+                   !is_taken(game, (size_t)(found - game->balls), spot, true);
+    for (size_t i = 0; is_free && i < scene->wall_count; i++) {
+        if (!carom_wall_is_enabled(game->world, (carom_id)i)) continue;
+        const wall w = carom_wall_make(&scene->walls[i].body);
+        is_free =
+            !layers_meet(w.layers, def->layers) || carom_wall_nearest(&w, spot).distance >= reach;
+    }
+    for (size_t i = 0; is_free && i < scene->brick_count; i++) {
+        is_free = game->brick_hits[i] == 0 ||
+                  distance(box_nearest(scene->bricks[i].box, spot), spot) >= reach;
+    }
+    for (size_t i = 0; is_free && i < scene->pocket_count; i++)
+        is_free = distance(spot, scene->pockets[i].centre) > scene->pockets[i].radius;
+    return is_free;
+}
+
+/// A ball in hand may be lifted over things, but must stay in its region. Any other is pushed.
+static carom_vec2 search_rings(carom_game *game, size_t index, carom_vec2 wanted,
+                               const ball_in_hand *hand) {
     const carom_model *scene = game->scene;
     const ball_definition *def = &game->balls[index].def->body;
-    if (isinf(def->mass) || !spend(game, game->ball_count) || !is_taken(game, index, wanted, false))
-        return wanted;
     const size_t tests = game->ball_count + scene->wall_count + scene->brick_count +
                          scene->goal_count + scene->pocket_count;
     for (int ring = 1; ring <= RINGS; ring++) {
         carom_vec2 offset = carom_vec(-def->radius * ring / RINGS_PER_RADIUS, 0.0);
         for (int i = 0; i < SPOTS_PER_RING; i++) {
             if (!spend(game, tests)) return wanted;
-            const carom_vec2 spot = carom_add(wanted, offset);
-            if (!is_taken(game, index, spot, true) && is_open_way(game, def, wanted, spot))
+            carom_vec2 spot = carom_add(wanted, offset);
+            if (hand) spot = carom_hand_nearest(hand, spot);
+            if (hand ? carom_game_spot_is_free(game, hand->ball, spot)
+                     : !is_taken(game, index, spot, true) && is_open_way(game, def, wanted, spot))
                 return spot;
             offset = add_scaled(carom_scale(offset, NEXT_SPOT.x), turn_left(offset), NEXT_SPOT.y);
         }
     }
     return wanted;
+}
+
+carom_vec2 carom_spot_find(carom_game *game, size_t index, carom_vec2 wanted) {
+    const ball_definition *def = &game->balls[index].def->body;
+    if (isinf(def->mass) || !spend(game, game->ball_count) || !is_taken(game, index, wanted, false))
+        return wanted;
+    return search_rings(game, index, wanted, NULL);
+}
+
+carom_vec2 carom_spot_for_hand(carom_game *game, const ball_in_hand *hand, carom_vec2 wanted) {
+    wanted = carom_hand_nearest(hand, wanted);
+    if (carom_game_spot_is_free(game, hand->ball, wanted)) return wanted;
+    const size_t index = (size_t)(carom_game_find_ball(game, hand->ball) - game->balls);
+    return search_rings(game, index, wanted, hand);
 }
 
 void carom_spot_clear_held(carom_game *game) {

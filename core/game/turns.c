@@ -7,6 +7,18 @@ static const double SHOT_MAX_S = 20.0;
 /// The default `rest_speed`, in longer sides a second.
 static const double REST_SHARE = 0.01;
 
+double carom_scene_rest_speed(const carom_model *scene) {
+    const double fallback = REST_SHARE * fmax(scene->world.size.x, scene->world.size.y);
+    return scene->rules.rest_speed > 0.0 ? scene->rules.rest_speed : fallback;
+}
+
+carom_id carom_game_turn_bat(const carom_game *game) {
+    const game_calls *calls = &game->calls;
+    const bool stands =
+        calls->has_turn_bat && game->scene->bats[calls->turn_bat].team == game->state.turn;
+    return stands ? calls->turn_bat : ANY_BAT;
+}
+
 int carom_turns_next(const carom_model *scene, int team) {
     const int count = (int)scene->team_count;
     for (int step = 1; step <= count; step++) {
@@ -17,9 +29,13 @@ int carom_turns_next(const carom_model *scene, int team) {
 
 void carom_turns_show_bat(carom_game *game, size_t bat) {
     const game_state *state = &game->state;
-    const bool has_turn = state->turn == CAROM_NO_TEAM || state->phase == CAROM_PHASE_WAITING ||
-                          state->turn == game->scene->bats[bat].team;
-    const bool present = game->seated[bat] && has_turn && !state->shot.rolling;
+    const carom_id only = carom_game_turn_bat(game);
+    const bool team_plays =
+        state->turn == CAROM_NO_TEAM || state->turn == game->scene->bats[bat].team;
+    const bool has_turn = state->phase == CAROM_PHASE_WAITING ||
+                          (only == ANY_BAT ? team_plays : only == (carom_id)bat);
+    const bool has_shot = state->shot.rolling || game->calls.turn_is_spent;
+    const bool present = game->seated[bat] && has_turn && !has_shot;
     carom_bat_set_present(game->world, (carom_id)bat, present);
 }
 
@@ -28,9 +44,7 @@ void carom_turns_show_bats(carom_game *game) {
 }
 
 static bool balls_are_moving(const carom_game *game) {
-    const carom_model *scene = game->scene;
-    const double fallback = REST_SHARE * fmax(scene->world.size.x, scene->world.size.y);
-    const double rest = scene->rules.rest_speed > 0.0 ? scene->rules.rest_speed : fallback;
+    const double rest = carom_scene_rest_speed(game->scene);
     for (size_t i = 0; i < game->ball_count; i++) {
         const carom_ball ball = carom_world_ball_at(game->world, i);
         const bool can_stop = ball.presence == CAROM_IN_PLAY && ball.inverse_mass > 0.0;
@@ -67,6 +81,7 @@ static void begin_turn(carom_game *game) {
 
 static void finish_turn(carom_game *game) {
     game_state *state = &game->state;
+    carom_shot_end(game);
     if (!state->shot.scored || state->shot.fouled) {
         state->turn = carom_turns_next(game->scene, state->turn);
     }

@@ -103,6 +103,10 @@ carom_status carom_bat_control(carom_world *world, carom_id id, const carom_cont
     return CAROM_OK;
 }
 
+uint32_t carom_world_buttons_at(const carom_world *world, size_t index) {
+    return world->bats.items[index].buttons;
+}
+
 void carom_world_release_buttons(carom_world *world) {
     for (uint32_t i = 0; i < world->bats.count; i++) bat_let_go(&world->bats.items[i]);
 }

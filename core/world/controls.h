@@ -6,7 +6,8 @@
 
 enum {
     CONTROLS_STEERING = CAROM_CONTROL_TARGET | CAROM_CONTROL_MOVE,
-    CONTROLS_KNOWN = CONTROLS_STEERING | CAROM_CONTROL_BUTTONS | CAROM_CONTROL_SHOT,
+    CONTROLS_KNOWN =
+        CONTROLS_STEERING | CAROM_CONTROL_BUTTONS | CAROM_CONTROL_SHOT | CAROM_CONTROL_PLACE,
 };
 
 /// A tip that a client has scaled to the limit may have been rounded past it.
@@ -26,12 +27,16 @@ static inline void controls_merge(carom_controls *waiting, const carom_controls 
     waiting->given |= later->given;
     if (later->given & CAROM_CONTROL_MOVE) waiting->move = later->move;
     if (later->given & CAROM_CONTROL_SHOT) waiting->shot = later->shot;
+    if (later->given & CAROM_CONTROL_PLACE) waiting->place = later->place;
     if (later->given & CAROM_CONTROL_TARGET) waiting->target = later->target;
     if (later->given & CAROM_CONTROL_BUTTONS) {
         waiting->buttons = later->buttons;
         waiting->pressed |= later->buttons | later->pressed;
     }
 }
+
+/// The buttons that a bat's seat is holding.
+uint32_t carom_world_buttons_at(const carom_world *world, size_t index);
 
 /// Lets go of every button and move, and forgets the presses.
 void carom_world_release_buttons(carom_world *world);

@@ -190,7 +190,7 @@ static playback_result play_tick(playback *p, span body) {
     }
     report.events = (const carom_game_event *)(const void *)p->events.data;
     report.event_count = p->events.length / sizeof *report.events;
-    if (p->stream) state_stream_note(p->stream, p->tick, &report);
+    if (p->stream) state_stream_note_step(p->stream, p->game, &report);
     return check_tick(p, short_hash);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/codec.h"
+#include "core/game/calls.h"
 
 // As in PNG, the first and last bytes show up a transfer that took the file for text.
 static const char MAGIC[RECORDING_MAGIC_SIZE] = {'\x89', 'C', 'A', 'R', 'O', 'M', '\r', '\n'};
@@ -272,6 +273,7 @@ static void pass_controls(codec *c, carom_controls *controls) {
         controls->shot.velocity = pass_vec(c, controls->shot.velocity);
         controls->shot.tip = pass_vec(c, controls->shot.tip);
     }
+    if (controls->given & CAROM_CONTROL_PLACE) controls->place = pass_vec(c, controls->place);
 }
 
 enum {
@@ -285,6 +287,8 @@ enum {
     BALL = 1 << 7,
     BAT = 1 << 8,
     JOINT = 1 << 9,
+    CORNER = 1 << 10,
+    TEXT = 1 << 11,
 };
 
 static const unsigned fields_of[] = {
@@ -308,6 +312,18 @@ static const unsigned fields_of[] = {
     [CAROM_INPUT_ADD_JOINT] = JOINT,
     [CAROM_INPUT_REMOVE_JOINT] = ID,
     [CAROM_INPUT_SWITCH_ZONE] = ID | ON,
+    [CAROM_INPUT_TURN] = ID | ON,
+    [CAROM_INPUT_HAND] = ID | ON | SCORE | POINT | CORNER,
+    [CAROM_INPUT_PARK] = ID | ON,
+    [CAROM_INPUT_MESSAGE] = SCORE | TEXT,
+    [CAROM_INPUT_CARD] = TEXT,
+    [CAROM_INPUT_VIEW] = ON | POINT | CORNER,
+    [CAROM_INPUT_TIMER] = ON | SCORE | TEXT,
+    [CAROM_INPUT_EFFECT] = ON | POINT | TEXT,
+    [CAROM_INPUT_COUNTDOWN] = SCORE,
+    [CAROM_INPUT_LIVES] = SCORE,
+    [CAROM_INPUT_DRAW] = 0,
+    [CAROM_INPUT_MEMO] = ID | ON | SCORE | TEXT,
 };
 
 enum { INPUT_TYPE_COUNT = sizeof fields_of / sizeof *fields_of };
@@ -328,6 +344,11 @@ static void pass_input(codec *c, game_input *input, input_payload *payload) {
     if (fields & BAT) pass_bat(c, &payload->bat);
     if (fields & JOINT) pass_added_joint(c, &payload->joint);
     if (fields & CONTROLS) pass_controls(c, &input->controls);
+    if (fields & CORNER) input->corner = pass_vec(c, input->corner);
+    if (fields & TEXT) {
+        const span text = pass_span(c, (span){input->text.bytes, input->text.size});
+        input->text = (input_text){text.data, text.size};
+    }
 }
 
 void record_put_input(buffer *out, const game_input *input) {

@@ -16,6 +16,7 @@ static const field serve_rows[] = {
 
 static const field_table serve_table = {FIELD_ROWS(carom_serve, serve_rows)};
 
+// A model_match begins with its carom_rules, so an offset into one holds for the other.
 static const field match_rows[] = {
     {"points", FIELD_INT, FIELD_AT(carom_rules, points), COUNT_RANGE(0),
      .help = "The first team to reach this wins; 0 for no limit."},
@@ -49,13 +50,15 @@ static const field match_rows[] = {
      .help = "Whether teams take one shot at a time."},
     {"rest_speed", FIELD_NUMBER, FIELD_AT(carom_rules, rest_speed), FIELD_NOT_NEGATIVE,
      .help = "A shot is over once no ball is faster; 0 for 1% of the longer side a second."},
+    {"manual", FIELD_BOOL, FIELD_AT(model_match, manual),
+     .help = "Whether serving and scoring are left to the script or an outside referee."},
 };
 
-static void init_match(void *rules) {
-    *(carom_rules *)rules = carom_rules_defaults();
+static void init_match(void *match) {
+    *(model_match *)match = (model_match){carom_rules_defaults()};
 }
 
-const field_table scene_match_table = {FIELD_ROWS(carom_rules, match_rows), .init = init_match};
+const field_table scene_match_table = {FIELD_ROWS(model_match, match_rows), .init = init_match};
 
 static const field vary_rows[] = {
     {"ball", FIELD_VEC2, FIELD_AT(carom_variation, ball), FIELD_NOT_NEGATIVE,
@@ -95,3 +98,23 @@ static void init_brick(void *brick) {
 }
 
 const field_table scene_brick_table = {FIELD_ROWS(carom_brick, brick_rows), .init = init_brick};
+
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+
+/// The name becomes part of a path, and may come from a client.
+static bool read_script_name(field_reader *reader, const struct cJSON *value, void *member) {
+    static const field row = {.kind = FIELD_TEXT, .size = CAROM_NAME_SIZE, .min = 1};
+    const char *name = member;
+    if (!fields_read_value(reader, &row, value, member)) return false;
+    return name[strspn(name, NAME_LETTERS)] == '\0' ||
+           fields_fail(reader, NULL,
+                       "must be a script's name without \".lua\": letters, digits, - and _");
+}
+
+static void write_script_name(field_writer *writer, const void *member) {
+    json_append_string(writer->out, member);
+}
+
+const field_custom scene_script_name = {
+    read_script_name, write_script_name,
+    "\"type\": \"string\", \"pattern\": \"^[A-Za-z0-9_-]{1,63}$\""};

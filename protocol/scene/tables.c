@@ -61,6 +61,7 @@ static const field ball_rows[] = {
     {"striped", FIELD_BOOL, FIELD_AT(model_ball, striped),
      .help = "Whether it is drawn white, with a band of its colour."},
     {"label", FIELD_TEXT, FIELD_AT(model_ball, label), .help = "A few letters to draw on it."},
+    {"name", FIELD_TEXT, FIELD_AT(model_ball, name), .help = "What a rule script calls it."},
     LAYERS(model_ball),
 };
 
@@ -135,6 +136,7 @@ static const field wall_rows[] = {
      .help = "Whether it is there at the start. A host can switch it."},
     {"visible", FIELD_BOOL, FIELD_AT(model_wall, visible), .help = "Whether it is drawn."},
     COLOR("color", model_wall, color, "Its colour."),
+    {"name", FIELD_TEXT, FIELD_AT(model_wall, name), .help = "What a rule script calls it."},
     LAYERS(model_wall),
 };
 
@@ -310,8 +312,10 @@ static const field scene_rows[] = {
      .help = "The names of buttons. \"kick\", and any that flippers name, are added."},
     {"colors", FIELD_OBJECT, FIELD_AT(carom_model, colors), .table = &palette_table,
      .help = "The colours of things that have none of their own."},
-    {"match", FIELD_OBJECT, FIELD_AT(carom_model, rules), FIELD_GIVEN(carom_model, has_rules),
+    {"match", FIELD_OBJECT, FIELD_AT(carom_model, match), FIELD_GIVEN(carom_model, has_rules),
      .table = &scene_match_table, .help = "The rules of a match. Without them, play just goes on."},
+    {"rules", FIELD_CUSTOM, FIELD_AT(carom_model, script_name), .custom = &scene_script_name,
+     .help = "The name of a Lua script: NAME.lua beside this file, or a built-in one."},
     {"vary", FIELD_OBJECT, FIELD_AT(carom_model, vary), .table = &scene_vary_table,
      .help = "How far a seeded reset may move things from their start."},
     {LIST("teams", teams, team_count, team_table), .in_place = true, .max = CAROM_TEAMS_MAX,

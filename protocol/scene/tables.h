@@ -33,6 +33,7 @@ extern const field_table scene_table, scene_ball_table, scene_ball_change_table,
 
 // From match.c.
 extern const field_table scene_match_table, scene_vary_table, scene_pocket_table, scene_brick_table;
+extern const field_custom scene_script_name;
 
 // From mechanics.c.
 extern const field_table scene_surface_table, scene_zone_table, scene_joint_table,

@@ -243,9 +243,11 @@ void scene_find_warnings(const carom_model *scene, scene_warnings *found) {
     review r = {scene, found};
     found->count = 0;
     check_names(&r);
-    check_teams(&r);
+    // A script or a referee may score for any team, and put a ball anywhere.
+    const bool is_refereed = *scene->script_name || scene->match.manual;
+    if (!is_refereed) check_teams(&r);
     check_places(&r);
-    check_reach(&r);
+    if (!is_refereed) check_reach(&r);
 }
 
 void scene_append_warning_lines(buffer *out, const carom_model *scene) {

@@ -102,7 +102,7 @@ static bool keep_world_event(carom_sim *sim, double tick, const carom_event *eve
 
 static bool keep_events(carom_sim *sim, const carom_report *report) {
     const uint64_t tick = carom_world_tick(carom_game_world(sim->game));
-    if (sim->options & CAROM_SIM_STATES) state_stream_note(sim->stream, tick, report);
+    if (sim->options & CAROM_SIM_STATES) state_stream_note_step(sim->stream, sim->game, report);
     for (size_t i = 0; i < report->world.count; i++) {
         if (!keep_world_event(sim, (double)tick, &report->world.items[i])) return false;
     }

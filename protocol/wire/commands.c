@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/scene/scene.h"
+#include "protocol/wire/calls.h"
 
 bool command_check_status(carom_status status, const char *place, refusal *refusal) {
     const error_code code = status == CAROM_NO_MEMORY ? ERROR_SERVER_BUSY : ERROR_BAD_MESSAGE;
@@ -67,7 +68,7 @@ static bool resolve_new_joint(command *command, const command_context *context, 
     return scene_joint_from_json(command->json, &command->payload.joint, &refusal->why);
 }
 
-static bool resolve_team(command *command, const command_context *context, refusal *refusal) {
+bool command_resolve_team(command *command, const command_context *context, refusal *refusal) {
     command->input.id = CAROM_NO_TEAM;
     for (size_t team = 0; team < context->scene->team_count; team++) {
         if (strcmp(context->scene->teams[team].name, command->team) == 0)
@@ -87,6 +88,8 @@ static const field_custom kept_json = {.read = keep_json};
 
 #define NEEDS(key, kind, member, ...) FIELD_REQUIRED(command, key, kind, member, __VA_ARGS__)
 #define MAY_HAVE(key, kind, member, ...) FIELD_OPTIONAL(command, key, kind, member, __VA_ARGS__)
+#define GIVEN(flag) FIELD_GIVEN(command, flag)
+#define SECONDS FIELD_RANGE(0, 1e6)
 #define FIELDS(...)                                                                                \
     { FIELD_ROWS(command, ((const field[]){__VA_ARGS__})) }
 
@@ -117,9 +120,9 @@ const command_kind command_kinds[] = {
             NEEDS("impulse", FIELD_VEC2, input.velocity)),
      .subject = "bat"},
     {"set_ball", CAROM_INPUT_SET_BALL, FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID)),
-     .subject = "ball", .resolve = resolve_ball_change},
+     .subject = "ball", .resolve = resolve_ball_change, .is_open = true},
     {"set_bat", CAROM_INPUT_SET_BAT, FIELDS(NEEDS("bat", FIELD_INT, input.id, FIELD_ID)),
-     .subject = "bat", .resolve = resolve_bat_change},
+     .subject = "bat", .resolve = resolve_bat_change, .is_open = true},
     {"place_bat", CAROM_INPUT_PLACE_BAT,
      FIELDS(NEEDS("bat", FIELD_INT, input.id, FIELD_ID),
             NEEDS("x", FIELD_NUMBER, input.point.x),
@@ -138,10 +141,54 @@ const command_kind command_kinds[] = {
     {"set_score", CAROM_INPUT_SCORE,
      FIELDS(NEEDS("team", FIELD_TEXT, team, .min = 1),
             NEEDS("score", FIELD_INT, input.score, FIELD_RANGE(-1e9, 1e9))),
-     .subject = "team", .resolve = resolve_team},
+     .subject = "team", .resolve = command_resolve_team},
     {"end", CAROM_INPUT_END,
-     FIELDS(MAY_HAVE("winner", FIELD_TEXT, team, .min = 1)),
-     .subject = "winner", .resolve = resolve_team},
+     FIELDS(MAY_HAVE("winner", FIELD_TEXT, team, .min = 1),
+            MAY_HAVE("draw", FIELD_BOOL, call.draw)),
+     .subject = "winner", .resolve = call_resolve_end},
+    {"set_lives", CAROM_INPUT_LIVES,
+     FIELDS(NEEDS("lives", FIELD_INT, input.score, FIELD_RANGE(0, 1e6))), .subject = "lives"},
+    {"set_turn", CAROM_INPUT_TURN,
+     FIELDS(MAY_HAVE("team", FIELD_TEXT, team, .min = 1),
+            MAY_HAVE("bat", FIELD_INT, call.bat, FIELD_ID, GIVEN(call.has_bat))),
+     .subject = "team", .resolve = call_resolve_turn},
+    {"give_ball", CAROM_INPUT_HAND,
+     FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID),
+            MAY_HAVE("bat", FIELD_INT, call.bat, FIELD_ID, GIVEN(call.has_bat)),
+            MAY_HAVE("area", FIELD_BOX, call.box, GIVEN(call.has_box)),
+            MAY_HAVE("from", FIELD_VEC2, input.point, GIVEN(input.on)),
+            MAY_HAVE("to", FIELD_VEC2, input.corner, GIVEN(call.has_to))),
+     .subject = "ball", .resolve = call_resolve_hand},
+    {"park_ball", CAROM_INPUT_PARK,
+     FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID)), .subject = "ball"},
+    {"hold_ball", CAROM_INPUT_PARK,
+     FIELDS(NEEDS("ball", FIELD_INT, input.id, FIELD_ID)),
+     .subject = "ball", .resolve = call_resolve_hold},
+    {"count_down", CAROM_INPUT_COUNTDOWN,
+     FIELDS(NEEDS("seconds", FIELD_NUMBER, call.seconds, SECONDS)),
+     .resolve = call_resolve_countdown},
+    {"set_timer", CAROM_INPUT_TIMER,
+     FIELDS(NEEDS("name", FIELD_TEXT, call.name, .min = 1),
+            NEEDS("seconds", FIELD_NUMBER, call.seconds, SECONDS),
+            MAY_HAVE("visible", FIELD_BOOL, input.on)),
+     .resolve = call_resolve_timer},
+    {"show_message", CAROM_INPUT_MESSAGE,
+     FIELDS(MAY_HAVE("text", FIELD_TEXT, call.message),
+            MAY_HAVE("seconds", FIELD_NUMBER, call.seconds, SECONDS)),
+     .resolve = call_resolve_message},
+    {"show_card", CAROM_INPUT_CARD,
+     FIELDS(MAY_HAVE("title", FIELD_TEXT, call.title),
+            MAY_HAVE("rows", FIELD_CUSTOM, call.rows, .custom = &kept_json)),
+     .resolve = call_resolve_card},
+    {"set_view", CAROM_INPUT_VIEW,
+     FIELDS(MAY_HAVE("box", FIELD_BOX, call.box, GIVEN(call.has_box))),
+     .subject = "box", .resolve = call_resolve_view},
+    {"play_effect", CAROM_INPUT_EFFECT,
+     FIELDS(NEEDS("name", FIELD_TEXT, call.name, .min = 1),
+            MAY_HAVE("text", FIELD_TEXT, call.caption),
+            MAY_HAVE("x", FIELD_NUMBER, input.point.x, GIVEN(input.on)),
+            MAY_HAVE("y", FIELD_NUMBER, input.point.y, GIVEN(call.has_to))),
+     .resolve = call_resolve_effect},
     {0},
 };
 // clang-format on
@@ -152,10 +199,23 @@ const command_kind *command_find(const char *name) {
     return kind->name ? kind : NULL;
 }
 
+static bool read_fields(command *command, const command_kind *kind, const struct cJSON *json,
+                        field_reader reader) {
+    memset(command, 0, sizeof *command);
+    command->kind = kind;
+    command->input.type = kind->input;
+    command->json = json;
+    return fields_read(&reader, &kind->fields, json, command);
+}
+
 bool command_read(command *command, const command_kind *kind, const struct cJSON *json,
                   json_error *error) {
-    *command = (struct command){.kind = kind, .input.type = kind->input, .json = json};
-    return fields_read(&(field_reader){.error = error}, &kind->fields, json, command);
+    return read_fields(command, kind, json, (field_reader){.error = error});
+}
+
+bool command_read_strictly(command *command, const command_kind *kind, const struct cJSON *json,
+                           json_error *error) {
+    return read_fields(command, kind, json, (field_reader){error, .strict = !kind->is_open});
 }
 
 bool command_resolve(command *command, const command_context *context, refusal *refusal) {

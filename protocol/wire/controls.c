@@ -36,10 +36,10 @@ const field_custom controls_buttons = {.read = read_buttons};
 
 bool controls_finish(field_reader *reader, const controls_form *form, carom_controls *controls) {
     controls->size = sizeof *controls;
-    controls->given = (form->has_x ? CAROM_CONTROL_TARGET : 0) |
-                      (form->has_move ? CAROM_CONTROL_MOVE : 0) |
-                      (form->buttons ? CAROM_CONTROL_BUTTONS : 0) |
-                      (form->has_shot ? CAROM_CONTROL_SHOT : 0);
+    controls->given =
+        (form->has_x ? CAROM_CONTROL_TARGET : 0) | (form->has_move ? CAROM_CONTROL_MOVE : 0) |
+        (form->buttons ? CAROM_CONTROL_BUTTONS : 0) | (form->has_shot ? CAROM_CONTROL_SHOT : 0) |
+        (form->has_place ? CAROM_CONTROL_PLACE : 0);
     if (form->has_x != form->has_y || controls->given == 0) {
         return fields_fail(reader, form->has_x ? "y" : "x", "is missing");
     }

@@ -7,7 +7,7 @@
 
 /// What reading leaves for controls_finish and controls_resolve.
 typedef struct controls_form {
-    bool has_x, has_y, has_move, has_shot;
+    bool has_x, has_y, has_move, has_shot, has_place;
     const struct cJSON *buttons; ///< Their names mean nothing without the scene.
 } controls_form;
 
@@ -20,6 +20,7 @@ extern const field_custom controls_buttons;
     {"x", FIELD_NUMBER, FIELD_AT(type, controls.target.x), FIELD_GIVEN(type, form.has_x)}, \
     {"y", FIELD_NUMBER, FIELD_AT(type, controls.target.y), FIELD_GIVEN(type, form.has_y)}, \
     FIELD_OPTIONAL(type, "move", FIELD_VEC2, controls.move, FIELD_GIVEN(type, form.has_move)), \
+    FIELD_OPTIONAL(type, "place", FIELD_VEC2, controls.place, FIELD_GIVEN(type, form.has_place)), \
     FIELD_OPTIONAL(type, "buttons", FIELD_CUSTOM, form, .custom = &controls_buttons), \
     FIELD_OPTIONAL(type, "shot", FIELD_OBJECT, controls.shot, FIELD_GIVEN(type, form.has_shot), \
                    .table = &controls_shot_table)

@@ -25,6 +25,7 @@
     X(TEAM_FULL, "team_full")                                                                      \
     X(MATCH_UNDER_WAY, "match_under_way")                                                          \
     X(MUTED, "muted")                                                                              \
+    X(RULES_FAILED, "rules_failed")                                                                \
     X(KICKED, "kicked")                                                                            \
     X(REPLACED, "replaced")
 

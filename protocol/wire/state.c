@@ -5,6 +5,7 @@
 #include "core/world/observed.h"
 #include "protocol/json/decimal.h"
 #include "protocol/json/json.h"
+#include "protocol/wire/calls.h"
 #include "protocol/wire/changes.h"
 
 // The places of normals, of radians and of seconds in a rounded state.
@@ -200,6 +201,28 @@ void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *
     }
 }
 
+static void note_signals(state_stream *stream, uint64_t tick, const game_signal *signals,
+                         size_t count) {
+    for (const game_signal *signal = signals; count > 0; signal++, count--) {
+        if (!open_event(stream, &stream->other_count, signal_names[signal->type], tick)) continue;
+        signal_write(signal, stream->scene, stream->length, &stream->events);
+        decimal_put_text(&stream->events, "}");
+    }
+}
+
+void state_stream_note_step(state_stream *stream, const carom_game *game,
+                            const carom_report *report) {
+    const uint64_t tick = carom_world_tick(carom_game_world(game));
+    const game_calls *calls = carom_game_calls(game);
+    // A shot comes before its hits, and the end of one after its pockets.
+    const size_t early = calls->early;
+    note_signals(stream, tick, calls->signals.items, early);
+    state_stream_note(stream, tick, report);
+    if (calls->reported > early) {
+        note_signals(stream, tick, calls->signals.items + early, calls->reported - early);
+    }
+}
+
 void state_stream_note_reset(state_stream *stream, uint64_t tick) {
     // A client may be waiting for this one, so it is never dropped.
     size_t apart = 0;
@@ -214,17 +237,22 @@ void state_stream_skip(state_stream *stream) {
     stream->events_dropped = 0;
 }
 
-static void take_events(state_stream *stream, buffer *out) {
-    buffer *events = &stream->events;
+void state_stream_take_events(state_stream *stream, buffer *out) {
+    const buffer *events = &stream->events;
     out->failed |= events->failed;
     if (events->length > 0) {
-        decimal_put_text(out, ",\"events\":[");
+        buffer_puts(out, "[");
         buffer_append(out, events->data + 1, events->length - 1);
-        decimal_put_text(out, "]");
+        buffer_puts(out, "]");
     }
-    if (stream->events_dropped > 0)
-        put_integer(out, ",\"events_dropped\":", stream->events_dropped);
     state_stream_skip(stream);
+}
+
+static void take_events(state_stream *stream, buffer *out) {
+    const int64_t dropped = stream->events_dropped;
+    if (stream->events.length > 0) decimal_put_text(out, ",\"events\":");
+    state_stream_take_events(stream, out);
+    if (dropped > 0) put_integer(out, ",\"events_dropped\":", dropped);
 }
 
 // ---- States -------------------------------------------------------------------------------------
@@ -364,7 +392,10 @@ static void put_state(state_stream *stream, const carom_game *game, const int64_
     put_bats(stream, world, acks, out);
     if (scene->flipper_count > 0) put_flippers(stream, world, out);
     if (scene->team_count > 0) put_score(stream, &match, out);
-    if (scene->has_rules || match.phase == CAROM_PHASE_OVER) put_match(stream, &match, out);
+    if (scene->has_rules || match.phase == CAROM_PHASE_OVER || match.turn != CAROM_NO_TEAM) {
+        put_match(stream, &match, out);
+    }
+    calls_write(game, stream->length, stream->clock, out);
     if (scene->brick_count > 0) put_bricks(stream, game, out);
     if (!catching_up) take_events(stream, out);
     if (stream->format == STATE_EXACT) put_hash(carom_game_hash(game), out);

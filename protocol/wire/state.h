@@ -36,6 +36,14 @@ void state_stream_show_match(state_stream *stream, const carom_match *match);
 
 /// Keeps the events of the step that produced `tick` for the next state.
 void state_stream_note(state_stream *stream, uint64_t tick, const carom_report *report);
+
+/// The same for the step that a game has just taken, with its signals.
+void state_stream_note_step(state_stream *stream, const carom_game *game,
+                            const carom_report *report);
+
+/// Appends the kept events as a list, or nothing if there are none, and forgets them.
+void state_stream_take_events(state_stream *stream, buffer *out);
+
 void state_stream_note_reset(state_stream *stream, uint64_t tick);
 
 /// Appends the stream's next state, with no line ending. `acks` is NULL, or has one for each bat.

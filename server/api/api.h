@@ -8,7 +8,7 @@
 
 typedef struct api_server {
     http_server http; ///< First, so that a handler can get from its request to the rest.
-    const catalog *scenes;
+    catalog *scenes;
     recorder *recorder; ///< NULL without --data.
     fleet *fleet;       ///< NULL without --redis.
     const char *www;    ///< The folder served under /www/, or NULL.

@@ -43,7 +43,8 @@ static void append_summary(buffer *out, const catalog_entry *entry) {
 }
 
 void get_scenes(http_request *request) {
-    const catalog *scenes = api_of(request)->scenes;
+    catalog *scenes = api_of(request)->scenes;
+    catalog_refresh(scenes, NULL);
     buffer body = {0};
     buffer_puts(&body, "{\"scenes\":[");
     for (size_t i = 0; i < catalog_count(scenes); i++) {
@@ -55,6 +56,7 @@ void get_scenes(http_request *request) {
 }
 
 void get_scene(http_request *request) {
+    catalog_refresh(api_of(request)->scenes, http_rest(request));
     const catalog_entry *entry = catalog_find(api_of(request)->scenes, http_rest(request));
     if (entry) {
         http_respond(request, 200, TYPE_JSON, entry->json, strlen(entry->json));

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/rules/rules.h"
 #include "protocol/scene/scene.h"
 #include "protocol/scene/warnings.h"
 #include "server/catalog.h"
@@ -12,6 +13,24 @@ void print_warnings(const char *path, const char *lines) {
     for (const char *end; lines && (end = strchr(lines, '\n')); lines = end + 1) {
         fprintf(stderr, "%s: warning: %.*s\n", path, (int)(end - lines), lines);
     }
+}
+
+void print_for_script(void *context, const char *line) {
+    (void)context;
+    fprintf(stderr, "%s\n", line);
+}
+
+/// Loads the scene's script, if it has one, and runs its `on_start`.
+static bool script_starts(const char *path, const carom_model *scene) {
+    if (!*scene->script_name) return true;
+    carom_game *game = NULL;
+    rules *rules =
+        carom_game_from_model(scene, &game) == CAROM_OK ? rules_create(game, NULL) : NULL;
+    const bool starts = rules && rules_start(rules);
+    if (!starts) fprintf(stderr, "%s: %s\n", path, rules ? rules_error(rules) : "out of memory");
+    rules_destroy(rules);
+    carom_game_destroy(game);
+    return starts;
 }
 
 static int print_schema(void) {
@@ -52,6 +71,7 @@ int command_check(int argc, char **argv) {
             scene_append_warning_lines(&warnings, &scene);
             print_warnings(scenes.items[i], warnings.data);
             buffer_release(&warnings);
+            if (!script_starts(scenes.items[i], &scene)) status = EXIT_FAILURE;
             carom_model_release(&scene);
         } else {
             status = EXIT_FAILURE;

@@ -8,6 +8,7 @@ int command_serve(int argc, char **argv);
 int command_script(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_test(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_load(int argc, char **argv);
@@ -20,5 +21,8 @@ address connect_address(const char *command, const char *url);
 
 /// Prints each line of `lines`, which may be NULL, as a warning about the file.
 void print_warnings(const char *path, const char *lines);
+
+/// The `print` of a rules_host: it writes to standard error.
+void print_for_script(void *context, const char *line);
 
 #endif

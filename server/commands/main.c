@@ -18,6 +18,7 @@ static const command commands[] = {
     {"serve", command_serve, "Runs the server."},
     {"run", command_run, "Steps a scene with no network and no clock."},
     {"check", command_check, "Checks a scene file."},
+    {"test", command_test, "Tests the rules of a scene's script."},
     {"replay", command_replay, "Plays a recording again, and checks its hashes."},
     {"import", command_import, "Prints the scene for a HaxBall stadium."},
     {"script", command_script, "Runs scripted protocol tests."},

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "protocol/csv/csv.h"
+#include "protocol/rules/rules.h"
 #include "protocol/wire/input_file.h"
 #include "protocol/wire/state.h"
 #include "server/catalog.h"
@@ -25,6 +26,8 @@ typedef struct run {
     input_file targets;
     size_t targets_used;
     carom_game *game;
+    rules *rules;
+    char fault[128]; ///< Why an input was refused.
     carom_scratch *scratch;
     state_stream *stream; ///< NULL for CSV.
     buffer line;
@@ -108,6 +111,9 @@ static carom_status start(run *job) {
     if (!job->scratch) return CAROM_NO_MEMORY;
     const carom_status status = carom_game_from_model(&job->scene, &job->game);
     if (status != CAROM_OK) return status;
+    job->rules = rules_create(job->game, &(rules_host){.print = print_for_script});
+    if (!job->rules) return CAROM_NO_MEMORY;
+    if (!rules_start(job->rules)) return CAROM_UNSUPPORTED;
 
     if (job->format == FORMAT_CSV) {
         csv_write_header(&job->scene, &job->line);
@@ -126,14 +132,22 @@ static carom_status step(run *job, int64_t tick) {
         if (next->tick > tick) break;
         const game_input input = controls_input(next->bat, &next->controls);
         const carom_status status = carom_game_input(job->game, &input);
-        if (status != CAROM_OK) return status;
+        if (status == CAROM_OK) continue;
+        const char *field = NULL;
+        const char *fault = carom_game_fault(job->game, next->bat, &next->controls, &field);
+        if (fault)
+            snprintf(job->fault, sizeof job->fault, "input line %zu: %s: %s", next->line, field,
+                     fault);
+        return status;
     }
     carom_report report;
-    const carom_status status = carom_game_step(job->game, job->scratch, job->hits, &report);
+    const bool hits = job->hits || rules_want_hits(job->rules);
+    carom_status status = carom_game_step(job->game, job->scratch, hits, &report);
     if (status != CAROM_OK) return status;
-    if (job->stream) state_stream_note(job->stream, (uint64_t)tick, &report);
+    if (job->stream) state_stream_note_step(job->stream, job->game, &report);
     progress_update(&job->progress, "tick", (uint64_t)tick, (uint64_t)job->ticks);
-    return tick % job->every == 0 || tick == job->ticks ? print_tick(job) : CAROM_OK;
+    if (tick % job->every == 0 || tick == job->ticks) status = print_tick(job);
+    return rules_after_step(job->rules, &report) ? status : CAROM_UNSUPPORTED;
 }
 
 static bool play(run *job) {
@@ -142,7 +156,9 @@ static bool play(run *job) {
     while (status == CAROM_OK && tick < job->ticks && !ferror(stdout)) status = step(job, ++tick);
     progress_clear(&job->progress);
     if (status == CAROM_OK) return true;
-    fprintf(stderr, "%s: tick %" PRId64 ": %s\n", job->scene_name, tick, carom_status_text(status));
+    const char *cause = job->rules ? rules_error(job->rules) : NULL;
+    if (!cause) cause = *job->fault ? job->fault : carom_status_text(status);
+    fprintf(stderr, "%s: tick %" PRId64 ": %s\n", job->scene_name, tick, cause);
     return false;
 }
 
@@ -155,6 +171,7 @@ int command_run(int argc, char **argv) {
 
     buffer_release(&job.line);
     state_stream_destroy(job.stream);
+    rules_destroy(job.rules);
     carom_game_destroy(job.game);
     carom_scratch_destroy(job.scratch);
     free(job.targets.items);

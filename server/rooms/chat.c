@@ -19,6 +19,7 @@ outcome handle_chat(const call *call) {
     client->chat_ns = later(client->chat_ns, now_ns) + CHAT_PERIOD_NS;
     message_write_chat(hub_message(room->hub), sender->id, sender->name, call->request->text);
     room_broadcast(room, &room->hub->message);
+    room_chat_to_rules(sender, call->request->text);
     return OUTCOME_DONE;
 }
 

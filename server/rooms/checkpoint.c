@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/scene/scene.h"
+#include "server/catalog.h"
 #include "server/rooms/local.h"
 
 static void store_member(room_state *state, const member *member, int queue) {
@@ -141,6 +142,8 @@ static room *restore(hub *hub, const room_checkpoint *checkpoint, room_state *st
         hub->stats.rooms < (size_t)hub->config.limits.rooms || hub_make_space(hub, refusal);
     carom_model *scene = has_space ? read_scene(checkpoint, refusal) : NULL;
     if (!scene) return NULL;
+    // Without its script the room still comes back, and its host is told why play cannot go on.
+    catalog_attach_script(hub->config.scenes, state->settings.scene_name, scene, &(json_error){0});
     room *room = room_create(hub, &state->settings, scene, scene);
     const carom_status status =
         room ? carom_game_restore(room->game, checkpoint->snapshot, checkpoint->snapshot_size)

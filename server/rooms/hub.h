@@ -35,7 +35,7 @@ typedef struct hub_limits {
 } hub_limits;
 
 typedef struct hub_config {
-    const catalog *scenes;
+    catalog *scenes;
     hub_limits limits;
     const char *key;                ///< The access key, or NULL.
     const char *admin_token;        ///< Or NULL.

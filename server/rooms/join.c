@@ -44,14 +44,20 @@ static carom_model *read_own_scene(const hub *hub, const join_request *join, ref
         return NULL;
     }
     carom_model *scene = malloc(sizeof *scene);
-    if (scene ? request_read_scene(join, &limits, scene, refusal) : refuse_for_memory(refusal))
-        return scene;
-    free(scene);
+    if (!(scene ? request_read_scene(join, &limits, scene, refusal) : refuse_for_memory(refusal))) {
+        free(scene);
+        return NULL;
+    }
+    json_error error;
+    if (catalog_attach_script(hub->config.scenes, NULL, scene, &error)) return scene;
+    refuse(refusal, ERROR_BAD_MESSAGE, "rules", "%s", error.cause);
+    own_scene_destroy(scene);
     return NULL;
 }
 
 /// The catalog holds only scenes that are within the limits.
 static const carom_model *find_scene(const hub *hub, const char *name, refusal *refusal) {
+    catalog_refresh(hub->config.scenes, name);
     const catalog_entry *entry = catalog_find(hub->config.scenes, name);
     if (entry) return &entry->scene;
     refuse(refusal, ERROR_NO_SUCH_SCENE, "scene", "there is no scene \"%s\"", name);

@@ -322,6 +322,22 @@ carom_status room_apply(room *room, const game_input *input);
 carom_status room_change(room *room, const game_input *input);
 void room_step(room *room);
 
+// ---- rules.c
+
+/// Returns false if out of memory.
+bool room_make_rules(room *room);
+
+/// Tells the script who has the seats, and starts it if it has not been.
+void room_settle_rules(room *room);
+void room_start_rules(room *room);
+
+/// Call it once the step's state has been sent, so that a replay shows the same states.
+void room_run_rules(room *room, const carom_report *report);
+void room_chat_to_rules(const member *speaker, const char *text);
+
+/// If the script has failed, says why to a member who is a host.
+void member_tell_of_rules(member *member);
+
 // ---- clock.c
 
 pause_reason room_pause_reason(const room *room);

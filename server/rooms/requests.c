@@ -68,6 +68,8 @@ outcome handle_bat(const call *call) {
     seat->idle_s = 0;
     if (room_is_lockstep(room)) return lockstep_push(room, seat, input, call->refusal);
 
+    const char *field = NULL, *fault = carom_game_fault(room->game, bat, &input->controls, &field);
+    if (fault) return refuse(call->refusal, ERROR_BAD_MESSAGE, field, "%s", fault);
     if (!seat->has_input) seat->input = (bat_request){.seq = -1};
     seat->has_input = true;
     controls_merge(&seat->input.controls, &input->controls);

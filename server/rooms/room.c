@@ -11,6 +11,7 @@ void own_scene_destroy(carom_model *scene) {
 }
 
 static void room_free(room *room) {
+    rules_destroy(room->rules);
     carom_game_destroy(room->game);
     own_scene_destroy(room->own_scene);
     buffer_release(&room->roster_text.text);
@@ -51,7 +52,7 @@ room *room_create(hub *hub, const room_settings *settings, const carom_model *sc
     TAILQ_INIT(&room->members);
     TAILQ_INIT(&room->queue);
     if (!room->seats || !room->acks || carom_game_from_model(scene, &room->game) != CAROM_OK ||
-        !hub_add_room(hub, room)) {
+        !room_make_rules(room) || !hub_add_room(hub, room)) {
         room_free(room);
         return NULL;
     }
@@ -143,6 +144,7 @@ static void start_afresh(room *room, const game_input *input) {
     }
     room_clear_histories(room);
     subscriptions_note_reset(room);
+    room_start_rules(room);
 }
 
 carom_status room_change(room *room, const game_input *input) {
@@ -185,8 +187,9 @@ void room_step(room *room) {
     if (room->steps_left > 0) room->steps_left--;
 
     carom_report report;
-    const carom_status status =
-        carom_game_step(room->game, hub->scratch, subscriptions_want_hits(room), &report);
+    const bool hits =
+        subscriptions_want_hits(room) || (room->rules && rules_want_hits(room->rules));
+    const carom_status status = carom_game_step(room->game, hub->scratch, hits, &report);
     if (status != CAROM_OK) {
         log_event(LOG_ERROR, "step_failed", LOG_TEXT("room", room->settings.name),
                   LOG_TEXT("cause", carom_status_text(status)));
@@ -202,6 +205,7 @@ void room_step(room *room) {
     const bool is_last = room->paused_by_host && room->steps_left == 0;
     if (awaited || is_last) subscriptions_publish(room, is_last);
     room->resend_state = false;
+    room_run_rules(room, &report);
     hub_read_clock(hub);
     hub_count_tick(hub, hub->now_ns - start_ns);
     if (!room_is_lockstep(room)) hub->stats.realtime_ns += hub->now_ns - start_ns;

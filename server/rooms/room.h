@@ -5,6 +5,7 @@
 
 #include "core/base/array.h"
 #include "protocol/recording/room_state.h"
+#include "protocol/rules/rules.h"
 #include "protocol/wire/message_writer.h"
 #include "protocol/wire/names.h"
 #include "protocol/wire/state.h"
@@ -83,6 +84,7 @@ struct room {
     carom_model *own_scene; ///< NULL if the scene is the catalog's.
     const carom_model *scene;
     carom_game *game;
+    rules *rules; ///< NULL if the scene names no script.
     seat *seats;
     int64_t *acks;
     uint64_t bot_seed;

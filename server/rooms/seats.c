@@ -121,7 +121,10 @@ bool seat_deserves_fresh_match(const room *room, carom_id bat) {
     for (carom_id other = 0; other < room_bat_count(room); other++) {
         if (room->seats[other].member && room->scene->bats[other].team == team) return false;
     }
-    return room->seats[bat].bot || room->seated_count > 0;
+    // The referee of a manual match decides what a latecomer does.
+    const bool goes_on =
+        room->scene->match.manual && carom_game_match(room->game).phase == CAROM_PHASE_PLAYING;
+    return room->seats[bat].bot || (room->seated_count > 0 && !goes_on);
 }
 
 bool seat_was_left_by(const seat *seat, const person *person) {
@@ -243,6 +246,7 @@ void room_settle(room *room) {
     room_choose_host(room);
     room_seat_bots(room, room->bot_seed);
     show_bats(room);
+    room_settle_rules(room);
     subscriptions_prune(room);
     hub_set_asleep(room->hub, room, room->connected_count == 0);
     room_announce(room);

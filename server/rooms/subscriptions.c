@@ -107,7 +107,7 @@ static uint64_t tick_of(const room *room) {
 void subscriptions_note(room *room, const carom_report *report) {
     subscription *subscription = NULL;
     LIST_FOREACH(subscription, &room->subscriptions, in_room)
-    state_stream_note(subscription->stream, tick_of(room), report);
+    state_stream_note_step(subscription->stream, room->game, report);
 }
 
 void subscriptions_note_reset(room *room) {

@@ -178,6 +178,7 @@ void member_welcome(member *member, welcome answer) {
     client_send(member->client, message);
     member_catch_up(member);
     send_roster(member);
+    member_tell_of_rules(member);
     member_send_result(member);
 }
 

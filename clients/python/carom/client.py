@@ -130,7 +130,7 @@ class Client:
         self.send("bat", x=float(x), y=float(y), **more)
 
     def control(self, **controls: Any) -> None:
-        """Sends any of `x` and `y`, `move`, `buttons` and `shot`, and what `move()` also takes."""
+        """Sends any of `x` and `y`, `move`, `buttons`, `shot`, `place`, and `move()`'s others."""
         self.send("bat", **controls)
 
     def state(self) -> Message:
