@@ -92,13 +92,14 @@ static bool solve_resting_contacts(step *s) {
     return carom_constraints_solve(s);
 }
 
-static bool step_continuously(step *s, attraction_tree *tree) {
+/// It is compiled twice, so that a world that is `plain` is spared the tests for what it lacks.
+static ALWAYS_INLINE bool step_continuously(step *s, attraction_tree *tree, bool plain) {
     carom_world *world = s->world;
     if (stays_asleep(world)) return true;
     const bool attracts = world->def.attraction != 0.0;
-    const bool has_zones = world->zones.count > 0;
-    s->has_legs = has_zones || !surface_is_smooth(world->surface);
-    s->has_joints = world->joints.count > 0;
+    const bool has_zones = !plain && world->zones.count > 0, turns = !plain && has_rotations(s);
+    const bool has_legs = s->has_legs = !plain && (has_zones || !surface_is_smooth(world->surface));
+    const bool has_joints = s->has_joints = !plain && world->joints.count > 0;
     s->queue.count = 0;
     s->now = 0.0;
     s->unsettled = false;
@@ -107,36 +108,40 @@ static bool step_continuously(step *s, attraction_tree *tree) {
     s->seeks_overlaps = world->unsettled || any_bat_came_or_went(world);
 
     if (attracts && !carom_gravitation_start(world, tree)) return false;
-    if (has_rotations(s) && !carom_rotations_start(s)) return false;
+    if (turns && !carom_rotations_start(s)) return false;
     if (has_zones && !carom_visits_start(s)) return false;
     if (!carom_paths_start(s)) return false;
     // Without a force to press them together, bodies rest on nothing.
     s->seeks_contacts =
-        s->forced || s->seeks_overlaps || world->warm_starts.count > 0 || s->has_joints;
+        s->forced || s->seeks_overlaps || world->warm_starts.count > 0 || has_joints;
     if (s->seeks_contacts && !solve_resting_contacts(s)) return false;
-    if (s->has_legs && !carom_legs_start(s)) return false;
+    if (has_legs && !carom_legs_start(s)) return false;
     if (s->seeks_contacts) carom_penetrations_push(s);
     carom_sweep(s);
-    if (s->has_legs) carom_legs_finish(s);
+    if (has_legs) carom_legs_finish(s);
     if (world->sensors.count > 0 || has_zones) carom_paths_trace(s);
     if (s->events_unsorted) carom_events_sort(s);
     if (s->out_of_memory) return false;
 
-    if (s->has_joints) carom_joints_finish(s);
+    if (has_joints) carom_joints_finish(s);
     world->asleep = carom_sleep_remember(s);
     if (s->seeks_contacts) carom_velocities_correct(s);
     carom_paths_finish(s);
-    if (has_rotations(s)) carom_rotations_finish(s);
+    if (turns) carom_rotations_finish(s);
     if (attracts) carom_gravitation_finish(s, tree);
     if (has_zones) carom_zones_remember(world);
     world->unsettled = s->unsettled;
     return true;
 }
 
+static bool step_fully(step *s, attraction_tree *tree) {
+    return step_continuously(s, tree, false);
+}
+
 static bool step_with_stand_ins(step *s, attraction_tree *tree) {
     carom_kicks_start(s);
     const bool added = !s->out_of_memory && carom_stand_ins_add(s);
-    const bool stepped = added && step_continuously(s, tree);
+    const bool stepped = added && step_fully(s, tree);
     if (added) carom_stand_ins_remove(s, stepped);
     carom_kicks_finish(s, stepped);
     return stepped;
@@ -153,6 +158,13 @@ static bool step_discretely(step *s) {
     return true;
 }
 
+static bool step_as_needed(step *s, attraction_tree *tree) {
+    const carom_world *world = s->world;
+    if (is_discrete(world)) return step_discretely(s);
+    if (!world->features && world->joints.count == 0) return step_continuously(s, tree, true);
+    return world->features & FEATURE_BATS ? step_with_stand_ins(s, tree) : step_fully(s, tree);
+}
+
 carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool hits,
                               carom_events *events) {
     step *s = &scratch->step;
@@ -161,10 +173,7 @@ carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool h
     s->out_of_memory = false;
     s->events.count = 0;
     s->events_unsorted = false;
-    const bool stepped = index_scenery(world) && (is_discrete(world) ? step_discretely(s)
-                                                  : world->features & FEATURE_BATS
-                                                      ? step_with_stand_ins(s, &scratch->attraction)
-                                                      : step_continuously(s, &scratch->attraction));
+    const bool stepped = index_scenery(world) && step_as_needed(s, &scratch->attraction);
     if (events) *events = (carom_events){s->events.items, stepped ? s->events.count : 0};
     if (!stepped) return CAROM_NO_MEMORY;
     world->tick += 1;

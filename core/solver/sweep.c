@@ -337,15 +337,17 @@ static void freeze_world(step *s) {
 /// One that rests on a bat is handled too.
 static void note_touches(step *s) {
     const carom_world *world = s->world;
+    uint32_t first_ball = 0;
+    while (first_ball < s->discs.count && disc_is(s, first_ball, DISC_BAT)) first_ball++;
     const uint32_t end = world->balls.count + world->bats.count;
     for (uint32_t body = world->balls.count - s->runner_count; body < end; body++) {
         const uint32_t slot = s->slots.items[body];
         if (slot == NO_SLOT) continue;
         const double margin = TOUCH_DEPTH * s->paths.radius[slot];
-        carom_grid_find_near(s, slot, 0, margin);
+        carom_grid_find_near(s, slot, first_ball, margin);
         for (uint32_t i = 0; i < s->grid.found.count; i++) {
             const uint32_t other = s->grid.found.items[i];
-            if (disc_is(s, other, DISC_BAT) || !discs_collide(s, slot, other)) continue;
+            if (!discs_collide(s, slot, other)) continue;
             if (either_is_capsule(s, slot, other) && gap_between(s, slot, other) > margin) continue;
             s->discs.items[other].flags |= DISC_COLLIDING;
         }

@@ -115,6 +115,7 @@ enum world_features {
     FEATURE_FRICTION = 1 << 1,
     FEATURE_DRAG = 1 << 2,
     FEATURE_ROLLING = 1 << 3,
+    FEATURE_GROUND = 1 << 8, ///< The world has had a surface or a zone.
     FEATURE_BATS = 1 << 12, ///< A runner, a paddle or a flipper.
 };
 

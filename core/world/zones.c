@@ -14,6 +14,7 @@ carom_status carom_world_set_surface(carom_world *world, carom_surface surface) 
     if (!is_surface(surface)) return CAROM_OUT_OF_RANGE;
     if (is_discrete(world) && !surface_is_smooth(surface)) return CAROM_UNSUPPORTED;
     world->surface = surface;
+    if (!surface_is_smooth(surface)) world->features |= FEATURE_GROUND;
     world_wake(world);
     return CAROM_OK;
 }
@@ -59,6 +60,7 @@ carom_status carom_world_add_zone(carom_world *world, const carom_zone_def *def,
     }
     if (id) *id = (carom_id)world->zones.count;
     world->zones.items[world->zones.count++] = added;
+    world->features |= FEATURE_GROUND;
     world_wake(world);
     return CAROM_OK;
 }
