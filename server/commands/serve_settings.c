@@ -89,7 +89,7 @@ static void parse_flags(serve_settings *s, int argc, char **argv) {
          AMOUNT(net->peer_s, 0.01, 43200)},
         {"seat-timeout", "S", "Seconds that a dropped player's place is held.",
          AMOUNT(rooms->hold_s, 0, 86400)},
-        {"host-timeout", "S", "Seconds that an absent host with an identity keeps the role.",
+        {"host-timeout", "S", "Seconds that a person who steps away stays the host.",
          AMOUNT(rooms->host_s, 0, 86400)},
         {"stall-limit", "S", "Seconds that one player may hold up a match; at least --seat-timeout.",
          AMOUNT(rooms->stall_s, 0, 86400)},

@@ -28,7 +28,7 @@ typedef struct hub_limits {
     int messages_per_s;        ///< From one client.
     double cpu_share;          ///< Of one core. Past it, new rooms are refused.
     double hold_s;             ///< How long a dropped player's place is held.
-    double host_s;             ///< How long an absent host with an identity keeps the role.
+    double host_s;             ///< How long a person who is host may be absent.
     double stall_s;            ///< How long one seat may hold up one match, in all.
     double sleep_s;            ///< How long an empty room is kept.
     double lockstep_timeout_s; ///< 0 waits for ever.

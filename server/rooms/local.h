@@ -367,11 +367,11 @@ void member_set_queued(member *member, bool queued);
 /// Frees the member. Its client, if any, is then in no room. Settle the room afterwards.
 void member_destroy(member *member);
 
-/// These two settle the room. After either, a host with an identity keeps the role for a while.
+/// These two settle the room. After either, a host who is a person keeps the role for a while.
 void member_leave(member *member);
 void member_drop(member *member);
 
-/// Frees a held place, but for the role of a host who has time left and can be known again.
+/// Frees a held place, but for the role of a host who is a person and has time left.
 void member_end_hold(member *member);
 void room_expire_holds(room *room);
 void room_set_host(room *room, member *member);

@@ -95,7 +95,7 @@ static void log_member(const member *member, const char *event) {
 
 void member_end_hold(member *member) {
     room *room = member->room;
-    if (member != room->host || !member->person.is_proven ||
+    if (member != room->host || !member_is_person(member) ||
         member->host_until_ns <= room->hub->now_ns) {
         log_member(member, "leave");
         member_destroy(member);

@@ -183,14 +183,16 @@ static void the_room_never_falls_to_a_program(void **state) {
     assert_int_equal(number_in(roster_of(bo), "host"), 2);
 }
 
-static void a_referee_that_reloads_is_still_the_host(void **state) {
+static void a_referee_is_host_until_it_leaves(void **state) {
     (void)state;
     join(cy, ",'program':true,'role':'spectator'");
     join(ada, "");
     reload(cy);
-    pass(40);
+    pass(20);
     join(cy, ",'program':true,'role':'spectator'");
     assert_int_equal(number_in(roster_of(ada), "host"), welcomed(cy, "player"));
+    say(cy, "{'type':'leave'}");
+    assert_int_equal(number_in(roster_of(ada), "host"), welcomed(ada, "player"));
 }
 
 // ---- Silence
@@ -475,7 +477,7 @@ int main(void) {
         TEST(a_host_keeps_the_room_through_a_visit_to_the_lobby),
         TEST(a_host_who_outstays_the_hold_is_seated_again_by_token),
         TEST(the_room_never_falls_to_a_program),
-        TEST(a_referee_that_reloads_is_still_the_host),
+        TEST(a_referee_is_host_until_it_leaves),
         TEST(silence_stops_the_clock_and_everyone_is_told),
         TEST(one_who_promised_nothing_may_say_nothing),
         TEST(a_stall_of_the_server_is_nobodys_silence),
