@@ -117,6 +117,12 @@ $(BUILD)/llhttp/%.o: $(BUILD)/settings
 $(BUILD)/generated/assets.c: FORCE | $(BUILD)/packages
 	$(Q).make/embed $@ $(filter $(@D)/%,$^)
 
+# The game page's modules travel as one file: over HTTP/1.1, every six cost a round trip.
+$(BUILD)/generated/assets.c: $(BUILD)/generated/web/page.js
+$(BUILD)/generated/web/page.js: $(call sources,clients/web,-name '*js') | $(BUILD)/packages
+	$(call say,bundle,$@) esbuild clients/web/page/main.js --bundle --format=esm \
+		--external:'node:*' --log-level=warning --outfile=$@
+
 $(BUILD)/generated/assets.o: $(BUILD)/generated/assets.c $(BUILD)/settings
 	$(call say,embed,web client and scenes) $(COMPILE) -c $< -o $@
 

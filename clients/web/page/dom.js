@@ -1,4 +1,5 @@
 // Building elements. Strings always become text, never markup.
+import { ROOT } from "../root.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -22,7 +23,7 @@ export function icon(symbol) {
   const [svg, use] = ["svg", "use"].map((tag) =>
     document.createElementNS("http://www.w3.org/2000/svg", tag),
   );
-  use.setAttribute("href", new URL(`../icons.svg#${symbol}`, import.meta.url).href);
+  use.setAttribute("href", new URL(`icons.svg#${symbol}`, ROOT).href);
   svg.append(use);
   return svg;
 }

@@ -1,9 +1,10 @@
 // Addresses: of the server's routes, of rooms, and of invitations. All are worked out from where
-// this file was loaded, so that the pages work under any path prefix.
+// the code was loaded, so that the pages work under any path prefix.
+import { ROOT } from "../root.js";
 
 /** @import { Scene } from "../types.js" */
 
-export const ROOT = new URL("..", import.meta.url);
+export { ROOT };
 
 /**
  * @param {string} path From the server's root, such as "api/rooms".
