@@ -21,6 +21,7 @@ static const char *shot_fault(const carom_game *game, carom_id bat, const carom_
     carom_ball ball;
     if (carom_ball_get(game->world, shot->ball, &ball) != CAROM_OK) return "there is no such ball";
     if (game->state.phase != CAROM_PHASE_PLAYING) return "the match is not in play";
+    if (game->state.shot.rolling) return "the balls are still moving";
     if (!carom_world_bat_at(game->world, (size_t)bat).present) return "it is not your turn";
     const bool is_in_hand = hand_holds(&game->calls.hand, ball.id) && carom_hand_is_of(game, bat);
     if (ball.presence != CAROM_IN_PLAY && !is_in_hand) return "that ball is not in play";
@@ -66,8 +67,16 @@ static void begin_shot(carom_game *game, carom_id bat, carom_id ball) {
     game_calls *calls = &game->calls;
     calls->shot = (watched_shot){true, bat, ball};
     carom_calls_signal(game, (game_signal){SIGNAL_SHOT, bat, ball});
-    if (takes_turns(game->scene)) return;
-    calls->turn_is_spent = calls->has_turn_bat || game->state.turn != CAROM_NO_TEAM;
+    game_ball *struck = carom_game_find_ball(game, ball);
+    struck->team = (int8_t)game->scene->bats[bat].team;
+    struck->idle_ticks = 0;
+    if (takes_turns(game->scene)) {
+        // Even a stroke too soft to count as motion is the turn's one shot.
+        game->state.shot.rolling = true;
+        game->state.shot.ticks = 0;
+    } else {
+        calls->turn_is_spent = calls->has_turn_bat || game->state.turn != CAROM_NO_TEAM;
+    }
     carom_turns_show_bats(game);
 }
 

@@ -171,6 +171,9 @@ static inline carom_box carom_scene_bat_range(const carom_model *scene, size_t b
 
 bool carom_scene_team_has_bats(const carom_model *scene, int team);
 
+/// Whether the layers of a bat, or of a flipper that it works, meet the ball's.
+bool carom_scene_seat_meets(const carom_model *scene, size_t bat, const model_ball *ball);
+
 /// Whether any of the scene's bats could move this ball.
 bool carom_scene_can_strike(const carom_model *scene, const model_ball *ball);
 

@@ -7,10 +7,32 @@ static const double PIN_RADII = 6.0;
 /// With no `idle` limit, a ball may be pinned for this many times `free_after`.
 static const double PIN_PATIENCE = 4.0;
 
-/// How far the ball is from the nearest place where the bat could touch it; below 0 within reach.
+static double gap_to_flippers(const carom_model *scene, size_t bat, const carom_ball *body) {
+    double least = INFINITY;
+    for (size_t i = 0; i < scene->flipper_count; i++) {
+        const carom_flipper_def *flipper = &scene->flippers[i].body;
+        if (flipper->bat != (carom_id)bat) continue;
+        const double reach = flipper->length + flipper->radius + body->radius;
+        least = fmin(least, distance(flipper->pivot, body->position) - reach);
+    }
+    return least;
+}
+
+/// How far the ball is from the nearest place where the seat could touch it; below 0 within reach.
 static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *body) {
-    const carom_vec2 nearest = box_nearest(carom_scene_bat_range(game->scene, bat), body->position);
-    return distance(nearest, body->position) - body->radius - game->scene->bats[bat].body.radius;
+    const carom_model *scene = game->scene;
+    const bat_definition *def = &scene->bats[bat].body;
+    if (def->control == CAROM_BAT_CUE) return -body->radius;
+    // Flippers wait for a ball to come to them, so one that is moving is not lost to them.
+    const bool comes = carom_length(body->velocity) > carom_scene_rest_speed(scene);
+    const double to_flippers = gap_to_flippers(scene, bat, body);
+    if (def->control == CAROM_BAT_BUTTONS) return comes ? -body->radius : to_flippers;
+    const carom_box range = carom_scene_bat_range(scene, bat);
+    const carom_vec2 half = {0.5 * fabs(def->span.x), 0.5 * fabs(def->span.y)};
+    const carom_box swept = {range.left - half.x, range.top - half.y, range.right + half.x,
+                             range.bottom + half.y};
+    const double gap = distance(box_nearest(swept, body->position), body->position);
+    return fmin(gap - body->radius - def->radius, to_flippers);
 }
 
 /// The seated bat that can get closest to the ball, or NO_ID. CAROM_NO_TEAM stands for any team.
@@ -21,7 +43,7 @@ static carom_id closest_bat(const carom_game *game, int team, const game_ball *b
     for (size_t i = 0; i < game->scene->bat_count && least >= 0.0; i++) {
         const model_bat *bat = &game->scene->bats[i];
         if (!game->seated[i] || (team != CAROM_NO_TEAM && bat->team != team) ||
-            !layers_meet(bat->body.layers, ball->def->body.layers)) {
+            !carom_scene_seat_meets(game->scene, i, ball->def)) {
             continue;
         }
         const double gap = gap_to_bat(game, i, body);
@@ -64,7 +86,10 @@ static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
     carom_id bat = NO_ID;
     if (turns) bat = closest_bat(game, carom_turns_next(scene, game->state.turn), ball, &body);
     if (bat == NO_ID) bat = closest_bat(game, CAROM_NO_TEAM, ball, &body);
-    if (bat == NO_ID || gap_to_bat(game, (size_t)bat, &body) < 0.0) return;
+    if (bat == NO_ID || scene->bats[bat].body.control == CAROM_BAT_BUTTONS ||
+        gap_to_bat(game, (size_t)bat, &body) < 0.0) {
+        return;
+    }
     const carom_vec2 spot = box_nearest(carom_scene_bat_range(scene, (size_t)bat), body.position);
     carom_ball_place(game->world, ball->id, carom_spot_find(game, index, spot), body.velocity);
 }
@@ -115,7 +140,10 @@ static void keep_pace(carom_game *game, const carom_ball *body) {
     } else if (fabs(now.y) >= pace.y) {
         paced.y = copysign(sqrt(fmax(spare - paced.x * paced.x, pace.y * pace.y)), now.y);
     }
+    carom_rotation rotation;
+    carom_ball_get_rotation(game->world, body->id, &rotation);
     carom_ball_place(game->world, body->id, body->position, paced);
+    carom_ball_set_rotation(game->world, body->id, rotation);
 }
 
 void carom_referee_watch(carom_game *game) {

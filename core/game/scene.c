@@ -166,10 +166,19 @@ bool carom_scene_team_has_bats(const carom_model *scene, int team) {
     return false;
 }
 
+bool carom_scene_seat_meets(const carom_model *scene, size_t bat, const model_ball *ball) {
+    for (size_t i = 0; i < scene->flipper_count; i++) {
+        const carom_flipper_def *flipper = &scene->flippers[i].body;
+        if (flipper->bat == (carom_id)bat && layers_meet(flipper->layers, ball->body.layers))
+            return true;
+    }
+    return layers_meet(scene->bats[bat].body.layers, ball->body.layers);
+}
+
 bool carom_scene_can_strike(const carom_model *scene, const model_ball *ball) {
     if (isinf(ball->body.mass)) return false;
     for (size_t i = 0; i < scene->bat_count; i++) {
-        if (layers_meet(scene->bats[i].body.layers, ball->body.layers)) return true;
+        if (carom_scene_seat_meets(scene, i, ball)) return true;
     }
     return false;
 }

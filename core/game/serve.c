@@ -117,7 +117,8 @@ static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_
         const bat_definition *def = &scene->bats[i].body;
         const carom_bat bat = carom_world_bat_at(game->world, i);
         const double reach = bat.radius + body->radius;
-        if (!bat.present || !layers_meet(def->layers, ball->def->body.layers) ||
+        const bool is_solid = def->control != CAROM_BAT_CUE && def->control != CAROM_BAT_BUTTONS;
+        if (!bat.present || !is_solid || !layers_meet(def->layers, ball->def->body.layers) ||
             distance(bat.position, body->position) >= reach) {
             continue;
         }

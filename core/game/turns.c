@@ -48,7 +48,10 @@ static bool balls_are_moving(const carom_game *game) {
     for (size_t i = 0; i < game->ball_count; i++) {
         const carom_ball ball = carom_world_ball_at(game->world, i);
         const bool can_stop = ball.presence == CAROM_IN_PLAY && ball.inverse_mass > 0.0;
-        if (can_stop && carom_length(ball.velocity) > rest) return true;
+        // A sphere that stands with top or back spin is about to move.
+        const carom_vec2 roll = carom_world_rotation_at(game->world, i).roll;
+        if (can_stop && greater(carom_length(ball.velocity), carom_length(roll)) > rest)
+            return true;
     }
     return false;
 }

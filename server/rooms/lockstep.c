@@ -34,6 +34,7 @@ outcome lockstep_push(room *room, seat *seat, const bat_request *input, refusal 
 
 bool lockstep_pop(seat *seat) {
     seat->input.controls.pressed = 0; // A press counts once, however long the input is held.
+    seat->input.controls.given &= ~(uint32_t)(CAROM_CONTROL_SHOT | CAROM_CONTROL_PLACE);
     if (--seat->input.ticks > 0) return false;
     input_queue *queue = seat->ahead;
     seat->has_input = queue && queue->count > 0;

@@ -162,6 +162,18 @@ static void steer(room *room, carom_id bat, carom_controls controls) {
     room_apply(room, &input);
 }
 
+/// A shot that had to wait for its tick may have lost its chance, as to a team-mate's. Its player
+/// is told, and the other controls still count.
+static void drop_late_play(room *room, carom_id bat, seat *seat) {
+    carom_controls *controls = &seat->input.controls;
+    const char *field = NULL, *fault = carom_game_fault(room->game, bat, controls, &field);
+    if (!fault) return;
+    controls->given &= ~(uint32_t)(CAROM_CONTROL_SHOT | CAROM_CONTROL_PLACE);
+    refusal why;
+    (void)refuse(&why, ERROR_BAD_MESSAGE, field, "%s", fault);
+    if (seat->member && seat->member->client) client_refuse(seat->member->client, "", &why);
+}
+
 /// Returns whether anybody is waiting to see the result.
 static bool steer_bats(room *room) {
     bool awaited = !room_is_lockstep(room);
@@ -169,6 +181,7 @@ static bool steer_bats(room *room) {
         seat *seat = &room->seats[bat];
         if (seat->bot) steer(room, bat, controls_toward(carom_bot_play(seat->bot, room->game)));
         if (!seat->has_input) continue;
+        drop_late_play(room, bat, seat);
         steer(room, bat, seat->input.controls);
         if (seat->input.seq >= 0) room->acks[bat] = seat->input.seq;
         if (room_is_lockstep(room)) {
