@@ -39,7 +39,7 @@ WARNINGS := -Wall -Wextra $(SHADOW) -Wstrict-prototypes -Wmissing-prototypes -Wv
 	-Wno-missing-field-initializers
 # Fused multiply-add would make results differ between machines.
 CAROM_CFLAGS := -std=gnu11 -ffp-contract=off -fno-math-errno $(WARNINGS) -I.
-LIBS := -luv -lcjson -lnettle -lutf8proc -ljwt -lqrencode -lhiredis -luriparser -lz -lm -pthread
+LIBS := -luv -lcjson -lnettle -lutf8proc -lcjose -lqrencode -lhiredis -levent -lz -lm -pthread
 
 # Systems differ in what they call Lua 5.4, and in where they keep its headers.
 LUA := $(shell $(PKG_CONFIG) --exists lua5.4 2>/dev/null && echo lua5.4 || echo lua)

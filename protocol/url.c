@@ -1,13 +1,12 @@
 #include "protocol/url.h"
 
+#include <event2/http.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uriparser/Uri.h>
 
-static bool copy_part(UriTextRangeA part, char *out, size_t size) {
-    const int length = part.first ? (int)(part.afterLast - part.first) : 0;
-    return (size_t)snprintf(out, size, "%.*s", length, length ? part.first : "") < size;
+static bool copy_part(const char *part, char *out, size_t size) {
+    return (size_t)snprintf(out, size, "%s", part ? part : "") < size;
 }
 
 const char *url_parse(const char *text, url *out) {
@@ -21,33 +20,45 @@ const char *url_parse(const char *text, url *out) {
     int bracketed = 0;
     sscanf(host, "[%255[^]/?]]%n", out->host, &bracketed);
     const char *after = host + bracketed;
-    char origin[320], port[16];
+    char origin[320];
     if ((size_t)snprintf(origin, sizeof origin, "%.*s%s%.*s", (int)(host - text), text,
                          host == text ? "//" : "", (int)(out->rest - after),
                          after) >= sizeof origin) {
         return bad_host;
     }
-    UriUriA uri;
-    if (uriParseSingleUriA(&uri, origin, NULL) != URI_SUCCESS) {
-        return *after != '[' && memchr(after, ':', out->rest - after) ? bad_port : bad_host;
-    }
-    const bool has_name = uri.hostText.first != uri.hostText.afterLast;
-    const bool is_sound = has_name == !bracketed && !uri.userInfo.first && !uri.fragment.first &&
-                          copy_part(uri.scheme, out->scheme, sizeof out->scheme) &&
-                          (bracketed || copy_part(uri.hostText, out->host, sizeof out->host));
-    const long number = copy_part(uri.portText, port, sizeof port) ? strtol(port, NULL, 10) : 0;
-    const bool has_port = uri.portText.first != NULL;
-    uriFreeUriMembersA(&uri);
+    struct evhttp_uri *uri = evhttp_uri_parse(origin);
+    if (!uri) return *after != '[' && memchr(after, ':', out->rest - after) ? bad_port : bad_host;
+    const char *name = evhttp_uri_get_host(uri);
+    const bool is_sound = (name && *name) == !bracketed && !evhttp_uri_get_userinfo(uri) &&
+                          !evhttp_uri_get_fragment(uri) &&
+                          copy_part(evhttp_uri_get_scheme(uri), out->scheme, sizeof out->scheme) &&
+                          (bracketed || copy_part(name, out->host, sizeof out->host));
+    const int port = evhttp_uri_get_port(uri); // -1 if there are no digits.
+    evhttp_uri_free(uri);
     if (!is_sound) return bad_host;
-    out->port = (int)number;
-    return has_port && (number < 1 || number > 65535) ? bad_port : NULL;
+    out->port = port < 0 ? 0 : port;
+    return port == 0 || out->rest[-1] == ':' ? bad_port : NULL;
+}
+
+static bool decode(char *text, bool plus_is_space) {
+    char *decoded = strstr(text, "%00") ? NULL : evhttp_uridecode(text, plus_is_space, NULL);
+    if (!decoded) return false;
+    memcpy(text, decoded, strlen(decoded) + 1);
+    free(decoded);
+    return true;
 }
 
 bool url_decode(char *text) {
-    return !strstr(text, "%00") && uriUnescapeInPlaceA(text);
+    return decode(text, false);
+}
+
+bool url_decode_form(char *text) {
+    return decode(text, true);
 }
 
 void url_append_encoded(buffer *out, const char *text) {
-    char *room = buffer_reserve(out, 3 * strlen(text) + 1);
-    if (room) buffer_commit(out, (size_t)(uriEscapeA(text, room, URI_FALSE, URI_FALSE) - room));
+    char *encoded = evhttp_encode_uri(text);
+    out->failed |= !encoded;
+    if (encoded) buffer_puts(out, encoded);
+    free(encoded);
 }

@@ -1,4 +1,4 @@
-// URLs, read with uriparser.
+// URLs, read with libevent's functions.
 #ifndef CAROM_URL_H
 #define CAROM_URL_H
 
@@ -18,6 +18,9 @@ const char *url_parse(const char *text, url *out);
 /// Undoes percent-encoding in place. A % that starts no escape stands for itself. Returns false if
 /// the text encodes a NUL.
 bool url_decode(char *text);
+
+/// The same for a key or a value of a query, where + stands for a space.
+bool url_decode_form(char *text);
 
 /// Appends text with all that is special in a URL percent-encoded.
 void url_append_encoded(buffer *out, const char *text);

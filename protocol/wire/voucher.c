@@ -1,7 +1,7 @@
 #include "protocol/wire/voucher.h"
 
+#include <cjose/cjose.h>
 #include <cjson/cJSON.h>
-#include <jwt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,16 +50,39 @@ static bool distrust(refusal *refusal, const char *cause) {
     return refuse(refusal, ERROR_BAD_JWT, "jwt", "%s", cause);
 }
 
+static cjose_jwk_t *import_key(const voucher_policy *policy) {
+    const size_t size = strlen(policy->key);
+    return policy->algorithm == VOUCHER_HS256
+               ? cjose_jwk_create_oct_spec((const uint8_t *)policy->key, size, NULL)
+               : cjose_jwk_import(policy->key, size, NULL);
+}
+
+bool voucher_key_is_sound(const voucher_policy *policy) {
+    static const cjose_jwk_kty_t kinds[] = {[VOUCHER_HS256] = CJOSE_JWK_KTY_OCT,
+                                            [VOUCHER_RS256] = CJOSE_JWK_KTY_RSA,
+                                            [VOUCHER_ES256] = CJOSE_JWK_KTY_EC};
+    cjose_jwk_t *key = import_key(policy);
+    const bool is_sound = key && cjose_jwk_get_kty(key, NULL) == kinds[policy->algorithm];
+    cjose_jwk_release(key);
+    return is_sound;
+}
+
 /// Returns the claims as JSON, from malloc, or NULL if the signature is not the site's.
 static char *verify(const voucher_policy *policy, const char *token) {
-    jwt_t *jwt = NULL;
-    if (jwt_decode(&jwt, token, (const unsigned char *)policy->key, (int)strlen(policy->key)) != 0)
-        return NULL;
-    // libjwt goes by the algorithm that a token names, and would take a public key for a secret.
-    const bool is_ours =
-        jwt_get_alg(jwt) == jwt_str_alg(voucher_algorithm_names[policy->algorithm]);
-    char *json = is_ours ? jwt_get_grants_json(jwt, NULL) : NULL;
-    jwt_free(jwt);
+    cjose_jws_t *jws = cjose_jws_import(token, strlen(token), NULL);
+    if (!jws) return NULL;
+    // cjose goes by the algorithm that a token names.
+    const char *algorithm = cjose_header_get(cjose_jws_get_protected(jws), CJOSE_HDR_ALG, NULL);
+    cjose_jwk_t *key = import_key(policy);
+    uint8_t *payload = NULL;
+    size_t size = 0;
+    const bool is_ours = algorithm &&
+                         strcmp(algorithm, voucher_algorithm_names[policy->algorithm]) == 0 &&
+                         cjose_jws_verify(jws, key, NULL) &&
+                         cjose_jws_get_plaintext(jws, &payload, &size, NULL);
+    char *json = is_ours ? strndup((const char *)payload, size) : NULL;
+    cjose_jwk_release(key);
+    cjose_jws_release(jws);
     return json;
 }
 

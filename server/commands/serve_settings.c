@@ -171,10 +171,10 @@ static void read_voucher_settings(serve_settings *s) {
     policy->key = read_jwt_key(s->jwt_key_path);
     // A public key that was taken for a shared secret would let anybody sign.
     if (policy->algorithm != VOUCHER_HS256) {
-        if (!strstr(policy->key, "-----BEGIN PUBLIC KEY-----"))
-            options_refuse("serve", "--jwt-key: must be a public key, as PEM");
-    } else if (strstr(policy->key, "-----BEGIN")) {
-        options_refuse("serve", "--jwt-key: a PEM key needs --jwt-algorithm RS256 or ES256");
+        if (!voucher_key_is_sound(policy))
+            options_refuse("serve", "--jwt-key: must be the algorithm's public key, as a JWK");
+    } else if (strstr(policy->key, "\"kty\"") || strstr(policy->key, "-----BEGIN")) {
+        options_refuse("serve", "--jwt-key: a public key needs --jwt-algorithm RS256 or ES256");
     } else if (strlen(policy->key) < SECRET_MIN) {
         options_refuse("serve", "--jwt-key: a secret must have at least %d bytes", SECRET_MIN);
     }

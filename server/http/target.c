@@ -5,7 +5,6 @@
 
 #include <string.h>
 #include <strings.h>
-#include <uriparser/Uri.h>
 
 static bool is_plain_path(const char *path) {
     while (*path) {
@@ -16,20 +15,26 @@ static bool is_plain_path(const char *path) {
     return true;
 }
 
-static void append_string(buffer *out, const char *text) {
-    buffer_append(out, text, strlen(text) + 1);
+/// Appends a key or a value, decoded, and a NUL.
+static bool append_form_text(buffer *out, const char *text, size_t length) {
+    const size_t start = out->length;
+    buffer_append(out, text, length);
+    buffer_append(out, "", 1);
+    if (out->failed || !url_decode_form(out->data + start)) return false;
+    out->length = start + strlen(out->data + start) + 1;
+    return true;
 }
 
 static bool append_query(buffer *out, const char *query) {
-    UriQueryListA *pairs;
-    if (uriDissectQueryMallocA(&pairs, NULL, query, query + strlen(query)) != URI_SUCCESS) {
-        return false;
+    while (*(query += strspn(query, "&"))) {
+        const size_t key = strcspn(query, "=&"), pair = strcspn(query, "&");
+        const size_t value_at = key < pair ? key + 1 : pair;
+        if (!append_form_text(out, query, key) ||
+            !append_form_text(out, query + value_at, pair - value_at)) {
+            return false;
+        }
+        query += pair;
     }
-    for (const UriQueryListA *pair = pairs; pair; pair = pair->next) {
-        append_string(out, pair->key);
-        append_string(out, pair->value ? pair->value : "");
-    }
-    uriFreeQueryListA(pairs);
     return !out->failed;
 }
 

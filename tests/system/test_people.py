@@ -126,7 +126,8 @@ class Accounts(ServerTest):
             public, private = json.loads(node("""
                 const keys = require("crypto").generateKeyPairSync(process.argv[1],
                     {modulusLength: 2048, namedCurve: "P-256"});
-                console.log(JSON.stringify([keys.publicKey.export({type: "spki", format: "pem"}),
+                console.log(JSON.stringify([
+                    JSON.stringify(keys.publicKey.export({format: "jwk"})),
                     keys.privateKey.export({type: "pkcs8", format: "pem"})]));
             """, kind))
 
@@ -147,7 +148,7 @@ class Accounts(ServerTest):
             (["--jwt-required"], "needs --jwt-key"),
             (["--jwt-key", self.folder() / "none"], "No such file"),
             (["--jwt-key", self.file("key", b"short")], "32 bytes"),
-            (["--jwt-key", self.file("key", SECRET), "--jwt-algorithm", "RS256"], "PEM"),
+            (["--jwt-key", self.file("key", SECRET), "--jwt-algorithm", "RS256"], "JWK"),
         ]:
             done = carom("serve", "--port", 0, *args)
             self.assertEqual(done.returncode, 2)
