@@ -27,7 +27,8 @@ remember = @mkdir -p $(@D); text='$(subst ','\'',$1)'; \
 
 # Lists the project's own files under the directories $1 that pass find's tests $2.
 find_sources = find $(wildcard $1) /dev/null \( -name node_modules -o -name __pycache__ \
-	-o -name '*.egg-info' -o -path clients/python/build -o -name '.*_cache' -o -name .venv \
+	-o -name '*.egg-info' -o -path clients/python/build -o -path clients/web/dist \
+	-o -name '.*_cache' -o -name .venv \
 	-o -name '.[\#]*' \) -prune -o -type f $2 -print
 sources = $(sort $(shell $(find_sources)))
 
@@ -133,7 +134,7 @@ $(BUILD)/all.a: $(OBJECTS) $(BUILD)/objects
 $(BUILD)/carom: $(BUILD)/server/commands/main.o $(BUILD)/all.a
 	$(call say,link,$@) $(LINK) $^ $(LIBS) -o $@
 
-include .make/wasm.mk .make/test.mk .make/lint.mk .make/install.mk
+include .make/wasm.mk .make/test.mk .make/lint.mk .make/install.mk .make/packages.mk
 -include $(sort $(wildcard tests/*.mk))
 -include $(wildcard $(addprefix $(BUILD)/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 

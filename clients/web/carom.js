@@ -643,9 +643,11 @@ const Carom = (() => {
      * @param {T.SimulationOptions} [options]
      */
     async create(scene, options) {
-      // A script from another origin cannot import by a relative address.
+      // A script from another origin cannot import by a relative address, and a bundler needs one.
       /** @type {typeof import("./simulation.js")} */
-      const module = await import(script ? new URL("simulation.js", script.src).href : "./simulation.js");
+      const module = await (script
+        ? import(/* webpackIgnore: true */ /* @vite-ignore */ new URL("simulation.js", script.src).href)
+        : import("./simulation.js"));
       return module.Simulation.create(scene, options);
     },
   };

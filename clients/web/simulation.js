@@ -21,6 +21,7 @@ const PLAYERS = /** @type {const} */ (["nobody", "caller", "easy", "medium", "ha
 const [HITS, STATES, RUNNING] = [1, 2, 4];
 const CONTROL_COLUMNS = 10;
 
+const NODE_FILES = "node:fs/promises"; // By a name, so that bundlers for browsers leave it alone.
 const ERROR_SIZE = 512;
 const ADVANCE_MAX_S = 0.25; // A tab that has slept does not race to catch up.
 
@@ -98,8 +99,7 @@ class Engine {
 /** @param {URL} url */
 async function download(url) {
   if (url.protocol === "file:") {
-    // @ts-expect-error The type checker knows only browsers, and only Node comes here.
-    return (await import("node:fs/promises")).readFile(url);
+    return (await import(/* webpackIgnore: true */ /* @vite-ignore */ NODE_FILES)).readFile(url);
   }
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
@@ -119,8 +119,10 @@ async function instantiate(url) {
  * Loads the engine, once. After that, `new Simulation` needs no waiting.
  * @param {string | URL} [address] Of carom.wasm, if it is not beside this file.
  */
-export function loadEngine(address = "carom.wasm") {
-  return (loading ??= instantiate(new URL(address, import.meta.url)).catch((cause) => {
+export function loadEngine(address) {
+  // Bundlers know this very expression, and copy the file.
+  const url = new URL(address ?? new URL("./carom.wasm", import.meta.url), import.meta.url);
+  return (loading ??= instantiate(url).catch((cause) => {
     loading = undefined;
     throw new Error(`the engine did not load: ${cause.message}`, { cause });
   }));

@@ -12,6 +12,7 @@ int command_test(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_load(int argc, char **argv);
+int command_ping(int argc, char **argv);
 int command_bot(int argc, char **argv);
 
 #define CONNECT_DEFAULT_URL "ws://127.0.0.1:7070/ws"

@@ -22,6 +22,7 @@ static const command commands[] = {
     {"replay", command_replay, "Plays a recording again, and checks its hashes."},
     {"import", command_import, "Prints the scene for a HaxBall stadium."},
     {"script", command_script, "Runs scripted protocol tests."},
+    {"ping", command_ping, "Asks a server whether it is alive."},
     {"bot", command_bot, "Plays on a server over the network."},
     {"load", command_load, "Measures a server under many rooms and clients."},
     {NULL, NULL, NULL},

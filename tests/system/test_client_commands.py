@@ -236,6 +236,19 @@ class Script(ClientTest):
         self.assertIn("too many in a row", self.finish(process, 1))
 
 
+class Ping(ServerTest):
+    def test_it_tells_a_live_server_from_a_silent_or_a_missing_one(self):
+        server = self.serve("--key", "secret")
+        ping = "ping", "--timeout", 0.2, "--connect", f"tcp://127.0.0.1:{server.port}"
+        self.assertEqual(carom("ping", *ping[3:]).stdout, "pong\n")
+        server.process.send_signal(signal.SIGSTOP)
+        silent = carom(*ping)
+        server.kill()
+        for done, cause in (silent, "no answer"), (carom(*ping), "refused"):
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn(cause, done.stderr)
+
+
 class Bot(ClientTest):
     def test_two_bots_play_a_match_and_a_rematch(self):
         port = self.serve(scenes={"sprint": SPRINT}).port
