@@ -73,7 +73,8 @@ static int draw(lua_State *L) {
     const lua_Integer high = luaL_checkinteger(L, count > 1 ? 2 : 1);
     luaL_argcheck(L, low <= high, count, "interval is empty");
     const uint64_t span = (uint64_t)high - (uint64_t)low + 1;
-    lua_pushinteger(L, (lua_Integer)((uint64_t)low + (span ? bits % span : bits)));
+    const uint64_t drawn = (uint64_t)low + (span ? bits % span : bits);
+    lua_pushinteger(L, (lua_Integer)drawn);
     return 1;
 }
 

@@ -33,6 +33,7 @@ struct rules {
     uint64_t random;
     bool has_memo; ///< `state` is as the memo with this digest has it.
     uint64_t memo_digest;
+    uint64_t fingerprint; ///< Of `state` when it was last saved.
 
     // Working space.
     state_stream *stream;
@@ -94,7 +95,7 @@ typedef struct table_key {
 
 /// Raises an error if the value cannot be put in order.
 table_key key_read(lua_State *L, int index);
-int key_compare(const void *a, const void *b);
+int key_compare(const void *first, const void *second);
 void key_push(lua_State *L, const table_key *key);
 
 enum { FEW_KEYS = 32 };
@@ -116,6 +117,9 @@ int value_refuse(lua_State *L, const char *function, const json_error *error);
 
 /// Writes `random` and the table at `index` into the working text.
 void memo_write(lua_State *L, int index, uint64_t random);
+
+/// A number that changes when what memo_write would write does. It sorts nothing, so it is quicker.
+uint64_t memo_fingerprint(lua_State *L, int index, uint64_t random);
 
 /// Pushes the table of a memo, and returns its `random`.
 uint64_t memo_read(lua_State *L, const call_text *memo);

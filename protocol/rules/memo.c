@@ -138,6 +138,52 @@ void memo_store(lua_State *L, bool begins_match) {
     if (status != CAROM_OK) luaL_error(L, "state cannot be saved: %s", carom_status_text(status));
 }
 
+// ---- Noticing change ----------------------------------------------------------------------------
+
+static uint64_t text_digest(const char *text, size_t size) {
+    uint64_t digest = size;
+    for (size_t i = 0; i < size; i++) digest = (digest ^ (uint8_t)text[i]) * GOLDEN_GAMMA;
+    return digest;
+}
+
+/// It stops looking once `left` values have been seen, since no more could be saved.
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it.
+static uint64_t value_digest(lua_State *L, int index, int depth, int *left) {
+    const int type = lua_type(L, index);
+    uint64_t digest = 0;
+    if (type == LUA_TSTRING) {
+        size_t size = 0;
+        const char *text = lua_tolstring(L, index, &size);
+        digest = text_digest(text, size);
+    } else if (type == LUA_TNUMBER && lua_isinteger(L, index)) {
+        digest = scramble((uint64_t)lua_tointeger(L, index));
+    } else if (type == LUA_TNUMBER) {
+        const double number = lua_tonumber(L, index);
+        memcpy(&digest, &number, sizeof digest);
+        digest += GOLDEN_GAMMA;
+    } else if (type == LUA_TBOOLEAN) {
+        digest = (uint64_t)lua_toboolean(L, index);
+    } else if (type == LUA_TTABLE && depth <= NESTING_MAX) {
+        luaL_checkstack(L, 4, NULL);
+        const int top = lua_gettop(L);
+        digest = (uint64_t)lua_getmetatable(L, index);
+        lua_settop(L, top);
+        for (lua_pushnil(L); --*left > 0 && lua_next(L, index); lua_settop(L, top + 1)) {
+            const uint64_t key = value_digest(L, top + 1, NESTING_MAX + 1, left);
+            digest += scramble(key * GOLDEN_GAMMA + value_digest(L, top + 2, depth + 1, left));
+        }
+        lua_settop(L, top);
+    }
+    return scramble(digest) + (uint64_t)type;
+}
+
+uint64_t memo_fingerprint(lua_State *L, int index, uint64_t random) {
+    int left = CALL_MEMO_SIZE;
+    const uint64_t digest = value_digest(L, lua_absindex(L, index), 0, &left);
+    sandbox_charge(L, (uint64_t)(CALL_MEMO_SIZE - left));
+    return digest ^ scramble(random);
+}
+
 // ---- Reading ------------------------------------------------------------------------------------
 
 static void check(lua_State *L, bool is_sound) {

@@ -95,8 +95,13 @@ static void remember(lua_State *L, bool begins_match) {
     rules *rules = rules_of(L);
     const call_text *memo = &carom_game_calls(rules->game)->memo;
     lua_getglobal(L, "state");
+    const uint64_t fingerprint = memo_fingerprint(L, -1, rules->random);
+    const bool is_saved =
+        rules->has_memo && rules->memo_digest == memo->digest && rules->fingerprint == fingerprint;
+    if (is_saved && !begins_match) return;
     memo_write(L, -1, rules->random);
     memo_store(L, begins_match);
+    rules->fingerprint = fingerprint;
     rules->has_memo = true;
     rules->memo_digest = memo->digest;
 }

@@ -21,6 +21,8 @@ static const struct {
     {"Only on_event, and no events", STATE_OF_30 "function on_event() end"},
     {"An empty on_tick", "function on_tick() end"},
     {"The same, with 30 values in state", STATE_OF_30 "function on_tick() end"},
+    {"The same, with 150 values in state",
+     "function on_start() for i = 1, 150 do state['key' .. i] = i end end function on_tick() end"},
     {"Reading a ball and giving a command",
      "function on_tick() state.x = game.ball(0).x game.set_score{team = 'a', score = 1} end"},
 };

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
     } while (0)
 
 /// The small ones only, since a join writes its scene out and that would be most of each run.
-static inline const catalog *built_in_scenes(void) {
+static inline catalog *built_in_scenes(void) {
     static catalog *scenes;
     carom_scene_limits limits = carom_scene_limits_defaults();
     limits.bodies = 20;

@@ -40,7 +40,7 @@ static void note_change(conn *c) {
     ((fake_peer *)c)->changed = true;
 }
 
-void fake_net_start(fake_net *net, const catalog *scenes, hub_limits limits) {
+void fake_net_start(fake_net *net, catalog *scenes, hub_limits limits) {
     log_set_level(LOG_SILENT);
     *net = (fake_net){.api.http.net = {.http = &http_protocol, .limits = net_limits_defaults}};
     hub_config config = hub_defaults();

@@ -27,7 +27,7 @@ typedef struct fake_net {
     size_t peer_count;
 } fake_net;
 
-void fake_net_start(fake_net *net, const catalog *scenes, hub_limits limits);
+void fake_net_start(fake_net *net, catalog *scenes, hub_limits limits);
 void fake_net_stop(fake_net *net);
 
 /// A new peer that takes all it is sent.
