@@ -7,7 +7,7 @@ import { Simulation, loadEngine } from "../../clients/web/simulation.js";
 import { seededRandom } from "../browser/relay.js";
 import { CAROM, ENGINE, startProgram } from "../browser/support.js";
 
-const MATCHES = Number(process.env.MATCHES ?? 20);
+const MATCHES = Number(process.env.MATCHES ?? 12);
 const TICKS_A_MATCH = 3600;
 const TICK_MS = 1000 / 60;
 const LINKS = [
