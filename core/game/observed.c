@@ -66,6 +66,7 @@ static void adopt_seats(carom_game *game) {
 void carom_game_adopt(carom_game *game, const observed_game *observed) {
     carom_world_adopt(game->world, &observed->world);
     adopt_match(game, &observed->match);
+    carom_calls_end_play(&game->calls);
     adopt_seats(game);
     for (size_t i = 0; i < game->ball_count; i++) {
         game_ball *ball = &game->balls[i];

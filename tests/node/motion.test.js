@@ -373,3 +373,20 @@ test("a new scene that comes before its first state does not end the prediction"
   motion.push(second, TICK_MS);
   assert.ok(motion.frame(TICK_MS, player).tick > 12);
 });
+
+test("a shot that a prediction has played leaves no trace in the next", () => {
+  const scene = {
+    size: [900, 400],
+    teams: [{ name: "a" }],
+    match: { manual: true, countdown: 0 },
+    balls: [{ x: 100, y: 200, radius: 10 }],
+    bats: [{ ...bat, control: "cue", team: "a" }],
+  };
+  const [game, fresh] = [new Simulation(scene), new Simulation(scene)];
+  const state = { ...game.state, match: { phase: "playing", turn: "a" } };
+  game.load(state);
+  game.control({ shot: { ball: 0, velocity: [300, 0] } });
+  game.step(5);
+  for (const each of [game, fresh]) (each.load(state), each.step());
+  assert.equal(game.state.hash, fresh.state.hash);
+});

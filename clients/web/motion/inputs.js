@@ -23,7 +23,9 @@ export class Inputs {
    * @param {Controls} controls
    * @param {number} tick
    */
-  add({ shot, ...controls }, tick) {
+  add({ x, y, move, buttons, shot }, tick) {
+    // Placing a ball in hand is left out: the server says where that lands.
+    const controls = { ...(x !== undefined && { x, y }), ...(move && { move }), ...(buttons && { buttons }) };
     const last = this.#pending.at(-1);
     if (shot) this.#shot = { tick, controls: { shot } };
     // While states stand still so does the tick, and only the latest target counts.
