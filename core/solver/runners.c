@@ -54,6 +54,7 @@ void carom_runner_start(carom_world *world, uint32_t id, uint32_t index) {
     if (b->control != CAROM_BAT_RUN || !b->present) return;
 
     body->presence = CAROM_IN_PLAY;
+    if (!layers_are_default(b->layers)) world->layered = true;
     if (b->was_present) {
         body->flags = b->memory.jammed ? BALL_JAMMED : 0;
         body->touch_ticks = b->memory.touch_ticks;

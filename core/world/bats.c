@@ -116,6 +116,8 @@ carom_status carom_bat_place(carom_world *world, carom_id id, carom_vec2 positio
     if (!vec_in_range(position)) return CAROM_OUT_OF_RANGE;
     bat *b = &world->bats.items[id];
     b->was_present = false; // It arrives anew, so its old contacts mean nothing.
+    world->asleep = false;  // It may be taken off before the next step, which would see no change.
+    if (b->control == CAROM_BAT_RUN) world->gravitation_known = false;
     b->position = b->target = box_nearest(b->range, position);
     b->velocity = carom_vec(0.0, 0.0);
     return CAROM_OK;

@@ -16,14 +16,15 @@ static uint64_t mix(uint64_t hash, double number) {
 }
 
 /// Prints the world's hash, and one of every event and of the totals, which the first leaves out.
-static void play(const char *name, carom_world *world, dice *d, double scale, int ticks) {
+static void play_with(void (*steer)(dice *, carom_world *, double), const char *name,
+                      carom_world *world, dice *d, double scale, int ticks) {
     carom_scratch *scratch = carom_scratch_create();
     MUST(carom_world_add_goal(world, carom_vec(10 * scale, 0), carom_vec(9 * scale, 20 * scale),
                               NULL));
     MUST(carom_world_add_pocket(world, carom_vec(5 * scale, 5 * scale), 2 * scale, NULL));
     uint64_t seen = 0;
     for (int tick = 0; tick < ticks; tick++) {
-        steer_randomly(d, world, scale);
+        steer(d, world, scale);
         carom_events events;
         MUST(carom_world_step(world, scratch, true, &events));
         for (const carom_event *e = events.items; events.count-- > 0; e++) {
@@ -35,6 +36,10 @@ static void play(const char *name, carom_world *world, dice *d, double scale, in
     printf("%-10s %016" PRIx64 " %016" PRIx64 "\n", name, carom_world_hash(world), seen);
     carom_scratch_destroy(scratch);
     carom_world_destroy(world);
+}
+
+static void play(const char *name, carom_world *world, dice *d, double scale, int ticks) {
+    play_with(steer_randomly, name, world, d, scale, ticks);
 }
 
 static carom_world *classic_world(void) {
@@ -81,6 +86,15 @@ static void play_surfaces(void) {
     }
 }
 
+static void play_runners_paddles_and_flippers(void) {
+    dice d = {15};
+    for (int i = 0; i < 2; i++) {
+        carom_world *world = random_world(&d, 1, 30, i == 0 ? WITH_WALLS : EVERYTHING);
+        equip_randomly(&d, world, 1);
+        play_with(play_randomly, "equipped", world, &d, 1, 200);
+    }
+}
+
 int main(void) {
     dice d = {2026};
     printf("physics revision %d\n", CAROM_PHYSICS_REVISION);
@@ -94,6 +108,7 @@ int main(void) {
     play("attracted", random_world(&d, 1, 30, WITH_ATTRACTION | WITH_LOSSES), &d, 1, 200);
     play("jammed", jammed_world(), &d, 1, 60);
     play_surfaces();
+    play_runners_paddles_and_flippers();
     play_matches();
     return 0;
 }

@@ -61,8 +61,32 @@ static void a_warm_step_among_zones_allocates_nothing(void **state) {
     carom_world_destroy(world);
 }
 
+static void runners_and_flippers_allocate_nothing_once_warm(void **state) {
+    (void)state;
+    static uint8_t start[1 << 14];
+    dice d = {6};
+    carom_world *world = random_world(&d, 1, 30, WITH_GRAVITY | WITH_LOSSES);
+    equip_randomly(&d, world, 1);
+    const size_t size = carom_world_snapshot(world, start, sizeof start);
+    carom_scratch *scratch = carom_scratch_create();
+    for (int round = 0; round < 2; round++) {
+        dice player = {1};
+        MUST(carom_world_restore(world, start, size));
+        allocations = 0;
+        for (int tick = 0; tick < 300; tick++) {
+            play_randomly(&player, world, 1);
+            MUST(carom_world_step(world, scratch, true, NULL));
+        }
+        assert_int_equal(allocations > 0, round == 0);
+    }
+    carom_scratch_destroy(scratch);
+    carom_world_destroy(world);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_warm_step_among_zones_allocates_nothing),
-                                       cmocka_unit_test(a_warm_step_allocates_nothing)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_warm_step_among_zones_allocates_nothing),
+        cmocka_unit_test(a_warm_step_allocates_nothing),
+        cmocka_unit_test(runners_and_flippers_allocate_nothing_once_warm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
