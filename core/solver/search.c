@@ -120,6 +120,21 @@ static ALWAYS_INLINE uint32_t search_pairs(step *s, const level *l, uint32_t slo
     return slot;
 }
 
+// These two stay out of line, or a world of few discs would pay for all the registers they save.
+
+__attribute__((noinline)) static void find_impacts(step *s, uint32_t slot, uint32_t first,
+                                                   double horizon) {
+    search_path(s, slot, first, horizon, filter_impacts);
+}
+
+__attribute__((noinline)) static void find_near(step *s, uint32_t slot, uint32_t first,
+                                                double margin) {
+    query q = query_for(s, slot, first, 0.0);
+    q.radius += margin;
+    search(s, slot, &q, filter_near, box_around(q.position, q.radius));
+    if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
+}
+
 #ifdef WITH_AVX2
 WITH_AVX2 static void find_impacts_avx2(step *s, uint32_t slot, uint32_t first, double horizon) {
     search_path(s, slot, first, horizon, filter_impacts_avx2);
@@ -189,7 +204,7 @@ void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double hori
         return;
     }
 #endif
-    search_path(s, slot, first, horizon, filter_impacts);
+    find_impacts(s, slot, first, horizon);
 }
 
 uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot) {
@@ -200,12 +215,12 @@ uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot) {
 }
 
 void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin) {
+    if (s->discs.count > FEW_DISCS) {
+        find_near(s, slot, first, margin);
+        return;
+    }
     query q = query_for(s, slot, first, 0.0);
     q.radius += margin;
-    if (s->discs.count <= FEW_DISCS) {
-        search_few(s, q, filter_near);
-    } else {
-        search(s, slot, &q, filter_near, box_around(q.position, q.radius));
-    }
+    search_few(s, q, filter_near);
     if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
 }

@@ -57,7 +57,8 @@ static inline void predict_pair(step *s, uint32_t slot, uint32_t other, double h
     schedule_pair(s, slot, other, time_to_disc(s, slot, other), horizon);
 }
 
-static void predict_among_capsules(step *s, uint32_t slot, uint32_t first, double horizon) {
+__attribute__((noinline)) static void predict_among_capsules(step *s, uint32_t slot, uint32_t first,
+                                                             double horizon) {
     carom_grid_find_capsules(s, slot, first, horizon, 0.0);
     for (uint32_t i = 0; i < s->grid.found.count; i++) {
         const uint32_t other = s->grid.found.items[i];
@@ -154,7 +155,8 @@ static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
     }
 }
 
-static void try_walls_for_paddle(step *s, uint32_t slot, probe p, wall_ahead *first) {
+__attribute__((noinline)) static void try_walls_for_paddle(step *s, uint32_t slot, probe p,
+                                                           wall_ahead *first) {
     const carom_world *world = s->world;
     const carom_vec2 half = half_span_of(s, slot);
     p.graze = GRAZE_DEPTH * p.radius;
@@ -340,6 +342,8 @@ static void note_touches(step *s) {
     uint32_t first_ball = 0;
     while (first_ball < s->discs.count && disc_is(s, first_ball, DISC_BAT)) first_ball++;
     const uint32_t end = world->balls.count + world->bats.count;
+    uint32_t first_ball = 0;
+    while (first_ball < s->discs.count && disc_is(s, first_ball, DISC_BAT)) first_ball++;
     for (uint32_t body = world->balls.count - s->runner_count; body < end; body++) {
         const uint32_t slot = s->slots.items[body];
         if (slot == NO_SLOT) continue;
