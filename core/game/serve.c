@@ -1,5 +1,6 @@
 // Putting balls in play: where they wait, and how they leave.
 #include "core/game/game.h"
+#include "core/world/cover.h"
 
 static const carom_vec2 STILL = {0.0, 0.0};
 
@@ -115,7 +116,10 @@ static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_
     const carom_model *scene = game->scene;
     for (size_t i = 0; i < scene->bat_count; i++) {
         const bat_definition *def = &scene->bats[i].body;
-        const carom_bat bat = carom_world_bat_at(game->world, i);
+        // A paddle counts as the disc on its span that is nearest to the ball.
+        carom_bat bat = carom_world_bat_at(game->world, i);
+        const carom_vec2 offset = carom_bat_span_offset(game->world, bat.id, body->position);
+        bat.position = carom_add(bat.position, offset);
         const double reach = bat.radius + body->radius;
         const bool is_solid = def->control != CAROM_BAT_CUE && def->control != CAROM_BAT_BUTTONS;
         if (!bat.present || !is_solid || !layers_meet(def->layers, ball->def->body.layers) ||
@@ -123,12 +127,19 @@ static void clear_bats_off(carom_game *game, const game_ball *ball, const carom_
             continue;
         }
         carom_vec2 away = unit(carom_sub(bat.position, body->position));
-        const carom_vec2 spot = add_scaled(body->position, away, reach);
+        const carom_vec2 spot = carom_sub(add_scaled(body->position, away, reach), offset);
         const bool fits = distance(box_nearest(carom_scene_bat_range(scene, i), spot), spot) == 0.0;
         if (!fits || carom_length(away) == 0.0)
             away = unit(carom_sub(def->position, body->position));
-        carom_bat_place(game->world, bat.id, add_scaled(body->position, away, 1.01 * reach));
-        if (!scene->rules.turns) carom_bat_set_target(game->world, bat.id, bat.target);
+        // The paddle's far end must clear the ball too, if it goes along its span.
+        const double overhang = carom_dot(offset, away) + 0.5 * fabs(carom_dot(def->span, away));
+        const carom_vec2 clear =
+            carom_sub(add_scaled(body->position, away, 1.01 * reach + overhang), offset);
+        if (scene->rules.turns) {
+            carom_bat_place(game->world, bat.id, clear);
+        } else {
+            carom_bat_step_aside(game->world, bat.id, clear);
+        }
     }
 }
 

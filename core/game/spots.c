@@ -1,6 +1,7 @@
 // Finding room for a ball whose spot is taken by another.
 #include "core/game/game.h"
 #include "core/geometry/wall.h"
+#include "core/world/cover.h"
 
 /// Spots are tried on rings around the first, a quarter of a radius apart.
 enum { RINGS = 64, RINGS_PER_RADIUS = 4, SPOTS_PER_RING = 16 };
@@ -29,7 +30,10 @@ static bool is_taken(const carom_game *game, size_t index, carom_vec2 spot, bool
             return true;
         }
     }
-    return false;
+    // Bats step back from a held ball when it is served.
+    const bool bats_stay = by_any || carom_world_ball_at(game->world, index).presence != CAROM_HELD;
+    return carom_flippers_cover(game->world, def, spot) ||
+           (bats_stay && carom_bats_cover(game->world, def, spot));
 }
 
 static bool is_on_table(const carom_model *scene, carom_vec2 spot, double radius) {
@@ -88,8 +92,8 @@ static carom_vec2 search_rings(carom_game *game, size_t index, carom_vec2 wanted
                                const ball_in_hand *hand) {
     const carom_model *scene = game->scene;
     const ball_definition *def = &game->balls[index].def->body;
-    const size_t tests = game->ball_count + scene->wall_count + scene->brick_count +
-                         scene->goal_count + scene->pocket_count;
+    const size_t tests = game->ball_count + scene->flipper_count + scene->wall_count +
+                         scene->brick_count + scene->goal_count + scene->pocket_count;
     for (int ring = 1; ring <= RINGS; ring++) {
         carom_vec2 offset = carom_vec(-def->radius * ring / RINGS_PER_RADIUS, 0.0);
         for (int i = 0; i < SPOTS_PER_RING; i++) {

@@ -342,8 +342,6 @@ static void note_touches(step *s) {
     uint32_t first_ball = 0;
     while (first_ball < s->discs.count && disc_is(s, first_ball, DISC_BAT)) first_ball++;
     const uint32_t end = world->balls.count + world->bats.count;
-    uint32_t first_ball = 0;
-    while (first_ball < s->discs.count && disc_is(s, first_ball, DISC_BAT)) first_ball++;
     for (uint32_t body = world->balls.count - s->runner_count; body < end; body++) {
         const uint32_t slot = s->slots.items[body];
         if (slot == NO_SLOT) continue;

@@ -3,6 +3,7 @@
 #include "core/geometry/capsule.h"
 #include "core/solver/tolerances.h"
 #include "core/world/world.h"
+#include "tests/support/mechanisms.h"
 #include "tests/support/physics.h"
 
 enum { TICKS = 150, BALLS_MAX = 128 };
@@ -16,16 +17,16 @@ typedef struct test_case {
 
 static long seed_in_use;
 
-/// Half of the worlds have rough balls, and a quarter a surface.
+/// Half of the worlds have rough balls, a quarter a surface and zones, and a third joints.
 static test_case make_case(double scale, unsigned always, unsigned sometimes) {
     test_case t = {{(uint64_t)seed_in_use}, scale};
     const unsigned features = always | (sometimes & (unsigned)dice_bits(&t.dice));
     t.world = random_world(&t.dice, scale, (int)dice_octaves(&t.dice, 2, 5), features);
     equip_randomly(&t.dice, t.world, scale);
-    for (uint32_t i = 0; seed_in_use % 2 && i < t.world->balls.count; i++)
-        set_property(t.world, CAROM_BALL, ball_at(t.world, i).id, CAROM_PROPERTY_FRICTION, 0.6);
-    if (seed_in_use % 8 < 2)
-        MUST(carom_world_set_surface(t.world, (carom_surface){2 * scale, 0.1 * scale, 10}));
+    if (seed_in_use % 2) roughened(t.world, 0.6);
+    if (seed_in_use % 8 < 2) cover_randomly(&t.dice, t.world, scale, true);
+    if (seed_in_use % 3 == 0)
+        join_randomly(&t.dice, t.world, scale, WITH_RODS | WITH_ROPES | WITH_SPRINGS);
     return t;
 }
 
@@ -82,11 +83,34 @@ static void check_bat(const carom_world *world, const bat *b) {
     }
 }
 
+static bool are_joined(const carom_world *world, uint32_t a, uint32_t b) {
+    for (uint32_t i = 0; i < world->joints.count; i++) {
+        const joint *each = &world->joints.items[i];
+        if ((each->a == a && each->b == b) || (each->a == b && each->b == a)) return true;
+    }
+    return false;
+}
+
+/// The balls at the ends of a rod are left to the rod, which a bat can crush.
+static double worst_unjoined_overlap(const carom_world *world) {
+    double worst = 0;
+    for (uint32_t i = 0; i < world->balls.count; i++) {
+        for (uint32_t j = 0; j < i; j++) {
+            const ball *a = &world->balls.items[i], *b = &world->balls.items[j];
+            const double depth =
+                a->radius + b->radius - carom_length(carom_sub(a->position, b->position));
+            if (depth > 0 && !are_joined(world, i, j))
+                worst = fmax(worst, depth / fmin(a->radius, b->radius));
+        }
+    }
+    return worst;
+}
+
 static void check_overlap(test_case *t) {
     for (int tick = 0; tick < TICKS; tick++) {
         play(t);
         const carom_world *world = t->world;
-        assert_between(worst_ball_overlap(world), 0, 0.1001);
+        assert_between(worst_unjoined_overlap(world), 0, 0.1001);
         for (uint32_t i = 0; i < world->balls.count; i++) {
             const ball *b = &world->balls.items[i];
             check_body(world, b->position, b->radius);
@@ -155,7 +179,7 @@ static void nothing_tunnels_at_any_speed(void **state) {
     try_worlds(0, 0, check_tunnelling);
 }
 
-// Once the pointer bats have left and the flippers are down, whatever has speed and room moves.
+// Once the bats have left and the flippers touch nothing, whatever has speed and room moves.
 static void check_progress(test_case *t) {
     enum { PATIENCE = 30 };
     carom_world *world = t->world;
