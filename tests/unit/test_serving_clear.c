@@ -51,8 +51,8 @@ static void send_to_pocket(match *m) {
 static void a_serve_moves_off_a_flipper_a_paddle_or_a_runner(void **state) {
     (void)state;
     static const char *const scenes[] = {
-        "'bats':[{'x':5,'y':5,'radius':1,'control':'buttons'}],'flippers':[{'x':42,'y':30,"
-        "'length':12,'radius':1,'rest':1,'raised':0,'speed':20,'bat':0,'button':'kick'}]",
+        ("'bats':[{'x':5,'y':5,'radius':1,'control':'buttons'}],'flippers':[{'x':42,'y':30,"
+         "'length':12,'radius':1,'rest':1,'raised':0,'speed':20,'bat':0,'button':'kick'}]"),
         "'bats':[{'x':20,'y':30,'radius':1,'span':[0,30]}]",
         "'bats':[{'x':20,'y':30,'radius':9,'control':'run'}]"};
     for (int i = 0; i < 3; i++) {
