@@ -155,6 +155,7 @@ const Carom = (() => {
     #joinId = 0;
     #joinSentAt = Infinity; // Like a request's `sentAt`, it is Infinity unless an answer is due.
     #movedAt = -Infinity;
+    #away = false; // As the server was last told.
     #heartbeats = 0;
     #missedHeartbeats = 0;
     #attempts = 0;
@@ -283,7 +284,8 @@ const Carom = (() => {
       const changed = JSON.stringify(held) !== JSON.stringify(this.#held);
       this.#held = structuredClone(held);
       if (this.bat === null || this.status !== "open") return;
-      if (changed || Object.keys(once).length > 0) this.send({ type: "bat", ...held, ...once });
+      if (Object.keys(once).length > 0) this.send({ type: "bat", ...held, ...once });
+      else if (changed && !this.#away) this.send({ type: "bat", ...held });
     }
 
     /**
@@ -348,13 +350,19 @@ const Carom = (() => {
 
     #onVisibility = (/** @type {Event} */ event) => {
       this.#storeSeat(event);
-      if (this.#fields?.heartbeat && this.welcome && this.status === "open")
-        this.send({ type: "away", away: this.#away });
+      this.#reportAway();
     };
 
-    /** A hidden tab's timers are too slow to keep the promise of a heartbeat, so it says so. */
-    get #away() {
-      return Boolean(this.#fields?.heartbeat && globalThis.document?.hidden);
+    /**
+     * A heartbeat shows only that the server hears us. So a client that promised one also says when
+     * it cannot play: its tab is hidden, or it hears nothing. Meanwhile it sends no controls, which
+     * would say that it is back.
+     */
+    #reportAway() {
+      const away = Boolean(this.#fields?.heartbeat && (globalThis.document?.hidden || this.stalled));
+      if (away === this.#away || !this.welcome || this.status !== "open") return;
+      this.send({ type: "away", away: (this.#away = away) });
+      this.#sendControls();
     }
 
     /** @type {<Name extends keyof T.ClientEvents>(name: Name, value: T.ClientEvents[Name]) => void} */
@@ -438,6 +446,7 @@ const Carom = (() => {
     #heartbeat() {
       if (this.#socket && ++this.#missedHeartbeats > MISSED_HEARTBEATS_MAX) this.#reconnect();
       else if (++this.#heartbeats % 2 || this.#fields?.heartbeat) this.#sendPing();
+      this.#reportAway();
     }
 
     #sendPing() {
@@ -462,6 +471,7 @@ const Carom = (() => {
       this.#timers.move = undefined;
       const controls = { ...this.#held, ...this.#target };
       if (!Object.keys(controls).length || this.bat === null || this.status !== "open") return;
+      if (this.#away) return;
       this.#movedAt = performance.now();
       this.send({ type: "bat", ...controls });
     }
@@ -469,6 +479,7 @@ const Carom = (() => {
     /** @param {any} message */
     #receive(message) {
       this.#missedHeartbeats = 0;
+      if (this.#away) this.#reportAway();
       const request = this.#requests.get(message.id);
       if (request) {
         this.#requests.delete(message.id);
@@ -523,8 +534,9 @@ const Carom = (() => {
       this.#joining?.resolve(welcome);
       this.#joining = null;
       this.#ready();
+      this.#away = false;
       this.#sendControls();
-      if (this.#away) this.send({ type: "away", away: true });
+      this.#reportAway();
       this.#emit("welcome", welcome);
       this.#emit("scene", scene);
     }
@@ -536,8 +548,7 @@ const Carom = (() => {
       state.bats ??= [];
       this.#emit("state", (this.state = state));
       for (const event of state.events ?? []) {
-        // The server has forgotten them. From a hidden tab they would say that we are back.
-        if (event.type === "reset" && !this.#away) this.#sendControls();
+        if (event.type === "reset") this.#sendControls(); // The server has forgotten them.
         this.#emit("event", event);
       }
     }

@@ -54,14 +54,14 @@ async function goal(scorer, keeper) {
   const before = await points();
   await steer(keeper, { x: far, y: 40 });
   await steer(scorer, { x: home, y: 150 });
-  await steer(scorer, { x: 300, y: 150 });
-  await steer(scorer, { x: home, y: 150 });
+  const ball = await askClient(scorer, "balls[0]");
+  await steer(scorer, { x: ball.x + 40 * Math.sign(home - far), y: 150 });
   await until(async () => (await points()) > before);
 }
 
 test("every result is right, and every replay is one tap away", async (t) => {
   const data = mkdtempSync(join(tmpdir(), "carom-evening-"));
-  const flags = ["--scenes", TEST_SCENES, "--data", data];
+  const flags = ["--scenes", TEST_SCENES, "--data", data, "--stall-limit", "600"];
   let server = await startServer(...flags);
   const random = seededRandom(1);
   const wifi = await startRelay(server.port, () => 10 + 40 * random());
@@ -72,7 +72,8 @@ test("every result is right, and every replay is one tap away", async (t) => {
     rmSync(data, { recursive: true });
   });
   const arrive = async (name, root, device) => {
-    const page = await openPage(browser, `${root}?room=evening&scene=quick&unlisted=1`, { name, ...device });
+    const url = `${root}?room=evening&scene=quick&unlisted=1`;
+    const page = await openPage(browser, url, { name, fps: 10, ...device });
     errors.push(page.errors);
     return inGame(page);
   };

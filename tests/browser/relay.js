@@ -63,26 +63,29 @@ class Pipe {
  * Relays TCP to `port`, delaying each chunk by `delayMs()` in each direction. Besides `cut`:
  *
  * - `hold()` keeps back all traffic with the sockets left open, until `release()` delivers it.
+ *   `hold("up")` and `hold("down")` keep back only what goes to the server, or comes from it.
  * - `drop()` loses all further traffic of the connections that are open, and tells neither end, as
  *   when a phone changes networks. New connections work.
  */
 export async function startRelay(port, delayMs = () => 0) {
-  const link = { delayMs, held: false };
+  const links = { up: { delayMs, held: false }, down: { delayMs, held: false } };
+  const setHeld = (held, way) =>
+    (way ? [links[way]] : Object.values(links)).forEach((link) => (link.held = held));
   const pipes = [];
   const onward = [];
   const relay = await listen(
     createServer({ noDelay: true }, (near) => {
       const far = connect({ port, host: "127.0.0.1", noDelay: true });
       onward.push(far);
-      pipes.push(new Pipe(near, far, link), new Pipe(far, near, link));
+      pipes.push(new Pipe(near, far, links.up), new Pipe(far, near, links.down));
     }),
   );
   const drop = () => pipes.forEach((pipe) => pipe.drop());
   const cut = () => (drop(), relay.cut(), onward.forEach((socket) => socket.destroy()));
   return {
     url: relay.url,
-    hold: () => void (link.held = true),
-    release: () => ((link.held = false), pipes.forEach((pipe) => pipe.flush())),
+    hold: (way) => setHeld(true, way),
+    release: () => (setHeld(false), pipes.forEach((pipe) => pipe.flush())),
     drop,
     cut,
     stop: () => (cut(), relay.stop()),

@@ -79,10 +79,11 @@ export async function launchBrowser(...args) {
 
 /**
  * Opens `url` as a new visitor, on one of the devices above. With `name` they have chosen a name.
+ * A low `fps` spares the processor where many pages are open and nobody looks at the table.
  * `page.errors` collects uncaught exceptions. Given a test's context `t`, the page closes after
  * that test, which fails if there were any.
  */
-export async function openPage(browser, url, { t, name, ...device } = {}) {
+export async function openPage(browser, url, { t, name, fps, ...device } = {}) {
   const context = await browser.newContext({ ...SMALL, ...device });
   if (name) {
     await context.addInitScript((name) => {
@@ -90,6 +91,11 @@ export async function openPage(browser, url, { t, name, ...device } = {}) {
     }, name);
   }
   await context.addInitScript(logToasts);
+  if (fps) {
+    await context.addInitScript((ms) => {
+      globalThis.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), ms);
+    }, 1000 / fps);
+  }
   context.setDefaultTimeout(PATIENCE_MS);
   const page = Object.assign(await context.newPage(), { errors: [] });
   page.on("pageerror", (error) => page.errors.push(error));
@@ -145,16 +151,17 @@ export const pressBack = (page) => page.evaluate(() => void setTimeout(() => his
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
-/** Runs in the page. A toast may be gone before a test on a busy machine looks for it. */
+/** Runs in the page. A toast or a notice may be gone before a test on a busy machine looks. */
 function logToasts() {
   globalThis.toasts = new Set();
   const log = () => {
-    for (const line of document.querySelectorAll("#hint p")) globalThis.toasts.add(line.textContent);
+    const lines = document.querySelectorAll("#hint p, #notice > :is(h2, p)");
+    for (const line of lines) globalThis.toasts.add(line.textContent);
   };
   new MutationObserver(log).observe(document, { subtree: true, childList: true });
 }
 
-/** Waits until a page shows this text, or has shown it as a toast. */
+/** Waits until a page shows this text, or has shown it over the table. */
 export async function says(page, text) {
   const has = (line) => (text instanceof RegExp ? text.test(line) : line.includes(text));
   let lines = [];

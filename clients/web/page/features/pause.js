@@ -39,7 +39,7 @@ const isMissing = ({ bat, held, silent, away }) => bat !== null && (held || sile
 /** @param {Player} player */
 function reason({ held, away }) {
   if (held) return "Their connection dropped.";
-  return away ? "They are in another tab or app." : "Their connection has stalled.";
+  return away ? "They are in another tab, or their connection is bad." : "Their connection has stalled.";
 }
 
 /**
