@@ -52,10 +52,13 @@ async function goal(scorer, keeper) {
   const [home, far, team] = (await askClient(scorer, "bat")) ? [500, 100, "right"] : [100, 500, "left"];
   const points = () => askClient(scorer, `state.score.${team}`);
   const before = await points();
-  await steer(keeper, { x: far, y: 40 });
+  const kept = await askClient(keeper, "bats.find(({ mine }) => mine).x");
+  for (const x of [kept, far]) await steer(keeper, { x, y: 40 });
+  // The bat comes round the ball, and follows through until it is clear of the next serve.
+  const { x } = await askClient(scorer, "bats.find(({ mine }) => mine)");
+  for (const each of Math.abs(x - home) > 3 ? [x, home] : []) await steer(scorer, { x: each, y: 260 });
   await steer(scorer, { x: home, y: 150 });
-  const ball = await askClient(scorer, "balls[0]");
-  await steer(scorer, { x: ball.x + 40 * Math.sign(home - far), y: 150 });
+  await steer(scorer, { x: 300 + 80 * Math.sign(far - home), y: 150 });
   await until(async () => (await points()) > before);
 }
 
@@ -72,7 +75,7 @@ test("every result is right, and every replay is one tap away", async (t) => {
     rmSync(data, { recursive: true });
   });
   const arrive = async (name, root, device) => {
-    const url = `${root}?room=evening&scene=quick&unlisted=1`;
+    const url = `${root}?room=evening&scene=evening&unlisted=1`;
     const page = await openPage(browser, url, { name, fps: 10, ...device });
     errors.push(page.errors);
     return inGame(page);

@@ -27,5 +27,8 @@ const TEXTS = {
   closed: "You are no longer in the room.",
 };
 
-/** @param {{ code: string }} error */
-export const explain = ({ code }) => TEXTS[code] ?? "The server could not do that.";
+/** @param {{ code: string, place?: string }} error */
+export function explain({ code, place }) {
+  if (code === "bad_message" && place === "name") return "That name cannot be used here.";
+  return TEXTS[code] ?? "The server could not do that.";
+}

@@ -22,6 +22,7 @@ export function chat(game) {
   panel.append(log, form);
   panel.addEventListener("open", () => {
     button.classList.remove("unread");
+    toasts.pin("chat", "");
     log.scrollTop = log.scrollHeight;
     field.focus();
   });

@@ -83,7 +83,7 @@ function nameField(game) {
   field.setAttribute("autocomplete", "nickname");
   field.onchange = async () => {
     const name = field.value.trim();
-    if (!(await game.command("name", { name }))) return;
+    if (!(await game.command("name", { name }))) return void (field.value = game.me?.name ?? "");
     session.name = name;
     session.remember();
   };
@@ -92,7 +92,6 @@ function nameField(game) {
     const { me } = game;
     if (!me || me.name === shown) return;
     shown = me.name;
-    field.disabled = Boolean(me.verified);
     if (me.verified) field.value = shown;
     else if (shown && shown !== field.value.trim()) toasts.say(`Here you are ${nameOf(me)}`, "name");
   });
@@ -189,6 +188,7 @@ class Roster {
     more.onclick = () => {
       this.#open(opened ? undefined : player.id);
       document.getElementById(more.id)?.focus(); // The list has been built anew.
+      this.list.querySelector(".menu")?.scrollIntoView({ block: "nearest" });
     };
     return more;
   }
