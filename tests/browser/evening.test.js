@@ -52,14 +52,13 @@ async function goal(scorer, keeper) {
   const [home, far, team] = (await askClient(scorer, "bat")) ? [500, 100, "right"] : [100, 500, "left"];
   const points = () => askClient(scorer, `state.score.${team}`);
   const before = await points();
-  const kept = await askClient(keeper, "bats.find(({ mine }) => mine).x");
-  for (const x of [kept, far]) await steer(keeper, { x, y: 40 });
-  // The bat comes round the ball, and follows through until it is clear of the next serve.
-  const { x } = await askClient(scorer, "bats.find(({ mine }) => mine)");
-  for (const each of Math.abs(x - home) > 3 ? [x, home] : []) await steer(scorer, { x: each, y: 260 });
+  await steer(keeper, { x: far, y: 40 });
   await steer(scorer, { x: home, y: 150 });
-  await steer(scorer, { x: 300 + 80 * Math.sign(far - home), y: 150 });
+  // The bat follows through until it is clear of the next serve, and goes home round the ball.
+  const through = 300 + 80 * Math.sign(far - home);
+  await steer(scorer, { x: through, y: 150 });
   await until(async () => (await points()) > before);
+  for (const x of [through, home]) await steer(scorer, { x, y: 260 });
 }
 
 test("every result is right, and every replay is one tap away", async (t) => {

@@ -127,8 +127,8 @@ test("a score is wiped only by asking, or by a newcomer in a bot's place, and al
   };
   await lead();
   const bo = await enter(t, "room=score", { name: "Bo" });
-  await says(ada, "Bo takes over from the bot, so the match starts afresh");
-  await says(bo, "You take over from the bot");
+  await says(ada, "Bo has joined, so the match starts afresh");
+  await says(bo, "You have joined, so the match starts afresh");
 
   await lead();
   await press(bo, "Room");

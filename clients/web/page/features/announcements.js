@@ -7,8 +7,8 @@ import { nameOf } from "../scoreboard.js";
 /** @type {Record<string, [others: (name: string) => string, subject: string]>} */
 const NOTICES = {
   fresh_match: [
-    (name) => `${name} takes over from the bot, so the match starts afresh`,
-    "You take over from the bot, so the match starts afresh",
+    (name) => `${name} has joined, so the match starts afresh`,
+    "You have joined, so the match starts afresh",
   ],
   restarted: [(name) => `${name} restarted the match`, ""],
   abandoned: [

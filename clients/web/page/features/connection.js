@@ -43,7 +43,7 @@ export function connection(game) {
 
 /** @param {Game} game */
 const stallText = ({ client }) =>
-  client.bat !== null && client.scene?.match
+  client.bat !== null && client.scene?.match && client.state?.match?.phase !== "over"
     ? "The match waits for you for a while."
     : "Waiting for the server.";
 
