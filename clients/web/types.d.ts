@@ -257,7 +257,7 @@ export interface Player {
   held?: boolean;
   queue?: number;
   rematch?: boolean;
-  team?: string;
+  team?: string | null;
   hold?: number;
   silent?: boolean;
   away?: boolean;
