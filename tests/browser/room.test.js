@@ -40,7 +40,7 @@ async function joined(t, fields) {
 }
 
 test("a panel leaves the table, its notices and the steering in reach", async (t) => {
-  const page = await enter(t, "room=panels&scene=quick", { name: "Ada" });
+  const page = await enter(t, "room=panels&scene=goalless", { name: "Ada" });
   await press(page, "Invite");
   await page.locator("#invite-qr").waitFor();
   const { x, y } = await onScreen(page, { x: 100, y: 290 });
@@ -134,7 +134,7 @@ test("Back keeps a host's room, and asks before it walks out of a match", async 
   await says(page, "Leave the match?");
   await pressBack(page);
   await play.waitFor();
-  await until(() => friend.players.host === friend.welcome.player);
+  await until(() => friend.players.players.some(({ held, bat }) => held && bat === null));
   assert.ok(!waited, "it looked like a dropped connection");
 });
 
