@@ -17,7 +17,8 @@ $(BUILD)/tests/unit/test_allocation: private LIBS += -Wl,--wrap=malloc,--wrap=ca
 
 $(BUILD)/tests/bench/physics.o: | need-chipmunk
 
-$(BUILD)/tests/bench/physics: %: %.o $(BUILD)/tests/support/worlds.o $(BUILD)/all.a
+$(BUILD)/tests/bench/physics: %: %.o $(BUILD)/tests/support/worlds.o \
+	$(BUILD)/tests/support/mechanisms.o $(BUILD)/all.a
 	$(Q)$(LINK) $^ -lchipmunk -lm -o $@
 
 # ROWS='gas-1000 rink' measures only those.

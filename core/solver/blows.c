@@ -1,10 +1,10 @@
-// Impacts on jointed balls. Rods pass a blow on at once. Springs feel it only from the next step,
-// so the energy of a linkage that was struck is checked at the end of this one.
+// Impacts on jointed balls. Rods pass a blow on at once, and a linkage that is swinging finds new
+// paths from there. Neither is exact, so its energy is checked at the end of the step.
 #include "core/solver/impact.h"
 #include "core/solver/linkage.h"
 
 /// A blow is passed on through no more nodes than this. Each must look ahead again.
-enum { TRANSMITTING_NODES_MAX = 64 };
+enum { TRANSMITTING_NODES_MAX = 256 };
 
 static const member *member_of(const step *s, uint32_t slot) {
     return &s->joints->members.items[s->discs.items[slot].body];
@@ -19,10 +19,6 @@ static linkage *linkage_of(const step *s, uint32_t slot) {
     return is_jointed(s, slot) ? &s->joints->linkages.items[member_of(s, slot)->linkage] : NULL;
 }
 
-static double kinetic_energy(const node *n, carom_vec2 velocity) {
-    return 0.5 * length_squared(velocity) / n->inverse_mass;
-}
-
 /// Of the nodes as they stand. A stiff spring keeps what it has, whatever the sweep does.
 static double energy_of(const step *s, const linkage *l) {
     double sum = 0.0;
@@ -33,8 +29,7 @@ static double energy_of(const step *s, const linkage *l) {
             kinetic_energy(n, n->velocity) - carom_dot(n->acceleration, travel) / n->inverse_mass;
     }
     EACH_SPRING(p, l) {
-        const double stretch = p->stiff ? 0.0 : spring_stretch(p, distance_between(p->a, p->b));
-        sum += 0.5 * p->source->def.stiffness * square(stretch);
+        if (!p->stiff) sum += spring_energy(p, distance_between(p->a, p->b));
     }
     return sum;
 }
@@ -71,7 +66,7 @@ void carom_joints_account(step *s, const bounce *hit, double sign) {
 // Where they cannot afford it, the balls bounce as if they were loose, and the rods catch up with
 // them at the end of the step.
 static bool can_transmit(const step *s, const linkage *l) {
-    if (!l || l->rod_count == 0 || l->node_count > TRANSMITTING_NODES_MAX ||
+    if (!l || l->node_count > TRANSMITTING_NODES_MAX ||
         s->work > work_budget(s) / 4) {
         return false;
     }
@@ -83,23 +78,26 @@ static bool can_transmit(const step *s, const linkage *l) {
     return true;
 }
 
-static void transmit(step *s, linkage *l, const bounce *hit) {
+/// Restarts a ball's path, unless the impact has already done so.
+static void restart_once(step *s, node *n, const bounce *hit) {
     linkage_set *set = s->joints;
-    s->work += 4 * (uint64_t)l->cost;
+    if (n->moved || n->slot == hit->a || n->slot == hit->b) return;
+    restart_path(s, n->slot);
+    set->moved.items[set->moved.count++] = (uint32_t)(n - set->nodes.items);
+    n->moved = true;
+}
+
+static void transmit(step *s, linkage *l, const bounce *hit) {
+    s->work += l->cost + WORK_PER_TEST * (uint64_t)l->node_count;
     load_paths(s, l, s->now);
     carom_rods_project(l, s->world->dt);
     EACH_NODE(n, l) {
         if (n->inverse_mass == 0.0) continue;
         const carom_vec2 before = true_velocity_at(s, n->slot, s->now);
         if (vec_equal(n->velocity, before)) continue;
-        if (n->slot != hit->a && n->slot != hit->b) {
+        if (n->slot != hit->a && n->slot != hit->b)
             l->allowance += kinetic_energy(n, n->velocity) - kinetic_energy(n, before);
-            if (!n->moved) {
-                restart_path(s, n->slot);
-                set->moved.items[set->moved.count++] = (uint32_t)(n - set->nodes.items);
-            }
-            n->moved = true;
-        }
+        restart_once(s, n, hit);
         const carom_vec2 path = carom_add(velocity_of(s, n->slot), carom_sub(n->velocity, before));
         set_velocity(s, n->slot, limit_length(path, properties_of(s, n->slot)->max_speed));
     }
@@ -139,6 +137,26 @@ double carom_joints_brace(step *s, const bounce *hit, double change) {
     return 1.0 - lost / change;
 }
 
+static void swing_again(step *s, linkage *l, const bounce *hit) {
+    if (!can_transmit(s, l) || l->mode != SWINGING || l->has_stiff_springs || l->landed) return;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0) restart_once(s, n, hit);
+    }
+    carom_linkage_swing(s, l);
+}
+
+void carom_joints_swing_again(step *s, const bounce *hit) {
+    if (s->now > (1.0 - STALL_SHARE) * s->world->dt) return;
+    linkage *first = linkage_of(s, hit->a), *second = linkage_of(s, hit->b);
+    swing_again(s, first, hit);
+    if (second != first) swing_again(s, second, hit);
+}
+
+void carom_joints_note_landing(step *s, const bounce *hit) {
+    if (is_jointed(s, hit->a)) linkage_of(s, hit->a)->landed = true;
+    if (is_jointed(s, hit->b)) linkage_of(s, hit->b)->landed = true;
+}
+
 bool carom_joints_take_moved(step *s, uint32_t *slot) {
     linkage_set *set = s->joints;
     if (set->moved.count == 0) return false;
@@ -150,23 +168,18 @@ bool carom_joints_take_moved(step *s, uint32_t *slot) {
 
 // ---- After it -----------------------------------------------------------------------------------
 
-/// Slows a linkage until it has lost `excess`. One with no anchor keeps its momentum.
-static void take_energy(linkage *l, double excess) {
-    carom_vec2 centre = {0.0, 0.0};
-    double mass = 0.0, energy = 0.0;
-    EACH_NODE(n, l) {
-        if (l->anchored) break;
-        mass += 1.0 / n->inverse_mass;
-        centre = add_scaled(centre, carom_sub(n->velocity, centre), 1.0 / (n->inverse_mass * mass));
+/// Whether all that it should have lost in this step has been taken from its allowance.
+static bool is_lossless(const step *s, const linkage *l) {
+    if (l->mode != SWINGING || l->has_ranges || l->landed || l->gave_way || !can_transmit(s, l))
+        return false;
+    EACH_SPRING(p, l) {
+        if (p->source->def.damper > 0.0) return false;
     }
     EACH_NODE(n, l) {
-        if (n->inverse_mass > 0.0) energy += kinetic_energy(n, carom_sub(n->velocity, centre));
+        if (n->inverse_mass == 0.0 ? !vec_is_zero(n->velocity) : disc_is(s, n->slot, DISC_UNJAMMED))
+            return false;
     }
-    const double share = excess < energy ? sqrt(1.0 - excess / energy) : 0.0;
-    EACH_NODE(n, l) {
-        if (n->inverse_mass > 0.0)
-            n->velocity = add_scaled(centre, carom_sub(n->velocity, centre), share);
-    }
+    return true;
 }
 
 static void correct(step *s, linkage *l) {
@@ -175,7 +188,7 @@ static void correct(step *s, linkage *l) {
     load_paths(s, l, dt);
     carom_rods_project(l, dt);
     const double excess = energy_of(s, l) - l->allowance;
-    if (excess > 0.0) take_energy(l, excess);
+    if (excess > 0.0 || is_lossless(s, l)) carom_linkage_take_energy(l, excess);
     EACH_NODE(n, l) {
         if (n->inverse_mass == 0.0) continue;
         delta_of(s, n->slot)->late = carom_sub(n->velocity, velocity_of(s, n->slot));
@@ -189,14 +202,11 @@ static bool was_turned(const step *s, const linkage *l) {
     return false;
 }
 
-static carom_vec2 end_of(const step *s, const node *n) {
-    return n->slot == NO_SLOT ? n->position : position_at(s, n->slot, s->world->dt);
-}
-
 // What the sweep added to the length of a stiff spring would hold far more energy than the blow
 // had. It is kept aside as the spring's slip, which exerts no force and is mended in the next step.
 static void note_slip(const step *s, const spring *p) {
-    const double length = carom_length(carom_sub(end_of(s, p->a), end_of(s, p->b)));
+    const double dt = s->world->dt;
+    const double length = carom_length(carom_sub(place_of(s, p->a, dt), place_of(s, p->b, dt)));
     const double slip = length - p->planned_length;
     const bool counts = p->stiff && fabs(slip) > TOUCH_DEPTH * length && in_range(slip);
     p->source->slip = counts ? slip : 0.0;

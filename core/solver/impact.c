@@ -78,6 +78,7 @@ static void land_one(step *s, uint32_t slot, carom_vec2 normal, double path, dou
 static void land(step *s, const bounce *hit) {
     const double path = -path_parting_speed(s, hit);
     if (path <= 0.0) return;
+    if (s->has_joints) carom_joints_note_landing(s, hit);
     const double end = greater(-parting_speed(s, hit, s->world->dt), 0.0);
     land_one(s, hit->a, hit->normal, path * hit->share_a, end * hit->share_a);
     if (hit->share_b > 0.0)
@@ -169,6 +170,7 @@ static double strike_jointed(step *s, const bounce *hit) {
         carom_joints_transmit(s, hit);
     }
     carom_joints_account(s, hit, 1.0);
+    if (change > 0.0) carom_joints_swing_again(s, hit);
     return gain;
 }
 

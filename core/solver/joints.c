@@ -15,6 +15,9 @@ static const double TURN_WANTED = 0.15;
 /// A ball that nothing pushes is still if it moves less than this share of its radius in a tick.
 static const double STILL_DEPTH = 1e-13;
 
+/// Giving back lost energy multiplies what a linkage has by no more than this.
+static const double GAIN_MAX = 1.25;
+
 enum { SLIP_PASSES = 4 };
 
 // ---- Springs ------------------------------------------------------------------------------------
@@ -88,11 +91,46 @@ static void start_nodes(const step *s, linkage *l) {
     l->gave_way = false;
     EACH_NODE(n, l) {
         if (n->slot == NO_SLOT) continue;
-        n->position = origin_of(s, n->slot);
-        n->velocity = true_velocity_at(s, n->slot, 0.0);
-        if (!disc_is(s, n->slot, DISC_DELTA)) continue;
-        n->acceleration = carom_scale(s->deltas.items[n->slot].late, 2.0 * s->world->def.tick_rate);
+        n->position = position_at(s, n->slot, s->now);
+        n->velocity = true_velocity_at(s, n->slot, s->now);
     }
+}
+
+// One with no anchor keeps its momentum.
+void carom_linkage_take_energy(linkage *l, double excess) {
+    carom_vec2 centre = {0.0, 0.0};
+    double mass = 0.0, energy = 0.0;
+    EACH_NODE(n, l) {
+        if (l->anchored) break;
+        mass += 1.0 / n->inverse_mass;
+        centre = add_scaled(centre, carom_sub(n->velocity, centre), 1.0 / (n->inverse_mass * mass));
+    }
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0) energy += kinetic_energy(n, carom_sub(n->velocity, centre));
+    }
+    const double share = energy > 0.0 && excess < energy ? sqrt(lesser(1.0 - excess / energy, GAIN_MAX)) : 0.0;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass > 0.0)
+            n->velocity = add_scaled(centre, carom_sub(n->velocity, centre), share);
+    }
+}
+
+// Rods that give way let their balls go where mending must fetch them back from. The speed that
+// they gathered on the way was never earned.
+static void forfeit_gains(const step *s, linkage *l) {
+    double earned = 0.0;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        const carom_vec2 travel = carom_sub(n->position, origin_of(s, n->slot));
+        earned += kinetic_energy(n, true_velocity_at(s, n->slot, s->now)) +
+                  carom_dot(n->acceleration, travel) / n->inverse_mass;
+    }
+    EACH_SPRING(p, l) {
+        const double before = carom_length(carom_sub(place_of(s, p->a, s->now), place_of(s, p->b, s->now)));
+        earned += spring_energy(p, before - p->source->slip) - spring_energy(p, p->planned_length);
+    }
+    EACH_NODE(n, l) earned -= n->inverse_mass > 0.0 ? kinetic_energy(n, n->velocity) : 0.0;
+    if (earned < 0.0) carom_linkage_take_energy(l, -earned);
 }
 
 /// How many substeps would have suited the rods, now that they have had `substeps`.
@@ -125,7 +163,7 @@ static void pull(linkage *l, double time, double h) {
 
 /// Returns false if it has given up, since more substeps may be had and would do better.
 static bool try_swing(const step *s, linkage *l, uint32_t substeps) {
-    const double h = s->world->dt / substeps;
+    const double h = (s->world->dt - s->now) / substeps;
     for (uint32_t i = 0; i < substeps; i++) {
         pull(l, i == 0 ? 0.5 * h : h, h);
         hold(l, h);
@@ -139,33 +177,35 @@ static bool try_swing(const step *s, linkage *l, uint32_t substeps) {
 
 static void set_path(step *s, const node *n) {
     const uint32_t slot = n->slot;
-    const double tick_rate = s->world->def.tick_rate;
-    const carom_vec2 start = true_velocity_at(s, slot, 0.0), end = vec_into_range(n->velocity);
+    const double tick_rate = s->world->def.tick_rate, left = s->world->dt - s->now;
+    const carom_vec2 start = true_velocity_at(s, slot, s->now), end = vec_into_range(n->velocity);
     carom_vec2 mean =
-        vec_into_range(carom_scale(carom_sub(n->position, origin_of(s, slot)), tick_rate));
+        vec_into_range(carom_scale(carom_sub(n->position, origin_of(s, slot)), 1.0 / left));
     if (disc_is(s, slot, DISC_SPECIAL))
         mean = limit_length(mean, properties_of(s, slot)->max_speed);
-    s->discs.items[slot].jointing = JOINTED_FREELY;
     const double still = square(STILL_DEPTH * s->paths.radius[slot] * tick_rate);
     if (!disc_is(s, slot, DISC_DELTA) && length_squared(mean) + length_squared(end) < still) {
         set_velocity(s, slot, carom_vec(0.0, 0.0));
         return;
     }
-    *delta_of(s, slot) = (delta){carom_sub(start, mean), carom_sub(end, mean)};
+    const carom_vec2 early = add_scaled(start, carom_sub(start, end), s->now / left);
+    *delta_of(s, slot) = (delta){carom_sub(early, mean), carom_sub(end, mean)};
     set_velocity(s, slot, mean);
-    carom_grid_follow(s, slot);
 }
 
-static void swing(step *s, linkage *l) {
+void carom_linkage_swing(step *s, linkage *l) {
     uint32_t substeps = substeps_for(s, l);
-    while (!try_swing(s, l, substeps)) {
-        const uint32_t wanted = judge_substeps(s, l, substeps);
-        l->substeps_wanted = wanted < 4 * substeps ? wanted : 4 * substeps;
-        substeps = substeps_for(s, l);
+    for (;;) {
         start_nodes(s, l);
+        s->work += (uint64_t)substeps * (l->cost + WORK_PER_TEST * (uint64_t)l->spring_count);
+        const bool done = try_swing(s, l, substeps);
+        l->substeps_wanted = judge_substeps(s, l, substeps);
+        if (done) break;
+        l->substeps_wanted = (uint32_t)clamp(l->substeps_wanted, substeps + 1, 4 * substeps);
+        substeps = substeps_for(s, l);
     }
-    l->substeps_wanted = judge_substeps(s, l, substeps);
     mend(l);
+    if (l->gave_way) forfeit_gains(s, l);
     EACH_NODE(n, l) {
         if (n->inverse_mass > 0.0) set_path(s, n);
     }
@@ -173,11 +213,22 @@ static void swing(step *s, linkage *l) {
 
 void carom_joints_swing(step *s) {
     EACH_LINKAGE(l, s) {
-        if (disc_is(s, l->nodes->slot, DISC_ASLEEP)) l->mode = ASLEEP;
-        start_nodes(s, l);
-        if (l->mode == SWINGING) swing(s, l);
-        if (l->mode != ASLEEP) continue;
-        EACH_SPRING(p, l) p->planned_length = distance_between(p->a, p->b) - p->source->slip;
+        EACH_NODE(n, l) {
+            if (n->slot == NO_SLOT || !disc_is(s, n->slot, DISC_DELTA)) continue;
+            const carom_vec2 half_dv = s->deltas.items[n->slot].late;
+            n->acceleration = carom_scale(half_dv, 2.0 * s->world->def.tick_rate);
+        }
+        if (disc_is(s, l->nodes->slot, DISC_ASLEEP)) {
+            l->mode = ASLEEP;
+            EACH_SPRING(p, l) p->planned_length = distance_between(p->a, p->b) - p->source->slip;
+        }
+        if (l->mode != SWINGING) continue;
+        carom_linkage_swing(s, l);
+        EACH_NODE(n, l) {
+            if (n->inverse_mass == 0.0) continue;
+            s->discs.items[n->slot].jointing = JOINTED_FREELY;
+            carom_grid_follow(s, n->slot);
+        }
     }
 }
 
@@ -206,6 +257,7 @@ static void load_bodies(const step *s, linkage *l, const solver_body *bodies, do
 static void finish_touching(const step *s, linkage *l, solver_body *bodies, uint32_t substeps) {
     l->substeps_wanted = judge_substeps(s, l, substeps);
     mend(l);
+    if (l->gave_way) forfeit_gains(s, l);
     EACH_NODE(n, l) {
         if (n->inverse_mass == 0.0) continue;
         carom_vec2 *shift = &bodies[n->slot].shift;

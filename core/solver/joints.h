@@ -59,6 +59,12 @@ void carom_joints_transmit(step *s, const struct bounce *hit);
 /// speed at which the two sides part.
 double carom_joints_brace(step *s, const struct bounce *hit, double change);
 
+/// Finds new paths, to the end of the step, for the linkages on the two sides.
+void carom_joints_swing_again(step *s, const struct bounce *hit);
+
+/// Call this if the two sides stay in touch for the rest of the step.
+void carom_joints_note_landing(step *s, const struct bounce *hit);
+
 /// Takes a ball whose path has been changed by way of a rod. Returns false if there are no more.
 bool carom_joints_take_moved(step *s, uint32_t *slot);
 

@@ -57,7 +57,8 @@ typedef struct linkage {
     uint32_t cost;    ///< Of solving its rods once.
     double strain;    ///< The most in any substep so far, or INFINITY if the rods gave way.
     double allowance; ///< Once it is `struck`, the energy that it may end with.
-    bool has_ranges, anchored, struck;
+    bool has_ranges, has_stiff_springs, anchored, struck;
+    bool landed; ///< One of its balls has had its forces for the whole step.
     bool gave_way; ///< A substep was too long for its rods.
     enum { ASLEEP, SWINGING, TOUCHING } mode;
 } linkage;
@@ -97,6 +98,26 @@ static inline double distance_between(const node *a, const node *b) {
 static inline double spring_stretch(const spring *p, double length) {
     return length - clamp(length, p->source->def.min_length, p->source->def.max_length);
 }
+
+static inline double kinetic_energy(const node *n, carom_vec2 velocity) {
+    return 0.5 * length_squared(velocity) / n->inverse_mass;
+}
+
+static inline double spring_energy(const spring *p, double length) {
+    return 0.5 * p->source->def.stiffness * square(spring_stretch(p, length));
+}
+
+/// Where a node's path has it at a time.
+static inline carom_vec2 place_of(const step *s, const node *n, double time) {
+    return n->slot == NO_SLOT ? n->position : position_at(s, n->slot, time);
+}
+
+/// Slows the nodes until they have lost `excess`, or else all that they have. An excess below 0
+/// speeds them up.
+void carom_linkage_take_energy(linkage *l, double excess);
+
+/// Gives a linkage that touches nothing paths from now to the end of the step.
+void carom_linkage_swing(step *s, linkage *l);
 
 /// Measures the rods where their nodes are now. The functions below rely on it.
 void carom_rods_measure(linkage *l);

@@ -8,7 +8,7 @@
 #define NONE UINT32_MAX
 
 /// A rod is solved together with no more than this many before it.
-enum { WIDTH_MAX = 48 };
+enum { WIDTH_MAX = 96 };
 
 /// The work of one rod, apart from its band, and what all of them may take in a step.
 enum { WORK_PER_ROD = 16, ROD_WORK_MAX = 4000000 };
@@ -125,6 +125,7 @@ static void time_springs(const step *s, linkage *l) {
             p->a->inverse_mass * p->a->spring_count + p->b->inverse_mass * p->b->spring_count;
         const double angle = dt * sqrt(p->source->def.stiffness * inverse_mass);
         p->stiff = angle > 1.0;
+        l->has_stiff_springs |= p->stiff;
         substeps = greater(substeps, angle / SPRING_ANGLE);
         substeps = greater(substeps, dt * p->source->def.damper * inverse_mass / DAMPER_SHARE);
     }

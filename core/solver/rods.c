@@ -12,6 +12,10 @@ enum { ROUNDS_MAX = 12, MENDS_MAX = 8 };
 /// A rod whose pivot is less than this share of its diagonal only repeats what others hold.
 static const double REDUNDANT_SHARE = 1e-12;
 
+/// Below this share a rod is taut, as in a straight bridge: a tiny change of its length takes a
+/// large move of the balls.
+static const double TAUT_SHARE = 1e-3;
+
 /// While mending gets nowhere, the rods are made more yielding, from this much and by this factor.
 static const double YIELD_LEAST = 1e-4, YIELD_FACTOR = 30.0;
 
@@ -27,7 +31,9 @@ void carom_rods_measure(linkage *l) {
 // ---- The equations ------------------------------------------------------------------------------
 
 /// `yield` is added to each diagonal, as a share of it. A loose rod gets no pivot, and so no pull.
-static void factor(linkage *l, double yield) {
+/// Returns whether any rod is taut.
+static bool factor(linkage *l, double yield) {
+    bool taut = false;
     EACH_ROD(r, l) {
         const rod *first = r - r->width;
         coupling *row = r->couplings;
@@ -47,7 +53,9 @@ static void factor(linkage *l, double yield) {
         }
         r->inverse_pivot =
             r->side != 0 && pivot > REDUNDANT_SHARE * r->diagonal ? 1.0 / pivot : 0.0;
+        taut |= r->side != 0 && pivot < TAUT_SHARE * r->diagonal;
     }
+    return taut;
 }
 
 static ALWAYS_INLINE void add_pull(rod *r, double pull) {
@@ -104,8 +112,8 @@ static ALWAYS_INLINE bool find_excesses(linkage *l, bool linear, bool *regrouped
 
 /// Moves the nodes' `trial`s until each rod is between `low` and `high`, as measured along its
 /// normal if `linear`. Returns false if that takes too many rounds.
-static ALWAYS_INLINE bool solve(linkage *l, bool linear, double yield, int rounds) {
-    bool regrouped = true;
+static ALWAYS_INLINE bool solve(linkage *l, bool linear, double yield, int rounds, bool factored) {
+    bool regrouped = !factored;
     EACH_ROD(r, l) r->pull = 0.0;
     while (!find_excesses(l, linear, &regrouped)) {
         if (rounds-- == 0) return false;
@@ -126,15 +134,16 @@ static int side_reached(const rod *r) {
 
 double carom_rods_hold(linkage *l, double h, double strain_max) {
     EACH_NODE(n, l) n->trial = add_scaled(n->position, n->velocity, h);
+    EACH_ROD(r, l) r->side = side_reached(r);
+    const double slacks = factor(l, 0.0) ? 0.0 : LIMIT_SLACKS;
     EACH_ROD(r, l) {
-        // Making up for what is wrong already would give the balls speed. Mending does not.
+        // Making up for more than the last substep left would give the balls speed. Mending does not.
         const double error = r->length - clamp(r->length, r->min_length, r->max_length);
-        const double allowed = fabs(error) > LIMIT_SLACKS * r->slack ? error : 0.0;
+        const double allowed = fabs(error) > slacks * r->slack ? error : 0.0;
         r->low = r->min_length + allowed;
         r->high = r->max_length + allowed;
-        r->side = side_reached(r);
     }
-    if (!solve(l, false, 0.0, ROUNDS_MAX)) return INFINITY;
+    if (!solve(l, false, 0.0, ROUNDS_MAX, true)) return INFINITY;
     double strain = 0.0;
     EACH_ROD(r, l) {
         const double shortening = fabs(r->pull) * (r->a->inverse_mass + r->b->inverse_mass);
@@ -170,7 +179,7 @@ void carom_rods_project(linkage *l, double dt) {
         r->low = rigid || r->side < 0 ? 0.0 : -INFINITY;
         r->high = rigid || r->side > 0 ? 0.0 : INFINITY;
     }
-    const double share = solve(l, true, 0.0, ROUNDS_MAX) ? 1.0 : best_share(l, dt);
+    const double share = solve(l, true, 0.0, ROUNDS_MAX, false) ? 1.0 : best_share(l, dt);
     if (share == 0.0) return;
     const double rate = share / dt;
     EACH_NODE(n, l) {
@@ -204,7 +213,7 @@ void carom_rods_mend(linkage *l) {
             r->high = r->max_length;
             r->side = side_reached(r);
         }
-        solve(l, true, yield, l->has_ranges && yield == 0.0 ? ROUNDS_MAX / 3 : 1);
+        solve(l, true, yield, l->has_ranges && yield == 0.0 ? ROUNDS_MAX / 3 : 1, false);
         const double left = trial_error(l);
         if (left < error) {
             error = left;

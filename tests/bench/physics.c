@@ -12,18 +12,19 @@
 #endif
 
 #include "core/world/world.h"
-#include "tests/support/worlds.h"
+#include "tests/support/mechanisms.h"
 
 enum { ROUNDS = 7, PILE_DISCS = 2000, RINK_BATS = 2 };
 static const double TICK = 1.0 / 60;
 
-typedef enum row_kind { GAS, PILE, RINK, BREAK } row_kind;
+typedef enum row_kind { GAS, PILE, RINK, CHAINS, BREAK } row_kind;
 
 typedef struct row {
     const char *name;
     row_kind kind;
     int discs;
     int warm_ticks, round_ticks;
+    double friction; ///< Of each ball.
 } row;
 
 static const row ROWS[] = {
@@ -33,6 +34,9 @@ static const row ROWS[] = {
     {"pile", PILE, PILE_DISCS, 1200, 30},
     {"pile-settling", PILE, PILE_DISCS, 240, 20},
     {"rink", RINK, 1, 10000, 100000},
+    {"rough-gas", GAS, 10000, 60, 30, 0.3},
+    {"rough-pile", PILE, PILE_DISCS, 240, 20, 0.7},
+    {"chains", CHAINS, 100 * CHAIN_LINKS, 120, 100},
     {"break", BREAK, 16},
 };
 
@@ -57,7 +61,9 @@ static double heap_bytes(void) {
 static carom_world *build_world(const row *r) {
     dice d = {1};
     if (r->kind == RINK) return rink_world();
-    return r->kind == GAS ? gas_world(&d, r->discs) : pile_world(&d, r->discs);
+    if (r->kind == CHAINS) return chains_world(&d, r->discs / CHAIN_LINKS);
+    carom_world *world = r->kind == GAS ? gas_world(&d, r->discs) : pile_world(&d, r->discs);
+    return r->friction > 0 ? roughened(world, r->friction) : world;
 }
 
 static void step_world(carom_world *world, carom_scratch *scratch, int ticks) {
@@ -86,6 +92,7 @@ static cpVect to_peer(carom_vec2 v) {
 static void add_peer_wall(cpSpace *space, cpVect from, cpVect to, double thickness) {
     cpShape *shape = cpSegmentShapeNew(cpSpaceGetStaticBody(space), from, to, thickness);
     cpShapeSetElasticity(cpSpaceAddShape(space, shape), 1);
+    cpShapeSetFriction(shape, 1);
 }
 
 /// Thick walls outside the table, since Chipmunk2D would lose discs through thin ones.
@@ -95,10 +102,11 @@ static void add_peer_border(cpSpace *space, double width, double height) {
 }
 
 static cpBody *add_peer_disc(cpSpace *space, cpBody *body, carom_vec2 position, double radius,
-                             double elasticity) {
+                             double elasticity, double friction) {
     cpBodySetPosition(cpSpaceAddBody(space, body), to_peer(position));
-    cpShapeSetElasticity(cpSpaceAddShape(space, cpCircleShapeNew(body, radius, cpvzero)),
-                         elasticity);
+    cpShape *shape = cpSpaceAddShape(space, cpCircleShapeNew(body, radius, cpvzero));
+    cpShapeSetElasticity(shape, elasticity);
+    cpShapeSetFriction(shape, friction);
     return body;
 }
 
@@ -107,9 +115,24 @@ static void limit_puck_speed(cpBody *body, cpVect gravity, cpFloat damping, cpFl
     cpBodySetVelocity(body, cpvclamp(cpBodyGetVelocity(body), 2000));
 }
 
+/// In a world of chains, each ball hangs by the joint with its own index.
+static void add_peer_link(cpSpace *space, const carom_world *world, size_t index, cpBody *body,
+                          cpBody *last) {
+    carom_joint_def def = {.size = sizeof def};
+    carom_world_joint_at(world, index, &def);
+    cpBody *above = def.to == CAROM_FIXED ? cpSpaceGetStaticBody(space) : last;
+    cpSpaceAddConstraint(space, cpPinJointNew(body, above, cpvzero, to_peer(def.to_point)));
+}
+
+static void note_peer_stretch(cpConstraint *link, void *worst) {
+    const cpVect from = cpBodyGetPosition(cpConstraintGetBodyA(link));
+    const cpVect to = cpBodyLocalToWorld(cpConstraintGetBodyB(link), cpPinJointGetAnchorB(link));
+    *(double *)worst = fmax(*(double *)worst, fabs(cpvdist(from, to) / LINK_LENGTH - 1));
+}
+
 static peer build_peer(const row *r, const carom_world *world) {
     peer p = {.space = cpSpaceNew()};
-    cpSpaceSetIterations(p.space, r->kind == PILE ? 30 : 1);
+    cpSpaceSetIterations(p.space, r->kind == PILE ? 30 : r->kind == CHAINS ? 10 : 1);
     cpSpaceSetGravity(p.space, to_peer(carom_world_gravity(world)));
     if (r->kind == RINK) {
         // The puck moves up to 33 a tick, so these walls are thick too. With three discs, the
@@ -124,18 +147,22 @@ static peer build_peer(const row *r, const carom_world *world) {
         cpSpaceUseSpatialHash(p.space, 5 * DISC_RADIUS, 4 * r->discs);
         cpSpaceSetCollisionSlop(p.space, 0.02 * DISC_RADIUS);
         const double side = gas_side(r->discs);
-        add_peer_border(p.space, r->kind == GAS ? side : 25, r->kind == GAS ? side : 50);
+        if (r->kind != CHAINS) add_peer_border(p.space, r->kind == GAS ? side : 25, r->kind == GAS ? side : 50);
     }
+    cpBody *last = NULL;
     for (size_t i = 0; i < carom_world_ball_count(world); i++) {
         const carom_ball ball = carom_world_ball_at(world, i);
-        cpBody *body = add_peer_disc(p.space, cpBodyNew(1, INFINITY), ball.position, ball.radius,
-                                     r->kind == PILE ? sqrt(0.3) : 1);
+        const double moment = r->friction > 0 ? 0.5 * ball.radius * ball.radius : INFINITY;
+        cpBody *body = add_peer_disc(p.space, cpBodyNew(1, moment), ball.position, ball.radius,
+                                     r->kind == PILE ? sqrt(0.3) : 1, r->friction);
         cpBodySetVelocity(body, to_peer(ball.velocity));
         if (r->kind == RINK) cpBodySetVelocityUpdateFunc(body, limit_puck_speed);
+        if (r->kind == CHAINS) add_peer_link(p.space, world, i, body, last);
+        last = body;
     }
     for (size_t i = 0; i < carom_world_bat_count(world); i++) {
         const carom_bat bat = carom_world_bat_at(world, i);
-        p.bats[i] = add_peer_disc(p.space, cpBodyNewKinematic(), bat.position, bat.radius, 1);
+        p.bats[i] = add_peer_disc(p.space, cpBodyNewKinematic(), bat.position, bat.radius, 1, 0);
     }
     return p;
 }
@@ -215,7 +242,7 @@ static void measure(const row *r) {
     step_world(world, scratch, r->warm_ticks);
     const double own_bytes = heap_bytes() - empty - peer_bytes;
 
-    double own[ROUNDS], theirs[ROUNDS];
+    double own[ROUNDS], theirs[ROUNDS], own_stretch = 0, peer_stretch = 0;
     for (int round = 0; round < ROUNDS; round++) {
         const double start = seconds_now();
         step_world(world, scratch, r->round_ticks);
@@ -223,11 +250,14 @@ static void measure(const row *r) {
         step_peer(&p, r->round_ticks);
         own[round] = 1e6 * (middle - start) / r->round_ticks;
         theirs[round] = 1e6 * (seconds_now() - middle) / r->round_ticks;
+        own_stretch = fmax(own_stretch, worst_stretch(world));
+        cpSpaceEachConstraint(p.space, note_peer_stretch, &peer_stretch);
     }
     printf("%-14s %12.3f %12.3f %9.1fx %10.0f %10.0f\n", r->name, median(own), median(theirs),
            median(theirs) / median(own),
            r->kind == RINK ? bytes_of_a_rink(scratch) : own_bytes / r->discs,
            peer_bytes / r->discs);
+    if (r->kind == CHAINS) printf("%-14s %12.1e %12.1e\n", "  worst stretch", own_stretch, peer_stretch);
     carom_scratch_destroy(scratch);
     fflush(stdout);
     carom_world_destroy(world);
