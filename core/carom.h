@@ -208,7 +208,7 @@ uint64_t carom_world_hash(const carom_world *world);
 /// Sums over the balls in play that have finite mass.
 typedef struct carom_totals {
     double kinetic_energy;   ///< Of motion, spin and roll.
-    double potential_energy; ///< Of gravity and constant forces (0 at the origin), and attraction.
+    double potential_energy; ///< Of gravity and forces (0 at the origin), attraction and springs.
     carom_vec2 momentum;
 } carom_totals;
 

@@ -66,8 +66,7 @@ void carom_joints_account(step *s, const bounce *hit, double sign) {
 // Where they cannot afford it, the balls bounce as if they were loose, and the rods catch up with
 // them at the end of the step.
 static bool can_transmit(const step *s, const linkage *l) {
-    if (!l || l->node_count > TRANSMITTING_NODES_MAX ||
-        s->work > work_budget(s) / 4) {
+    if (!l || l->node_count > TRANSMITTING_NODES_MAX || s->work > work_budget(s) / 4) {
         return false;
     }
     EACH_NODE(n, l) {
@@ -170,8 +169,10 @@ bool carom_joints_take_moved(step *s, uint32_t *slot) {
 
 /// Whether all that it should have lost in this step has been taken from its allowance.
 static bool is_lossless(const step *s, const linkage *l) {
-    if (l->mode != SWINGING || l->has_ranges || l->landed || l->gave_way || !can_transmit(s, l))
+    if (l->mode != SWINGING || l->has_ranges || l->has_stiff_springs || l->landed || l->gave_way ||
+        !can_transmit(s, l)) {
         return false;
+    }
     EACH_SPRING(p, l) {
         if (p->source->def.damper > 0.0) return false;
     }

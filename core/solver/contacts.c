@@ -133,7 +133,8 @@ static void find_discs(finder *f, double reach) {
     for (uint32_t i = 0; i < s->grid.found.count; i++) {
         const uint32_t b = s->grid.found.items[i], body = s->discs.items[b].body;
         if (body <= f->index || !(is_movable(s, a) || is_movable(s, b))) continue;
-        if (!discs_collide(s, a, b)) continue;
+        if (!discs_collide(s, a, b) || (s->has_joints && carom_joints_keep_apart(s, a, b)))
+            continue;
         const carom_vec2 nearest =
             either_is_capsule(s, a, b) ? carom_capsules_nearest(s, a, b).point : origin_of(s, b);
         const carom_vec2 offset = carom_sub(origin_of(s, a), nearest);

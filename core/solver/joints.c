@@ -108,7 +108,8 @@ void carom_linkage_take_energy(linkage *l, double excess) {
     EACH_NODE(n, l) {
         if (n->inverse_mass > 0.0) energy += kinetic_energy(n, carom_sub(n->velocity, centre));
     }
-    const double share = energy > 0.0 && excess < energy ? sqrt(lesser(1.0 - excess / energy, GAIN_MAX)) : 0.0;
+    const double share =
+        energy > 0.0 && excess < energy ? sqrt(lesser(1.0 - excess / energy, GAIN_MAX)) : 0.0;
     EACH_NODE(n, l) {
         if (n->inverse_mass > 0.0)
             n->velocity = add_scaled(centre, carom_sub(n->velocity, centre), share);
@@ -126,7 +127,8 @@ static void forfeit_gains(const step *s, linkage *l) {
                   carom_dot(n->acceleration, travel) / n->inverse_mass;
     }
     EACH_SPRING(p, l) {
-        const double before = carom_length(carom_sub(place_of(s, p->a, s->now), place_of(s, p->b, s->now)));
+        const double before =
+            carom_length(carom_sub(place_of(s, p->a, s->now), place_of(s, p->b, s->now)));
         earned += spring_energy(p, before - p->source->slip) - spring_energy(p, p->planned_length);
     }
     EACH_NODE(n, l) earned -= n->inverse_mass > 0.0 ? kinetic_energy(n, n->velocity) : 0.0;
@@ -148,9 +150,9 @@ static uint32_t judge_substeps(const step *s, const linkage *l, uint32_t substep
 }
 
 static uint32_t substeps_for(const step *s, const linkage *l) {
-    const uint32_t most = s->joints->substeps_max;
-    const uint32_t for_rods = l->substeps_wanted < most ? l->substeps_wanted : most;
-    return for_rods > l->spring_substeps ? for_rods : l->spring_substeps;
+    const linkage_set *set = s->joints;
+    const double for_rods = clamp(l->substeps_wanted, set->substeps_least, set->substeps_max);
+    return (uint32_t)greater(for_rods, l->spring_substeps);
 }
 
 // ---- Linkages that touch nothing ----------------------------------------------------------------

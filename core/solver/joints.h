@@ -13,6 +13,12 @@ static inline bool is_jointed(const step *s, uint32_t slot) {
     return slot != NO_SLOT && s->discs.items[slot].jointing != UNJOINTED;
 }
 
+/// A spring that is too quick for the substeps to follow hardly stretches at all.
+static inline bool acts_as_rod(const carom_world *world, const joint *j, double inverse_mass) {
+    const double quickest = 0.5 * JOINT_SUBSTEPS_MAX * world->def.tick_rate;
+    return j->def.stiffness == INFINITY || j->def.stiffness * inverse_mass > square(quickest);
+}
+
 /// Groups the joints into linkages, False if out of memory.
 bool carom_linkages_find(step *s);
 void carom_linkages_destroy(struct linkage_set *set);
@@ -25,7 +31,8 @@ void carom_linkages_rest(step *s);
 /// Calls `join` for pairs of slots, so as to connect all the balls of each linkage.
 void carom_linkages_connect(step *s, void (*join)(step *, uint32_t, uint32_t));
 
-/// Whether a rigid joint keeps two balls from ever overlapping, though their paths might.
+/// Whether a rigid joint keeps two balls from overlapping. Their paths may still cut a little way
+/// into each other, so they meet only at their cores.
 bool carom_joints_keep_apart(const step *s, uint32_t a, uint32_t b);
 
 /// Finds the path of every jointed ball that is awake, unless its linkage touches something.

@@ -58,7 +58,7 @@ typedef struct linkage {
     double strain;    ///< The most in any substep so far, or INFINITY if the rods gave way.
     double allowance; ///< Once it is `struck`, the energy that it may end with.
     bool has_ranges, has_stiff_springs, anchored, struck;
-    bool landed; ///< One of its balls has had its forces for the whole step.
+    bool landed;   ///< One of its balls has had its forces for the whole step.
     bool gave_way; ///< A substep was too long for its rods.
     enum { ASLEEP, SWINGING, TOUCHING } mode;
 } linkage;
@@ -78,7 +78,8 @@ typedef struct linkage_set {
     ARRAY_OF(member) members;     ///< By ball index.
     ARRAY_OF(uint32_t) next_ends; ///< By end: the next at the same ball.
     ARRAY_OF(uint32_t) moved;     ///< Nodes whose paths the sweep has yet to look at again.
-    uint32_t substeps_max;        ///< What the budget of work allows the rods.
+    uint32_t substeps_least;
+    uint32_t substeps_max; ///< What the budget of work allows the rods.
 } linkage_set;
 
 #define EACH(type, name, first, count)                                                             \

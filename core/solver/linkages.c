@@ -13,6 +13,10 @@ enum { WIDTH_MAX = 96 };
 /// The work of one rod, apart from its band, and what all of them may take in a step.
 enum { WORK_PER_ROD = 16, ROD_WORK_MAX = 4000000 };
 
+/// Energy drifts a little whenever the number of substeps changes. So rods take this many, which is
+/// seldom too few, as long as that is within this much work.
+enum { SUBSTEPS_STEADY = 8, STEADY_WORK = 8000 };
+
 /// In a substep a spring should swing through this angle, and a damper take this share of a speed.
 static const double SPRING_ANGLE = 0.125, DAMPER_SHARE = 0.25;
 
@@ -89,9 +93,7 @@ static void add_joint(step *s, linkage *l, joint *j, double radius) {
     const carom_joint_def *def = &j->def;
     node *a = node_at_end(s, l, j->a, def->from_point), *b = node_at_end(s, l, j->b, def->to_point);
     if (!l->first_joint) l->first_joint = j;
-    // A spring that is too quick for the substeps to follow hardly stretches at all.
-    const double quickest = square(JOINT_SUBSTEPS_MAX * s->world->def.tick_rate);
-    if (def->stiffness * (a->inverse_mass + b->inverse_mass) > 0.25 * quickest) {
+    if (acts_as_rod(s->world, j, a->inverse_mass + b->inverse_mass)) {
         rod *r = &l->rods[l->rod_count++];
         r->a = a, r->b = b, r->radius = radius, r->side = 0;
         r->min_length = def->min_length, r->max_length = def->max_length;
@@ -218,6 +220,7 @@ bool carom_linkages_find(step *s) {
         next = couple_rods(l, next);
         cost += l->cost;
     }
+    set->substeps_least = (uint32_t)clamp(STEADY_WORK / (double)cost, 1.0, SUBSTEPS_STEADY);
     set->substeps_max = (uint32_t)clamp(ROD_WORK_MAX / (double)cost, 1.0, JOINT_SUBSTEPS_MAX);
     return true;
 }

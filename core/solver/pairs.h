@@ -7,7 +7,6 @@
 
 /// Whether two discs can touch at all.
 static inline bool discs_collide(const step *s, uint32_t a, uint32_t b) {
-    if (s->has_joints && carom_joints_keep_apart(s, a, b)) return false;
     const unsigned either = s->discs.items[a].flags | s->discs.items[b].flags;
     if (!(either & (DISC_BAT | DISC_SPECIAL))) return true;
     if (!layers_meet(layers_of(s, a), layers_of(s, b))) return false;

@@ -137,7 +137,8 @@ double carom_rods_hold(linkage *l, double h, double strain_max) {
     EACH_ROD(r, l) r->side = side_reached(r);
     const double slacks = factor(l, 0.0) ? 0.0 : LIMIT_SLACKS;
     EACH_ROD(r, l) {
-        // Making up for more than the last substep left would give the balls speed. Mending does not.
+        // Making up for more than the last substep left would give the balls speed. Mending does
+        // not.
         const double error = r->length - clamp(r->length, r->min_length, r->max_length);
         const double allowed = fabs(error) > slacks * r->slack ? error : 0.0;
         r->low = r->min_length + allowed;

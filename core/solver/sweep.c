@@ -41,7 +41,8 @@ static ALWAYS_INLINE double time_to_disc(const step *s, uint32_t a, uint32_t b) 
     };
     if (length_squared(p.position) < square(p.radius - PASS_DEPTH * small)) return INFINITY;
     const bool both_rest = s->discs.items[a].flags & s->discs.items[b].flags & DISC_RESTING;
-    if (both_rest && held_apart(s, a, b)) p.radius -= CORE_DEPTH * small;
+    if ((both_rest && held_apart(s, a, b)) || (s->has_joints && carom_joints_keep_apart(s, a, b)))
+        p.radius -= CORE_DEPTH * small;
     return time_to_circle(&p, carom_vec(0.0, 0.0), 0.0);
 }
 

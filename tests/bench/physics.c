@@ -147,7 +147,8 @@ static peer build_peer(const row *r, const carom_world *world) {
         cpSpaceUseSpatialHash(p.space, 5 * DISC_RADIUS, 4 * r->discs);
         cpSpaceSetCollisionSlop(p.space, 0.02 * DISC_RADIUS);
         const double side = gas_side(r->discs);
-        if (r->kind != CHAINS) add_peer_border(p.space, r->kind == GAS ? side : 25, r->kind == GAS ? side : 50);
+        if (r->kind != CHAINS)
+            add_peer_border(p.space, r->kind == GAS ? side : 25, r->kind == GAS ? side : 50);
     }
     cpBody *last = NULL;
     for (size_t i = 0; i < carom_world_ball_count(world); i++) {
@@ -257,7 +258,8 @@ static void measure(const row *r) {
            median(theirs) / median(own),
            r->kind == RINK ? bytes_of_a_rink(scratch) : own_bytes / r->discs,
            peer_bytes / r->discs);
-    if (r->kind == CHAINS) printf("%-14s %12.1e %12.1e\n", "  worst stretch", own_stretch, peer_stretch);
+    if (r->kind == CHAINS)
+        printf("%-14s %12.1e %12.1e\n", "  worst stretch", own_stretch, peer_stretch);
     carom_scratch_destroy(scratch);
     fflush(stdout);
     carom_world_destroy(world);

@@ -67,7 +67,8 @@ double worst_stretch(const carom_world *world) {
         carom_world_joint_at(world, i, &def);
         const double length = length_of(world, &def);
         if (def.stiffness < INFINITY) continue;
-        worst = fmax(worst, fmax(length - def.max_length, def.min_length - length) / def.max_length);
+        worst =
+            fmax(worst, fmax(length - def.max_length, def.min_length - length) / def.max_length);
     }
     return worst;
 }

@@ -1,11 +1,15 @@
 // What must hold in any world, tried on random ones. CAROM_SEEDS=N tries N seeds for each property,
 // and CAROM_FIRST_SEED says where to start. A failure prints its seed.
 #include "core/solver/phases.h"
+#include "tests/support/mechanisms.h"
 #include "tests/support/physics.h"
 
 enum {
     TICKS = 120,
-    EVERYTHING = WITH_GRAVITY | WITH_LOSSES | WITH_WALLS | WITH_BATS | WITH_ODDITIES
+    EVERYTHING = WITH_GRAVITY | WITH_LOSSES | WITH_WALLS | WITH_BATS | WITH_ODDITIES,
+    WITH_FRICTION = 1 << 16,
+    WITH_JOINTS = 1 << 17,
+    ALL_JOINTS = WITH_RODS | WITH_ROPES | WITH_SPRINGS | WITH_ANCHORS,
 };
 
 typedef struct test_case {
@@ -24,6 +28,8 @@ static void try_worlds(unsigned always, unsigned sometimes, void (*check)(test_c
         t.scale = dice_octaves(&t.dice, 1e-3, 24);
         const unsigned features = always | (sometimes & (unsigned)dice_bits(&t.dice));
         t.world = random_world(&t.dice, t.scale, (int)dice_octaves(&t.dice, 2, 6), features);
+        if (features & WITH_FRICTION) roughen_randomly(&t.dice, t.world, t.scale, true);
+        if (features & WITH_JOINTS) join_randomly(&t.dice, t.world, t.scale, ALL_JOINTS);
         check(&t);
         carom_world_destroy(t.world);
     }
@@ -64,6 +70,8 @@ static void check_confined(test_case *t) {
 static void nothing_escapes_a_border_or_a_ring_of_walls(void **state) {
     (void)state;
     try_worlds(WITH_WALLS, EVERYTHING | WITH_OPEN_SIDES | WITH_ATTRACTION, check_confined);
+    try_worlds(WITH_WALLS | WITH_FRICTION | WITH_JOINTS, EVERYTHING | WITH_OPEN_SIDES,
+               check_confined);
 }
 
 static void check_walls_at(const test_case *t, carom_vec2 position, double radius, double depth) {
@@ -95,6 +103,7 @@ static void check_overlap(test_case *t) {
 static void nothing_sinks_past_its_core(void **state) {
     (void)state;
     try_worlds(0, EVERYTHING & ~WITH_ODDITIES, check_overlap);
+    try_worlds(WITH_FRICTION, (EVERYTHING & ~WITH_ODDITIES) | WITH_JOINTS, check_overlap);
 }
 
 static void check_elastic(test_case *t) {
@@ -129,9 +138,23 @@ static void check_energy_falls(test_case *t) {
     }
 }
 
+// Springs trade energy to and fro, a little inexactly.
+static void check_joints_add_no_energy(test_case *t) {
+    const double energy = total_energy(t->world);
+    double most = 0;
+    for (int tick = 0; tick < 2 * TICKS; tick++) {
+        step_once(t->world);
+        most = fmax(most, carom_world_totals(t->world).kinetic_energy);
+        assert_between((total_energy(t->world) - energy) / most, -INFINITY, 0.05);
+    }
+}
+
 static void energy_never_rises_without_a_bat(void **state) {
     (void)state;
     try_worlds(0, WITH_GRAVITY | WITH_LOSSES | WITH_WALLS, check_energy_falls);
+    try_worlds(WITH_FRICTION, WITH_GRAVITY | WITH_LOSSES | WITH_WALLS, check_energy_falls);
+    try_worlds(WITH_JOINTS, WITH_FRICTION | WITH_GRAVITY | WITH_LOSSES | WITH_WALLS,
+               check_joints_add_no_energy);
 }
 
 static void check_momentum(test_case *t) {
@@ -146,6 +169,44 @@ static void check_momentum(test_case *t) {
 static void momentum_holds_in_open_space(void **state) {
     (void)state;
     try_worlds(WITH_OPEN_SIDES, WITH_LOSSES | WITH_ATTRACTION, check_momentum);
+}
+
+static void check_restored(test_case *t) {
+    static uint8_t bytes[1 << 17];
+    step_times(t->world, TICKS / 2);
+    const size_t size = carom_world_snapshot(t->world, bytes, sizeof bytes);
+    step_times(t->world, TICKS / 2);
+    const uint64_t hash = carom_world_hash(t->world);
+    MUST(carom_world_restore(t->world, bytes, size));
+    step_times(t->world, TICKS / 2);
+    assert_int_equal(carom_world_hash(t->world), hash);
+}
+
+static void a_restored_world_goes_on_bit_for_bit(void **state) {
+    (void)state;
+    try_worlds(WITH_FRICTION, EVERYTHING | WITH_JOINTS, check_restored);
+}
+
+/// Scaling by a power of two changes no digit, so the two must agree exactly.
+static void check_scaled(test_case *t) {
+    carom_world *worlds[2];
+    for (int i = 0; i < 2; i++) {
+        dice d = t->dice;
+        const double scale = ldexp(t->scale, 20 * i);
+        worlds[i] = random_world(&d, scale, 20, WITH_GRAVITY | WITH_LOSSES | WITH_WALLS);
+        roughen_randomly(&d, worlds[i], scale, true);
+        join_randomly(&d, worlds[i], scale, ALL_JOINTS);
+        step_times(worlds[i], TICKS);
+    }
+    for (size_t i = 0; i < carom_world_ball_count(worlds[0]); i++)
+        assert_close(ball_at(worlds[1], i).position.x, ldexp(ball_at(worlds[0], i).position.x, 20),
+                     0);
+    for (int i = 0; i < 2; i++) carom_world_destroy(worlds[i]);
+}
+
+static void friction_and_joints_do_not_depend_on_scale(void **state) {
+    (void)state;
+    try_worlds(0, 0, check_scaled);
 }
 
 static bool was_found(const step *s, uint32_t slot) {
@@ -223,8 +284,23 @@ static carom_world *absurd_world(dice *d) {
     return world;
 }
 
+static void add_absurd_mechanisms(dice *d, carom_world *world) {
+    for (carom_id id = 0; id < (carom_id)carom_world_ball_count(world); id++) {
+        set_ball(world, id, CAROM_PROPERTY_FRICTION, absurd(d));
+        set_ball(world, id, CAROM_PROPERTY_INERTIA, absurd(d));
+        set_ball(world, id, CAROM_PROPERTY_SPIN, absurd(d));
+        if (dice_chance(d, 0.3)) set_ball(world, id, CAROM_PROPERTY_DRAG, absurd(d));
+        carom_joint_def def = rod_def(id, (carom_id)(dice_bits(d) % (id + 1U)) - 1);
+        def.max_length = absurd(d);
+        def.min_length = dice_chance(d, 0.5) ? 0 : def.max_length;
+        if (dice_chance(d, 0.5)) def.stiffness = absurd(d), def.damper = absurd(d);
+        if (dice_chance(d, 0.5)) put_joint(world, def);
+    }
+}
+
 static void check_absurd(test_case *t) {
     carom_world *world = absurd_world(&t->dice);
+    if (dice_chance(&t->dice, 0.5)) add_absurd_mechanisms(&t->dice, world);
     for (int tick = 0; tick < 6; tick++) {
         MUST(carom_bat_set_target(world, tick % 3, absurd_vec(&t->dice)));
         const carom_events events = step_once(world);
@@ -254,6 +330,8 @@ int main(void) {
                                   print_failed_seed),
         cmocka_unit_test_teardown(energy_never_rises_without_a_bat, print_failed_seed),
         cmocka_unit_test_teardown(momentum_holds_in_open_space, print_failed_seed),
+        cmocka_unit_test_teardown(a_restored_world_goes_on_bit_for_bit, print_failed_seed),
+        cmocka_unit_test_teardown(friction_and_joints_do_not_depend_on_scale, print_failed_seed),
         cmocka_unit_test_teardown(the_grid_finds_all_that_brute_force_finds, print_failed_seed),
         cmocka_unit_test_teardown(absurd_numbers_stay_finite, print_failed_seed),
     };
