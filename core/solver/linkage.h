@@ -128,8 +128,8 @@ void carom_rods_measure(linkage *l);
 /// would swing a ball in that time. If it is above `strain_max`, nothing has changed.
 double carom_rods_hold(linkage *l, double h, double strain_max);
 
-/// Takes from the velocities whatever would stretch a rod. It never adds energy. `dt` sets how
-/// exactly.
+/// Takes from the velocities whatever would stretch a rod. Only an anchor that moves adds energy.
+/// `dt` sets how exactly.
 void carom_rods_project(linkage *l, double dt);
 
 /// Moves the nodes so that each rod is within its range, or as near as can be found.

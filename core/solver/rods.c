@@ -16,6 +16,9 @@ static const double REDUNDANT_SHARE = 1e-12;
 /// large move of the balls.
 static const double TAUT_SHARE = 1e-3;
 
+/// An anchor may jerk its linkage to this many times its own speed.
+static const double DRIVEN_SPEED_MAX = 4.0;
+
 /// While mending gets nowhere, the rods are made more yielding, from this much and by this factor.
 static const double YIELD_LEAST = 1e-4, YIELD_FACTOR = 30.0;
 
@@ -172,6 +175,24 @@ static double best_share(const linkage *l, double dt) {
     return along > 0.0 ? lesser(along / size, 1.0) : 0.0;
 }
 
+// An anchor that moves may ask the impossible of a taut linkage, at a speed without bound.
+static double affordable_share(const linkage *l, double dt) {
+    double mass = 0.0, anchor_squared = 0.0, before = 0.0, after = 0.0;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0)
+            anchor_squared = greater(anchor_squared, length_squared(n->trial));
+    }
+    if (anchor_squared == 0.0) return 1.0;
+    EACH_NODE(n, l) {
+        if (n->inverse_mass == 0.0) continue;
+        mass += 1.0 / n->inverse_mass;
+        before += square(dt) * length_squared(n->velocity) / n->inverse_mass;
+        after += length_squared(n->trial) / n->inverse_mass;
+    }
+    const double allowed = before + mass * square(DRIVEN_SPEED_MAX) * anchor_squared;
+    return after <= allowed ? 1.0 : best_share(l, dt);
+}
+
 void carom_rods_project(linkage *l, double dt) {
     EACH_NODE(n, l) n->trial = carom_scale(n->velocity, dt);
     EACH_ROD(r, l) {
@@ -180,7 +201,8 @@ void carom_rods_project(linkage *l, double dt) {
         r->low = rigid || r->side < 0 ? 0.0 : -INFINITY;
         r->high = rigid || r->side > 0 ? 0.0 : INFINITY;
     }
-    const double share = solve(l, true, 0.0, ROUNDS_MAX, false) ? 1.0 : best_share(l, dt);
+    const double share =
+        solve(l, true, 0.0, ROUNDS_MAX, false) ? affordable_share(l, dt) : best_share(l, dt);
     if (share == 0.0) return;
     const double rate = share / dt;
     EACH_NODE(n, l) {

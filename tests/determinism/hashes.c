@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "tests/determinism/matches.h"
-#include "tests/support/worlds.h"
+#include "tests/support/mechanisms.h"
 
 enum { EVERYTHING = WITH_GRAVITY | WITH_LOSSES | WITH_WALLS | WITH_BATS | WITH_ODDITIES };
 
@@ -95,6 +95,18 @@ static void play_runners_paddles_and_flippers(void) {
     }
 }
 
+static void play_mechanisms(void) {
+    dice d = {11};
+    play("rough", roughened(pile_world(&d, 120), 0.7), &d, 1, 100);
+    play("chains", chains_world(&d, 3), &d, 1, 100);
+    for (int i = 0; i < 2; i++) {
+        carom_world *world = random_world(&d, 1, 20, EVERYTHING);
+        roughen_randomly(&d, world, 1, true);
+        join_randomly(&d, world, 1, WITH_RODS | WITH_ROPES | WITH_SPRINGS | WITH_ANCHORS);
+        play("joined", world, &d, 1, 100);
+    }
+}
+
 int main(void) {
     dice d = {2026};
     printf("physics revision %d\n", CAROM_PHYSICS_REVISION);
@@ -109,6 +121,7 @@ int main(void) {
     play("jammed", jammed_world(), &d, 1, 60);
     play_surfaces();
     play_runners_paddles_and_flippers();
+    play_mechanisms();
     play_matches();
     return 0;
 }

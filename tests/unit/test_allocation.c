@@ -1,5 +1,6 @@
 // A warm step allocates nothing. The linker sends this suite's calls of the allocator here.
 #include "core/world/world.h"
+#include "tests/support/mechanisms.h"
 #include "tests/support/physics.h"
 
 static long allocations;
@@ -20,9 +21,10 @@ COUNT_CALLS(realloc, (void *block, size_t size), (block, size))
 static void a_warm_step_allocates_nothing(void **state) {
     (void)state;
     dice d = {6};
-    carom_world *worlds[] = {gas_world(&d, 500), pile_world(&d, 200), rink_world(),
-                             random_world(&d, 1, 30, WITH_ATTRACTION)};
-    for (int i = 0; i < 4; i++) {
+    carom_world *worlds[] = {chains_world(&d, 3), roughened(pile_world(&d, 80), 0.7),
+                             gas_world(&d, 500),  pile_world(&d, 200),
+                             rink_world(),        random_world(&d, 1, 30, WITH_ATTRACTION)};
+    for (size_t i = 0; i < sizeof worlds / sizeof(carom_world *); i++) {
         carom_scratch *scratch = carom_scratch_create();
         allocations = 0;
         for (int tick = 0; tick < 900; tick++) {
