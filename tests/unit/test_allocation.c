@@ -21,10 +21,9 @@ COUNT_CALLS(realloc, (void *block, size_t size), (block, size))
 static void a_warm_step_allocates_nothing(void **state) {
     (void)state;
     dice d = {6};
-    carom_world *worlds[] = {chains_world(&d, 3), roughened(pile_world(&d, 80), 0.7),
-                             gas_world(&d, 500),  pile_world(&d, 200),
-                             rink_world(),        random_world(&d, 1, 30, WITH_ATTRACTION)};
-    for (size_t i = 0; i < sizeof worlds / sizeof(carom_world *); i++) {
+    carom_world *worlds[] = {gas_world(&d, 500), pile_world(&d, 200), rink_world(),
+                             random_world(&d, 1, 30, WITH_ATTRACTION)};
+    for (int i = 0; i < 4; i++) {
         carom_scratch *scratch = carom_scratch_create();
         allocations = 0;
         for (int tick = 0; tick < 900; tick++) {
@@ -85,10 +84,31 @@ static void runners_and_flippers_allocate_nothing_once_warm(void **state) {
     carom_world_destroy(world);
 }
 
+// The second time through, every array has the room that it needs.
+static void nor_does_one_with_friction_and_joints(void **state) {
+    (void)state;
+    carom_scratch *scratch = carom_scratch_create();
+    dice d = {6};
+    carom_world *world = random_world(&d, 1, 30, WITH_GRAVITY | WITH_LOSSES);
+    roughen_randomly(&d, world, 1, true);
+    join_randomly(&d, world, 1, WITH_RODS | WITH_ROPES | WITH_SPRINGS | WITH_ANCHORS);
+    uint8_t bytes[16384];
+    const size_t size = carom_world_snapshot(world, bytes, sizeof bytes);
+    for (int round = 0; round < 2; round++) {
+        MUST(carom_world_restore(world, bytes, size));
+        allocations = 0;
+        for (int tick = 0; tick < 300; tick++) MUST(carom_world_step(world, scratch, true, NULL));
+        assert_int_equal(allocations > 0, round == 0);
+    }
+    carom_scratch_destroy(scratch);
+    carom_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_warm_step_among_zones_allocates_nothing),
         cmocka_unit_test(a_warm_step_allocates_nothing),
+        cmocka_unit_test(nor_does_one_with_friction_and_joints),
         cmocka_unit_test(runners_and_flippers_allocate_nothing_once_warm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
