@@ -818,7 +818,7 @@ size_t carom_game_snapshot(const carom_game *game, void *bytes, size_t capacity)
 carom_status carom_game_restore(carom_game *game, const void *bytes, size_t size);
 
 // ---- Bots ---------------------------------------------------------------------------------------
-// A bot sees what a client sees and answers with a target, so it plays the same over a network.
+// A bot reads a game and answers with a seat's controls. docs/bots.md says how it thinks.
 
 typedef enum carom_strength { CAROM_BOT_EASY, CAROM_BOT_MEDIUM, CAROM_BOT_HARD } carom_strength;
 
@@ -842,10 +842,18 @@ carom_status carom_bot_from_model(const carom_model *model, carom_id bat, carom_
                                   uint64_t seed, carom_bot **bot);
 void carom_bot_destroy(carom_bot *bot);
 
-/// Call one of these once a tick. Each returns the bat's next target. The view or the game must be
-/// of the bot's scene.
+/// Call one of these three once a tick. The view or the game must be of the bot's scene. The first
+/// two return the bat's next target, which is all that a pointer bat needs.
 carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view);
 carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game);
+
+/// Plays any kind of seat. It fills as much of `controls` as its `size`, for carom_game_control.
+/// If `given` is 0, there is nothing to change.
+void carom_bot_control(carom_bot *bot, const carom_game *game, carom_controls *controls);
+
+/// The thinking that a bot has done in all. It is counted, so it is the same on every run: a unit
+/// is about the cost of moving one ball for one tick.
+uint64_t carom_bot_work(const carom_bot *bot);
 
 #ifdef __cplusplus
 }

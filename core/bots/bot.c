@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "core/world/sized.h"
+
 static const bot_skill SKILLS[] = {
     // reaction_s, speed, power, misjudge, on_rail, settle_s, wobble, banks
     [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.40, 3.0, 0.90, 0.16, false},
@@ -333,4 +335,17 @@ carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game) {
     const carom_vec2 target = carom_bot_think(bot, &view);
     bot->game = NULL;
     return target;
+}
+
+void carom_bot_control(carom_bot *bot, const carom_game *game, carom_controls *controls) {
+    const carom_controls chosen = controls_toward(carom_bot_play(bot, game));
+    sized_copy(controls, &chosen);
+}
+
+void carom_bot_use_script(carom_bot *bot, const bot_script *script) {
+    bot->script = script;
+}
+
+uint64_t carom_bot_work(const carom_bot *bot) {
+    return bot->work;
 }

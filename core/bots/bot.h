@@ -3,6 +3,7 @@
 #ifndef CAROM_BOTS_BOT_H
 #define CAROM_BOTS_BOT_H
 
+#include "core/bots/script.h"
 #include "core/game/game.h"
 
 enum { CUSHIONS_MAX = 4 };
@@ -63,6 +64,8 @@ struct carom_bot {
     int team;
     bot_skill skill;
     uint64_t random;
+    uint64_t work;
+    const bot_script *script; ///< NULL if there is none.
     carom_box range;
     double dt, table_length, top_speed;
     const carom_goal *own_goal;                   ///< NULL if there is none to guard.

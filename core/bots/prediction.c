@@ -51,6 +51,7 @@ static void extend(carom_bot *bot) {
     const carom_model *scene = bot->scene;
     bot_prediction *prediction = &bot->prediction;
     while (!prediction->ends && prediction->count < prediction->capacity) {
+        bot->work += 1;
         carom_events events;
         carom_ball ball;
         if (carom_world_step(prediction->world, prediction->scratch, false, &events) != CAROM_OK ||

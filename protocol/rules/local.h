@@ -45,6 +45,11 @@ static inline rules *rules_of(lua_State *L) {
     return *(rules **)lua_getextraspace(L);
 }
 
+// rules.c
+
+/// Brings `state` in line with the game, which may have been restored since the last call.
+void rules_recall(lua_State *L);
+
 // sandbox.c
 
 /// Runs `body`, with `argument` as its light userdata, in the script's Lua and within its limits.

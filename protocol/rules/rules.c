@@ -82,8 +82,7 @@ static int load(lua_State *L) {
     return 0;
 }
 
-/// Brings `state` in line with the game, which may have been restored since the last call.
-static void recall(lua_State *L) {
+void rules_recall(lua_State *L) {
     rules *rules = rules_of(L);
     const call_text *memo = &carom_game_calls(rules->game)->memo;
     if (rules->has_memo && rules->memo_digest == memo->digest) return;
@@ -142,7 +141,7 @@ static bool start_is_due(const rules *rules) {
 static int dispatch(lua_State *L) {
     rules *rules = rules_of(L);
     const bool ticks = lua_touserdata(L, 1) != NULL;
-    recall(L);
+    rules_recall(L);
     if (rules->events.length > 0 || rules->events.failed) {
         value_push_json(L, &rules->events);
         const lua_Integer count = luaL_len(L, -1);

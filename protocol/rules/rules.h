@@ -8,6 +8,7 @@
 #ifndef CAROM_RULES_RULES_H
 #define CAROM_RULES_RULES_H
 
+#include "core/bots/script.h"
 #include "core/game/calls.h"
 #include "protocol/json/json.h"
 
@@ -62,6 +63,13 @@ bool rules_seat(rules *rules, carom_id bat, const rules_occupant *occupant);
 
 /// `bat` is -1 for a spectator.
 bool rules_chat(rules *rules, const rules_occupant *from, carom_id bat, const char *text);
+
+/// Asks the script's `advice`, if it has one, once rules_start has been called.
+bool rules_advise(rules *rules, carom_id bat, bot_advice *advice);
+
+/// As carom_bot_from_model, but the bot runs the scene's script in what it tries.
+carom_status rules_make_bot(const carom_model *scene, carom_id bat, carom_strength strength,
+                            uint64_t seed, carom_bot **bot);
 
 /// The file, the line and the cause of the failure, or NULL if there is none.
 const char *rules_error(const rules *rules);

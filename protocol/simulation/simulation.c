@@ -118,9 +118,10 @@ static bool keep_events(carom_sim *sim, const carom_report *report) {
 static void let_bots_play(carom_sim *sim) {
     for (size_t i = 0; i < sim->scene.bat_count; i++) {
         if (!sim->seats[i].bot) continue;
-        const carom_vec2 target = carom_bot_play(sim->seats[i].bot, sim->game);
-        const game_input input = {CAROM_INPUT_TARGET, (carom_id)i, .point = target};
-        carom_game_input(sim->game, &input);
+        carom_controls controls = {sizeof controls};
+        carom_bot_control(sim->seats[i].bot, sim->game, &controls);
+        const game_input input = controls_input((carom_id)i, &controls);
+        if (controls.given) carom_game_input(sim->game, &input);
     }
 }
 

@@ -15,11 +15,12 @@
 #include "server/progress.h"
 
 enum { FORMAT_JSON, FORMAT_CSV };
+enum { NO_BOTS = CAROM_BOT_HARD + 1 };
 
 typedef struct run {
     const char *scene_name, *inputs_path;
-    int64_t ticks, every;
-    int format;
+    int64_t ticks, every, seed;
+    int format, strength;
     bool hits;
 
     carom_model scene;
@@ -27,6 +28,7 @@ typedef struct run {
     size_t targets_used;
     carom_game *game;
     rules *rules;
+    carom_bot **bots; ///< One for each bat, or NULL.
     char fault[128]; ///< Why an input was refused.
     carom_scratch *scratch;
     state_stream *stream; ///< NULL for CSV.
@@ -37,6 +39,7 @@ typedef struct run {
 
 static void read_arguments(run *job, int argc, char **argv) {
     static const char *const formats[] = {"json", "csv", NULL};
+    static const char *const strengths[] = {"easy", "medium", "hard", "none", NULL};
     const flag flags[] = {
         {"ticks", "N", "How many ticks to run. Required.", .integer = &job->ticks, .max = 1e15},
         {"every", "K", "Print every K-th tick, and the first and last.", .integer = &job->every,
@@ -45,6 +48,10 @@ static void read_arguments(run *job, int argc, char **argv) {
          "Bat targets, one a line, such as {\"tick\":3,\"bat\":0,\"x\":10,\"y\":20}. With -, they "
          "come from standard input.",
          .text = &job->inputs_path},
+        {"bots", NULL, "Give every seat to a bot of this strength.", .choice = &job->strength,
+         .choices = strengths},
+        {"seed", "N", "Decides the bots' errors and the script's random numbers.",
+         .integer = &job->seed, .max = 1e15},
         {"hits", NULL, "Add every impact to the events.", .on = &job->hits},
         {"format", NULL, "Exact states, or a table of positions, velocities, energy and momentum.",
          .choice = &job->format, .choices = formats},
@@ -104,14 +111,35 @@ static carom_status print_tick(run *job) {
     return print_line(job);
 }
 
+static carom_status seat_bots(run *job) {
+    job->bots = calloc(job->scene.bat_count + 1, sizeof(carom_bot *));
+    carom_status status = job->bots ? CAROM_OK : CAROM_NO_MEMORY;
+    for (size_t i = 0; i < job->scene.bat_count && status == CAROM_OK; i++) {
+        status = rules_make_bot(&job->scene, (carom_id)i, (carom_strength)job->strength,
+                                (uint64_t)job->seed, &job->bots[i]);
+    }
+    return status;
+}
+
+static void let_bots_play(run *job) {
+    for (size_t i = 0; job->bots && i < job->scene.bat_count; i++) {
+        carom_controls controls = {sizeof controls};
+        carom_bot_control(job->bots[i], job->game, &controls);
+        const game_input input = controls_input((carom_id)i, &controls);
+        if (controls.given) carom_game_input(job->game, &input);
+    }
+}
+
 static carom_status start(run *job) {
     job->progress = progress_start();
     job->prints_to_terminal = isatty(STDOUT_FILENO);
     job->scratch = carom_scratch_create();
     if (!job->scratch) return CAROM_NO_MEMORY;
-    const carom_status status = carom_game_from_model(&job->scene, &job->game);
+    carom_status status = carom_game_from_model(&job->scene, &job->game);
+    if (status == CAROM_OK && job->strength != NO_BOTS) status = seat_bots(job);
     if (status != CAROM_OK) return status;
-    job->rules = rules_create(job->game, &(rules_host){.print = print_for_script});
+    const rules_host host = {.print = print_for_script, .seed = (uint64_t)job->seed};
+    job->rules = rules_create(job->game, &host);
     if (!job->rules) return CAROM_NO_MEMORY;
     if (!rules_start(job->rules)) return CAROM_UNSUPPORTED;
 
@@ -127,6 +155,7 @@ static carom_status start(run *job) {
 }
 
 static carom_status step(run *job, int64_t tick) {
+    let_bots_play(job);
     for (; job->targets_used < job->targets.count; job->targets_used++) {
         const timed_input *next = &job->targets.items[job->targets_used];
         if (next->tick > tick) break;
@@ -163,7 +192,7 @@ static bool play(run *job) {
 }
 
 int command_run(int argc, char **argv) {
-    run job = {.ticks = -1, .every = 1};
+    run job = {.ticks = -1, .every = 1, .strength = NO_BOTS};
     read_arguments(&job, argc, argv);
     if (!catalog_load_argument(job.scene_name, &job.scene)) return EXIT_FAILURE;
 
@@ -171,6 +200,8 @@ int command_run(int argc, char **argv) {
 
     buffer_release(&job.line);
     state_stream_destroy(job.stream);
+    for (size_t i = 0; job.bots && i < job.scene.bat_count; i++) carom_bot_destroy(job.bots[i]);
+    free(job.bots);
     rules_destroy(job.rules);
     carom_game_destroy(job.game);
     carom_scratch_destroy(job.scratch);

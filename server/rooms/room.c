@@ -162,6 +162,12 @@ static void steer(room *room, carom_id bat, carom_controls controls) {
     room_apply(room, &input);
 }
 
+static void let_bot_play(room *room, carom_id bat, carom_bot *bot) {
+    carom_controls controls = {sizeof controls};
+    carom_bot_control(bot, room->game, &controls);
+    if (controls.given) steer(room, bat, controls);
+}
+
 /// A shot that had to wait for its tick may have lost its chance, as to a team-mate's. Its player
 /// is told, and the other controls still count.
 static void drop_late_play(room *room, carom_id bat, seat *seat) {
@@ -179,7 +185,7 @@ static bool steer_bats(room *room) {
     bool awaited = !room_is_lockstep(room);
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         seat *seat = &room->seats[bat];
-        if (seat->bot) steer(room, bat, controls_toward(carom_bot_play(seat->bot, room->game)));
+        if (seat->bot) let_bot_play(room, bat, seat->bot);
         if (!seat->has_input) continue;
         drop_late_play(room, bat, seat);
         steer(room, bat, seat->input.controls);

@@ -224,8 +224,8 @@ void room_seat_bots(room *room, uint64_t seed) {
         seat *seat = &room->seats[bat];
         if (seat->member || seat->bot) continue;
         // If there is no memory for a bot, its seat stays empty.
-        carom_bot_from_model(room->scene, bat, (carom_strength)strength, seed + (uint64_t)bat,
-                             &seat->bot);
+        rules_make_bot(room->scene, bat, (carom_strength)strength, seed + (uint64_t)bat,
+                       &seat->bot);
     }
 }
 
