@@ -99,7 +99,7 @@ test("the eight on the break is spotted, behind a ball that lies on the spot", f
   pot()
   says("The eight is spotted. Player 1 to play")
   local eight = game.ball(8)
-  assert(not eight.held and eight.y == MIDDLE and eight.x > 2.092 and eight.x < 2.096, eight.x)
+  assert(not eight.held and math.abs(eight.y - MIDDLE) < 1e-9 and math.abs(eight.x - 2.094) < 0.002)
 end)
 
 test("a scratch on the break gives ball in hand behind the line, even with the eight", function()
