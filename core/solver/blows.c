@@ -104,8 +104,8 @@ static void transmit(step *s, linkage *l, const bounce *hit) {
 
 void carom_joints_transmit(step *s, const bounce *hit) {
     linkage *first = linkage_of(s, hit->a), *second = linkage_of(s, hit->b);
-    if (can_transmit(s, first)) transmit(s, first, hit);
-    if (second != first && can_transmit(s, second)) transmit(s, second, hit);
+    if (first && first->braced) transmit(s, first, hit);
+    if (second && second != first && second->braced) transmit(s, second, hit);
 }
 
 /// How much of the change in the speed at which the two sides part one linkage takes back.
@@ -130,9 +130,11 @@ static double resistance(step *s, linkage *l, const bounce *hit, double change) 
 double carom_joints_brace(step *s, const bounce *hit, double change) {
     linkage *first = linkage_of(s, hit->a), *second = linkage_of(s, hit->b);
     double lost = 0.0;
+    if (first) first->braced = change > 0.0 && can_transmit(s, first);
+    if (second) second->braced = change > 0.0 && can_transmit(s, second);
     if (change <= 0.0) return 1.0;
-    if (can_transmit(s, first)) lost += resistance(s, first, hit, change);
-    if (second != first && can_transmit(s, second)) lost += resistance(s, second, hit, change);
+    if (first && first->braced) lost += resistance(s, first, hit, change);
+    if (second && second != first && second->braced) lost += resistance(s, second, hit, change);
     return 1.0 - lost / change;
 }
 

@@ -58,6 +58,7 @@ typedef struct linkage {
     double strain;    ///< The most in any substep so far, or INFINITY if the rods gave way.
     double allowance; ///< Once it is `struck`, the energy that it may end with.
     bool has_ranges, has_stiff_springs, anchored, struck;
+    bool braced;   ///< The present blow has been sized for its rods, so they must pass it on.
     bool landed;   ///< One of its balls has had its forces for the whole step.
     bool gave_way; ///< A substep was too long for its rods.
     enum { ASLEEP, SWINGING, TOUCHING } mode;
