@@ -54,6 +54,9 @@ test("names stay text, in the lobby and in the game", async (t) => {
 
   // A right-to-left override must not turn the rest of the sentence.
   await other.join({ room: markup, name: "\u2069\u202eAda" });
+  await other.request("restart");
+  await page.waitForFunction(() => globalThis.carom.client.state.match.phase === "playing");
+  await other.request("end", { winner: "left" });
   await page.locator("#notice h2", { hasText: /^Ada wins$/ }).waitFor();
 });
 
@@ -79,7 +82,7 @@ test("the admin token makes a host, and stays out of the address and of invites"
 
   await page.getByRole("button", { name: "Invite" }).click();
   const link = await page.getByRole("link", { name: "second player" }).getAttribute("href");
-  assert.equal(link, `${server.url}?room=taken&scene=sandbox`);
+  assert.equal(link, `${server.url}?room=taken&scene=sandbox&guest=Player+2`);
   assert.ok(!(await page.evaluate(() => JSON.stringify(localStorage))).includes(ADMIN));
 });
 
