@@ -18,9 +18,9 @@ static const double RATTLING_DEPTH = 1e-6;
 enum { GLIDE_IMPACTS = 128 };
 static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
 
-/// A ball's mobility is the share of a blow that its rods leave. It counts as no less than the
-/// first of these. A bat stops at a ball with less than the second, which it would shoot sideways.
-static const double MOBILITY_MIN = 1e-4, DRIVEN_MOBILITY_MIN = 0.05;
+/// A ball's mobility is the share of a blow that its rods leave. Below the first of these it gets
+/// none, and only lands. A bat stops at a ball below the second, which it would shoot sideways.
+static const double MOBILITY_MIN = 1e-3, DRIVEN_MOBILITY_MIN = 0.05;
 
 // A ball that rests or has landed has had its forces for the whole step. If it keeps that speed
 // without falling, it gains energy.
@@ -161,7 +161,8 @@ static double strike_jointed(step *s, const bounce *hit) {
         carom_freeze(s, hit->b);
     }
     const double least = is_driven(s, hit) ? DRIVEN_MOBILITY_MIN : MOBILITY_MIN;
-    const double change = change_wanted(s, hit) / greater(mobility, least);
+    const double change =
+        mobility < MOBILITY_MIN ? 0.0 : change_wanted(s, hit) / greater(mobility, least);
     const double gain = strike(s, hit, change);
     carom_joints_transmit(s, hit);
     if (hit->friction > 0.0) {
