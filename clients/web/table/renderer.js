@@ -6,6 +6,7 @@
 //   renderer.draw(state);                   // Without a state, the scene as it starts.
 import { TAU } from "./arcs.js";
 import { channels, paletteOf } from "./colors.js";
+import { drawCues } from "./cues.js";
 import { DiscBatch } from "./discs.js";
 import { drawCapsule, drawFlipper, drawJoints } from "./mechanisms.js";
 import { Sphere } from "./spheres.js";
@@ -44,7 +45,7 @@ import { View } from "./view.js";
  * @property {string} [looks] All that its sphere was made from.
  */
 
-/** @typedef {Pick<State, "balls" | "bats" | "bricks" | "flippers"> & { tick?: number }} Picture */
+/** @typedef {Pick<State, "balls" | "bats" | "bricks" | "flippers" | "match" | "hand"> & { tick?: number }} Picture */
 
 const BATCH_ABOVE = 500; // Above this many balls, the small ones are plain discs.
 const PLAIN_PIXELS = 10; // Shading is hardly seen on a ball of a smaller radius.
@@ -191,6 +192,7 @@ export class Renderer {
     for (const bat of bats) {
       if (!seats[bat.id].span?.some(Boolean)) this.#drawSprite(bat, this.#bats[bat.id]);
     }
+    drawCues(this, state, own);
     view.useScreen(context);
     for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
   }

@@ -3,17 +3,13 @@
 // the shot goes from it through the ball, harder from further back, when Shoot is pressed.
 import { TAU } from "../../table/arcs.js";
 import { drawArrow } from "../../table/arrow.js";
+import { along, bearing, distance, layersMeet } from "../../table/cues.js";
 import { clamp } from "../../table/range.js";
 import { byId, element } from "../dom.js";
 import { followKeys, followPointer, pointer } from "./pointer.js";
 
-/** @import { Layers, Point } from "../../types.js" */
+/** @import { Point } from "../../types.js" */
 /** @import { Game } from "../game.js" */
-
-/** @type {(seer: Layers, seen: Layers) => boolean} */
-const sees = ({ mask }, { group = ["default"] }) => group.some((name) => !mask || mask.includes(name));
-/** @type {(a: Layers, b: Layers) => boolean} */
-const layersMeet = (a, b) => sees(a, b) && sees(b, a);
 
 // Lengths here are in reaches: the distance between the centres of a bat and a ball that touch.
 const ORBIT = 2; // The bat goes round the ball this far out, by chords that keep clear of it.
@@ -23,18 +19,6 @@ const FULL_POWER = 8;
 const POWER_MIN = 0.1;
 const ARRIVED = 0.005;
 const STALLED_S = 2; // A wall may keep the bat from a waypoint.
-
-/** @type {(from: Point, angle: number, length: number) => Point} */
-const along = ({ x, y }, angle, length) => ({
-  x: x + length * Math.cos(angle),
-  y: y + length * Math.sin(angle),
-});
-
-/** @type {(from: Point, to: Point) => number} */
-const bearing = (from, to) => Math.atan2(to.y - from.y, to.x - from.x);
-
-/** @type {(a: Point, b: Point) => number} */
-const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /** @type {import("../features/controls.js").Scheme} */
 export const stroke = {

@@ -1,4 +1,5 @@
 // Chooses how our seat is played, from the schemes in controls/.
+import { cue } from "../controls/cue.js";
 import { pointer } from "../controls/pointer.js";
 import { stroke } from "../controls/stroke.js";
 import { byId } from "../dom.js";
@@ -16,7 +17,7 @@ import { TOUCH } from "../layout.js";
  */
 
 /** The first that suits our bat is used. */
-const SCHEMES = [stroke, pointer];
+const SCHEMES = [cue, stroke, pointer];
 
 /** @type {Feature} */
 export function controls(game) {

@@ -1,0 +1,188 @@
+// The controls of a cue seat: the shot that is being lined up, and sending it. Aiming and shooting
+// are separate acts, and each shot needs an aim of its own, so no stray click or key plays one.
+import { TAU } from "../../table/arcs.js";
+import { bearing, cueBalls, distance, drawCue, layersMeet, stanceFor } from "../../table/cues.js";
+import { clamp } from "../../table/range.js";
+import { Guide, drawHand, drawTrace } from "./cue-guide.js";
+import { listenToKeys, listenToPointer } from "./cue-input.js";
+import { CuePanel } from "./cue-panel.js";
+
+/** @import { CueBall } from "../../table/cues.js" */
+/** @import { Frame } from "../../motion/motion.js" */
+/** @import { Pair, Point, State } from "../../types.js" */
+/** @import { Game } from "../game.js" */
+
+const POWER_MIN = 0.05;
+
+/** In radii from the ball's centre. The server allows 0.5, which rounding must not pass. */
+const TIP_MAX = 0.499;
+
+/** @type {import("../features/controls.js").Scheme} */
+export const cue = {
+  suits: ({ control }) => control === "cue",
+  hint: (touch) =>
+    touch
+      ? "Tap or drag to aim, set the power, then press Shoot"
+      : "Click to aim, or use ← →. Power: ↑ ↓. Shoot: Space",
+  start(game, signal) {
+    const ours = new Cue(game, signal);
+    const panel = new CuePanel(ours, signal);
+    listenToPointer(ours, game, signal);
+    listenToKeys(ours, game, signal);
+    const draw = (/** @type {Frame} */ frame) => {
+      panel.show(frame.view ?? [0, 0, ...game.table.renderer.scene.size]);
+      ours.draw(frame);
+    };
+    game.drawOver.add(draw);
+    signal.addEventListener("abort", () => game.drawOver.delete(draw));
+  },
+};
+
+export class Cue {
+  angle = 0;
+  /** From 0 to 1. The speed goes with its square, which gives soft shots most of the scale. */
+  power = 0.5;
+  /** @type {Pair} To the right of the ball's centre, and above it, in radii. */ tip = [0, 0];
+  /** @type {CueBall | null} The ball that we may strike now. */ ball = null;
+  /** @type {State["hand"]} Where we may move it. */ hand;
+
+  /** @type {Point | null} Where we have put the ball in hand, which states show later. */ #spot = null;
+  #spotIsSent = true;
+  #isAimed = false;
+  #game;
+  #guide = new Guide();
+
+  /**
+   * @param {Game} game
+   * @param {AbortSignal} signal
+   */
+  constructor(game, signal) {
+    this.#game = game;
+    const stopListening = game.client.on("state", (state) => this.#follow(state));
+    signal.addEventListener("abort", () => {
+      stopListening();
+      this.#guide.close();
+    });
+  }
+
+  get isOurTurn() {
+    const { players, status } = this.#game.client;
+    return this.ball !== null && status === "open" && !players?.paused;
+  }
+
+  get canShoot() {
+    return this.isOurTurn && this.#isAimed;
+  }
+
+  /** Whether a stroke off centre would make a difference. */
+  get takesSpin() {
+    return Boolean(this.ball?.rolls && this.ball.friction);
+  }
+
+  /** @param {{ angle?: number, power?: number, tip?: Pair }} changes */
+  adjust({ angle = this.angle, power = this.power, tip = this.tip }) {
+    if (!this.isOurTurn) return;
+    const cut = this.takesSpin ? Math.min(1, TIP_MAX / Math.hypot(...tip)) : 0;
+    this.angle = angle % TAU;
+    this.power = clamp(power, POWER_MIN, 1);
+    this.tip = [cut * tip[0], cut * tip[1]];
+    this.#isAimed = true;
+  }
+
+  /**
+   * Moves the ball in hand as near to a point as it may go. Gives whether there was room.
+   * @param {Point} point
+   */
+  place(point) {
+    const { scene, state, bat } = this.#game.client;
+    if (!this.isOurTurn || !this.ball || !this.hand || !scene || !state || bat === null) return false;
+    const spot = this.#guide.spotFor(scene, state, bat, point);
+    if (!spot) return false;
+    Object.assign(this.ball, spot);
+    [this.#spot, this.#spotIsSent] = [spot, false];
+    return true;
+  }
+
+  /**
+   * Takes another ball, where the seat may strike several. Gives whether there was one.
+   * @param {(ball: CueBall) => boolean} isWanted
+   */
+  choose(isWanted) {
+    const { scene, state, bat } = this.#game.client;
+    if (!this.ball || !scene || !state) return false;
+    const { id } = this.ball;
+    const others = cueBalls(scene, state, bat).filter((ball) => ball.id !== id && isWanted(ball));
+    others.sort((a, b) => Number(a.id < id) - Number(b.id < id) || a.id - b.id);
+    this.ball = others[0] ?? this.ball;
+    return others.length > 0;
+  }
+
+  shoot() {
+    if (!this.canShoot || !this.ball) return;
+    this.#sendSpot();
+    this.#game.table.control({ shot: this.#shot(this.ball) });
+    this.#isAimed = false;
+  }
+
+  /** @param {Frame} frame */
+  draw(frame) {
+    const { scene, state, bat } = this.#game.client;
+    const { renderer } = this.#game.table;
+    const { ball, hand } = this;
+    if (!ball || !scene || !state || bat === null) return;
+    const drawn = frame.balls.find(({ id }) => id === ball.id);
+    if (drawn?.vx || drawn?.vy) return; // The picture is ahead of the state.
+    if (hand) drawHand(renderer, hand, ball);
+    drawTrace(renderer, this.#guide.trace(scene, state, bat, ball, this.#shot(ball)), ball);
+    drawCue(renderer, bat, ball, this);
+  }
+
+  /** @param {CueBall} ball */
+  #shot({ id }) {
+    const { size, bats } = this.#game.table.renderer.scene;
+    const fastest = bats?.[this.#game.client.bat ?? -1]?.max_speed || Math.max(...size);
+    const speed = fastest * this.power ** 2;
+    /** @type {Pair} */
+    const velocity = [speed * Math.cos(this.angle), speed * Math.sin(this.angle)];
+    return { ball: id, velocity, tip: this.tip };
+  }
+
+  #sendSpot() {
+    const spot = this.#spot;
+    if (spot && !this.#spotIsSent) this.#game.table.control({ place: [spot.x, spot.y] });
+    this.#spotIsSent = true;
+  }
+
+  /** @param {State} state */
+  #follow(state) {
+    const { client, table } = this.#game;
+    const [before, choices] = [this.ball, cueBalls(table.renderer.scene, state, client.bat)];
+    const ball = choices.find(({ id }) => id === before?.id) ?? choices.at(0) ?? null;
+    const hand = ball && state.hand?.ball === ball.id ? state.hand : undefined;
+    const isNewTurn =
+      ball?.id !== before?.id ||
+      JSON.stringify(hand) !== JSON.stringify(this.hand) ||
+      state.events?.some(({ type }) => type === "rest" || type === "reset");
+    if (isNewTurn) [this.#spot, this.#isAimed, this.tip] = [null, false, [0, 0]];
+    [this.ball, this.hand] = [ball && { ...ball, ...this.#spot }, hand];
+    if (!this.ball) return;
+    if (isNewTurn) this.angle = bearing(this.ball, this.#firstMark(this.ball, state));
+    this.#sendSpot();
+    table.move(stanceFor(this.ball, this));
+  }
+
+  /**
+   * What a turn starts by aiming at: the nearest ball that ours can hit, or the middle of the view.
+   * @param {CueBall} ours
+   * @param {State} state
+   * @returns {Point}
+   */
+  #firstMark(ours, { view }) {
+    const [left, top, right, bottom] = view ?? [0, 0, ...this.#game.table.renderer.scene.size];
+    const [nearest] = this.#game.client.balls
+      .filter((ball) => ball.id !== ours.id && !ball.held && ball.mass !== "infinite")
+      .filter((ball) => layersMeet(ball, ours))
+      .sort((a, b) => distance(a, ours) - distance(b, ours));
+    return nearest ?? { x: (left + right) / 2, y: (top + bottom) / 2 };
+  }
+}
