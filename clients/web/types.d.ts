@@ -166,6 +166,7 @@ export interface Scene {
     lives?: number;
     bots?: boolean;
     turns?: boolean;
+    manual?: boolean;
     idle?: number;
     play_on?: boolean;
   };

@@ -130,12 +130,32 @@ end
 
 local function start_clock() game.set_timer{name = "Shot", seconds = SHOT_CLOCK_S, visible = true} end
 
+local function may_hit(bat, ball)
+  if ball == EIGHT then return is_on_eight(bat) end
+  return group_of(ball) == (state.groups[bat] or group_of(ball))
+end
+
+-- Lays the cue behind the cue ball, pointing at the nearest ball that may be hit.
+local function point_cue(bat)
+  local cue = game.ball(CUE)
+  local least, away_x, away_y = math.huge, -1, 0
+  for _, ball in ipairs(game.balls()) do
+    if ball.id ~= CUE and not state.down[ball.id] and may_hit(bat, ball.id) then
+      local dx, dy = cue.x - ball.x, cue.y - ball.y
+      local distance = math.sqrt(dx * dx + dy * dy)
+      if distance < least then least, away_x, away_y = distance, dx / distance, dy / distance end
+    end
+  end
+  game.place_bat{bat = bat, x = cue.x + 4 * RADIUS * away_x, y = cue.y + 4 * RADIUS * away_y}
+end
+
 local function offer_shot()
   game.set_turn{bat = state.turn}
   if state.hand then
     if game.ball(CUE).parked then game.place_ball{ball = CUE, x = HEAD_STRING - 0.1, y = LONG_STRING} end
     game.give_ball{ball = CUE, bat = state.turn, area = HANDS[state.hand]}
   end
+  point_cue(state.turn)
   start_clock()
   announce()
 end
@@ -241,6 +261,7 @@ function on.shot()
     pocketed = {}, cushioned = {},
     on_eight = is_on_eight(state.turn), in_kitchen = state.hand == "kitchen",
   }
+  if state.breaking then state.keep.breaker = other(state.turn) end
   state.hand, state.timeouts[state.turn] = nil, 0
   game.set_timer{name = "Shot", seconds = 0}
 end
@@ -300,8 +321,7 @@ function on_event(event)
 end
 
 function on_start()
-  state.keep = {breaker = other(state.keep and state.keep.breaker or 1)}
-  state.turn, state.groups, state.down = state.keep.breaker, {}, {}
+  state.turn, state.groups, state.down = state.keep.breaker or 0, {}, {}
   state.timeouts = {[0] = 0, 0}
   rack()
 end

@@ -257,7 +257,11 @@ end)
 test("the break alternates from match to match", function()
   for _, breaker in ipairs{0, 1, 0} do
     wait_for("play")
+    game.restart{} -- As when a second player joins. Nobody has had a break yet.
+    wait_for("play")
     expect(turn(), breaker)
+    control{bat = breaker, shot = {ball = 0, velocity = {9, 0}}}
+    step()
     game.restart{}
   end
 end)

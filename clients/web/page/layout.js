@@ -1,4 +1,5 @@
 // How the table sits on the game page's canvas.
+import { hasCues } from "../table/cues.js";
 
 /** @import { LiveTable } from "./live.js" */
 /** @import { Scene } from "../types.js" */
@@ -10,6 +11,9 @@ export const FINGER_CLEARANCE = 30;
 
 /** A fingertip reaches this far below the point that it touches. */
 const FINGER_RADIUS = 18;
+
+/** Room above a cue's table for the rules' message, which stays up while a shot is lined up. */
+const CAPTION_HEIGHT = { upright: 72, wide: 54 };
 
 /**
  * The way to turn a table on an upright screen, which puts our own end at the bottom. A table with
@@ -37,5 +41,9 @@ export function fitTable({ renderer, camera, frame }, bat, elapsedMs) {
   // A panel may leave an upright canvas on a wide screen. The table must not turn under the mouse.
   const turn = innerHeight > innerWidth ? turnFor(renderer.scene, bat) : 0;
   const margins = { top: margin, right: margin, bottom, left: margin };
+  if (hasCues(renderer.scene)) {
+    margins.bottom = margin; // No finger steers a bat.
+    if (renderer.scene.rules) margins.top = upright ? CAPTION_HEIGHT.upright : CAPTION_HEIGHT.wide;
+  }
   camera.aim(renderer, frame, { own: bat, margins, turn, elapsedMs });
 }

@@ -37,7 +37,8 @@ export class CuePanel {
    * @param {AbortSignal} signal
    */
   constructor(cue, signal) {
-    [this.#cue, this.#signal] = [cue, signal];
+    this.#cue = cue;
+    this.#signal = signal;
     this.#spin[1].hidden = true;
     this.#shoot.onclick = () => cue.shoot();
     this.#onDrag(this.#spin[0], ({ x, y }, _, { width, height }) => {

@@ -1,8 +1,9 @@
 // The controls of a cue seat: the shot that is being lined up, and sending it. Aiming and shooting
 // are separate acts, and each shot needs an aim of its own, so no stray click or key plays one.
 import { TAU } from "../../table/arcs.js";
-import { bearing, cueBalls, distance, drawCue, layersMeet, stanceFor } from "../../table/cues.js";
+import { bearing, cueBalls, drawCue, stanceFor } from "../../table/cues.js";
 import { clamp } from "../../table/range.js";
+import { TOUCH } from "../layout.js";
 import { Guide, drawHand, drawTrace } from "./cue-guide.js";
 import { listenToKeys, listenToPointer } from "./cue-input.js";
 import { CuePanel } from "./cue-panel.js";
@@ -49,6 +50,7 @@ export class Cue {
   /** @type {Point | null} Where we have put the ball in hand, which states show later. */ #spot = null;
   #spotIsSent = true;
   #isAimed = false;
+  #knowsHand = false;
   #game;
   #guide = new Guide();
 
@@ -155,7 +157,7 @@ export class Cue {
 
   /** @param {State} state */
   #follow(state) {
-    const { client, table } = this.#game;
+    const { client, table, toasts } = this.#game;
     const [before, choices] = [this.ball, cueBalls(table.renderer.scene, state, client.bat)];
     const ball = choices.find(({ id }) => id === before?.id) ?? choices.at(0) ?? null;
     const hand = ball && state.hand?.ball === ball.id ? state.hand : undefined;
@@ -166,23 +168,14 @@ export class Cue {
     if (isNewTurn) [this.#spot, this.#isAimed, this.tip] = [null, false, [0, 0]];
     [this.ball, this.hand] = [ball && { ...ball, ...this.#spot }, hand];
     if (!this.ball) return;
-    if (isNewTurn) this.angle = bearing(this.ball, this.#firstMark(this.ball, state));
+    // A turn starts from where the bat stands, so the rules can suggest an aim with `place_bat`.
+    const bat = state.bats.find(({ id }) => id === client.bat);
+    if (isNewTurn && bat) this.angle = bearing(bat, this.ball);
+    if (hand && !this.#knowsHand) {
+      this.#knowsHand = true;
+      toasts.say(`Drag the ball to place it${TOUCH.matches ? "" : ", or use W A S D"}`, "hand");
+    }
     this.#sendSpot();
     table.move(stanceFor(this.ball, this));
-  }
-
-  /**
-   * What a turn starts by aiming at: the nearest ball that ours can hit, or the middle of the view.
-   * @param {CueBall} ours
-   * @param {State} state
-   * @returns {Point}
-   */
-  #firstMark(ours, { view }) {
-    const [left, top, right, bottom] = view ?? [0, 0, ...this.#game.table.renderer.scene.size];
-    const [nearest] = this.#game.client.balls
-      .filter((ball) => ball.id !== ours.id && !ball.held && ball.mass !== "infinite")
-      .filter((ball) => layersMeet(ball, ours))
-      .sort((a, b) => distance(a, ours) - distance(b, ours));
-    return nearest ?? { x: (left + right) / 2, y: (top + bottom) / 2 };
   }
 }

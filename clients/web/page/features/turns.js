@@ -1,5 +1,6 @@
 // In a game of turns: whose it is, why it passed, and the shot clock. States say only whose turn it
-// is, so the rest is worked out from what has been seen since the turn began.
+// is, so the rest is worked out from what has been seen since the turn began. A script or a referee
+// gives its own reasons, and then only the coming of our turn is told.
 
 /**
  * @typedef {object} Turn
@@ -14,6 +15,24 @@ const isLoss = ({ type, team }) => type === "life" || (type === "pocket" && !tea
 
 /** @type {import("../game.js").Feature} */
 export function turns(game) {
+  tellOurTurn(game);
+  explainTurns(game);
+}
+
+/** @type {import("../game.js").Feature} */
+function tellOurTurn(game) {
+  const { client, toasts } = game;
+  let wasOurs = false;
+  client.on("state", ({ match, turn_bat: bat }) => {
+    const team = match?.phase === "playing" && client.scene?.match?.manual ? match.turn : undefined;
+    const isOurs = bat === undefined ? Boolean(team) && team === game.teamOf(client.bat) : bat === client.bat;
+    if (isOurs && !wasOurs) toasts.say("Your turn", "turn");
+    wasOurs = isOurs;
+  });
+}
+
+/** @type {import("../game.js").Feature} */
+function explainTurns(game) {
   const { client, toasts } = game;
   /** @type {Turn | null} */
   let turn = null;
@@ -36,7 +55,7 @@ export function turns(game) {
   client.on("status", () => ([turn, phase] = [null, undefined])); // We may have missed a turn.
   client.on("players", () => (named = true));
   client.on("state", ({ tick, match, bats, events = [] }) => {
-    if (!named) return;
+    if (!named || client.scene?.match?.manual) return;
     if (events.some(({ type }) => type === "reset")) turn = null;
     if (turn && events.some(isLoss)) turn.lostBall = true;
     const team = ["countdown", "playing"].includes(match?.phase ?? "") ? match?.turn : undefined;
