@@ -64,6 +64,7 @@ test("a closed tab and a hidden one give their seat to the next, and a second ta
   await says(second, "Here you are Ada 3");
   await press(second, "Room");
   await press(second, "Leave");
+  await says(second, "Pick a table.");
 
   await first.close();
   await until(() => entryOf(bo, "Ada").held);
