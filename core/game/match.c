@@ -143,13 +143,14 @@ void carom_match_check_seats(carom_game *game) {
 // ---- The end ------------------------------------------------------------------------------------
 
 int carom_match_leader(const carom_game *game) {
-    const int32_t *score = game->state.score;
+    const bool lowest_wins = game->scene->match.lowest_wins;
     int leader = CAROM_NO_TEAM;
     int64_t best = INT64_MIN;
     for (int team = 0; team < (int)game->scene->team_count; team++) {
-        if (score[team] < best) continue;
-        leader = score[team] > best ? team : CAROM_NO_TEAM;
-        best = score[team];
+        const int64_t score = game->state.score[team], merit = lowest_wins ? -score : score;
+        if (merit < best || (lowest_wins && score == 0)) continue;
+        leader = merit > best ? team : CAROM_NO_TEAM;
+        best = merit;
     }
     return leader;
 }

@@ -66,6 +66,7 @@ typedef struct model_button {
 typedef struct model_match {
     carom_rules rules;
     bool manual; ///< Serving and scoring are left to a script or an outside referee.
+    bool lowest_wins;
 } model_match;
 
 /// X(type, items, count) for each array of a model. They come from malloc and belong to it.

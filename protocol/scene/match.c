@@ -52,6 +52,8 @@ static const field match_rows[] = {
      .help = "A shot is over once no ball is faster; 0 for 1% of the longer side a second."},
     {"manual", FIELD_BOOL, FIELD_AT(model_match, manual),
      .help = "Whether serving and scoring are left to the script or an outside referee."},
+    {"lowest_wins", FIELD_BOOL, FIELD_AT(model_match, lowest_wins),
+     .help = "Whether the lowest score leads, as in golf. A team at 0 has not played."},
 };
 
 static void init_match(void *match) {

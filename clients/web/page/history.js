@@ -1,7 +1,7 @@
 // The matches that this browser has seen end, so that a replay can be found after its card has gone.
 import { element } from "./dom.js";
 import { urlOf } from "./links.js";
-import { nameOf, sideName } from "./scoreboard.js";
+import { nameOf, sideName, teamsInPlay } from "./scoreboard.js";
 import { saveSetting, setting } from "./settings.js";
 
 /** @import { Result } from "../types.js" */
@@ -36,14 +36,18 @@ export function membersOf({ players }, team) {
   return stayed.length ? stayed : members;
 }
 
+/** @param {Result} result */
+export const teamsOf = ({ score = {}, players }) =>
+  teamsInPlay(score, (team) => players.some((player) => player.team === team && !player.departed));
+
 /**
  * Who played and the score, such as "Ada 7 – 2 Bo".
  * @param {Result} result
  */
 export function summaryOf(result) {
-  const sides = Object.entries(result.score ?? {}).map(([team, points]) => ({
+  const sides = teamsOf(result).map((team) => ({
     name: sideName(team, membersOf(result, team)),
-    points,
+    points: result.score?.[team],
   }));
   const [first, second] = sides;
   if (sides.length === 2) return `${first.name} ${first.points} – ${second.points} ${second.name}`;

@@ -32,6 +32,16 @@ export function teamLabel(team, { bats = [] }, players) {
   return sideName(team, members);
 }
 
+/**
+ * The teams that are in a match. Of more than two, those with no player and no points are left out.
+ * @param {Record<string, number>} score
+ * @param {(team: string) => boolean} hasPlayers
+ */
+export function teamsInPlay(score, hasPlayers) {
+  const teams = Object.keys(score);
+  return teams.filter((team) => teams.length <= 2 || score[team] || hasPlayers(team));
+}
+
 /** @param {number} seconds */
 const clockText = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
@@ -44,7 +54,11 @@ const clockText = (seconds) =>
  * @param {Player[]} players
  */
 export function showScore(board, scene, palette, { score, match }, players) {
-  const teams = [...(score ? palette.teams : [])].map(([team, color]) => ({
+  const inPlay = teamsInPlay(score ?? {}, (team) =>
+    players.some(({ bat }) => bat !== null && scene.bats?.[bat]?.team === team),
+  );
+  const shown = [...palette.teams].filter(([team]) => inPlay.includes(team));
+  const teams = shown.map(([team, color]) => ({
     color,
     label: teamLabel(team, scene, players),
     points: score?.[team] ?? 0,

@@ -1,7 +1,15 @@
 // The card at the end of a match. It shows the result as the server fixed it, whoever has come or
 // gone since.
 import { byId, element } from "../dom.js";
-import { matchList, membersOf, pastMatches, replayUrl, saveMatch, summaryOf } from "../history.js";
+import {
+  matchList,
+  membersOf,
+  pastMatches,
+  replayUrl,
+  saveMatch,
+  summaryOf,
+  teamsOf,
+} from "../history.js";
 import { nameOf, sideName } from "../scoreboard.js";
 import { titleOf } from "../visit.js";
 import { toLobby } from "./leaving.js";
@@ -55,8 +63,8 @@ export function roomMatches({ client }) {
  * @param {number | undefined} us
  */
 function verdict(result, us) {
-  const { winner, score } = result;
-  if (!winner) return Object.keys(score ?? {}).length > 1 ? "A draw" : "Game over";
+  const { winner } = result;
+  if (!winner) return teamsOf(result).length > 1 ? "A draw" : "Game over";
   const winners = membersOf(result, winner);
   if (winners.some(({ id, departed }) => id === us && !departed)) return "You win!";
   return `${sideName(winner, winners)} ${winners.length === 2 ? "win" : "wins"}`;
