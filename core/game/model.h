@@ -67,6 +67,7 @@ typedef struct model_match {
     carom_rules rules;
     bool manual; ///< Serving and scoring are left to a script or an outside referee.
     bool lowest_wins;
+    int team_size; ///< How far bots fill a team, unless another has more people; 0 for all the way.
 } model_match;
 
 /// X(type, items, count) for each array of a model. They come from malloc and belong to it.

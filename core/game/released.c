@@ -75,7 +75,8 @@ carom_status carom_model_create(const carom_scene *scene, carom_model **model) {
 static bool fits(const carom_model *model) {
     if (model->zone_count > 0 || model->joint_count > 0 || model->flipper_count > 0 ||
         model->button_count > 1 || !surface_is_smooth(model->surface) ||
-        model->border_friction != 1.0 || *model->script_name || model->match.manual) {
+        model->border_friction != 1.0 || *model->script_name || model->match.manual ||
+        model->match.team_size > 0) {
         return false;
     }
     for (size_t i = 0; i < model->wall_count; i++) {

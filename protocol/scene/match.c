@@ -30,6 +30,8 @@ static const field match_rows[] = {
      .help = "The fewest bats to play with. Each team needs one in any case."},
     {"bots", FIELD_BOOL, FIELD_AT(carom_rules, bots),
      .help = "Whether built-in bots take the empty seats."},
+    {"team_size", FIELD_INT, FIELD_AT(model_match, team_size), COUNT_RANGE(0),
+     .help = "Bots fill each team to this, or to match the one with most people; 0 for all seats."},
     {"countdown", FIELD_NUMBER, FIELD_AT(carom_rules, countdown_s), FIELD_NOT_NEGATIVE,
      .help = "Seconds before the first serve."},
     {"pause", FIELD_NUMBER, FIELD_AT(carom_rules, pause_s), FIELD_NOT_NEGATIVE,

@@ -213,6 +213,22 @@ void room_dismiss_bots(room *room) {
     }
 }
 
+/// Bots take the lowest empty seats, as people do, so a newcomer takes a bot's place.
+static bool wants_bot(const room *room, carom_id bat) {
+    const model_bat *bats = room->scene->bats;
+    int size = room->scene->match.team_size;
+    if (room->seats[bat].member || size == 0) return !room->seats[bat].member;
+    int counts[1 + CAROM_TEAMS_MAX] = {0}, ahead = 0;
+    for (carom_id other = 0; other < room_bat_count(room); other++) {
+        int *people = &counts[bats[other].team - CAROM_NO_TEAM];
+        const bool is_person = room->seats[other].member != NULL;
+        *people += is_person;
+        if (*people > size) size = *people;
+        ahead += bats[other].team == bats[bat].team && (is_person || other < bat);
+    }
+    return ahead < size;
+}
+
 void room_seat_bots(room *room, uint64_t seed) {
     const room_bots strength = room_bot_strength(room);
     if (strength == BOTS_NONE ||
@@ -221,8 +237,10 @@ void room_seat_bots(room *room, uint64_t seed) {
         return;
     }
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
+        const bool is_wanted = wants_bot(room, bat);
+        if (room->seats[bat].bot && !is_wanted) empty_seat(room, bat);
         seat *seat = &room->seats[bat];
-        if (seat->member || seat->bot) continue;
+        if (!is_wanted || seat->bot) continue;
         // If there is no memory for a bot, its seat stays empty.
         rules_make_bot(room->scene, bat, (carom_strength)strength, seed + (uint64_t)bat,
                        &seat->bot);
