@@ -54,6 +54,8 @@ export interface SceneBat extends SceneDisc {
   force?: Pair;
   damping?: number;
   acceleration?: number;
+  jump?: number;
+  aim?: number;
   kick?: { reach: number; impulse: number };
 }
 

@@ -18,6 +18,10 @@ static const double RATTLING_DEPTH = 1e-6;
 enum { GLIDE_IMPACTS = 128 };
 static const double GLIDE_ANGLE_MIN = 1e-5, GLIDE_ANGLE_MAX = 0.1;
 
+/// A paddle aims at most this far off its face, in radians. Its tips, beyond this cosine of the
+/// angle to the face, bounce a ball as any round thing does.
+static const double AIM_MAX = 1.5, AIMED_FACING_MIN = 0.5;
+
 /// A ball's mobility is the share of a blow that its rods leave. Below the first of these it gets
 /// none, and only lands. A bat stops at a ball below the second, which it would shoot sideways.
 static const double MOBILITY_MIN = 1e-3, DRIVEN_MOBILITY_MIN = 0.05;
@@ -328,6 +332,25 @@ static bool bat_yields(const step *s, uint32_t slot, uint32_t bat_slot, carom_ve
            (comes_back && touched_by >> bat_id_of(s, bat_slot) % 32 & 1);
 }
 
+// A paddle with an aim sends a ball off by where it strikes, whichever way it came. The ball is
+// turned to the mirror image of that direction, and the bounce does the rest.
+static void turn_to_aim(step *s, const bounce *hit) {
+    const bat *paddle = bat_of(s, hit->b);
+    const double length = carom_length(paddle->span);
+    const carom_vec2 along = direction_of(paddle->span, length), across = turn_left(along);
+    const double facing = carom_dot(hit->normal, across);
+    if (length == 0.0 || fabs(facing) < AIMED_FACING_MIN) return;
+    const carom_vec2 offset = carom_sub(origin_of(s, hit->a), position_at(s, hit->b, s->now));
+    const double share = carom_dot(offset, along) / (0.5 * length + paddle->radius);
+    const carom_vec2 unit = carom_direction(lesser(paddle->aim, AIM_MAX) * clamp(share, -1.0, 1.0));
+    const carom_vec2 out = add_scaled(carom_scale(along, unit.y), across, copysign(unit.x, facing));
+    const carom_vec2 in = add_scaled(out, hit->normal, -2.0 * carom_dot(out, hit->normal));
+    const carom_vec2 face =
+        carom_scale(hit->normal, carom_dot(velocity_of(s, hit->b), hit->normal));
+    const double speed = carom_length(carom_sub(velocity_of(s, hit->a), face));
+    redirect(s, hit->a, add_scaled(face, in, speed));
+}
+
 static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
     disc *d = &s->discs.items[slot];
     d->flags |= DISC_COLLIDING;
@@ -341,6 +364,8 @@ static void ball_meets_bat(step *s, uint32_t slot, uint32_t bat_slot) {
         1.0,  0.0,      pair_friction(s, slot, bat_slot)};
     if (bat_yields(s, slot, bat_slot, hit.normal)) carom_freeze(s, bat_slot);
     restart_path(s, slot);
+    const bool is_free = !s->has_joints || !is_jointed(s, slot);
+    if (bat_of(s, bat_slot)->aim > 0.0 && is_free) turn_to_aim(s, &hit);
     const double gain = carom_bounce(s, &hit, CAROM_BAT, (carom_id)bat_id_of(s, bat_slot));
     d->touched_by |= 1U << bat_id_of(s, bat_slot) % 32;
     d->strikes += 1;

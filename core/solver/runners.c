@@ -1,6 +1,7 @@
 #include "core/solver/runners.h"
 
 #include "core/solver/events.h"
+#include "core/solver/footing.h"
 
 /// On its way to a target, a runner plans to brake with this share of its acceleration.
 static const double BRAKING_SHARE = 0.75;
@@ -11,22 +12,56 @@ static const double CLOSING_SHARE = 1.0 / 3.0;
 /// It has arrived within this share of its radius.
 static const double ARRIVED_DEPTH = 1e-6;
 
+/// A move is a jump once this much of it points up.
+static const double JUMP_SHARE = 0.5;
+
 static const uint32_t KICK_BIT = 1U << CAROM_BUTTON_KICK;
 
 // ---- Running ------------------------------------------------------------------------------------
 
-/// The acceleration that its player asks for.
-static carom_vec2 drive_of(const carom_world *world, const bat *b) {
-    if (b->moving) return carom_scale(b->move, b->acceleration);
-    const carom_vec2 way = carom_sub(b->target, b->position);
+/// The velocity with which to cover `way`, and stop at the end of it.
+static carom_vec2 approach(const carom_world *world, const bat *b, carom_vec2 way) {
     const double distance = carom_length(way), rate = world->def.tick_rate;
     const double speed = distance < ARRIVED_DEPTH * b->radius
                              ? 0.0
                              : lesser(sqrt(2.0 * BRAKING_SHARE * b->acceleration * distance),
                                       CLOSING_SHARE * distance * rate);
-    const carom_vec2 wanted = carom_scale(direction_of(way, distance), speed);
-    return limit_length(carom_scale(carom_sub(wanted, b->velocity), rate), b->acceleration);
+    return carom_scale(direction_of(way, distance), speed);
 }
+
+/// The acceleration that its player asks for.
+static carom_vec2 drive_of(const carom_world *world, const bat *b) {
+    if (b->moving) return carom_scale(b->move, b->acceleration);
+    const carom_vec2 wanted = approach(world, b, carom_sub(b->target, b->position));
+    const carom_vec2 change = carom_sub(wanted, b->velocity);
+    return limit_length(carom_scale(change, world->def.tick_rate), b->acceleration);
+}
+
+// ---- Jumping ------------------------------------------------------------------------------------
+
+/// As drive_of, for a runner that jumps. It steers its speed, so it stops when it is let go.
+static carom_vec2 sideways_drive_of(const carom_world *world, const bat *b) {
+    const double top = lesser(b->max_speed, CAROM_MAGNITUDE_MAX);
+    double wanted = 0.0;
+    if (!b->moving) {
+        wanted =
+            clamp(approach(world, b, carom_vec(b->target.x - b->position.x, 0.0)).x, -top, top);
+    } else if (b->move.x != 0.0) {
+        // A diagonal was cut to length 1, and a running jump should not be slower for that.
+        wanted =
+            top * carom_length(b->move) * b->move.x / greater(fabs(b->move.x), fabs(b->move.y));
+    }
+    const double needed = (wanted - b->velocity.x) * world->def.tick_rate;
+    return carom_vec(clamp(needed, -b->acceleration, b->acceleration), 0.0);
+}
+
+static bool takes_off(const carom_world *world, const bat *b) {
+    const bool asks =
+        b->moving ? b->move.y <= -JUMP_SHARE : b->target.y < b->position.y - b->radius;
+    return asks && b->velocity.y > -b->jump && carom_has_footing(world, b);
+}
+
+// ---- As a ball ----------------------------------------------------------------------------------
 
 /// It has no friction as a ball. pair_friction finds what it has as a bat.
 static ball_properties properties_of_runner(const bat *from) {
@@ -62,7 +97,13 @@ void carom_runner_start(carom_world *world, uint32_t id, uint32_t index) {
     } else {
         body->flags = BALL_PLACED;
     }
-    const carom_vec2 drive = drive_of(world, b);
+    const bool jumps = b->jump > 0.0;
+    if (jumps) properties->max_speed = INFINITY;
+    if (jumps && takes_off(world, b)) {
+        body->velocity.y = -b->jump;
+        world->asleep = false;
+    }
+    const carom_vec2 drive = jumps ? sideways_drive_of(world, b) : drive_of(world, b);
     if (vec_is_zero(drive) || b->mass == INFINITY) return;
     properties->force = add_scaled(b->force, drive, b->mass);
     world->asleep = false;

@@ -93,6 +93,8 @@ const char *carom_body_beyond_discrete(carom_kind kind, const void *def) {
 
 const char *carom_bat_misfit(const bat_definition *def, const char **cause) {
     static const property runner_rows[] = {RUNNER_PROPERTIES(BAT_ROWS){0}};
+    *cause = "only a paddle has this; add a \"span\"";
+    if (def->aim > 0.0 && vec_is_zero(def->span)) return "aim";
     if (def->control == CAROM_BAT_RUN) {
         *cause = "a runner is a disc of finite mass";
         return !vec_is_zero(def->span) ? "span" : def->mass == INFINITY ? "mass" : NULL;

@@ -69,12 +69,16 @@ typedef struct kick_definition {
 #define RUNNER_PROPERTIES(X) \
     DYNAMIC_PROPERTIES(X) \
     X(ACCELERATION, double, acceleration, AMOUNT, 0.0, "How hard a runner can run.") \
+    X(JUMP, double, jump, AMOUNT, 0.0, \
+      "Its speed at take-off. With this it runs only sideways, and a move upward jumps.") \
     X(KICK, kick_definition, kick, KICK, {0.0}, "What a runner does with the button \"kick\".")
 
 #define BAT_PROPERTIES(X) \
     CONTACT_PROPERTIES(X, 1.0) \
     X(SPAN, carom_vec2, span, VECTOR, {0.0}, \
       "Makes it a flat paddle, from its centre - span/2 to its centre + span/2.") \
+    X(AIM, double, aim, AMOUNT, 0.0, \
+      "The angle at which a paddle's ends send a ball off, in radians. Its middle sends it straight.") \
     X(CONTROL, carom_bat_kind, control, CONTROL, CAROM_BAT_POINTER, \
       "How it is played. A cue, or a seat with only buttons, touches nothing.") \
     RUNNER_PROPERTIES(X)
