@@ -8,7 +8,7 @@ local OPPOSITE = {solids = "stripes", stripes = "solids"}
 local SHOT_CLOCK_S = 45
 local TIMEOUTS_TO_FORFEIT = 3
 local BREAK_CUSHIONS = 4 -- Object balls that must reach a cushion, if the break pockets none.
-local NAME_LETTERS = 12  -- Four names fit in a message, in any alphabet.
+local NAME_LETTERS, NAME_BYTES = 12, 28 -- Three names must fit in a message, in any alphabet.
 
 local LEFT, TOP, RIGHT, BOTTOM = 0.13, 0.13, 2.67, 1.4 -- The noses of the cushions.
 local RADIUS = 0.028575
@@ -52,8 +52,12 @@ local function name_of(bat)
   if not name or name == "" or name == game.bat(other(bat)).name then
     name = seat.team:gsub("^%l", string.upper)
   end
-  if utf8.len(name) <= NAME_LETTERS then return name end
-  return name:sub(1, utf8.offset(name, NAME_LETTERS) - 1) .. "…"
+  local letters = 0
+  for at in utf8.codes(name) do
+    letters = letters + 1
+    if letters > NAME_LETTERS or at > NAME_BYTES then return name:sub(1, at - 1) .. "…" end
+  end
+  return name
 end
 
 -- ---- What everyone sees --------------------------------------------------------------------------
@@ -61,7 +65,7 @@ end
 local function standing(bat)
   local group = state.groups[bat]
   local left = balls_left(group)
-  return ("%s: %s, %s"):format(name_of(bat), group, #left > 0 and #left .. " left" or "on the eight")
+  return ("%s (%s): %s"):format(name_of(bat), group, #left > 0 and table.concat(left, " ") or "the 8")
 end
 
 local function to_play()

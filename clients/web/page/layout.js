@@ -13,7 +13,7 @@ export const FINGER_CLEARANCE = 30;
 const FINGER_RADIUS = 18;
 
 /** Room above a cue's table for the rules' message, which stays up while a shot is lined up. */
-const CAPTION_HEIGHT = { upright: 72, wide: 54 };
+const CAPTION_HEIGHT = { upright: 80, wide: 60 };
 
 /**
  * The way to turn a table on an upright screen, which puts our own end at the bottom. A table with

@@ -141,7 +141,7 @@ export class Guide {
    * @param {number} seconds
    */
   #follow(copy, id, path, seconds) {
-    for (let ticks = seconds * (copy.scene.tick_rate ?? 60); ticks > 0; ticks--) {
+    for (let ticks = seconds * (this.#table?.scene.tick_rate ?? 60); ticks > 0; ticks--) {
       copy.step();
       const events = copy.read("events").length ? copy.state.events : [];
       const event = events?.find((each) => stops(each, id));

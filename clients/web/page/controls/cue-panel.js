@@ -39,7 +39,6 @@ export class CuePanel {
   constructor(cue, signal) {
     this.#cue = cue;
     this.#signal = signal;
-    this.#spin[1].hidden = true;
     this.#shoot.onclick = () => cue.shoot();
     this.#onDrag(this.#spin[0], ({ x, y }, _, { width, height }) => {
       const tip = (/** @type {number} */ share) => (Math.abs(share) < SNAP ? 0 : SPIN_FACE * share);
@@ -62,7 +61,7 @@ export class CuePanel {
 
   /** @param {Box} box The part of the table that is in view. */
   show([left, top, right, bottom]) {
-    const { angle, power, tip, ball, isOurTurn, canShoot, takesSpin } = this.#cue;
+    const { angle, power, tip, isOurTurn, canShoot, takesSpin } = this.#cue;
     const shape = (right - left) / (bottom - top);
     const isBelow = innerHeight > innerWidth && Math.max(shape, 1 / shape) < LONG;
     const key = String([angle, power, tip, isOurTurn, canShoot, takesSpin, isBelow]);
@@ -74,7 +73,7 @@ export class CuePanel {
     panel.classList.toggle("waiting", !isOurTurn);
     const values = { power, side: tip[0], top: tip[1], wheel: `${angle / FINE_AIM_PER_PIXEL}px` };
     for (const [name, value] of Object.entries(values)) panel.style.setProperty(`--${name}`, String(value));
-    if (ball) this.#spin[1].hidden = !takesSpin;
+    this.#spin[1].hidden = !takesSpin;
     const percent = (/** @type {number} */ share) => `${Math.round(100 * share)}%`;
     this.#spin[0].ariaLabel = `Spin: ${percent(2 * tip[0])} right, ${percent(2 * tip[1])} top`;
     this.#aim[0].ariaLabel = `Aim: ${((360 * (angle / TAU + 1)) % 360).toFixed(1)}°`;

@@ -1,7 +1,7 @@
 // The controls of a cue seat: the shot that is being lined up, and sending it. Aiming and shooting
 // are separate acts, and each shot needs an aim of its own, so no stray click or key plays one.
 import { TAU } from "../../table/arcs.js";
-import { bearing, cueBalls, drawCue, stanceFor } from "../../table/cues.js";
+import { bearing, cueBalls, drawCue, layersMeet, stanceFor } from "../../table/cues.js";
 import { clamp } from "../../table/range.js";
 import { TOUCH } from "../layout.js";
 import { Guide, drawHand, drawTrace } from "./cue-guide.js";
@@ -13,7 +13,7 @@ import { CuePanel } from "./cue-panel.js";
 /** @import { Pair, Point, State } from "../../types.js" */
 /** @import { Game } from "../game.js" */
 
-const POWER_MIN = 0.05;
+const POWER = { least: 0.05, usual: 0.5 };
 
 /** In radii from the ball's centre. The server allows 0.5, which rounding must not pass. */
 const TIP_MAX = 0.499;
@@ -42,7 +42,7 @@ export const cue = {
 export class Cue {
   angle = 0;
   /** From 0 to 1. The speed goes with its square, which gives soft shots most of the scale. */
-  power = 0.5;
+  power = POWER.usual;
   /** @type {Pair} To the right of the ball's centre, and above it, in radii. */ tip = [0, 0];
   /** @type {CueBall | null} The ball that we may strike now. */ ball = null;
   /** @type {State["hand"]} Where we may move it. */ hand;
@@ -78,7 +78,9 @@ export class Cue {
 
   /** Whether a stroke off centre would make a difference. */
   get takesSpin() {
-    return Boolean(this.ball?.rolls && this.ball.friction);
+    const { balls = [], bats } = this.#game.table.renderer.scene;
+    const seat = bats?.[this.#game.client.bat ?? -1] ?? {};
+    return balls.some((ball) => ball.rolls && ball.friction && layersMeet(seat, ball));
   }
 
   /** @param {{ angle?: number, power?: number, tip?: Pair }} changes */
@@ -86,7 +88,7 @@ export class Cue {
     if (!this.isOurTurn) return;
     const cut = this.takesSpin ? Math.min(1, TIP_MAX / Math.hypot(...tip)) : 0;
     this.angle = angle % TAU;
-    this.power = clamp(power, POWER_MIN, 1);
+    this.power = clamp(power, POWER.least, 1);
     this.tip = [cut * tip[0], cut * tip[1]];
     this.#isAimed = true;
   }
@@ -115,14 +117,16 @@ export class Cue {
     const { id } = this.ball;
     const others = cueBalls(scene, state, bat).filter((ball) => ball.id !== id && isWanted(ball));
     others.sort((a, b) => Number(a.id < id) - Number(b.id < id) || a.id - b.id);
-    this.ball = others[0] ?? this.ball;
+    if (others.length) [this.ball, this.#isAimed] = [others[0], false];
     return others.length > 0;
   }
 
   shoot() {
     if (!this.canShoot || !this.ball) return;
-    this.#sendSpot();
-    this.#game.table.control({ shot: this.#shot(this.ball) });
+    // The spot goes again, so the shot is from where it was aimed even if the link dropped a move.
+    const spot = this.#spot;
+    this.#game.table.control({ ...(spot && { place: [spot.x, spot.y] }), shot: this.#shot(this.ball) });
+    this.#spotIsSent = true;
     this.#isAimed = false;
   }
 
@@ -165,7 +169,7 @@ export class Cue {
       ball?.id !== before?.id ||
       JSON.stringify(hand) !== JSON.stringify(this.hand) ||
       state.events?.some(({ type }) => type === "rest" || type === "reset");
-    if (isNewTurn) [this.#spot, this.#isAimed, this.tip] = [null, false, [0, 0]];
+    if (isNewTurn) [this.#spot, this.#isAimed, this.tip, this.power] = [null, false, [0, 0], POWER.usual];
     [this.ball, this.hand] = [ball && { ...ball, ...this.#spot }, hand];
     if (!this.ball) return;
     // A turn starts from where the bat stands, so the rules can suggest an aim with `place_bat`.
