@@ -14,7 +14,7 @@ local LEFT, TOP, RIGHT, BOTTOM = 0.13, 0.13, 2.67, 1.4 -- The noses of the cushi
 local RADIUS = 0.028575
 local HEAD_STRING, FOOT_SPOT = LEFT + (RIGHT - LEFT) / 4, RIGHT - (RIGHT - LEFT) / 4
 local LONG_STRING = (TOP + BOTTOM) / 2
-local RACK_GAP = 0.0002 -- No rack is perfect, and so no two breaks are alike.
+local RACK_GAP = 0.00005 -- No rack is perfect, and so no two breaks are alike.
 local TRAY_Y, TRAY_PITCH = BOTTOM + 0.175, 0.085
 
 local CLEAR = RADIUS + 0.001

@@ -56,7 +56,7 @@ test("the rack has the eight in the middle, and a ball of each group in the back
     end
     expect(corners, {true, false})
     local eight = game.ball(8)
-    assert(math.abs(eight.x - 2.1347) < 0.001 and math.abs(eight.y - MIDDLE) < 0.001)
+    assert(math.abs(eight.x - 2.1342) < 0.001 and math.abs(eight.y - MIDDLE) < 0.001)
     game.restart{}
   end
 end)

@@ -30,5 +30,7 @@ const TEXTS = {
 /** @param {{ code: string, place?: string }} error */
 export function explain({ code, place }) {
   if (code === "bad_message" && place === "name") return "That name cannot be used here.";
+  if (code === "bad_message" && place === "place") return "The ball cannot go there.";
+  if (code === "bad_message" && place === "shot") return "That shot cannot be played now.";
   return TEXTS[code] ?? "The server could not do that.";
 }

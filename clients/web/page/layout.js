@@ -12,8 +12,14 @@ export const FINGER_CLEARANCE = 30;
 /** A fingertip reaches this far below the point that it touches. */
 const FINGER_RADIUS = 18;
 
-/** Room above a cue's table for the rules' message, which stays up while a shot is lined up. */
-const CAPTION_HEIGHT = { upright: 80, wide: 60 };
+/**
+ * Pixels to keep above a cue's table for the rules' message, which stays up while a shot is lined up.
+ * @param {import("../table/renderer.js").Renderer} renderer
+ */
+export function captionRoom({ scene, canvas }) {
+  if (!scene.rules || !hasCues(scene)) return 0;
+  return canvas.clientHeight > canvas.clientWidth ? 80 : 60;
+}
 
 /**
  * The way to turn a table on an upright screen, which puts our own end at the bottom. A table with
@@ -41,9 +47,7 @@ export function fitTable({ renderer, camera, frame }, bat, elapsedMs) {
   // A panel may leave an upright canvas on a wide screen. The table must not turn under the mouse.
   const turn = innerHeight > innerWidth ? turnFor(renderer.scene, bat) : 0;
   const margins = { top: margin, right: margin, bottom, left: margin };
-  if (hasCues(renderer.scene)) {
-    margins.bottom = margin; // No finger steers a bat.
-    if (renderer.scene.rules) margins.top = upright ? CAPTION_HEIGHT.upright : CAPTION_HEIGHT.wide;
-  }
+  if (hasCues(renderer.scene)) margins.bottom = margin; // No finger steers a bat.
+  margins.top = Math.max(margins.top, captionRoom(renderer));
   camera.aim(renderer, frame, { own: bat, margins, turn, elapsedMs });
 }

@@ -5,6 +5,7 @@ import { ROOT, publicRoot, urlOf } from "../page/links.js";
 import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
 import { Toasts } from "../page/toasts.js";
+import { captionRoom } from "../page/layout.js";
 import { Camera } from "../table/camera.js";
 import { Renderer } from "../table/renderer.js";
 import { durationText, fileUrl, node, tableUrl } from "./api.js";
@@ -197,7 +198,8 @@ export class Player {
 
     const players = this.#playersIn(frame);
     if (renderer.scene !== scene) renderer.setScene(scene);
-    this.#camera.aim(renderer, state, { margins: 16 });
+    const margins = { top: Math.max(16, captionRoom(renderer)), right: 16, bottom: 16, left: 16 };
+    this.#camera.aim(renderer, state, { margins });
     this.#captions.show(state);
     renderer.draw(state, { names: new Map(players.map((one) => [one.bat ?? -1, nameOf(one)])) });
     Object.assign(renderer.canvas.dataset, { tick: state.tick, every: frame.every });
