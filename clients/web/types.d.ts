@@ -139,6 +139,8 @@ export interface Scene {
   carom?: number;
   title?: string;
   description?: string;
+  how_to_play?: string;
+  lobby?: { rank?: number; replaces?: string; picture?: Box };
   size: Pair;
   border?: boolean;
   tick_rate?: number;

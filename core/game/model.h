@@ -89,10 +89,21 @@ typedef struct model_match {
     type *items; /* NOLINT(bugprone-macro-parentheses): it is a type. */                           \
     size_t count;
 
+/// How a lobby lists a scene.
+typedef struct model_lobby {
+    int rank; ///< 0 if it has none.
+    char replaces[CAROM_NAME_SIZE];
+    bool has_picture;
+    carom_box picture;
+} model_lobby;
+
 struct carom_model {
     carom_world_def world;
     char title[2 * CAROM_NAME_SIZE];
     char description[8 * CAROM_NAME_SIZE];
+    char how_to_play[12 * CAROM_NAME_SIZE];
+    bool has_lobby;
+    model_lobby lobby;
     carom_palette colors;
     bool has_rules;
     union {

@@ -201,6 +201,17 @@ static const field palette_rows[] = {
 
 static const field_table palette_table = {FIELD_ROWS(carom_palette, palette_rows)};
 
+static const field lobby_rows[] = {
+    {"rank", FIELD_INT, FIELD_AT(model_lobby, rank), FIELD_ID,
+     .help = "Its place in the list, from 1. Scenes without one come after, by name."},
+    {"replaces", FIELD_TEXT, FIELD_AT(model_lobby, replaces),
+     .help = "A scene to leave out of the lobby. That can still be joined by name."},
+    {"picture", FIELD_BOX, FIELD_AT(model_lobby, picture), FIELD_GIVEN(model_lobby, has_picture),
+     .help = "The part of the table that its card shows: [left, top, right, bottom]."},
+};
+
+static const field_table lobby_table = {FIELD_ROWS(model_lobby, lobby_rows)};
+
 static const char *const shapes[] = {"line", "rect", "circle", "text", NULL};
 
 static bool is_line(const void *marking) {
@@ -292,7 +303,11 @@ static const field scene_rows[] = {
      .help = "The version of the format."},
     {"title", FIELD_TEXT, FIELD_AT(carom_model, title), .help = "Its name in the lobby."},
     {"description", FIELD_TEXT, FIELD_AT(carom_model, description),
-     .help = "A sentence or two on how to play."},
+     .help = "A sentence or two for the lobby."},
+    {"how_to_play", FIELD_TEXT, FIELD_AT(carom_model, how_to_play),
+     .help = "The rules, one to a line. The page shows them on a first visit, with the controls."},
+    {"lobby", FIELD_OBJECT, FIELD_AT(carom_model, lobby), FIELD_GIVEN(carom_model, has_lobby),
+     .table = &lobby_table, .help = "How the lobby lists it."},
     {"size", FIELD_VEC2, FIELD_AT(carom_model, world.size), FIELD_POSITIVE, .required = true,
      .help = "Width and height. The origin is the top left corner, and y grows downward."},
     {"border", FIELD_BOOL, FIELD_AT(carom_model, world.border), .always = true,

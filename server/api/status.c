@@ -38,6 +38,11 @@ static void append_summary(buffer *out, const catalog_entry *entry) {
     json_append_string(out, *scene->title ? scene->title : entry->name);
     buffer_puts(out, ",\"description\":");
     json_append_string(out, scene->description);
+    if (scene->lobby.rank > 0) buffer_printf(out, ",\"rank\":%d", scene->lobby.rank);
+    if (*scene->lobby.replaces) {
+        buffer_puts(out, ",\"replaces\":");
+        json_append_string(out, scene->lobby.replaces);
+    }
     buffer_printf(out, ",\"bats\":%zu,\"balls\":%zu,\"match\":%s}", scene->bat_count,
                   scene->ball_count, scene->has_rules ? "true" : "false");
 }

@@ -79,11 +79,12 @@ export async function launchBrowser(...args) {
 
 /**
  * Opens `url` as a new visitor, on one of the devices above. With `name` they have chosen a name.
+ * One who is `untaught` is shown how to play each game.
  * A low `fps` spares the processor where many pages are open and nobody looks at the table.
  * `page.errors` collects uncaught exceptions. Given a test's context `t`, the page closes after
  * that test, which fails if there were any.
  */
-export async function openPage(browser, url, { t, name, fps, ...device } = {}) {
+export async function openPage(browser, url, { t, name, fps, untaught, ...device } = {}) {
   const context = await browser.newContext({ ...SMALL, ...device });
   if (name) {
     await context.addInitScript((name) => {
@@ -91,6 +92,7 @@ export async function openPage(browser, url, { t, name, fps, ...device } = {}) {
     }, name);
   }
   await context.addInitScript(logToasts);
+  if (!untaught) await context.addInitScript(knowEveryGame);
   if (fps) {
     await context.addInitScript((ms) => {
       globalThis.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), ms);
@@ -150,6 +152,14 @@ export async function touch(page, action, { x, y }) {
 export const pressBack = (page) => page.evaluate(() => void setTimeout(() => history.back()));
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+
+/** Runs in the page. */
+function knowEveryGame() {
+  const { getItem } = Storage.prototype;
+  Storage.prototype.getItem = function (key) {
+    return key.startsWith("carom.taught ") ? "yes" : getItem.call(this, key);
+  };
+}
 
 /** Runs in the page. A toast or a notice may be gone before a test on a busy machine looks. */
 function logToasts() {

@@ -8,13 +8,13 @@ import { lastVisit } from "./visit.js";
 
 /** @import { Scene } from "../types.js" */
 
-/** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean }} SceneEntry */
+/** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean, rank?: number, replaces?: string }} SceneEntry */
 /** @typedef {{ room: string, scene: string, title?: string, clock: string, players: number, bats: number, spectators: number, locked?: boolean, password?: boolean }} RoomEntry */
 
 const REFRESH_MS = 2000;
 const ROOMS_SHOWN = 50;
 const MATCHES_SHOWN = 3;
-const FEATURED = ["air-hockey", "pong", "doubles", "pool", "breakout", "playground", "sandbox"];
+const PICTURE_MARGIN = 14;
 
 /**
  * Draws a scene once its canvas has scrolled into sight, and again whenever that changes size.
@@ -33,7 +33,9 @@ function paintPicture(canvas, name, onLoad) {
       const renderer = new Renderer(canvas);
       renderer.setScene(scene);
       new ResizeObserver(() => {
-        renderer.fit(14);
+        renderer.resize();
+        const part = scene.lobby?.picture;
+        renderer.view.show(part ?? [0, 0, ...scene.size], part ? 0 : PICTURE_MARGIN);
         renderer.draw();
       }).observe(canvas);
     },
@@ -124,6 +126,17 @@ function roomRow({ room, scene, title, clock, players, bats, spectators, locked,
   );
 }
 
+/**
+ * Those with a rank, then those to play, and then those to watch.
+ * @param {SceneEntry[]} scenes
+ */
+function inOrder(scenes) {
+  const isReplaced = (/** @type {SceneEntry} */ scene) =>
+    scenes.some((other) => other !== scene && other.replaces === scene.name);
+  const place = (/** @type {SceneEntry} */ { rank, bats }) => rank ?? (bats ? 2 ** 31 : 2 ** 32);
+  return scenes.filter((scene) => !isReplaced(scene)).sort((a, b) => place(a) - place(b));
+}
+
 /** @param {(url: string) => void} enter */
 async function showScenes(enter) {
   /** @type {[{ scenes: SceneEntry[] }, { version: string, key: boolean, recordings: boolean }]} */
@@ -132,10 +145,8 @@ async function showScenes(enter) {
   byId("lobby-key-field").hidden = !server.key;
   if (!server.key) saveSetting("key", "");
   setText(byId("version"), `Carom ${server.version}`);
-  const rank = (/** @type {SceneEntry} */ { name }) => [...FEATURED, name].indexOf(name);
-  scenes.sort((a, b) => rank(a) - rank(b));
   for (const list of ["games", "toys"]) {
-    const listed = scenes.filter(({ match }) => Boolean(match) === (list === "games"));
+    const listed = inOrder(scenes).filter(({ match }) => Boolean(match) === (list === "games"));
     byId(list).replaceChildren(...listed.map((scene) => sceneCard(scene, enter)));
     byId(`${list}-section`).hidden = !listed.length;
   }

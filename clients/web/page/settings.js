@@ -1,7 +1,7 @@
 // What this browser remembers between visits.
 
 /** @typedef {"admin" | "jwt" | "guest" | `password ${string}`} TabSetting */
-/** @typedef {"name" | "bots" | "key" | "muted" | "visit" | "matches" | TabSetting} Setting */
+/** @typedef {"name" | "bots" | "key" | "muted" | "visit" | "matches" | `taught ${string}` | TabSetting} Setting */
 
 /** @type {Map<Setting, string>} Stands in where the user has blocked storage. */
 const session = new Map();

@@ -55,6 +55,17 @@ export class PlaybackBuffer {
   }
 
   /**
+   * The events of the states after one tick, up to and including another.
+   * @param {number} after
+   * @param {number} until
+   */
+  eventsIn(after, until) {
+    return this.#frames.flatMap(({ state: { tick, events = [] } }) =>
+      tick > after && tick <= until ? events : [],
+    );
+  }
+
+  /**
    * Fetches what playing on from `tick` will need, if it is not here or on its way.
    * @param {number} tick
    * @param {number} speed 0 while paused, which wants the very state of that tick.

@@ -1,9 +1,11 @@
 // Plays a stretch of a recording: the table, the score, and the controls.
 import { Captions } from "../page/captions.js";
 import { byId, element, refill, setText } from "../page/dom.js";
+import { Flashes } from "../page/flashes.js";
 import { ROOT, publicRoot, urlOf } from "../page/links.js";
 import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
+import { Sounds, muteWith } from "../page/sounds.js";
 import { Toasts } from "../page/toasts.js";
 import { captionRoom } from "../page/layout.js";
 import { Camera } from "../table/camera.js";
@@ -38,6 +40,8 @@ export class Player {
   #buffer;
   #camera = new Camera();
   #captions = new Captions(byId("stage"));
+  #flashes = new Flashes();
+  #sounds = new Sounds();
   #renderer = new Renderer(byId("table", HTMLCanvasElement));
   #seekBar = byId("seek", HTMLInputElement);
   #speed = byId("speed", HTMLSelectElement);
@@ -89,6 +93,7 @@ export class Player {
     byId("play").onclick = () => this.#toggle();
     byId("table").onclick = () => this.#toggle();
     byId("share").onclick = () => this.#share();
+    muteWith(byId("mute"), this.#sounds);
     this.#seekBar.oninput = () => this.#seek(this.#seekBar.valueAsNumber);
     this.#seekBar.onpointerdown = () => (this.#dragging = true);
     for (const end of ["pointerup", "pointercancel"]) {
@@ -178,6 +183,7 @@ export class Player {
     const moves = this.#playing && !this.#dragging && this.#buffer.at(this.#tick);
     if (moves) {
       this.#tick = Math.min(last_tick, moves.state.tick + elapsedS * speed * tick_rate);
+      this.#announce(moves.state.tick, this.#tick);
       if (this.#tick === last_tick) this.#reachEnd();
     }
     this.#buffer.prefetch(this.#tick, this.#playing ? speed : 0);
@@ -186,6 +192,18 @@ export class Player {
     this.#showPosition();
     this.#showHint();
   };
+
+  /**
+   * Sounds and shows what happened in the ticks that have just been played.
+   * @param {number} after
+   * @param {number} until
+   */
+  #announce(after, until) {
+    for (const event of this.#buffer.eventsIn(after, until)) {
+      this.#sounds.announce(event);
+      this.#flashes.add(event, until / this.#stretch.summary.tick_rate);
+    }
+  }
 
   /** @param {Frame} frame */
   #draw(frame) {
@@ -202,6 +220,8 @@ export class Player {
     this.#camera.aim(renderer, state, { margins });
     this.#captions.show(state);
     renderer.draw(state, { names: new Map(players.map((one) => [one.bat ?? -1, nameOf(one)])) });
+    this.#flashes.draw(renderer, state.tick / this.#stretch.summary.tick_rate);
+    if (this.#playing && !this.#dragging) this.#sounds.listen(state, scene);
     Object.assign(renderer.canvas.dataset, { tick: state.tick, every: frame.every });
     showScore(byId("scoreboard"), scene, renderer.palette, state, players);
     const countdown = state.match?.countdown;

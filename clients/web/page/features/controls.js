@@ -1,4 +1,5 @@
 // Chooses how our seat is played, from the schemes in controls/.
+import { buttons } from "../controls/buttons.js";
 import { cue } from "../controls/cue.js";
 import { pointer } from "../controls/pointer.js";
 import { stroke } from "../controls/stroke.js";
@@ -11,13 +12,29 @@ import { TOUCH } from "../layout.js";
 /**
  * @typedef {object} Scheme
  * @property {(bat: SceneBat, scene: Scene) => boolean} suits
- * @property {(touch: boolean) => string} hint How to play, in one line.
+ * @property {(touch: boolean, scene: Scene, bat: number) => string} hint How to play, in one line.
  * @property {(game: Game, signal: AbortSignal) => void} start It undoes all that it has set up when
  *   the signal says that the seat is no longer ours.
  */
 
 /** The first that suits our bat is used. */
-const SCHEMES = [cue, stroke, pointer];
+const SCHEMES = [buttons, cue, stroke, pointer];
+
+/**
+ * @param {Scene} scene
+ * @param {number} bat
+ */
+function schemeOf(scene, bat) {
+  const definition = scene.bats?.[bat];
+  return definition && SCHEMES.find(({ suits }) => suits(definition, scene));
+}
+
+/**
+ * How a seat is played on this device.
+ * @param {Scene} scene
+ * @param {number} bat
+ */
+export const hintOf = (scene, bat) => schemeOf(scene, bat)?.hint(TOUCH.matches, scene, bat) ?? "";
 
 /** @type {Feature} */
 export function controls(game) {
@@ -32,10 +49,8 @@ export function controls(game) {
     seat = new AbortController();
     table.target = null;
     byId("stage").classList.toggle("steering", bat !== null);
-    const definition = scene.bats?.[bat ?? -1];
-    const scheme = definition && SCHEMES.find(({ suits }) => suits(definition, scene));
-    if (!scheme) return;
-    scheme.start(game, seat.signal);
-    game.toasts.say(scheme.hint(TOUCH.matches), "controls");
+    if (bat === null) return;
+    schemeOf(scene, bat)?.start(game, seat.signal);
+    game.toasts.say(hintOf(scene, bat), "controls");
   });
 }

@@ -5,7 +5,9 @@ import { captions } from "./captions.js";
 import { chat } from "./chat.js";
 import { connection } from "./connection.js";
 import { controls } from "./controls.js";
+import { effects } from "./effects.js";
 import { host } from "./host.js";
+import { howToPlay } from "./how-to-play.js";
 import { invite } from "./invite.js";
 import { lab } from "./lab.js";
 import { leaving } from "./leaving.js";
@@ -28,8 +30,10 @@ export const FEATURES = [
   controls,
   lab,
   sounds,
+  effects,
   chat,
   people,
+  howToPlay,
   roomMatches,
   host,
   moderation,
