@@ -23,7 +23,8 @@ const STALLED_S = 2; // A wall may keep the bat from a waypoint.
 /** @type {import("../features/controls.js").Scheme} */
 export const stroke = {
   suits: (_, { match }) => Boolean(match?.turns),
-  hint: (touch, ...seat) => (touch ? "Drag behind the ball to aim, then press Shoot" : pointer.hint(false)),
+  hint: (touch, ...seat) =>
+    touch ? "Drag behind the ball to aim, then press Shoot" : pointer.hint(false, ...seat),
   start(game, signal) {
     const cue = new Cue(game, signal);
     followPointer(game, signal, (target, touch) => {
