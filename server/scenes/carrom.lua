@@ -17,7 +17,8 @@ local TITLE = {white = "White", black = "Black"}
 
 local scene = game.scene()
 
-local function say(text) game.show_message{text = text, seconds = PAUSE_S} end
+-- News shows from the start of the next turn.
+local function say(text) state.news = text end
 
 -- Coins --------------------------------------------------------------------------------------------
 
@@ -79,6 +80,17 @@ local function stop_clock()
   game.set_timer{name = "shot", seconds = 0}
 end
 
+local function show_standing()
+  local sides = {}
+  for _, team in ipairs{"white", "black"} do
+    local queen = state.queen == team and " ♛" or ""
+    local dues = state.dues[team] > 0 and (", owes %d"):format(state.dues[team]) or ""
+    table.insert(sides, ("%s%s: %d left%s"):format(TITLE[team], queen, left_on_board(team), dues))
+  end
+  local news = state.news or TITLE[state.team] .. " to play"
+  game.show_message{text = news .. "\n" .. table.concat(sides, " · ")}
+end
+
 local function begin_turn()
   local bat, side = player_to_strike()
   local x, y = MIDDLE + BASE_OUT * side[1], MIDDLE + BASE_OUT * side[2]
@@ -88,6 +100,7 @@ local function begin_turn()
   game.place_ball{ball = "striker", x = x, y = y}
   game.give_ball{ball = "striker", from = {x - dx, y - dy}, to = {x + dx, y + dy}}
   game.place_bat{bat = bat, x = x + 80 * side[1], y = y + 80 * side[2]}
+  show_standing()
   stop_clock()
   game.set_timer{name = "think", seconds = THINK_S}
 end
@@ -124,7 +137,7 @@ end
 local function end_board(winner, points, why)
   table.insert(state.boards, {[winner] = points, [RIVAL[winner]] = 0})
   game.set_score{team = winner, score = game.match().score[winner] + points}
-  game.show_message{text = ("%s. %s scores %d"):format(why, TITLE[winner], points)}
+  game.show_message{text = ("%s\n%s scores %d"):format(why, TITLE[winner], points)}
   game.play_effect{name = "cheer"}
   show_card()
   state.phase = "pause"
@@ -156,8 +169,8 @@ local function judge_queen(team, stroke)
   if stroke.queen > 0 then
     local may_take = own > 0 or state.opened[team]
     if stroke.striker > 0 then return return_queen("Foul"), may_take end
-    if not may_take then return return_queen("Pocket a coin of your own first") end
-    if state.dues[team] > 0 then return return_queen("A due is still owed") end
+    if not may_take then return return_queen("No coin down yet") end
+    if state.dues[team] > 0 then return return_queen("A due is owed") end
     state.queen = "uncovered"
     -- With all nine on the board, one coin in the same stroke is not yet a cover.
     if own == 0 or #pocketed(team) == 1 then return "The queen is down: now cover her", true end
@@ -178,7 +191,7 @@ local function judge_finish(team, is_foul)
   local rival, is_covered = RIVAL[team], RIVAL[state.queen]
   local is_clear, rival_is_clear = left_on_board(team) == 0, left_on_board(rival) == 0
   if is_clear and not is_covered then
-    end_board(rival, QUEEN_POINTS, TITLE[team] .. "'s last coin fell before the queen was covered")
+    end_board(rival, QUEEN_POINTS, "The last coin fell before the queen")
   elseif is_clear and not is_foul then
     award_board(team, TITLE[team] .. " has cleared the board")
   elseif rival_is_clear then
@@ -204,7 +217,7 @@ local function judge_stroke()
   if not state.is_broken then
     state.tries = state.tries + 1
     local goes_on = not is_foul and state.tries < BREAK_TRIES
-    say(goes_on and "The break must touch a coin: try again" or "No break: the turn passes")
+    say(goes_on and "No coin touched: break again" or "No break: the turn passes")
     return end_turn(goes_on)
   end
 
@@ -213,15 +226,14 @@ local function judge_stroke()
   if judge_finish(team, is_foul) then return end
   if is_foul then
     state.dues[team] = state.dues[team] + 1 + own
-    local cost = #pocketed(team) > own and "returns a coin" or "owes a coin"
-    local queen = stroke.queen > 0 or news
-    news = ("Foul: the striker fell. %s %s%s"):format(TITLE[team], cost, queen and ", and the queen goes back" or "")
+    local cost = news and "a due, and the queen back" or "one coin is due"
+    news = "Striker down: " .. cost
     game.play_effect{name = "foul"}
   elseif state.dues[team] > 0 and own > 0 then
     news = news or TITLE[team] .. " pays a due"
   end
   for side in pairs(RIVAL) do pay_dues(side) end
-  if news then say(news) end
+  say(news)
   end_turn(own > 0 or queen_goes_on)
 end
 
@@ -233,9 +245,9 @@ function timers.think() game.set_timer{name = "shot", seconds = HURRY_S, visible
 
 function timers.shot()
   local team = state.team
-  local why = TITLE[team] .. " ran out of time"
+  local why = "Out of time"
   state.late[team] = state.late[team] + 1
-  if state.late[team] == LATE_LIMIT then return award_board(RIVAL[team], why .. " too often") end
+  if state.late[team] == LATE_LIMIT then return award_board(RIVAL[team], TITLE[team] .. " is away") end
   game.park_ball{ball = "striker"}
   say(state.queen == "uncovered" and return_queen(why) or why)
   end_turn(false)
@@ -249,6 +261,7 @@ function timers.board()
   local score = game.match().score
   if #state.boards > BOARDS or #state.boards == BOARDS and score.white ~= score.black then
     state.keep.games = state.keep.games + 1
+    game.show_message{}
     return game.end_match()
   end
   set_up_board()

@@ -19,7 +19,8 @@ local MISSED_OVER_PAR = 2 -- For a hole that a player was not there to finish.
 local DROP_SPEED = 270 -- The fastest putt that falls, when it is dead centre.
 local LIP_KEEPS = 0.85 -- Of the speed of one that runs over.
 local THINK_S, HURRY_S, PAUSE_S = 30, 10, 3
-local VIEW = {width = 920, height = 600}
+local CUE_BACK = 50
+local VIEW_MARGIN = 40
 local CHEERS = {[-2] = "An eagle", [-1] = "A birdie", [0] = "Par", "A bogey", "A double bogey"}
 
 local scene = game.scene()
@@ -27,15 +28,15 @@ local SEATS = #scene.bats
 
 -- The course ---------------------------------------------------------------------------------------
 
--- The middle of a zone, and half its height.
+-- The middle of a zone, and how far it reaches along x and y.
 local function middle_of(zone)
-  if not zone.points then return {x = zone.x, y = zone.y, reach = zone.radius} end
+  if not zone.points then return {x = zone.x, y = zone.y, dx = zone.radius, dy = zone.radius} end
   local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
   for _, point in ipairs(zone.points) do
     left, right = math.min(left, point[1]), math.max(right, point[1])
     top, bottom = math.min(top, point[2]), math.max(bottom, point[2])
   end
-  return {x = (left + right) / 2, y = (top + bottom) / 2, reach = (bottom - top) / 2}
+  return {x = (left + right) / 2, y = (top + bottom) / 2, dx = (right - left) / 2, dy = (bottom - top) / 2}
 end
 
 local function lay_out_course()
@@ -63,7 +64,7 @@ local function start_movers()
   for index, ball in ipairs(scene.balls) do
     if ball.name == "mover" then
       game.place_ball{ball = index - 1, x = ball.x, y = ball.y, vx = ball.vx, vy = ball.vy}
-      if distance(ball, this_hole().green) > VIEW.width / 2 then game.hold_ball{ball = index - 1} end
+      if distance(ball, this_hole().green) > this_hole().green.dx then game.hold_ball{ball = index - 1} end
     end
   end
 end
@@ -114,7 +115,11 @@ end
 
 -- Turns --------------------------------------------------------------------------------------------
 
-local function say(text) game.show_message{text = text, seconds = PAUSE_S} end
+-- The latest news stays up until the next stroke, above a line on who is to play.
+local function say(text)
+  state.news = text
+  game.show_message{text = text}
+end
 
 local function effect(name, at, text) game.play_effect{name = name, x = at.x, y = at.y, text = text} end
 
@@ -138,9 +143,16 @@ local function begin_turn(bat)
   local ball = card.lie == "tee" and hole.tee or game.ball(name)
   game.place_ball{ball = name, x = ball.x, y = ball.y}
   if card.lie == "tee" then
-    local reach = hole.tee.reach - game.ball(name).radius
+    local reach = hole.tee.dy - game.ball(name).radius
     game.give_ball{ball = name, from = {ball.x, ball.y - reach}, to = {ball.x, ball.y + reach}}
   end
+  -- The cue starts behind the ball: straight on from the tee, and after that facing the cup.
+  local mark = card.lie == "tee" and {x = hole.green.x, y = ball.y} or hole.cup
+  local back = CUE_BACK / distance(ball, mark)
+  game.place_bat{bat = bat, x = ball.x + back * (ball.x - mark.x), y = ball.y + back * (ball.y - mark.y)}
+  local news = state.news or ("Hole %d: %s"):format(state.hole, hole.name)
+  local stroke = card.strokes[state.hole] + 1
+  game.show_message{text = ("%s\n%s: stroke %d, par %d"):format(news, name_of(bat), stroke, hole.par)}
   stop_clock()
   if card.is_idle then hurry() else game.set_timer{name = "think", seconds = THINK_S} end
 end
@@ -194,10 +206,10 @@ end
 
 local function begin_hole(number)
   state.hole, state.phase = number, "aim"
-  local hole = this_hole()
-  local x, y = hole.green.x, hole.green.y
-  game.set_view{box = {x - VIEW.width / 2, y - VIEW.height / 2, x + VIEW.width / 2, y + VIEW.height / 2}}
-  say(("Hole %d: %s, par %d"):format(number, hole.name, hole.par))
+  local green = this_hole().green
+  local dx, dy = green.dx + VIEW_MARGIN, green.dy + VIEW_MARGIN
+  game.set_view{box = {green.x - dx, green.y - dy, green.x + dx, green.y + dy}}
+  say(nil)
   start_movers()
   for bat = 0, SEATS - 1 do game.park_ball{ball = team_of(bat)} end
   for _, card in pairs(state.cards) do card.lie, card.strokes[number] = "tee", 0 end
@@ -234,7 +246,7 @@ local function cross_cup(ball)
   local cup = this_hole().cup
   if ball.speed == 0 then return hole_out() end
   local off = ((cup.x - ball.x) * ball.vy - (cup.y - ball.y) * ball.vx) / ball.speed
-  local chord = math.sqrt(math.max(0, 1 - (off / cup.reach) ^ 2))
+  local chord = math.sqrt(math.max(0, 1 - (off / cup.dx) ^ 2))
   if ball.speed <= DROP_SPEED * chord then return hole_out() end
   game.set_ball{ball = ball.id, vx = LIP_KEEPS * ball.vx, vy = LIP_KEEPS * ball.vy}
   effect("thud", cup, ball.speed > DROP_SPEED and "Too fast" or nil)
@@ -261,7 +273,7 @@ local function end_turn()
   local card = state.cards[bat]
   if card.lie ~= "done" and card.strokes[state.hole] >= STROKE_LIMIT then
     finish_ball(bat, STROKE_LIMIT + 1)
-    say(("%s has reached the limit, and scores %d"):format(name_of(bat), STROKE_LIMIT + 1))
+    say(("Stroke limit: %s scores %d"):format(name_of(bat), STROKE_LIMIT + 1))
   end
   call_rolls()
   pass_turn(bat)
@@ -270,8 +282,8 @@ end
 local function settle(ball)
   local card, cup = state.cards[state.player], this_hole().cup
   if card.lie == "done" then return end
-  if state.is_wet and card.lie == "tee" then return end
-  if not state.is_wet and distance(ball, cup) <= cup.reach then return hole_out() end
+  if state.is_wet and card.lie == "tee" then return end -- It is teed up again.
+  if not state.is_wet and distance(ball, cup) <= cup.dx then return hole_out() end
   local spot = state.is_wet and card.spot or ball
   if not state.is_wet and state.in_sweep then
     spot = nearest_drop(ball)
@@ -295,7 +307,7 @@ function timers.shot()
   else
     add_stroke(bat)
     if card.lie == "tee" then game.park_ball{ball = team_of(bat)} end
-    say(("%s ran out of time: one penalty stroke"):format(name_of(bat)))
+    say(("Out of time: +1 for %s"):format(name_of(bat)))
   end
   card.is_idle = true
   end_turn()
@@ -322,7 +334,7 @@ events.quit = events.join
 
 function events.shot(event)
   local card = state.cards[event.bat]
-  state.phase, state.is_wet, state.in_sweep = "roll", false, false
+  state.phase, state.news, state.is_wet, state.in_sweep = "roll", nil, false, false
   card.has_putted, card.is_idle = true, false
   stop_clock()
   add_stroke(event.bat)

@@ -72,7 +72,7 @@ test("a gentle putt falls, and the card and the view move on", function()
   expect(shown().message, "A hole in one for Ada!")
   expect(shown().card.rows[3], {"Ada", "1", "", "", "", "", "", "", "", "", "1"})
   walk()
-  expect(shown().message, "Hole 2: The Dogleg, par 2")
+  expect(shown().message, "Hole 2: The Dogleg\nAda: stroke 1, par 2")
   expect(shown().view[1] > view[3], true)
   expect(game.match().hand, 0)
 end)
@@ -140,7 +140,7 @@ test("water costs a stroke, and the ball is played again from where it was", fun
   lie(tee.x + 100, tee.y - 100)
   putt(400, 0)
   expect({strokes("red"), game.ball(0).x, game.ball(0).y}, {9 + 4, tee.x + 100, tee.y - 100})
-  expect(shown().message, "In the water: one penalty stroke")
+  expect(shown().message, "In the water: one penalty stroke\nAda: stroke 5, par 3")
 end)
 
 test("the windmill keeps turning, and a ball that stops under it gets a free drop", function()
@@ -159,7 +159,7 @@ test("six strokes without holing score seven", function()
   begin{"Ada"}
   for _ = 1, 6 do tap() end
   expect(strokes("red"), 7)
-  expect(shown().message, "Ada has reached the limit, and scores 7")
+  expect(shown().message, "Stroke limit: Ada scores 7")
 end)
 
 test("the sixth stroke may still hole out", function()

@@ -1,5 +1,6 @@
 // Paints zones: their colour, a grain where the surface differs, and chevrons down a slope.
 import { TAU } from "./arcs.js";
+import { clamp } from "./range.js";
 
 /** @import { Box, Pair, Scene, Zone } from "../types.js" */
 /** @import { Palette } from "./colors.js" */
@@ -56,7 +57,10 @@ function traceTexture(context, zone, line) {
   const sloped = Number.isFinite(size);
   if (!sloped && !zone.surface) return;
   const [dx, dy] = [gx * size, gy * size];
-  for (const [x, y] of lattice(boxOf(zone), (sloped ? 14 : 5) * line)) {
+  const box = boxOf(zone);
+  // A small slope has its chevrons closer together, or it might show none.
+  const third = Math.min(box[2] - box[0], box[3] - box[1]) / 3;
+  for (const [x, y] of lattice(box, sloped ? clamp(third, 6 * line, 14 * line) : 5 * line)) {
     if (sloped) context.moveTo(x - dx - dy, y - dy + dx);
     else context.moveTo(x + line / 10, y);
     context.lineTo(x, y);
