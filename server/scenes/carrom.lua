@@ -55,23 +55,21 @@ end
 
 -- Turns --------------------------------------------------------------------------------------------
 
--- The people of a team, and after them its bots; and how many are people.
-local function line_up(team)
-  local seats, people = {}, 0
+local function seated(team)
+  local seats = {}
   for _, bat in ipairs(game.bats(team)) do
-    if bat.seated and not bat.bot then people = people + 1 end
-    if bat.seated then table.insert(seats, bat.bot and #seats + 1 or people, bat.id) end
+    if bat.seated then table.insert(seats, bat.id) end
   end
-  return seats, people
+  return seats
 end
 
--- Who is to play, and from which side. It is doubles once two people share a team, and then
+-- Who is to play, and from which side. It is doubles once either team has two players, and then
 -- somebody with no partner plays both sides.
 local function player_to_strike()
   local team, partner = state.team, state.partner[state.team]
-  local seats, people = line_up(team)
-  local is_doubles = math.max(people, (select(2, line_up(RIVAL[team])))) > 1
-  local bat = is_doubles and seats[partner] or seats[1] or game.bats(team)[1].id
+  local seats = seated(team)
+  local is_doubles = #seats > 1 or #seated(RIVAL[team]) > 1
+  local bat = seats[partner] or seats[1] or game.bats(team)[1].id
   return bat, (is_doubles and DOUBLES or SINGLES)[team][partner]
 end
 
@@ -95,7 +93,7 @@ local function begin_turn()
   local bat, side = player_to_strike()
   local x, y = MIDDLE + BASE_OUT * side[1], MIDDLE + BASE_OUT * side[2]
   local dx, dy = BASE_REACH * math.abs(side[2]), BASE_REACH * math.abs(side[1])
-  state.phase, state.bat = "aim", bat
+  state.phase, state.bat, state.side = "aim", bat, {side[1], side[2]}
   game.set_turn{bat = bat}
   game.place_ball{ball = "striker", x = x, y = y}
   game.give_ball{ball = "striker", from = {x - dx, y - dy}, to = {x + dx, y + dy}}
@@ -254,7 +252,9 @@ function timers.shot()
 end
 
 function timers.seats()
-  if state.phase == "aim" and player_to_strike() ~= state.bat then begin_turn() end
+  local bat, side = player_to_strike()
+  local is_same = bat == state.bat and side[1] == state.side[1] and side[2] == state.side[2]
+  if state.phase == "aim" and not is_same then begin_turn() end
 end
 
 function timers.board()
