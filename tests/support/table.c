@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/carom_scene.h"
+#include "protocol/scene/scene.h"
 
-static table *start(bool was_read, const carom_scene *scene, const carom_scene_error *error) {
+static table *start(bool was_read, const carom_model *scene, const json_error *error) {
     if (!was_read) fail_msg("%s: %s", error->place, error->cause);
     table *t = test_calloc(1, sizeof *t);
     t->scene = *scene;
     t->scratch = carom_scratch_create();
-    assert_int_equal(carom_game_create(&t->scene, &t->game), CAROM_OK);
+    assert_int_equal(carom_game_from_model(&t->scene, &t->game), CAROM_OK);
     return t;
 }
 
@@ -19,9 +19,9 @@ table *table_open(const char *json) {
     const size_t size = strlen(json);
     char *text = test_malloc(size);
     for (size_t i = 0; i < size; i++) text[i] = json[i] == '\'' ? '"' : json[i];
-    carom_scene scene;
-    carom_scene_error error;
-    const bool was_read = carom_scene_read(text, size, NULL, &scene, &error);
+    carom_model scene;
+    json_error error;
+    const bool was_read = scene_parse(text, size, NULL, &scene, &error);
     test_free(text);
     return start(was_read, &scene, &error);
 }
@@ -29,22 +29,22 @@ table *table_open(const char *json) {
 table *table_open_built_in(const char *name) {
     char path[128];
     snprintf(path, sizeof path, "server/scenes/%s.json", name);
-    carom_scene scene;
-    carom_scene_error error;
-    return start(carom_scene_read_file(path, NULL, &scene, &error), &scene, &error);
+    carom_model scene;
+    json_error error;
+    return start(scene_parse_file(path, NULL, &scene, &error), &scene, &error);
 }
 
 void table_close(table *t) {
     for (size_t i = 0; i < TABLE_BOTS_MAX; i++) carom_bot_destroy(t->bots[i]);
     carom_game_destroy(t->game);
     carom_scratch_destroy(t->scratch);
-    carom_scene_release(&t->scene);
+    carom_model_release(&t->scene);
     test_free(t);
 }
 
 void table_seat_bot(table *t, carom_id bat, carom_strength strength, uint64_t seed) {
     carom_bot_destroy(t->bots[bat]);
-    assert_int_equal(carom_bot_create(&t->scene, bat, strength, seed, &t->bots[bat]), CAROM_OK);
+    assert_int_equal(carom_bot_from_model(&t->scene, bat, strength, seed, &t->bots[bat]), CAROM_OK);
 }
 
 void table_step(table *t, int ticks) {

@@ -9,12 +9,12 @@
 
 #include <cmocka.h>
 
-#include "core/carom.h"
+#include "core/game/model.h"
 
 enum { TABLE_BOTS_MAX = 4, TABLE_EVENT_TYPES = CAROM_GAME_OVER + 1 };
 
 typedef struct table {
-    carom_scene scene;
+    carom_model scene;
     carom_game *game;
     carom_scratch *scratch;
     carom_bot *bots[TABLE_BOTS_MAX]; ///< By bat; NULL where no bot plays.

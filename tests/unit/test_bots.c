@@ -152,7 +152,7 @@ static void a_bot_wins_from_a_late_and_rounded_view(void **state) {
     table *t = table_open_built_in("air-hockey");
     table_seat_bot(t, 1, CAROM_BOT_EASY, 1);
     carom_bot *remote;
-    assert_int_equal(carom_bot_create(&t->scene, 0, CAROM_BOT_HARD, 1, &remote), CAROM_OK);
+    assert_int_equal(carom_bot_from_model(&t->scene, 0, CAROM_BOT_HARD, 1, &remote), CAROM_OK);
     carom_vec2 sent[LAG] = {{140, 300}, {140, 300}};
     for (int tick = 0; tick < MATCH_TICKS_MAX && table_match(t).phase != CAROM_PHASE_OVER; tick++) {
         carom_ball ball = table_ball(t, 0);
@@ -237,8 +237,8 @@ static void a_bot_needs_a_bat_and_a_strength(void **state) {
     (void)state;
     table *t = table_open_built_in("pong");
     carom_bot *bot;
-    assert_int_equal(carom_bot_create(&t->scene, 2, CAROM_BOT_EASY, 0, &bot), CAROM_NO_SUCH_ID);
-    assert_int_equal(carom_bot_create(&t->scene, 0, CAROM_BOT_HARD + 1, 0, &bot),
+    assert_int_equal(carom_bot_from_model(&t->scene, 2, CAROM_BOT_EASY, 0, &bot), CAROM_NO_SUCH_ID);
+    assert_int_equal(carom_bot_from_model(&t->scene, 0, CAROM_BOT_HARD + 1, 0, &bot),
                      CAROM_OUT_OF_RANGE);
     table_close(t);
 }

@@ -25,6 +25,26 @@ static void sine_and_cosine_are_good_to_the_last_bit(void **state) {
 
 // ---- Paddles ------------------------------------------------------------------------------------
 
+static void a_paddle_aims_by_where_the_ball_strikes_and_not_by_how_it_came(void **state) {
+    (void)state;
+    for (int side = -1; side <= 1; side += 2) {
+        for (int offset = -9; offset <= 9; offset += 3) {
+            for (int vy = -40; vy <= 40; vy += 40) {
+                carom_world *world = open_world(0);
+                put_paddle(world, bat_def(50, 50, 1), 0, 18);
+                set_property(world, CAROM_BAT, 0, CAROM_PROPERTY_AIM, 1);
+                const double x = 50 + side * 2.3, y = 50 + offset - vy * 0.01;
+                put_ball(world, ball_def(x, y, -side * 30, vy, 1));
+                assert_int_equal(count_events(world, 2, CAROM_EVENT_HIT), 1);
+                const double speed = hypot(30, vy), angle = offset / 10.0;
+                assert_close(ball_at(world, 0).velocity.x, side * speed * cos(angle), 1e-6);
+                assert_close(ball_at(world, 0).velocity.y, speed * sin(angle), 1e-6);
+                carom_world_destroy(world);
+            }
+        }
+    }
+}
+
 static void a_sliding_paddle_spins_a_rough_ball(void **state) {
     (void)state;
     carom_world *world = open_world(0);
@@ -249,6 +269,7 @@ static void a_flipper_that_pins_a_ball_yields(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sine_and_cosine_are_good_to_the_last_bit),
+        cmocka_unit_test(a_paddle_aims_by_where_the_ball_strikes_and_not_by_how_it_came),
         cmocka_unit_test(a_sliding_paddle_spins_a_rough_ball),
         cmocka_unit_test(a_paddle_carries_a_resting_ball),
         cmocka_unit_test(a_paddle_stops_at_walls_posts_arcs_and_the_border),

@@ -58,7 +58,7 @@ static void the_planets_keep_their_orbits(void **state) {
     for (int second = 0; second < 300; second++) {
         table_step(t, SECOND);
         for (size_t i = 1; i <= 5; i++) {
-            const carom_scene_ball *start = t->scene.balls;
+            const model_ball *start = t->scene.balls;
             const double now =
                 carom_length(carom_sub(table_ball(t, i).position, table_ball(t, 0).position));
             const double then =

@@ -43,8 +43,8 @@ static void without_rules_a_game_is_its_world(void **state) {
     table *t = table_open(YARD);
     carom_world *world;
     assert_int_equal(carom_world_create(&t->scene.world, &world), CAROM_OK);
-    for (size_t i = 0; i < 3; i++) carom_world_add_ball(world, &t->scene.balls[i].body, NULL);
-    carom_world_add_bat(world, &t->scene.bats[0].body, NULL);
+    for (size_t i = 0; i < 3; i++) carom_world_add_ball_def(world, &t->scene.balls[i].body, NULL);
+    carom_world_add_bat_def(world, &t->scene.bats[0].body, NULL);
     carom_world_add_wall(world, &t->scene.walls[0].body, NULL);
     carom_world_add_goal(world, t->scene.goals[0].from, t->scene.goals[0].to, NULL);
     size_t crossings = 0;
@@ -129,7 +129,9 @@ static void a_refused_input_changes_nothing(void **state) {
 static void the_lesson_refuses_what_it_cannot_do(void **state) {
     (void)state;
     table *t = table_open_built_in("classic");
-    assert_int_equal(table_try(t, ADD_BALL, .ball = t->scene.balls), CAROM_UNSUPPORTED);
+    carom_scene_ball second = carom_scene_ball_defaults();
+    second.body.radius = 1.0;
+    assert_int_equal(table_try(t, ADD_BALL, .ball = &second), CAROM_UNSUPPORTED);
     assert_int_equal(table_try(t, REMOVE_BALL, .id = 0), CAROM_UNSUPPORTED);
     assert_int_equal(table_try(t, GRAVITY, .point = {0, 1}), CAROM_UNSUPPORTED);
     table_apply(t, TARGET, .point = {99, 99});

@@ -87,6 +87,55 @@ static void it_lands_with_a_bump_and_can_jump(void **state) {
     carom_world_destroy(world);
 }
 
+/// It runs at 6, and a jump of 10 takes it 2.5 up in half a second.
+static carom_world *jumper_world(double y) {
+    carom_world *world = open_world(20);
+    carom_bat_def def = bat_def(50, y, 1);
+    def.restitution = 0;
+    def.max_speed = 6;
+    put_runner(world, def, 1, 60);
+    set_property(world, CAROM_BAT, 0, CAROM_PROPERTY_JUMP, 10);
+    return world;
+}
+
+static void a_jumper_takes_off_at_once_and_not_again_in_the_air(void **state) {
+    (void)state;
+    carom_world *world = jumper_world(49);
+    put_wall(world, segment_def(0, 50, 100, 50));
+    step_times(world, 10);
+    move_runner(world, 0, carom_vec(1, -1));
+    step_times(world, 30);
+    assert_close(bat_at(world, 0).position.y, 46.5, 1e-3);
+    assert_close(bat_at(world, 0).velocity.x, 6, 1e-9);
+    step_times(world, 15);
+    assert_close(bat_at(world, 0).velocity.y, 5, 1e-3);
+    move_runner(world, 0, carom_vec(0, 0));
+    step_times(world, 30);
+    assert_close(bat_at(world, 0).position.y, 49, 1e-3);
+    assert_close(bat_at(world, 0).velocity.x, 0, 1e-9);
+    carom_world_destroy(world);
+}
+
+static void a_jumper_needs_a_footing(void **state) {
+    (void)state;
+    enum { POST, BAT, AREA, SIDE_WALL, OTHER_LAYER, CASES };
+    for (int under = 0; under < CASES; under++) {
+        carom_world *world = jumper_world(under == AREA ? 99 : 49);
+        carom_wall_def ghost = segment_def(0, 50, 100, 50);
+        ghost.layers.mask = 2;
+        carom_ball_def post = ball_def(50, 52, 0, 0, 2);
+        post.mass = INFINITY;
+        if (under == POST) put_ball(world, post);
+        if (under == BAT) put_paddle(world, bat_def(53, 51, 1), 10, 0);
+        if (under == SIDE_WALL) put_wall(world, segment_def(51, 0, 51, 100));
+        if (under == OTHER_LAYER) put_wall(world, ghost);
+        steer(world, 0, 50, 10);
+        step_once(world);
+        assert_int_equal(bat_at(world, 0).velocity.y < -9, under <= AREA);
+        carom_world_destroy(world);
+    }
+}
+
 static void layers_say_which_walls_stop_it(void **state) {
     (void)state;
     carom_world *world = open_world(0);
@@ -170,6 +219,8 @@ int main(void) {
         cmocka_unit_test(it_is_pushed_and_pushes_back),
         cmocka_unit_test(it_slides_along_its_area_and_scores_nothing),
         cmocka_unit_test(it_lands_with_a_bump_and_can_jump),
+        cmocka_unit_test(a_jumper_takes_off_at_once_and_not_again_in_the_air),
+        cmocka_unit_test(a_jumper_needs_a_footing),
         cmocka_unit_test(layers_say_which_walls_stop_it),
         cmocka_unit_test(a_held_kick_waits_for_a_ball_and_lands_once),
         cmocka_unit_test(a_short_press_kicks_every_ball_in_reach_for_one_tick),
