@@ -8,6 +8,7 @@ import { TAU } from "./arcs.js";
 import { channels, paletteOf } from "./colors.js";
 import { drawCues } from "./cues.js";
 import { DiscBatch } from "./discs.js";
+import { drawFaces } from "./faces.js";
 import { drawCapsule, drawFlipper, drawJoints } from "./mechanisms.js";
 import { Sphere } from "./spheres.js";
 import {
@@ -192,6 +193,7 @@ export class Renderer {
     for (const bat of bats) {
       if (!seats[bat.id].span?.some(Boolean)) this.#drawSprite(bat, this.#bats[bat.id]);
     }
+    drawFaces(this, { balls: state.balls, bats });
     drawCues(this, state, own);
     view.useScreen(context);
     for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
