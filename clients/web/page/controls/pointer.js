@@ -7,7 +7,7 @@ import { FINGER_CLEARANCE } from "../layout.js";
 /** @import { Game } from "../game.js" */
 
 /** Keys go by position, so WASD is the same four on any layout. */
-const KEYS = new Map([
+export const KEYS = new Map([
   ["ArrowLeft", [-1, 0]],
   ["KeyA", [-1, 0]],
   ["ArrowRight", [1, 0]],

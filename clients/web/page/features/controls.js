@@ -2,6 +2,7 @@
 import { buttons } from "../controls/buttons.js";
 import { cue } from "../controls/cue.js";
 import { pointer } from "../controls/pointer.js";
+import { run } from "../controls/run.js";
 import { stroke } from "../controls/stroke.js";
 import { byId } from "../dom.js";
 import { TOUCH } from "../layout.js";
@@ -18,7 +19,7 @@ import { TOUCH } from "../layout.js";
  */
 
 /** The first that suits our bat is used. */
-const SCHEMES = [buttons, cue, stroke, pointer];
+const SCHEMES = [buttons, cue, run, stroke, pointer];
 
 /**
  * @param {Scene} scene
