@@ -68,15 +68,27 @@ static void consider_way(carom_bot *bot, const carom_view *view, carom_vec2 from
     consider(best, via, INFINITY, open - 1.5 * length + random_within(&bot->random, 0.5));
 }
 
+/// The direction from a goal to the middle of the table.
+static carom_vec2 out_of(const carom_bot *bot, const carom_goal *goal) {
+    return unit(carom_sub(carom_scale(bot->scene->world.size, 0.5), goal_middle(goal)));
+}
+
 static void aim_at_goal(carom_bot *bot, const carom_view *view, carom_vec2 from,
                         const carom_goal *goal, choice *best) {
     const carom_vec2 middle = goal_middle(goal), along = unit(carom_sub(goal->to, goal->from));
     const double half = 0.5 * distance(goal->from, goal->to);
     const carom_vec2 offset = carom_sub(from, middle);
+    const ball_definition *ball = &bot->prediction.def;
+    const carom_vec2 mouth = add_scaled(middle, out_of(bot, goal), fmin(half, 2.0 * ball->radius));
+    const bot_journey journey = {mouth, ball->radius, ball->layers, table_box(bot)};
+    const carom_vec2 next = carom_route_heading(bot, &bot->ball_route, &journey, from);
+    if (!vec_equal(next, mouth) && fabs(carom_cross(offset, along)) > half) {
+        consider(best, next, INFINITY, -9.0);
+        return;
+    }
     if (fabs(carom_dot(offset, along)) - half > 2.5 * fabs(carom_cross(offset, along))) {
         // From beside the goal there is no shot, so the ball is centred first.
-        const carom_vec2 out = unit(carom_sub(carom_scale(bot->scene->world.size, 0.5), middle));
-        consider(best, add_scaled(middle, out, 1.5 * half), INFINITY, -10.0);
+        consider(best, add_scaled(middle, out_of(bot, goal), 1.5 * half), INFINITY, -10.0);
         return;
     }
     const double corner = fmax(half - 1.6 * bot->prediction.def.radius, 0.0);
@@ -94,18 +106,14 @@ static void aim_at_goal(carom_bot *bot, const carom_view *view, carom_vec2 from,
 
 // ---- Pockets ------------------------------------------------------------------------------------
 
-/// Past this many a bot looks at the first ones only, so that a thought stays cheap.
-enum { POCKET_BALLS_MAX = 32, POCKET_WALLS_MAX = 64, POCKETS_MAX = 16 };
-
-static bool is_clear(const carom_bot *bot, const carom_view *view, carom_id object, carom_vec2 from,
-                     carom_vec2 to) {
+bool carom_aim_is_clear(const carom_view *view, const carom_ball *struck, carom_id object,
+                        carom_vec2 from, carom_vec2 to) {
     for (size_t i = 0; i < view->ball_count && i < POCKET_BALLS_MAX; i++) {
         const carom_ball *ball = &view->balls[i];
-        if (ball->presence == CAROM_OUT || ball->id == object || ball->id == bot->prediction.ball) {
+        if (ball->presence == CAROM_OUT || ball->id == object || ball->id == struck->id) {
             continue;
         }
-        if (distance_to_segment(ball->position, from, to) <
-            ball->radius + bot->prediction.def.radius) {
+        if (distance_to_segment(ball->position, from, to) < ball->radius + struck->radius) {
             return false;
         }
     }
@@ -128,9 +136,8 @@ static bool clears_jaws(const carom_model *scene, carom_vec2 from, carom_vec2 to
     return true;
 }
 
-/// Finds a point in a pocket that a ball has a free way to: the middle if it can, or else a side.
-static bool find_mouth(const carom_model *scene, const carom_pocket *pocket, const carom_ball *ball,
-                       carom_vec2 *mouth) {
+bool carom_aim_find_mouth(const carom_model *scene, const carom_pocket *pocket,
+                          const carom_ball *ball, carom_vec2 *mouth) {
     static const double SIDES[] = {0.0, 0.55, -0.55};
     const carom_vec2 across = perpendicular(unit(carom_sub(pocket->centre, ball->position)));
     for (size_t i = 0; i < sizeof SIDES / sizeof *SIDES; i++) {
@@ -143,17 +150,19 @@ static bool find_mouth(const carom_model *scene, const carom_pocket *pocket, con
 /// The struck ball is sent to where it would touch `object` on the far side from the pocket.
 static void aim_through(carom_bot *bot, const carom_view *view, carom_vec2 from,
                         const carom_ball *object, choice *best) {
+    const carom_ball struck = {bot->prediction.ball, .radius = bot->prediction.def.radius};
     for (size_t i = 0; i < bot->scene->pocket_count && i < POCKETS_MAX; i++) {
         carom_vec2 pocket;
-        const bool is_open = find_mouth(bot->scene, &bot->scene->pockets[i], object, &pocket);
+        const bool is_open =
+            carom_aim_find_mouth(bot->scene, &bot->scene->pockets[i], object, &pocket);
         const carom_vec2 onward = unit(carom_sub(pocket, object->position));
         const double touch = object->radius + bot->prediction.def.radius;
         const carom_vec2 ghost = add_scaled(object->position, onward, -touch);
         const double cut = carom_dot(unit(carom_sub(ghost, from)), onward);
         const double first = distance(from, ghost), second = distance(object->position, pocket);
         const double noise = random_within(&bot->random, 0.05);
-        if (!is_open || cut < 0.3 || !is_clear(bot, view, object->id, from, ghost) ||
-            !is_clear(bot, view, object->id, object->position, pocket)) {
+        if (!is_open || cut < 0.3 || !carom_aim_is_clear(view, &struck, object->id, from, ghost) ||
+            !carom_aim_is_clear(view, &struck, object->id, object->position, pocket)) {
             // With nothing on, a hard shot at least stirs the table.
             consider(best, object->position, INFINITY, noise - 10.0);
             continue;

@@ -1,33 +1,30 @@
-// A bot's life, and what it does in each tick: pick a ball, then strike it or stand guard.
+// A bot's life, what it sees, and which way of playing suits its seat.
 #include "core/bots/bot.h"
 
 #include <stdlib.h>
 
+#include "core/world/observed.h"
 #include "core/world/sized.h"
 
+// clang-format off
 static const bot_skill SKILLS[] = {
-    // reaction_s, speed, power, misjudge, on_rail, settle_s, wobble, banks
-    [CAROM_BOT_EASY] = {0.35, 0.20, 0.70, 2.40, 3.0, 0.90, 0.16, false},
-    [CAROM_BOT_MEDIUM] = {0.25, 0.35, 0.80, 1.40, 1.0, 0.60, 0.07, true},
-    [CAROM_BOT_HARD] = {0.16, 0.70, 1.00, 0.70, 1.0, 0.55, 0.02, true},
+    [CAROM_BOT_EASY] = {
+        .reaction_s = 0.35, .speed = 0.20, .power = 0.70, .misjudge = 2.40, .on_rail = 3.0,
+        .settle_s = 0.90, .wobble = 0.16, .banks = false,
+        .effort = 0.72, .thought = 20e3, .tries = 6, .tremor = 0.030, .slip = 0.22, .timing_s = 0.060},
+    [CAROM_BOT_MEDIUM] = {
+        .reaction_s = 0.25, .speed = 0.35, .power = 0.80, .misjudge = 1.40, .on_rail = 1.0,
+        .settle_s = 0.60, .wobble = 0.07, .banks = true,
+        .effort = 0.88, .thought = 50e3, .tries = 12, .tremor = 0.009, .slip = 0.11, .timing_s = 0.030},
+    [CAROM_BOT_HARD] = {
+        .reaction_s = 0.16, .speed = 0.70, .power = 1.00, .misjudge = 0.70, .on_rail = 1.0,
+        .settle_s = 0.55, .wobble = 0.02, .banks = true,
+        .effort = 1.00, .thought = 120e3, .tries = 24, .tremor = 0.002, .slip = 0.04, .timing_s = 0.010},
 };
+// clang-format on
 
 /// A bat with no `max_speed` is moved no faster than this many table lengths a second.
 static const double HAND_SPEED = 2.5;
-
-/// How far ahead it plans while the ball is the other side's to play.
-static const double WARY_HORIZON_S = 0.45;
-
-/// After this long it stops leaving a ball to a partner.
-static const double COURTESY_S = 1.5;
-
-/// The pause between searches for a stroke.
-static const double RETHINK_S = 0.06;
-
-/// How often the bat may be held up in one place before a detour, and how long that lasts on
-/// average.
-enum { BLOCKS_MAX = 3 };
-static const double DETOUR_S = 0.4;
 
 static const carom_goal *nearest_goal_against(const carom_bot *bot) {
     const carom_goal *nearest = NULL;
@@ -69,6 +66,8 @@ carom_status carom_bot_from_model(const carom_model *model, carom_id bat, carom_
         .dt = 1.0 / scene->world.tick_rate,
         .table_length = fmax(scene->world.size.x, scene->world.size.y),
         .hand = scene->bats[bat].body.position,
+        .gravity = scene->world.gravity,
+        .run.ground = scene->bats[bat].body.position,
         .bats = calloc(scene->bat_count, sizeof *made->bats),
     };
     made->top_speed =
@@ -104,6 +103,10 @@ carom_status carom_bot_create(const carom_scene *scene, carom_id bat, carom_stre
 void carom_bot_destroy(carom_bot *bot) {
     if (!bot) return;
     carom_prediction_destroy(&bot->prediction);
+    carom_trial_destroy(bot);
+    carom_route_destroy(bot->ball_route);
+    carom_route_destroy(bot->bat_route);
+    free(bot->cue);
     free(bot->balls);
     free(bot->bats);
     carom_model_destroy(bot->own_scene);
@@ -132,24 +135,18 @@ const model_ball *carom_bot_ball_def(const carom_bot *bot, const carom_view *vie
     return found ? found : &newcomer;
 }
 
-static bool is_other_bat(const carom_bot *bot, const carom_bat *bat) {
+bool carom_bot_is_other(const carom_bot *bot, const carom_bat *bat) {
     return bat->present && bat->id != bot->id && bat->id >= 0 &&
            (size_t)bat->id < bot->scene->bat_count;
 }
 
 bool carom_bot_is_rival(const carom_bot *bot, const carom_bat *bat) {
-    return is_other_bat(bot, bat) && team_of(bot->scene, bat->id) != bot->team;
+    return carom_bot_is_other(bot, bat) && team_of(bot->scene, bat->id) != bot->team;
 }
 
-static bool can_reach(const carom_bot *bot, carom_id bat, carom_vec2 ball) {
-    const carom_box range = carom_scene_bat_range(bot->scene, (size_t)bat);
-    return distance(box_nearest(range, ball), ball) <
-           bot->scene->bats[bat].body.radius + bot->prediction.def.radius;
-}
-
-/// The index of the ball to play, or the count if there is none. A ball that scores comes first,
-/// then the one nearest to home, with a lean toward the one that the bot is already watching.
-static size_t choose_ball(const carom_bot *bot, const carom_view *view) {
+// A ball that scores comes first, then the one nearest to home, with a lean toward the one that the
+// bot is already watching.
+size_t carom_bot_choose_ball(const carom_bot *bot, const carom_view *view) {
     const carom_vec2 home = bot->own_goal ? goal_middle(bot->own_goal) : bot->hand;
     size_t best = view->ball_count;
     double least = INFINITY;
@@ -169,90 +166,7 @@ static size_t choose_ball(const carom_bot *bot, const carom_view *view) {
     return best;
 }
 
-/// A bat that keeps falling behind in one place is up against a wall or in a scrum. The bot then
-/// backs off to one side for a while, and comes again from there.
-static void note_block(carom_bot *bot, carom_vec2 at) {
-    bot->blocks = distance(at, bot->blocked_at) < 0.5 * bot->bat->radius ? bot->blocks + 1 : 0;
-    bot->blocked_at = at;
-    if (bot->blocks < BLOCKS_MAX) return;
-    const carom_vec2 ahead = unit(carom_sub(bot->hand, at));
-    const double side = random_within(&bot->random, 1.0) < 0.0 ? -1.0 : 1.0;
-    const double seconds = DETOUR_S * (1.0 + random_within(&bot->random, 0.8));
-    const carom_vec2 heading = add_scaled(carom_scale(ahead, -0.5), perpendicular(ahead), side);
-    bot->detour = add_scaled(at, heading, fmin(bot->top_speed * seconds, 12.0 * bot->bat->radius));
-    bot->detour_ticks = carom_scene_ticks(bot->scene, seconds);
-    bot->blocks = 0;
-}
-
-/// Keeps the hand within a few ticks' travel of the bat, which may lag, be blocked, or be moved.
-/// Returns whether the bat is on the table.
-static bool find_bat(carom_bot *bot, const carom_view *view) {
-    for (size_t i = 0; i < view->bat_count; i++) {
-        const carom_bat *bat = &view->bats[i];
-        if (bat->id != bot->id) continue;
-        const double leash = 4.0 * bot->top_speed * bot->dt;
-        if (bat->present && distance(bat->position, bot->hand) > leash) {
-            note_block(bot, bat->position);
-            bot->hand = bat->position;
-        }
-        return bat->present;
-    }
-    return false;
-}
-
-// ---- Deciding -----------------------------------------------------------------------------------
-
-static bool is_rivals_ball(const carom_bot *bot, const carom_view *view, carom_vec2 ball) {
-    if (can_reach(bot, bot->id, ball)) return false;
-    for (size_t i = 0; i < view->bat_count; i++) {
-        const carom_bat *bat = &view->bats[i];
-        if (carom_bot_is_rival(bot, bat) && can_reach(bot, bat->id, ball)) return true;
-    }
-    return false;
-}
-
-static bool is_partners_ball(const carom_bot *bot, const carom_view *view, carom_vec2 ball) {
-    if (bot->prediction.threatens || bot->calm_ticks * bot->dt > COURTESY_S) return false;
-    for (size_t i = 0; i < view->bat_count; i++) {
-        const carom_bat *bat = &view->bats[i];
-        if (is_other_bat(bot, bat) && !carom_bot_is_rival(bot, bat) &&
-            can_reach(bot, bat->id, ball) &&
-            distance(bat->position, ball) < distance(bot->hand, ball)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void plan(carom_bot *bot, const carom_view *view) {
-    const bool wary = is_rivals_ball(bot, view, predicted_at(&bot->prediction, 0).position);
-    const size_t horizon =
-        wary ? (size_t)fmin(WARY_HORIZON_S / bot->dt, 1e3) : bot->prediction.capacity;
-    bot->stroke = carom_stroke_plan(bot, view, horizon);
-    if (bot->stroke.planned && is_partners_ball(bot, view, bot->stroke.contact)) {
-        bot->stroke.planned = false;
-    }
-    bot->rest_ticks = carom_scene_ticks(bot->scene, RETHINK_S);
-}
-
-/// Where to be with no stroke in view: on the way to a ball that is too far off to plan for, or
-/// else between the ball and the goal, as far out as the scene starts the bat.
-static carom_vec2 station(const carom_bot *bot, const carom_view *view) {
-    const bot_prediction *prediction = &bot->prediction;
-    const carom_vec2 now = predicted_at(prediction, 0).position;
-    const carom_vec2 later = predicted_at(prediction, prediction->count - 1).position;
-    if (!bot->own_goal) return later;
-    const carom_vec2 goal = goal_middle(bot->own_goal);
-    if (view->phase == CAROM_PHASE_PLAYING && can_reach(bot, bot->id, now) &&
-        can_reach(bot, bot->id, later) && !is_partners_ball(bot, view, later)) {
-        const double behind = 1.5 * (bot->bat->radius + prediction->def.radius);
-        return add_scaled(later, unit(carom_sub(goal, later)), behind);
-    }
-    const double out = fmin(distance(bot->bat->position, goal), 0.6 * distance(now, goal));
-    return add_scaled(goal, unit(carom_sub(now, goal)), out);
-}
-
-static void watch(carom_bot *bot, const carom_view *view, size_t index) {
+void carom_bot_watch(carom_bot *bot, const carom_view *view, size_t index) {
     bot->calm_ticks += 1;
     if (!carom_prediction_follow(bot, view, index)) return;
     bot->stroke.planned = false;
@@ -261,65 +175,55 @@ static void watch(carom_bot *bot, const carom_view *view, size_t index) {
     if (carom_length(view->balls[index].velocity) > lively) bot->misses = 0;
 }
 
-static carom_vec2 decide(carom_bot *bot, const carom_view *view) {
-    const size_t index = choose_ball(bot, view);
-    const bool has_turn = view->turn != CAROM_NO_TEAM && view->turn == bot->team;
-    const bool is_live = view->phase == CAROM_PHASE_PLAYING;
-    const bool may_play = view->turn == CAROM_NO_TEAM ? is_live : has_turn;
-    if (!find_bat(bot, view) || index == view->ball_count || !may_play) {
-        bot->prediction.count = 0;
-        bot->misses = 0;
-        bot->stroke.planned = false;
-        return carom_stroke_walk(bot, bot->bat->position);
-    }
-    watch(bot, view, index);
-    if (bot->detour_ticks > 0 && !bot->prediction.threatens) {
-        bot->detour_ticks -= 1;
-        bot->stroke.planned = false;
-        return carom_stroke_walk(bot, bot->detour);
-    }
-    bot->detour_ticks = 0;
-    if (!bot->stroke.planned && bot->rest_ticks == 0) plan(bot, view);
-    if (bot->rest_ticks > 0) bot->rest_ticks -= 1;
-    if (!bot->stroke.planned) return carom_stroke_walk(bot, station(bot, view));
-    if (!is_live) return carom_stroke_walk(bot, carom_stroke_start(bot, &bot->stroke));
+// ---- Playing ------------------------------------------------------------------------------------
 
-    const carom_vec2 target = carom_stroke_play(bot);
-    if (!bot->stroke.planned) {
-        // It knows without delay what its own stroke did.
-        bot->misses += 1;
-        bot->prediction.count = 0;
-    }
-    return target;
+/// Each tick adds to what a bot may spend. What it has not used is lost, and a debt is kept.
+static void earn_work(carom_bot *bot) {
+    const uint64_t from = bot->allowance < bot->work ? bot->allowance : bot->work;
+    bot->allowance = from + (uint64_t)clamp(bot->skill.thought * bot->dt, 1.0, 1e6);
 }
 
-carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view) {
-    const carom_vec2 target = decide(bot, view);
+static bool is_paddle(const carom_bot *bot) {
+    return bot->bat->control == CAROM_BAT_POINTER && !vec_is_zero(bot->bat->span);
+}
+
+static carom_vec2 choose_target(carom_bot *bot, const carom_view *view) {
+    const carom_vec2 target = (is_paddle(bot) ? carom_paddle_play : carom_pointer_play)(bot, view);
     if (isfinite(target.x) && isfinite(target.y)) bot->hand = target;
     return bot->hand;
 }
 
-// ---- Playing in a game at hand ------------------------------------------------------------------
+carom_vec2 carom_bot_think(carom_bot *bot, const carom_view *view) {
+    earn_work(bot);
+    return choose_target(bot, view);
+}
 
-/// A host may have changed the table since the bot's own world was built.
+/// A host or a script may have changed the table since the bot's own world was built.
 static void copy_table(carom_bot *bot, const carom_game *game) {
     bot->scene_version = carom_game_scene_version(game);
-    carom_world_set_gravity(bot->prediction.world, carom_world_gravity(game->world));
+    bot->gravity = carom_world_gravity(game->world);
+    carom_world_set_gravity(bot->prediction.world, bot->gravity);
     for (carom_id wall = 0; (size_t)wall < bot->scene->wall_count; wall++) {
-        carom_wall_set_enabled(bot->prediction.world, wall,
-                               carom_wall_is_enabled(game->world, wall));
+        const bool enabled = carom_wall_is_enabled(game->world, wall);
+        bot->wall_changes += enabled != carom_wall_is_enabled(bot->prediction.world, wall);
+        carom_wall_set_enabled(bot->prediction.world, wall, enabled);
+    }
+    for (carom_id zone = 0; (size_t)zone < bot->scene->zone_count; zone++) {
+        carom_zone_set_enabled(bot->prediction.world, zone,
+                               carom_zone_is_enabled(game->world, zone));
     }
 }
 
-carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game) {
+/// Returns false if out of memory.
+static bool look_at(carom_bot *bot, const carom_game *game, carom_view *view) {
     if (game->ball_count > bot->ball_capacity) {
         carom_ball *balls = realloc(bot->balls, game->ball_capacity * sizeof *balls);
-        if (!balls) return bot->hand;
+        if (!balls) return false;
         bot->balls = balls;
         bot->ball_capacity = game->ball_capacity;
     }
     if (bot->scene_version != carom_game_scene_version(game)) copy_table(bot, game);
-    const carom_view view = {
+    *view = (carom_view){
         .balls = bot->balls,
         .bats = bot->bats,
         .ball_count = game->ball_count,
@@ -328,17 +232,60 @@ carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game) {
         .turn = game->state.turn,
         .brick_hits = game->brick_hits,
     };
-    for (size_t i = 0; i < view.ball_count; i++)
+    for (size_t i = 0; i < view->ball_count; i++)
         bot->balls[i] = carom_world_ball_at(game->world, i);
-    for (size_t i = 0; i < view.bat_count; i++) bot->bats[i] = carom_world_bat_at(game->world, i);
+    for (size_t i = 0; i < view->bat_count; i++) bot->bats[i] = carom_world_bat_at(game->world, i);
+    return true;
+}
+
+/// A ball that falls is played by trying strokes, if there is an outcome to judge them by.
+static bool plays_lobs(const carom_bot *bot) {
+    const carom_model *scene = bot->scene;
+    const bool has_aim = scene->goal_count > 0 || bot->script || scene->rules.has_field;
+    return !vec_is_zero(bot->gravity) && has_aim && !is_paddle(bot);
+}
+
+static carom_controls choose_controls(carom_bot *bot, const carom_view *view, carom_bat_kind kind) {
+    if (kind == CAROM_BAT_CUE) return carom_cue_play(bot, view);
+    if (kind == CAROM_BAT_BUTTONS) return carom_flippers_play(bot, view);
+    if (plays_lobs(bot) && kind == bot->bat->control) return carom_lob_play(bot, view);
+    if (kind == CAROM_BAT_RUN) return carom_runner_play(bot, view);
+    return controls_toward(choose_target(bot, view));
+}
+
+static carom_controls play_as(carom_bot *bot, const carom_game *game, carom_bat_kind kind) {
+    carom_view view;
+    if (!look_at(bot, game, &view)) return controls_toward(bot->hand);
+    earn_work(bot);
     bot->game = game;
-    const carom_vec2 target = carom_bot_think(bot, &view);
+    const carom_controls controls = choose_controls(bot, &view, kind);
     bot->game = NULL;
-    return target;
+    return controls;
+}
+
+carom_vec2 carom_bot_play(carom_bot *bot, const carom_game *game) {
+    return play_as(bot, game, CAROM_BAT_POINTER).target;
+}
+
+/// Controls hold until they are given again, so a recording needs only those that change.
+static void drop_repeats(const carom_bot *bot, const carom_game *game, carom_controls *controls) {
+    const observed_bat seat = carom_world_observe_bat(game->world, (size_t)bot->id);
+    if (controls->buttons == seat.buttons) controls->given &= ~(uint32_t)CAROM_CONTROL_BUTTONS;
+    if (!seat.has_target && vec_equal(controls->move, seat.move))
+        controls->given &= ~(uint32_t)CAROM_CONTROL_MOVE;
 }
 
 void carom_bot_control(carom_bot *bot, const carom_game *game, carom_controls *controls) {
-    const carom_controls chosen = controls_toward(carom_bot_play(bot, game));
+    carom_controls chosen = play_as(bot, game, bot->bat->control);
+    if (chosen.given != CAROM_CONTROL_TARGET) drop_repeats(bot, game, &chosen);
+    // Only a cue has a use for a ball in hand. Any other seat puts it down where it is.
+    carom_ball held;
+    if (bot->bat->control != CAROM_BAT_CUE && carom_hand_is_of(game, bot->id) &&
+        carom_ball_get(game->world, game->calls.hand.ball, &held) == CAROM_OK &&
+        carom_game_spot_is_free(game, held.id, held.position)) {
+        chosen.given |= CAROM_CONTROL_PLACE;
+        chosen.place = held.position;
+    }
     sized_copy(controls, &chosen);
 }
 

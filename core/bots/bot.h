@@ -1,5 +1,8 @@
-// A bot foresees one ball's path, picks something to aim at, and plans the stroke that sends the
-// ball there. It knows no game by name: goals, pockets, bricks, areas and layers tell it all.
+// A bot knows no game by name. Its seat decides how it plays, in one of two ways.
+//
+// A pointer, a paddle or a runner on a flat table foresees one ball's path and works out a stroke:
+// goals, pockets, bricks, areas and layers tell it all. The rest try controls on a copy of the
+// game, and let its rules say which were best.
 #ifndef CAROM_BOTS_BOT_H
 #define CAROM_BOTS_BOT_H
 
@@ -7,6 +10,9 @@
 #include "core/game/game.h"
 
 enum { CUSHIONS_MAX = 4 };
+
+/// Past this many a bot looks at the first ones only, so that a thought stays cheap.
+enum { POCKET_BALLS_MAX = 32, POCKET_WALLS_MAX = 64, POCKETS_MAX = 16 };
 
 /// All that sets the three strengths apart.
 typedef struct bot_skill {
@@ -18,6 +24,12 @@ typedef struct bot_skill {
     double settle_s;   ///< The time constant with which that error fades, as it watches the ball.
     double wobble;     ///< Its error in aiming, in radians.
     bool banks;        ///< Whether it plays off cushions.
+    double effort;     ///< The share of a runner's acceleration that it uses.
+    double thought;    ///< The work that it may spend in a second.
+    uint32_t tries;    ///< How many moves it tries for one ball in flight.
+    double tremor;     ///< Its error with a cue, in radians.
+    double slip;       ///< Its error in where it meets a falling ball, in its own radii.
+    double timing_s;   ///< Its error in when it presses or swings.
 } bot_skill;
 
 typedef struct bot_sample {
@@ -55,24 +67,80 @@ typedef struct bot_shot {
     double wobble; ///< The angle by which this shot will be off.
 } bot_shot;
 
+/// A copy of the game, and the moment that each trial on it starts from.
+typedef struct bot_trial {
+    carom_game *game; ///< NULL until it is needed.
+    void *script;
+    ARRAY_OF(uint8_t) start;
+    carom_report report; ///< Of the last step.
+    bot_advice advice;   ///< As at the start.
+    double lead;         ///< At the start, by the score alone.
+    int lives;           ///< At the start.
+    int tally;           ///< Goals and pots since then, which count where no rules can be run.
+} bot_trial;
+
+/// Controls by the tick. The bat goes to `stand`, but from `swing` until `recover` to `through`.
+typedef struct bot_move {
+    carom_vec2 stand, through;
+    double speed; ///< Of a pointer's swing.
+    uint64_t swing, recover;
+    uint64_t press, release;
+    uint32_t buttons;
+    uint64_t end; ///< When a trial of it stops.
+    double worth;
+} bot_move;
+
+/// The search for a move while the game goes on.
+typedef struct bot_rehearsal {
+    bot_move best, tried;
+    bool is_trying;
+    uint32_t tries;
+    double slip; ///< It will play the best this many radii aside, and `lag_ticks` late.
+    int lag_ticks;
+} bot_rehearsal;
+
+/// What looking ahead has shown to a seat with buttons.
+typedef struct bot_chance {
+    bool is_looking;
+    uint64_t next_look;
+    uint32_t buttons;     ///< Those that may do some good.
+    uint64_t first, last; ///< The ticks at which they may.
+    double highest;       ///< In a trial, the best height of the lowest ball since the release.
+} bot_chance;
+
+/// What a runner keeps in mind.
+typedef struct bot_run {
+    carom_vec2 aim;
+    uint32_t aim_ticks; ///< Until it aims anew.
+    carom_vec2 ball_at; ///< Where the ball was when it last got anywhere.
+    uint32_t stuck_ticks;
+    bool chases;
+    carom_vec2 ground; ///< Under gravity, where it last stood.
+} bot_run;
+
+typedef struct bot_cue bot_cue;
+typedef struct bot_route bot_route;
+
 struct carom_bot {
     const carom_model *scene;
     carom_model *own_scene; ///< The same, if the bot was made from a carom_scene.
-    const carom_game *game; ///< Only during carom_bot_play.
+    const carom_game *game; ///< Only while it plays in a game at hand.
     const bat_definition *bat;
     carom_id id;
     int team;
     bot_skill skill;
     uint64_t random;
-    uint64_t work;
+    uint64_t work, allowance; ///< It thinks on while its work is under the allowance.
     const bot_script *script; ///< NULL if there is none.
     carom_box range;
     double dt, table_length, top_speed;
+    carom_vec2 gravity;
     const carom_goal *own_goal;                   ///< NULL if there is none to guard.
     const carom_wall_def *cushions[CUSHIONS_MAX]; ///< The longest straight walls, then NULL.
 
     bot_prediction prediction;
     bot_stroke stroke;
+    double offset;       ///< Where along a paddle it means to take the ball, from -1 to 1.
     carom_vec2 hand;     ///< The last target, which a bat across a network has yet to reach.
     uint32_t rest_ticks; ///< Until it looks for a stroke again.
     uint32_t calm_ticks; ///< Since the ball was last turned from its path.
@@ -83,7 +151,16 @@ struct carom_bot {
     carom_vec2 detour;
     uint32_t detour_ticks;
 
-    // The view that carom_bot_play builds.
+    bot_route *ball_route, *bat_route; ///< NULL until a wall is in the way.
+    uint32_t wall_changes;             ///< A route is out of date once this moves on.
+
+    bot_trial trial;
+    bot_rehearsal rehearsal;
+    bot_chance chance;
+    bot_run run;
+    bot_cue *cue; ///< NULL until its first shot.
+
+    // The view that it builds of a game at hand.
     carom_ball *balls;
     carom_bat *bats;
     size_t ball_capacity;
@@ -104,19 +181,138 @@ static inline double distance_to_segment(carom_vec2 point, carom_vec2 from, caro
     return distance(point, add_scaled(from, along, clamp(t, 0.0, 1.0)));
 }
 
-static inline bot_sample predicted_at(const bot_prediction *prediction, size_t ticks) {
+static inline bot_sample foreseen_at(const bot_prediction *prediction, size_t ticks) {
     const size_t index = prediction->first + ticks;
-    bot_sample sample =
-        prediction->ring[index < prediction->capacity ? index : index - prediction->capacity];
+    return prediction->ring[index < prediction->capacity ? index : index - prediction->capacity];
+}
+
+/// The same, as the bot misjudges it.
+static inline bot_sample predicted_at(const bot_prediction *prediction, size_t ticks) {
+    bot_sample sample = foreseen_at(prediction, ticks);
     sample.position = carom_add(sample.position, sample.error);
     return sample;
+}
+
+static inline bool may_think(const carom_bot *bot) {
+    return bot->work < bot->allowance;
+}
+
+static inline double random_between(uint64_t *state, double low, double high) {
+    return 0.5 * (low + high) + random_within(state, 0.5 * (high - low));
+}
+
+/// `v` turned by an angle of a few turns at most.
+static inline carom_vec2 turned(carom_vec2 v, double angle) {
+    const carom_vec2 by = carom_direction(angle);
+    return add_scaled(carom_scale(v, by.x), perpendicular(v), by.y);
+}
+
+/// The share of its speed that a body with this damping loses, for each second.
+static inline double damping_rate(const carom_bot *bot, double damping) {
+    return (1.0 - carom_power(damping, bot->dt)) / bot->dt;
+}
+
+static inline uint64_t tick_of(const carom_game *game) {
+    return carom_world_tick(game->world);
 }
 
 // bot.c
 
 /// What the scene says of the view's ball at `index`.
 const model_ball *carom_bot_ball_def(const carom_bot *bot, const carom_view *view, size_t index);
+bool carom_bot_is_other(const carom_bot *bot, const carom_bat *bat);
 bool carom_bot_is_rival(const carom_bot *bot, const carom_bat *bat);
+
+/// The index of the ball to play, or the count if there is none.
+size_t carom_bot_choose_ball(const carom_bot *bot, const carom_view *view);
+
+/// Follows that ball for a tick. `calm_ticks` is 0 if the bot has formed a new idea of its path.
+void carom_bot_watch(carom_bot *bot, const carom_view *view, size_t index);
+
+// The ways of playing, each in the file of its name. Those that give controls need `game`.
+
+carom_vec2 carom_pointer_play(carom_bot *bot, const carom_view *view);
+carom_vec2 carom_paddle_play(carom_bot *bot, const carom_view *view);
+carom_controls carom_runner_play(carom_bot *bot, const carom_view *view);
+carom_controls carom_cue_play(carom_bot *bot, const carom_view *view);
+carom_controls carom_lob_play(carom_bot *bot, const carom_view *view);
+carom_controls carom_flippers_play(carom_bot *bot, const carom_view *view);
+
+// trial.c
+
+/// What winning the match or losing a life is worth, beside a point's 1.
+static const double DECISIVE = 1e4;
+
+/// Makes the present moment of `game`, which may be the copy itself, the start of trials. This and
+/// the next two return false if out of memory, or if the script has failed.
+bool carom_trial_start_from(carom_bot *bot, const carom_game *game);
+
+/// Takes the copy back to the start.
+bool carom_trial_rewind(carom_bot *bot);
+bool carom_trial_step(carom_bot *bot);
+
+/// Returns whether the rules allow them.
+bool carom_trial_control(carom_bot *bot, carom_id bat, const carom_controls *controls);
+
+/// Whether the score or the lives have changed since the start.
+bool carom_trial_has_scored(const carom_bot *bot);
+
+/// What the seat has gained since the start, by the game's own rules.
+double carom_trial_gain(carom_bot *bot);
+
+/// Where a ball at `from` should go: the script's place, or else the nearest goal to score in.
+bool carom_trial_destination(const carom_bot *bot, carom_vec2 from, carom_vec2 *place);
+void carom_trial_destroy(carom_bot *bot);
+
+// rehearsal.c
+
+/// Drops what has been tried. It plays `fallback` until it has found anything else.
+void carom_rehearsal_begin(carom_bot *bot, bot_move fallback);
+
+/// Whether there are work, tries and time left to go on trying.
+bool carom_rehearsal_is_open(const carom_bot *bot);
+
+/// As carom_trial_step, playing the move that is being tried.
+bool carom_rehearsal_step(carom_bot *bot);
+
+/// Ends the trial of that move.
+void carom_rehearsal_judge(carom_bot *bot, double worth);
+
+/// The tick that the bot takes it to be, and its controls for that.
+uint64_t carom_rehearsal_tick(const carom_bot *bot);
+carom_controls carom_rehearsal_play(const carom_bot *bot);
+
+// route.c
+
+/// A disc that has somewhere to go, without leaving `bounds`.
+typedef struct bot_journey {
+    carom_vec2 to;
+    double radius;
+    carom_layers layers;
+    carom_box bounds;
+} bot_journey;
+
+static inline carom_box table_box(const carom_bot *bot) {
+    return box_between(carom_vec(0.0, 0.0), bot->scene->world.size);
+}
+
+/// Whether a disc could go straight from one place to the other. One with no radius is stopped only
+/// by a wall that crosses the line.
+bool carom_route_is_open(carom_bot *bot, carom_layers layers, double radius, carom_vec2 from,
+                         carom_vec2 to);
+
+/// Works on a route, making one if need be. Returns true once it is ready, which may take several
+/// ticks. Asking for much the same journey again costs nothing.
+bool carom_route_plan(carom_bot *bot, bot_route **route, const bot_journey *journey);
+
+/// How far there is to go, or INFINITY if there is no way.
+double carom_route_length(carom_bot *bot, const bot_route *route, carom_vec2 from);
+
+/// The point to head for from `from`: the journey's end, unless a wall is in the way and a route
+/// round it is known.
+carom_vec2 carom_route_heading(carom_bot *bot, bot_route **route, const bot_journey *journey,
+                               carom_vec2 from);
+void carom_route_destroy(bot_route *route);
 
 // prediction.c
 
@@ -130,6 +326,14 @@ bool carom_prediction_follow(carom_bot *bot, const carom_view *view, size_t inde
 
 void carom_aim_find_cushions(carom_bot *bot);
 bot_shot carom_aim(carom_bot *bot, const carom_view *view, carom_vec2 from);
+
+/// Whether the ball `struck` could roll from `from` to `to` past every ball but `object`.
+bool carom_aim_is_clear(const carom_view *view, const carom_ball *struck, carom_id object,
+                        carom_vec2 from, carom_vec2 to);
+
+/// Finds a point in a pocket that a ball has a free way to: the middle if it can, or else a side.
+bool carom_aim_find_mouth(const carom_model *scene, const carom_pocket *pocket,
+                          const carom_ball *ball, carom_vec2 *mouth);
 
 // stroke.c
 

@@ -72,7 +72,8 @@ static void extend(carom_bot *bot) {
 /// The faster a ball, the less sure the bot is of its line. The skill gives the error, in the sum
 /// of the two radii, for a ball that crosses the table in a second.
 static carom_vec2 misjudge(carom_bot *bot, const carom_ball *ball) {
-    const double size = (bot->bat->radius + ball->radius) / bot->table_length;
+    const double size =
+        (bot->bat->radius + 0.5 * carom_length(bot->bat->span) + ball->radius) / bot->table_length;
     return carom_scale(perpendicular(ball->velocity),
                        random_bell(&bot->random, bot->skill.misjudge * size));
 }
@@ -104,6 +105,10 @@ static void look(carom_bot *bot, const carom_view *view, size_t index) {
     prediction->threatens = false;
     prediction->ends = carom_ball_place(prediction->world, prediction->stand_in, ball->position,
                                         ball->velocity) != CAROM_OK;
+    if (bot->game && carom_world_may_turn(bot->game->world)) {
+        carom_ball_set_rotation(prediction->world, prediction->stand_in,
+                                carom_world_rotation_at(bot->game->world, index));
+    }
     prediction->error = misjudge(bot, ball);
     append(bot, ball);
     extend(bot);
