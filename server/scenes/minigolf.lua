@@ -238,7 +238,8 @@ local function hole_out()
   local cheer = strokes == 1 and "A hole in one" or CHEERS[strokes - hole.par] or strokes .. " strokes"
   finish_ball(bat, strokes)
   say(("%s for %s%s"):format(cheer, name_of(bat), strokes < hole.par and "!" or ""))
-  effect(strokes < hole.par and "cheer" or "pocket", hole.cup, tostring(strokes))
+  effect("cup", hole.cup, tostring(strokes))
+  if strokes < hole.par then game.play_effect{name = "cheer"} end
 end
 
 -- A ball falls if it is over the cup for long enough, so one at the edge must be slower.
