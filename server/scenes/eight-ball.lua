@@ -39,7 +39,7 @@ local function balls_left(group)
   return left
 end
 
--- While the table is open, a player may claim a group that is all down, and go for the eight.
+-- While the table is open, a player may claim a group that is all down by shooting at the eight.
 local function is_on_eight(bat)
   local group = state.groups[bat]
   if group then return #balls_left(group) == 0 end
@@ -224,9 +224,11 @@ end
 
 local function judge_eight(shot, foul)
   local bat = state.turn
-  if not shot.on_eight then return finish(other(bat), "the eight went down too early") end
+  local is_claimed = state.groups[bat] or shot.first == EIGHT
+  if not (shot.on_eight and is_claimed) then return finish(other(bat), "the eight went down too early") end
   if foul then return finish(other(bat), "a foul on the eight, as " .. foul) end
   game.set_score{team = game.bat(bat).team, score = EIGHT}
+  game.play_effect{name = "cheer"}
   finish(bat, "the eight is down")
 end
 
@@ -241,6 +243,7 @@ local function judge(shot)
   if not state.groups[bat] and shot.pocketed[1] then
     local group = group_of(shot.pocketed[1])
     state.groups = {[bat] = group, [other(bat)] = OPPOSITE[group]}
+    game.play_effect{name = "bell"}
     news = "The groups are decided"
     update_score()
   end

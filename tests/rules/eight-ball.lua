@@ -191,6 +191,14 @@ test("on an open table, a group that is all down may be claimed", function()
   is_won_by("amber", "the eight is down")
 end)
 
+test("but not by shooting at a ball of the other group", function()
+  local balls = lined_up(8, 15)
+  balls[0], balls[1] = {SIDE, 0.7}, {SIDE, 0.36}
+  position(balls, {})
+  shoot(0, -1.2, -0.4)
+  is_won_by("rose", "too early")
+end)
+
 test("the eight too early loses", function()
   position(lined_up(8))
   pot()

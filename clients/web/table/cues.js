@@ -34,6 +34,9 @@ export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 /** @param {Scene} scene */
 export const hasCues = ({ bats = [] }) => bats.some(({ control }) => control === "cue");
 
+/** @param {SceneBall} ball Whether a stroke off its centre makes a difference. */
+export const takesSpin = ({ rolls, friction }) => Boolean(rolls && friction);
+
 /** @type {(ball: CueBall, aim: Aim) => Point} Where the bat of a cue with this aim stands. */
 export const stanceFor = (ball, { angle, power }) =>
   along(ball, angle, -(ADDRESS + BACKSWING * power) * ball.radius);
@@ -60,14 +63,43 @@ export function cueBalls(scene, { balls, bats, match, hand }, id) {
 }
 
 /**
+ * A billiard ball gets a stick. A putt or a flick gets a wedge that grows with its power.
  * @param {Renderer} renderer
- * @param {number} id The seat, whose colour is on the grip.
+ * @param {number} id The seat.
  * @param {CueBall} ball
  * @param {Aim} aim
  */
 export function drawCue({ context, view, palette }, id, ball, aim) {
+  context.save();
+  view.useScene(context);
+  context.translate(ball.x, ball.y);
+  context.rotate(aim.angle);
+  context.scale(ball.radius, ball.radius);
+  (takesSpin(ball) ? paintStick : paintWedge)(context, ADDRESS + BACKSWING * aim.power, palette.bats[id]);
+  context.restore();
+}
+
+/**
+ * Paints in radii of a ball that is at the origin, and is to go toward +x.
+ * @typedef {(context: CanvasRenderingContext2D, behind: number, color: string) => void} CuePainter
+ */
+
+/** @type {CuePainter} */
+function paintWedge(context, behind, color) {
+  const halfWidth = 0.3 + 0.06 * behind;
+  context.beginPath();
+  context.arc(-behind, 0, halfWidth, Math.PI / 2, -Math.PI / 2);
+  context.lineTo(-1.25, 0);
+  context.closePath();
+  Object.assign(context, { fillStyle: color, strokeStyle: "#000000a0", lineWidth: 0.12, lineJoin: "round" });
+  context.globalAlpha = 0.85;
+  context.fill();
+  context.stroke();
+}
+
+/** @type {CuePainter} */
+function paintStick(context, behind, color) {
   const { length, tip, butt } = STICK;
-  const { x, y } = along(stanceFor(ball, aim), aim.angle, 0.6 * ball.radius);
   const halfWidth = (/** @type {number} */ share) => tip + (butt - tip) * share;
   /** @type {(from: number, to: number, style: string | CanvasGradient, shift?: number) => void} */
   const band = (from, to, style, shift = 0) => {
@@ -77,21 +109,16 @@ export function drawCue({ context, view, palette }, id, ball, aim) {
     context.fillStyle = style;
     context.fill();
   };
-  context.save();
-  view.useScene(context);
-  context.translate(x, y);
-  context.rotate(aim.angle);
-  context.scale(ball.radius, ball.radius);
+  context.translate(0.6 - behind, 0);
   band(0, 1, "#00000038", 0.45);
   band(0, 1, "#e8cb9a");
   band(0, 0.008, "#4d8fd1");
   band(0.008, 0.03, "#fbfaf4");
   band(0.58, 1, "#2b1a12");
-  band(0.68, 0.9, palette.bats[id]);
+  band(0.68, 0.9, color);
   const roundness = context.createLinearGradient(0, -butt, 0, butt);
-  ["#00000050", "#ffffff38", "#00000070"].forEach((color, n) => roundness.addColorStop(n / 2, color));
+  ["#00000050", "#ffffff38", "#00000070"].forEach((tint, n) => roundness.addColorStop(n / 2, tint));
   band(0, 1, roundness);
-  context.restore();
 }
 
 /**

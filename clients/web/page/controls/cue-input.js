@@ -32,48 +32,43 @@ export function listenToPointer(cue, { table }, signal) {
   const pointOf = (/** @type {PointerEvent} */ event) => view.toScene(pointerAt(canvas, event));
   const pixels = (/** @type {Point} */ a, /** @type {Point} */ b) => distance(a, b) * view.scale;
   const aimAt = (/** @type {Point} */ point) => cue.ball && cue.adjust({ angle: bearing(cue.ball, point) });
-  /** @type {{ move: (point: Point) => void, end?: () => void } | null} */
-  let gesture = null;
+  /** @type {((to: Point) => void) | null} What a drag does. */ let drag = null;
+  /** @type {Point | null} Where a press began, until it has moved too far to be a tap. */ let tap = null;
 
-  /** @type {(ball: Point, from: Point) => typeof gesture} */
-  const carry = ({ x, y }, from) => ({
-    move: (to) => cue.place({ x: x + to.x - from.x, y: y + to.y - from.y }),
-  });
+  /** @type {(ball: Point, from: Point) => typeof drag} */
+  const carry = ({ x, y }, from) => (to) => cue.place({ x: x + to.x - from.x, y: y + to.y - from.y });
 
-  /** @type {(ball: Point, from: Point) => typeof gesture} */
-  const swing = (ball, from) => {
-    let isTap = true;
-    const move = (/** @type {Point} */ to) => {
-      isTap &&= pixels(from, to) < TAP_SLIP;
-      if (isTap) return;
-      const isSteady = Math.min(pixels(ball, from), pixels(ball, to)) > STEADY;
-      if (isSteady) cue.adjust({ angle: cue.angle + bearing(ball, to) - bearing(ball, from) });
-      from = to;
-    };
-    return { move, end: () => isTap && aimAt(from) };
+  /** @type {(ball: Point, from: Point) => typeof drag} */
+  const swing = (ball, from) => (to) => {
+    const isSteady = Math.min(pixels(ball, from), pixels(ball, to)) > STEADY;
+    if (isSteady) cue.adjust({ angle: cue.angle + bearing(ball, to) - bearing(ball, from) });
+    from = to;
   };
 
   const begin = (/** @type {PointerEvent} */ event) => {
     const { ball } = cue;
     if (!event.isPrimary || event.button !== 0) return;
-    gesture = null;
+    drag = tap = null;
     if (!ball || !cue.isOurTurn) return;
     claimKeys();
     const [point, isTouch] = [pointOf(event), event.pointerType === "touch"];
-    const grip = (isTouch ? GRIP.touch : GRIP.mouse) / view.scale;
-    if (cue.hand && distance(ball, point) < ball.radius + grip) gesture = carry(ball, point);
-    else if (cue.choose((other) => distance(other, point) < other.radius)) return;
-    else if (isTouch) gesture = swing(ball, point);
-    else (gesture = { move: aimAt }).move(point);
+    if (cue.choose((other) => distance(other, point) < other.radius)) return;
+    const gap = pixels(ball, point) - ball.radius * view.scale;
+    if (cue.hand && gap < (isTouch ? GRIP.touch : GRIP.mouse)) drag = carry(ball, point);
+    else drag = isTouch ? swing(ball, point) : aimAt;
+    if (drag === aimAt) aimAt(point);
+    else if (gap > 0) tap = point;
   };
   const move = (/** @type {PointerEvent} */ event) => {
-    if (!cue.isOurTurn) gesture = null;
-    if (event.isPrimary) gesture?.move(pointOf(event));
+    if (!cue.isOurTurn) drag = tap = null;
+    if (!event.isPrimary || !drag || (tap && pixels(tap, pointOf(event)) < TAP_SLIP)) return;
+    tap = null;
+    drag(pointOf(event));
   };
   const end = (/** @type {PointerEvent} */ { type, isPrimary }) => {
     if (!isPrimary) return;
-    if (type === "pointerup") gesture?.end?.();
-    gesture = null;
+    if (tap && type === "pointerup") aimAt(tap);
+    drag = tap = null;
   };
   const wheel = (/** @type {WheelEvent} */ { deltaY, ctrlKey }) =>
     ctrlKey || cue.adjust({ power: cue.power - POWER_PER_WHEEL_NOTCH * Math.sign(deltaY) });

@@ -1,7 +1,7 @@
 // The controls of a cue seat: the shot that is being lined up, and sending it. Aiming and shooting
 // are separate acts, and each shot needs an aim of its own, so no stray click or key plays one.
 import { TAU } from "../../table/arcs.js";
-import { bearing, cueBalls, drawCue, layersMeet, stanceFor } from "../../table/cues.js";
+import { bearing, cueBalls, drawCue, layersMeet, stanceFor, takesSpin } from "../../table/cues.js";
 import { clamp } from "../../table/range.js";
 import { TOUCH } from "../layout.js";
 import { Guide, drawHand, drawTrace } from "./cue-guide.js";
@@ -10,7 +10,7 @@ import { CuePanel } from "./cue-panel.js";
 
 /** @import { CueBall } from "../../table/cues.js" */
 /** @import { Frame } from "../../motion/motion.js" */
-/** @import { Pair, Point, State } from "../../types.js" */
+/** @import { Pair, Point, Scene, State } from "../../types.js" */
 /** @import { Game } from "../game.js" */
 
 const POWER = { least: 0.05, usual: 0.5 };
@@ -18,13 +18,17 @@ const POWER = { least: 0.05, usual: 0.5 };
 /** In radii from the ball's centre. The server allows 0.5, which rounding must not pass. */
 const TIP_MAX = 0.499;
 
+/** @type {(scene: Scene, bat: number | null) => boolean} */
+const offersSpin = ({ balls = [], bats = [] }, bat) =>
+  balls.some((ball) => takesSpin(ball) && layersMeet(bats[bat ?? -1] ?? {}, ball));
+
 /** @type {import("../features/controls.js").Scheme} */
 export const cue = {
   suits: ({ control }) => control === "cue",
-  hint: (touch) =>
+  hint: (touch, scene, bat) =>
     touch
       ? "Tap or drag to aim, set the power, then press Shoot"
-      : "Click to aim, or use ← →. Power: ↑ ↓. Shoot: Space",
+      : `Aim: click, or ← → (finer with Shift). Power: ↑ ↓. ${offersSpin(scene, bat) ? "Spin: T F G V. " : ""}Shoot: Space`,
   start(game, signal) {
     const ours = new Cue(game, signal);
     const panel = new CuePanel(ours, signal);
@@ -76,11 +80,8 @@ export class Cue {
     return this.isOurTurn && this.#isAimed;
   }
 
-  /** Whether a stroke off centre would make a difference. */
   get takesSpin() {
-    const { balls = [], bats } = this.#game.table.renderer.scene;
-    const seat = bats?.[this.#game.client.bat ?? -1] ?? {};
-    return balls.some((ball) => ball.rolls && ball.friction && layersMeet(seat, ball));
+    return offersSpin(this.#game.table.renderer.scene, this.#game.client.bat);
   }
 
   /** @param {{ angle?: number, power?: number, tip?: Pair }} changes */

@@ -1,6 +1,6 @@
 // In a game of turns: whose it is, why it passed, and the shot clock. States say only whose turn it
 // is, so the rest is worked out from what has been seen since the turn began. A script or a referee
-// gives its own reasons, and then only the coming of our turn is told.
+// gives its own reasons, and then only the coming of our turn is told, if it shows no message.
 
 /**
  * @typedef {object} Turn
@@ -23,10 +23,10 @@ export function turns(game) {
 function tellOurTurn(game) {
   const { client, toasts } = game;
   let wasOurs = false;
-  client.on("state", ({ match, turn_bat: bat }) => {
+  client.on("state", ({ match, message, turn_bat: bat }) => {
     const team = match?.phase === "playing" && client.scene?.match?.manual ? match.turn : undefined;
     const isOurs = bat === undefined ? Boolean(team) && team === game.teamOf(client.bat) : bat === client.bat;
-    if (isOurs && !wasOurs) toasts.say("Your turn", "turn");
+    if (isOurs && !wasOurs && !message) toasts.say("Your turn", "turn");
     wasOurs = isOurs;
   });
 }
