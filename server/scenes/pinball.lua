@@ -1,5 +1,6 @@
--- Pinball. The lamps, the drop targets and the plunger are balls of infinite mass: parking one puts
--- it out, which costs a few bytes of a state, where switching a zone would send the scene again.
+-- Pinball. The drop targets, the plunger and a dark shade over each painted lamp are balls of
+-- infinite mass. Parking one costs a few bytes of a state, where switching a wall or a zone would
+-- send the whole scene again.
 
 local POINTS = {
   sling = 10, bumper = 100, inlane = 100, lane = 250, target = 500, saucer = 1000, orbit = 1500,
@@ -57,14 +58,15 @@ end
 
 -- ---- Lamps ---------------------------------------------------------------------------------------
 
-local function is_on(name) return not game.ball(name).parked end
+-- A lamp is on while its shade is away, and a target while it is down.
+local function is_on(name) return game.ball(name).parked end
 
 local function switch(name, on)
   if is_on(name) == on then return end
   if on then
-    game.place_ball{ball = name, x = HOME[name].x, y = HOME[name].y}
-  else
     game.park_ball{ball = name}
+  else
+    game.place_ball{ball = name, x = HOME[name].x, y = HOME[name].y}
   end
 end
 
@@ -106,7 +108,7 @@ local function raise_targets()
     end
   end
   state.raise_targets = false
-  switch_all("target ", TARGETS, true)
+  switch_all("target ", TARGETS, false)
 end
 
 -- ---- The plunger ---------------------------------------------------------------------------------
@@ -216,7 +218,7 @@ local function kick(what, ball, hit)
 end
 
 local function drop_target(target, number)
-  switch(target.name, false)
+  switch(target.name, true)
   switch("target lamp " .. number, true)
   effect("target", target, award("target"))
   if not all_on("target lamp ", TARGETS) then return end

@@ -1,5 +1,5 @@
 // The lobby: a card for each scene, and the rooms that are open.
-import { Renderer } from "../table/renderer.js";
+import { Renderer, startOf } from "../table/renderer.js";
 import { byId, counted, element, refill, setText } from "./dom.js";
 import { matchList, pastMatches } from "./history.js";
 import { ROOT, getJson, isKeyRefusal, newRoomName, urlOf } from "./links.js";
@@ -15,6 +15,16 @@ const REFRESH_MS = 2000;
 const ROOMS_SHOWN = 50;
 const MATCHES_SHOWN = 3;
 const PICTURE_MARGIN = 14;
+
+/**
+ * A scene as it starts, with one cue at most on the table.
+ * @param {Scene} scene
+ */
+function poseOf(scene) {
+  const start = startOf(scene);
+  const bats = start.bats.filter(({ id }) => id === 0 || scene.bats?.[id].control !== "cue");
+  return { ...start, bats };
+}
 
 /**
  * Draws a scene once its canvas has scrolled into sight, and again whenever that changes size.
@@ -36,7 +46,7 @@ function paintPicture(canvas, name, onLoad) {
         renderer.resize();
         const part = scene.lobby?.picture;
         renderer.view.show(part ?? [0, 0, ...scene.size], part ? 0 : PICTURE_MARGIN);
-        renderer.draw();
+        renderer.draw(poseOf(scene));
       }).observe(canvas);
     },
     { rootMargin: "600px" },
@@ -90,7 +100,7 @@ function sceneCard({ name, title, description, bats, match }, enter) {
       "div",
       { className: "row" },
       element("h3", { className: "grow" }, title || name),
-      bats > 0 && element("span", { className: "tag" }, counted(bats, "player")),
+      bats > 0 && element("span", { className: "tag" }, bats > 2 ? `Up to ${bats}` : counted(bats, "player")),
     ),
     element("p", { className: "muted" }, description),
     element("div", { className: "row" }, links[1], privately),

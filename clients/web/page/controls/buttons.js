@@ -13,7 +13,7 @@ import { isGameKey } from "../keys.js";
  * @property {"left" | "right"} [side] The half of the screen that holds it.
  */
 
-/** @typedef {Binding & { name: string }} Button */
+/** @typedef {Binding & { name: string, flips: boolean }} Button */
 
 /** @type {Record<"left" | "right", Binding>} */
 const SIDES = {
@@ -51,7 +51,7 @@ export function buttonsOf({ size: [width], buttons = [], flippers = [] }, bat) {
     const side = sides.has(name) || !ours ? name : ours.x < width / 2 ? "left" : "right";
     const binding = sides.get(side) ?? others.shift() ?? ONLY_ON_SCREEN;
     sides.delete(side);
-    return [{ name, ...binding }];
+    return [{ name, flips: Boolean(ours), ...binding }];
   });
 }
 
@@ -59,10 +59,10 @@ export function buttonsOf({ size: [width], buttons = [], flippers = [] }, bat) {
  * @param {Button} button
  * @param {boolean} touch
  */
-function describe({ name, label, side }, touch) {
-  const what = name === side ? "" : ` for ${name}`;
-  if (touch && side) return `the ${side} half of the screen${what}`;
-  return touch || !label ? `the ${name} button` : `${label}${what}`;
+function describe({ name, label, side, flips }, touch) {
+  const what = flips ? `the ${name} flipper` : name;
+  if (touch && side) return `the ${side} side for ${what}`;
+  return touch || !label ? `the ${name} button` : `${label} for ${what}`;
 }
 
 /** @type {import("../features/controls.js").Scheme} */
@@ -73,7 +73,8 @@ export const buttons = {
     return ways.length ? `${touch ? "Touch" : "Press"} ${new Intl.ListFormat("en").format(ways)}` : "";
   },
   start(game, signal) {
-    const all = buttonsOf(game.table.renderer.scene, game.client.bat ?? -1);
+    const { scene, bat } = game.client;
+    const all = scene && bat !== null ? buttonsOf(scene, bat) : [];
     const pads = new Map(all.filter(({ side }) => !side).map((button) => [padOf(button), button]));
     const row = byId("stage").appendChild(element("div", { id: "pads" }, ...pads.keys()));
 
