@@ -10,7 +10,10 @@ export function match(game) {
   const { client, table, toasts } = game;
   client.on("players", () => (table.names = batLabels(game)));
   client.on("event", ({ type, team }) => {
-    if (type === "goal" && team) toasts.say(`Goal for ${game.teamLabel(team)}`, "match");
+    // In a manual match it is for the referee to say what a goal is worth.
+    const counts = !client.scene?.match?.manual;
+    if (type === "goal" && team && counts)
+      toasts.say(`Goal for ${game.teamLabel(team)}`, "match");
     if (type === "freed") toasts.say("The ball was stuck, and is back in play", "match");
   });
   client.on("data", ({ from, data }) => {
