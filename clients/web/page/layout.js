@@ -14,12 +14,17 @@ const FINGER_RADIUS = 18;
 
 /**
  * Pixels to keep above a cue's table for the rules' message, which stays up while a shot is lined up.
+ * On an upright pitch it would cover the far goal.
  * @param {import("../table/renderer.js").Renderer} renderer
  */
 export function captionRoom({ scene, canvas }) {
-  if (!scene.rules || !hasCues(scene)) return 0;
-  return canvas.clientHeight > canvas.clientWidth ? 80 : 60;
+  const upright = canvas.clientHeight > canvas.clientWidth;
+  if (scene.rules && hasCues(scene)) return upright ? 80 : 60;
+  return scene.rules && hasRunners(scene) && upright ? 36 : 0;
 }
+
+/** @param {Scene} scene */
+const hasRunners = ({ bats = [] }) => bats.some(({ control }) => control === "run");
 
 /**
  * The way to turn a table on an upright screen, which puts our own end at the bottom. A table with
@@ -47,7 +52,8 @@ export function fitTable({ renderer, camera, frame }, bat, elapsedMs) {
   // A panel may leave an upright canvas on a wide screen. The table must not turn under the mouse.
   const turn = innerHeight > innerWidth ? turnFor(renderer.scene, bat) : 0;
   const margins = { top: margin, right: margin, bottom, left: margin };
-  if (hasCues(renderer.scene)) margins.bottom = margin; // No finger steers a bat.
+  // No finger lies under a cue or a runner.
+  if (hasCues(renderer.scene) || hasRunners(renderer.scene)) margins.bottom = margin;
   margins.top = Math.max(margins.top, captionRoom(renderer));
   camera.aim(renderer, frame, { own: bat, margins, turn, elapsedMs });
 }
