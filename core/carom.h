@@ -375,6 +375,8 @@ enum {
     CAROM_PROPERTY_KICK_IMPULSE = 22,
     CAROM_PROPERTY_JUMP = 23,
     CAROM_PROPERTY_AIM = 24,
+    CAROM_PROPERTY_GROWTH = 25,
+    CAROM_PROPERTY_KICKS = 26,
 };
 typedef uint32_t carom_property;
 

@@ -45,13 +45,16 @@ struct catalog {
     entry_list served;
 };
 
+/// What a browser or a text editor may make of a stadium's extension.
+static const char STADIUM_AS_TEXT[] = ".hbs.txt";
+
 static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    const size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }
 
 static bool is_stadium(const char *path) {
-    return has_extension(path, ".hbs");
+    return has_extension(path, ".hbs") || has_extension(path, STADIUM_AS_TEXT);
 }
 
 /// Returns the file name of a built-in scene, or NULL for any other asset.
@@ -63,6 +66,7 @@ static const char *built_in_file(const asset *file) {
 }
 
 static int stem_length(const char *file) {
+    if (has_extension(file, STADIUM_AS_TEXT)) return (int)(strlen(file) - strlen(STADIUM_AS_TEXT));
     return (int)(strrchr(file, '.') - file);
 }
 
@@ -73,7 +77,8 @@ static bool load_file(const char *path, const carom_scene_limits *limits, carom_
     bool loaded = scene_slurp(path, stadium ? STADIUM_BYTES_MAX : limits->bytes, &text, error);
     if (loaded) {
         // The warnings are for `carom import` to show: nearly every stadium has some.
-        loaded = stadium ? stadium_import(text.data, text.length, limits, scene, &warnings, error)
+        loaded = stadium ? stadium_import(text.data, text.length, STADIUM_RUNNERS, limits, scene,
+                                          &warnings, error)
                          : scene_parse(text.data, text.length, limits, scene, error);
     }
     buffer_release(&warnings);

@@ -34,6 +34,7 @@ export interface SceneBall extends SceneDisc {
   friction?: number;
   inertia?: number | "infinite";
   drag?: number;
+  growth?: number;
   rolls?: boolean;
   spin?: number;
   angle?: number;
@@ -53,7 +54,9 @@ export interface SceneBat extends SceneDisc {
   mass?: number | "infinite";
   force?: Pair;
   damping?: number;
+  growth?: number;
   acceleration?: number;
+  kicks?: string[];
   jump?: number;
   aim?: number;
   kick?: { reach: number; impulse: number };
@@ -159,6 +162,7 @@ export interface Scene {
   surface?: Surface;
   border_friction?: number;
   zones?: Zone[];
+  boosters?: (Omit<Wall, "restitution" | "visible" | "enabled"> & { factor?: number; speed?: number })[];
   joints?: Joint[];
   flippers?: Flipper[];
   buttons?: string[];

@@ -133,6 +133,8 @@ void carom_game_free_lists(carom_game *game) {
     free(game->seated);
     free(game->brick_hits);
     free(game->events);
+    free(game->booster_lines);
+    free(game->booster_starts);
     carom_calls_release(&game->calls);
 }
 
@@ -228,9 +230,11 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     carom_calls_begin_step(&game->calls);
 
     if (scene->has_rules) carom_match_check_seats(game);
-    const carom_status status =
-        carom_world_step(game->world, scratch, hits || rules_need_hits, &report->world);
+    carom_status status = scene->booster_count > 0 ? carom_boosters_start(game) : CAROM_OK;
+    if (status == CAROM_OK)
+        status = carom_world_step(game->world, scratch, hits || rules_need_hits, &report->world);
     if (status != CAROM_OK) return status;
+    if (scene->booster_count > 0) carom_boosters_finish(game);
     const bool was_playing = game->state.phase == CAROM_PHASE_PLAYING;
     game->state.played_ticks += was_playing;
     if (scene->has_rules && !was_playing) carom_match_wait(game);

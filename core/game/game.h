@@ -63,6 +63,11 @@ struct carom_game {
 
     size_t spot_tests_left;
 
+    // Only for a scene with boosters, and made by its first step.
+    struct wall *booster_lines;
+    carom_vec2 *booster_starts; ///< Where each bat and then each ball was before this step.
+    size_t booster_start_capacity;
+
     carom_game_event *events;
     size_t event_count, event_capacity;
     bool events_lost;
@@ -206,6 +211,12 @@ void carom_game_drop_ball(carom_game *game, size_t index);
 void carom_game_set_brick(carom_game *game, size_t brick, int32_t hits);
 void carom_game_emit(carom_game *game, carom_game_event_type type, int team, carom_id ball,
                      carom_id other);
+
+// boosters.c
+
+/// These go before and after the world's step, in a scene that has boosters.
+carom_status carom_boosters_start(carom_game *game);
+void carom_boosters_finish(carom_game *game);
 
 // edits.c
 

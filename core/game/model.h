@@ -40,6 +40,14 @@ typedef struct model_wall {
     char name[THING_NAME_SIZE];
 } model_wall;
 
+enum { BOOSTERS_MAX = 1024 };
+
+typedef struct model_booster {
+    carom_wall_def shape;
+    double factor, speed; ///< A speed across it is multiplied by the one, and raised to the other.
+    carom_color color;
+} model_booster;
+
 typedef struct model_zone {
     carom_zone_def body; ///< Its `points` is NULL: they are in the model's `zone_points`.
     size_t first_point;
@@ -75,6 +83,7 @@ typedef struct model_match {
     X(model_ball, balls, ball_count)                                                               \
     X(model_bat, bats, bat_count)                                                                  \
     X(model_wall, walls, wall_count)                                                               \
+    X(model_booster, boosters, booster_count)                                                      \
     X(model_zone, zones, zone_count)                                                               \
     X(carom_vec2, zone_points, zone_point_count)                                                   \
     X(model_joint, joints, joint_count)                                                            \

@@ -59,6 +59,8 @@ uint32_t carom_model_groups(const carom_model *model) {
     for (size_t i = 0; i < model->ball_count; i++) groups |= model->balls[i].body.layers.group;
     for (size_t i = 0; i < model->bat_count; i++) groups |= model->bats[i].body.layers.group;
     for (size_t i = 0; i < model->wall_count; i++) groups |= model->walls[i].body.layers.group;
+    for (size_t i = 0; i < model->booster_count; i++)
+        groups |= model->boosters[i].shape.layers.group;
     for (size_t i = 0; i < model->flipper_count; i++)
         groups |= model->flippers[i].body.layers.group;
     return groups;

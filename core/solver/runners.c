@@ -135,7 +135,8 @@ static void try_kick(step *s, uint32_t id, uint32_t index) {
     const carom_vec2 offset = carom_sub(body->position, b->position);
     if (length_squared(offset) >= square(b->radius + body->radius + b->kick.reach) ||
         body->presence != CAROM_IN_PLAY || body->inverse_mass == 0.0 ||
-        !layers_meet(b->layers, properties->layers)) {
+        !(b->kicks ? b->kicks & properties->layers.group
+                   : layers_meet(b->layers, properties->layers))) {
         return;
     }
     if (!ARRAY_PUSH(s->kicks, ((kick){id, index, *body}))) {

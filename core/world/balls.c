@@ -14,7 +14,8 @@ void carom_ball_configure(carom_world *world, uint32_t index, const ball_definit
     ball_properties *to = &world->properties.items[index];
     EACH_BALL_PROPERTY(COPY_PROPERTY)
     to->layers = from->layers;
-    to->half_decay = carom_power(from->damping, 0.5 * world->dt);
+    to->half_decay =
+        carom_speed_factor(from->damping, from->growth, from->max_speed, 0.5 * world->dt);
     b->radius = from->radius;
     b->inverse_mass = 1.0 / from->mass;
     b->restitution = from->restitution;

@@ -22,7 +22,8 @@ carom_box carom_bat_range(const carom_world_def *world, const bat_definition *de
 void carom_bat_configure(const carom_world *world, bat *to, const bat_definition *from) {
     EACH_BAT_PROPERTY(COPY_PROPERTY)
     to->layers = from->layers;
-    to->half_decay = carom_power(from->damping, 0.5 * world->dt);
+    to->half_decay =
+        carom_speed_factor(from->damping, from->growth, from->max_speed, 0.5 * world->dt);
     to->range = is_discrete(world) ? box_around(carom_vec(0.0, 0.0), CAROM_MAGNITUDE_MAX)
                                    : carom_bat_range(&world->def, from);
     to->target = box_nearest(to->range, to->target);

@@ -13,6 +13,7 @@ typedef struct property {
 // clang-format off
 #define ROWS_double(id, kind, key, offset) {id, kind, key, offset},
 #define ROWS_bool ROWS_double
+#define ROWS_uint32_t ROWS_double
 #define ROWS_carom_bat_kind ROWS_double
 #define ROWS_kick_definition(id, kind, key, offset) \
     {id##_REACH, kind, key, offset}, {id##_IMPULSE, kind, key, (offset) + sizeof(double)},
@@ -51,6 +52,12 @@ static double value_of(const property *row, const void *def) {
     return row->kind == KIND_BITS ? *(const uint32_t *)member : *(const double *)member;
 }
 
+double carom_speed_factor(double damping, double growth, double max_speed, double seconds) {
+    const double factor = carom_power(damping, seconds);
+    if (growth == 1.0 || max_speed == INFINITY) return factor;
+    return factor / greater(carom_power(1.0 / growth, seconds), CAROM_MAGNITUDE_MIN);
+}
+
 // ---- Checks -------------------------------------------------------------------------------------
 
 static bool is_allowed(const property *row, double value) {
@@ -68,6 +75,8 @@ static bool is_allowed(const property *row, double value) {
         return positive_in_range(value) || (row->kind != KIND_SIZE && value == INFINITY);
     case KIND_CONTROL:
         return value == floor(clamp(value, 0.0, CAROM_BAT_BUTTONS));
+    case KIND_GROWTH:
+        return value >= 1.0 && in_range(value);
     case KIND_SHARE:
         return value > 0.0 && value <= 1.0;
     case KIND_FLAG:

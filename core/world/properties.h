@@ -16,6 +16,7 @@ typedef enum property_kind {
     KIND_SIZE,    ///< CAROM_MAGNITUDE_MIN or more. It has no default.
     KIND_MASS,    ///< CAROM_MAGNITUDE_MIN or more, or INFINITY.
     KIND_SHARE,   ///< Above 0, and at most 1.
+    KIND_GROWTH,  ///< 1 or more.
     KIND_FLAG,    ///< A bool.
     KIND_BITS,    ///< A uint32_t.
     KIND_INERTIA, ///< As a mass, but with another default.
@@ -49,7 +50,9 @@ typedef struct kick_definition {
       "Its mass, or \"infinite\", so that nothing changes its velocity.") \
     X(FORCE, carom_vec2, force, VECTOR, {0.0}, "A constant force on it, summed with the others.") \
     X(DAMPING, double, damping, SHARE, 1.0, \
-      "The share of its speed that is left after one second.")
+      "The share of its speed that is left after one second.") \
+    X(GROWTH, double, growth, GROWTH, 1.0, \
+      "What its speed is multiplied by in one second. It acts only with a max_speed.")
 
 #define BALL_PROPERTIES(X) \
     DYNAMIC_PROPERTIES(X) \
@@ -71,6 +74,8 @@ typedef struct kick_definition {
     X(ACCELERATION, double, acceleration, AMOUNT, 0.0, "How hard a runner can run.") \
     X(JUMP, double, jump, AMOUNT, 0.0, \
       "Its speed at take-off. With this it runs only sideways, and a move upward jumps.") \
+    X(KICKS, uint32_t, kicks, BITS, 0, \
+      "The layers that it can kick. By default, whatever it collides with.") \
     X(KICK, kick_definition, kick, KICK, {0.0}, "What a runner does with the button \"kick\".")
 
 #define BAT_PROPERTIES(X) \
@@ -115,6 +120,9 @@ typedef struct bat_definition {
 static inline carom_rotation ball_rotation(const ball_definition *def) {
     return (carom_rotation){def->spin, def->angle, def->roll};
 }
+
+/// What damping and growth leave of a speed after so long.
+double carom_speed_factor(double damping, double growth, double max_speed, double seconds);
 
 static inline bool rotation_is_zero(carom_rotation r) {
     return r.spin == 0.0 && r.angle == 0.0 && r.roll.x == 0.0 && r.roll.y == 0.0;

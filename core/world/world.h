@@ -116,7 +116,7 @@ enum world_features {
     FEATURE_DRAG = 1 << 2,
     FEATURE_ROLLING = 1 << 3,
     FEATURE_GROUND = 1 << 8, ///< The world has had a surface or a zone.
-    FEATURE_BATS = 1 << 12, ///< A runner, a paddle or a flipper.
+    FEATURE_BATS = 1 << 12,  ///< A runner, a paddle or a flipper.
 };
 
 /// The largest mass at the largest speed.

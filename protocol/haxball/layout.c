@@ -264,6 +264,11 @@ static void release_players(stadium *place) {
 /// Immovable discs stay where they are, and the rest must keep clear of them.
 static void sort_discs(stadium *place) {
     for (disc *body = place->discs; body < place->discs + place->disc_count; body++) {
+        // A disc with no size may still hold a joint.
+        if (body->jointed && body->radius <= 0) {
+            body->radius = RADIUS_MIN;
+            memcpy(body->color, STADIUM_CLEAR, sizeof body->color);
+        }
         body->dropped = body->radius <= 0;
         place->notes[NOTE_RADIUS] += body->dropped;
         place->notes[NOTE_MAGNITUDE] += !body->dropped && body->radius < RADIUS_MIN;
@@ -287,9 +292,14 @@ static void spread_life(stadium *place, const disc *mover) {
 }
 
 static void find_live_discs(stadium *place) {
-    for (int team = 0; team < TEAM_COUNT; team++) spread_life(place, &place->players[team]);
+    for (int team = 0; team < TEAM_COUNT; team++) {
+        spread_life(place, &(disc){.layers = player_reach(place, &place->players[team])});
+    }
     for (disc *body = place->discs; body < place->discs + place->disc_count; body++) {
-        if (body->dropped || is_still(body)) continue;
+        const bool may_move =
+            !place->as_bats && body->inverse_mass > 0 &&
+            (body == place->ball || body->jointed || body->layers.group & FLAG_KICK);
+        if (body->dropped || (is_still(body) && !may_move)) continue;
         body->live = true;
         spread_life(place, body);
     }
@@ -301,11 +311,27 @@ static void settle_others(stadium *place) {
         const bool immovable = body->inverse_mass == 0;
         if (!box_holds(place->frame, body->position, -body->radius)) {
             body->dropped = true;
-            place->notes[NOTE_OUT_OF_VIEW]++;
+            place->notes[NOTE_OUT_OF_VIEW] += !(immovable && body->jointed);
         } else if (!immovable && body->live) {
             body->dropped = !settle(place, body, place->frame, RINGS_FOR_OTHERS);
             place->notes[NOTE_NO_ROOM] += body->dropped;
         }
+    }
+}
+
+/// A seat for which there is no room is left out.
+static void settle_team_mates(stadium *place) {
+    for (size_t i = TEAM_COUNT; i < place->player_count; i++) {
+        disc *player = &place->players[i];
+        const disc *captain = &place->players[i % TEAM_COUNT];
+        const bool has_point = i / TEAM_COUNT < place->spawn_counts[i % TEAM_COUNT];
+        const carom_box area = place->areas[i % TEAM_COUNT];
+        player->radius = captain->radius;
+        if (place->notes[NOTE_SHUT_IN] > 0) player->position = captain->position;
+        player->placed = has_point ? settle(place, player, area, RINGS_FOR_OTHERS)
+                                   : stadium_find_spot(place, player, area, RINGS_FOR_OTHERS);
+        player->dropped = !player->placed;
+        place->notes[NOTE_SEATS] += has_point && player->dropped;
     }
 }
 
@@ -316,7 +342,7 @@ void stadium_lay_out(stadium *place) {
     limit_radius(place, place->ball);
     for (int team = 0; team < TEAM_COUNT; team++) limit_radius(place, &place->players[team]);
     sort_discs(place);
-    let_bats_strike(place);
+    if (place->as_bats) let_bats_strike(place);
     find_live_discs(place);
 
     const bool in_view = box_holds(place->frame, place->ball->position, 0);
@@ -329,4 +355,5 @@ void stadium_lay_out(stadium *place) {
     for (int team = 0; team < TEAM_COUNT; team++) settle_player(place, team);
     release_players(place);
     settle_others(place);
+    settle_team_mates(place);
 }

@@ -3,6 +3,7 @@
 #ifndef CAROM_HAXBALL_MODEL_H
 #define CAROM_HAXBALL_MODEL_H
 
+#include "core/base/numeric.h"
 #include "core/game/model.h"
 #include "protocol/json/json.h"
 
@@ -10,16 +11,22 @@
 #define STADIUM_NOTES(X) \
     X(JOINT, "joints", "dropped") \
     X(KICK_OFF, "kick-off barriers", "dropped") \
+    X(RESET, "discs that a kick-off resets", "left where they are") \
     X(SPAWN, "spawn points after each team's first", "dropped") \
+    X(SEATS, "spawn points with no seat", "dropped") \
+    X(KICKING, "kickback, a kick that pulls, or other physics while kicking", "dropped") \
     X(PLAYER_GRAVITY, "gravity on players", "dropped") \
     X(DEAD_BAT, "player bounce below 0.5", "raised to 0.5, since a bat cannot kick") \
     X(NEGATIVE_BOUNCE, "negative bounce", "clamped to 0") \
     X(DAMPING, "damping above 1", "clamped to 1") \
     X(RADIUS, "radius of 0 or less", "dropped, or given the usual size if a ball or a player") \
     X(MAGNITUDE, "absurd magnitudes", "clamped") \
+    X(OPEN_END, "segment ends with no solid vertex", "made round") \
+    X(END_BOUNCE, "segment ends with a bounce of their own", "given the segment's") \
     X(GIANT, "giant immovable discs", "made into straight walls") \
     X(UNREADABLE, "values of the wrong type", "ignored") \
     X(BAD_SEGMENT, "segments whose vertexes do not exist", "dropped") \
+    X(BAD_JOINT, "joints whose discs do not exist", "dropped") \
     X(BAD_PLANE, "planes with no normal", "dropped") \
     X(BAD_GOAL, "goals with no team or no length", "dropped") \
     X(NO_CAMERA, "missing or absurd width and height", "taken from the walls") \
@@ -46,6 +53,7 @@ enum {
     FLAG_KICK = 1 << 6,
     FLAG_SCORE = 1 << 7,
     FLAG_ALL = (1 << 6) - 1,
+    FLAGS_KICK_OFF = FLAG_RED_KO | FLAG_BLUE_KO,
     HAXBALL_FLAG_COUNT = 12,
     // Ours. They let bats strike a disc that players could kick but not touch.
     FLAG_BAT = 1 << 12,
@@ -55,6 +63,9 @@ enum {
 extern const char *const stadium_flag_names[FLAG_COUNT];
 
 enum { TEAM_RED, TEAM_BLUE, TEAM_COUNT };
+
+/// A team has a seat for each spawn point, within these limits.
+enum { SEATS_MIN = 4, SEATS_MAX = 12 };
 
 /// Nothing lies farther from the origin than this along an axis.
 #define STADIUM_REACH 1e7
@@ -74,6 +85,7 @@ typedef struct barrier {
     double bounce;
     carom_layers layers;
     bool visible, dropped;
+    bool is_covered, is_needed; ///< Of a vertex: some wall's end does its job, or some cannot.
     carom_color color;
 } barrier;
 
@@ -82,10 +94,20 @@ typedef struct disc {
     double radius, inverse_mass, bounce, damping;
     carom_layers layers;
     carom_color color;
+    size_t number; ///< As joints count the file's discs.
+    carom_id id;   ///< Of its ball in the scene, once that is built.
     bool dropped;
+    bool jointed;
     bool live;   ///< It moves, or something that moves can touch it. Otherwise it is only paint.
     bool placed; ///< Its start is settled, so that others must keep clear of it.
 } disc;
+
+typedef struct stadium_joint {
+    disc *ends[2];
+    double min_length, max_length;
+    double strength; ///< INFINITY if it is rigid.
+    carom_color color;
+} stadium_joint;
 
 typedef struct stadium_goal {
     carom_vec2 from, to;
@@ -101,15 +123,21 @@ typedef struct backdrop {
 } backdrop;
 
 typedef struct stadium {
+    bool as_bats; ///< Players become two bats that follow a pointer, and not teams of runners.
     char name[2 * CAROM_NAME_SIZE];
     carom_vec2 camera; ///< Half the view, or 0 where the file gives nothing usable.
     backdrop backdrop;
     barrier *barriers;
     disc *discs; ///< With room for one more.
     stadium_goal *goals;
-    size_t barrier_count, disc_count, goal_count;
-    disc players[TEAM_COUNT];
-    double run_speed, kick_strength;
+    stadium_joint *joints;
+    size_t barrier_count, disc_count, goal_count, joint_count;
+    size_t numbered_count; ///< Discs of the file so far, with those that were not kept.
+    disc players[TEAM_COUNT * SEATS_MAX]; ///< Red and blue by turns. A dropped one has no seat.
+    size_t player_count;
+    size_t spawn_counts[TEAM_COUNT];
+    double acceleration, kick_strength;
+    bool resets_all; ///< A kick-off puts back every disc, and not just the ball.
     size_t notes[NOTE_COUNT];
 
     // Set by the layout.
@@ -128,15 +156,16 @@ static inline bool box_holds(carom_box box, carom_vec2 point, double radius) {
            point.y - radius >= box.top && point.y + radius <= box.bottom;
 }
 
-static inline carom_box box_grown(carom_box box, double margin) {
-    return (carom_box){box.left - margin, box.top - margin, box.right + margin,
-                       box.bottom + margin};
+/// The layers that a player can meet at some time: during a kick-off, a runner meets more.
+static inline carom_layers player_reach(const stadium *place, const disc *player) {
+    return (carom_layers){player->layers.group,
+                          player->layers.mask | (place->as_bats ? 0 : FLAGS_KICK_OFF)};
 }
 
 /// HaxBall's own ball.
 disc stadium_default_ball(void);
 
-/// Fills in a zeroed stadium. Its three arrays are the caller's to free, on failure too.
+/// Fills in a zeroed stadium. Its arrays are the caller's to free, on failure too.
 bool stadium_read(const struct cJSON *root, stadium *out, json_error *error);
 
 /// Chooses the ball and the frame, and moves or drops things until the start is a legal one.
@@ -145,7 +174,7 @@ void stadium_lay_out(stadium *place);
 /// Returns false if out of memory. The scene is the caller's to release in any case.
 bool stadium_build(stadium *place, carom_model *scene);
 
-// ---- Geometry, from stadium_space.c -------------------------------------------------------------
+// ---- Geometry, from space.c -------------------------------------------------------------
 
 carom_vec2 nearest_on_segment(carom_vec2 from, carom_vec2 to, carom_vec2 point);
 

@@ -13,8 +13,15 @@ enum { WALLS_MAX = 4096, OTHERS_MAX = 1024 };
 #define SPEED_MAX 1000.0 // A tick.
 #define GRAVITY_MAX 100.0
 #define INVERSE_MASS_MAX 1e6
+#define STRENGTH_MAX 1e6
+#define SPAWN_PITCH 55.0
 #define CAMERA_MAX 1e5
 #define FLAT_RADIUS 1e5 // Such a rim strays from a line by 5 in 1,000 to either side.
+
+static size_t length_of(element file, const char *key) {
+    const cJSON *list = hbs_get(file, key);
+    return cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 0;
+}
 
 // ---- Barriers -----------------------------------------------------------------------------------
 
@@ -127,6 +134,7 @@ static disc *add_disc(element from, uint32_t usual_group) {
     body.bounce = hbs_bounce(from, body.bounce);
     body.damping = hbs_damping(from, body.damping);
     body.layers = hbs_layers(from, (carom_layers){usual_group, FLAG_ALL});
+    body.number = from.place->numbered_count;
     hbs_color(from, body.color);
 
     const double inverse_mass = hbs_number(from, "invMass", body.inverse_mass);
@@ -142,7 +150,7 @@ static disc *add_disc(element from, uint32_t usual_group) {
 /// centre would shift its rim. Returns false if the disc is not one of those.
 static bool read_floor(element from) {
     // Whatever is odd about an ordinary disc is counted when it is read as one.
-    stadium uncounted = {0};
+    stadium uncounted = {.as_bats = from.place->as_bats};
     const element peek = {&uncounted, from.own, from.trait};
     const carom_vec2 centre = hbs_vector(peek, "pos", 1e150);
     const double radius = hbs_number(peek, "radius", 0), distance = carom_length(centre);
@@ -166,6 +174,7 @@ static bool read_floor(element from) {
 
 static void read_disc(element from) {
     if (cJSON_IsObject(from.own) && !read_floor(from)) add_disc(from, FLAG_ALL);
+    from.place->numbered_count++;
 }
 
 static void read_ball(element file) {
@@ -176,15 +185,43 @@ static void read_ball(element file) {
     if (word && strcmp(word, "disc0") == 0) return;
     file.place->notes[NOTE_UNREADABLE] += physics.own && !cJSON_IsObject(physics.own);
     add_disc(physics, FLAG_BALL)->layers.group |= FLAG_KICK | FLAG_SCORE;
+    file.place->numbered_count++;
 }
 
-static carom_vec2 read_spawn(element file, int team) {
+// Without points, a team stands in a line across the pitch. Players beyond the last point would all
+// stand on it, so here they queue behind it.
+static void read_spawns(element file, int team, const disc *player) {
+    stadium *place = file.place;
     const cJSON *points = hbs_get(file, team == TEAM_RED ? "redSpawnPoints" : "blueSpawnPoints");
-    if (cJSON_IsArray(hbs_first_item(points))) {
-        file.place->notes[NOTE_SPAWN] += (size_t)cJSON_GetArraySize(points) - 1;
-        return hbs_to_vector(file.place, hbs_first_item(points), STADIUM_REACH);
+    const cJSON *point = hbs_first_item(points);
+    const size_t given = cJSON_IsArray(point) ? (size_t)cJSON_GetArraySize(points) : 0;
+    const size_t seats = place->player_count / TEAM_COUNT;
+    const double side = team == TEAM_RED ? -1 : 1, pitch = fmax(SPAWN_PITCH, 2.2 * player->radius);
+    if (given > seats) place->notes[place->as_bats ? NOTE_SPAWN : NOTE_SEATS] += given - seats;
+    place->spawn_counts[team] = given;
+    carom_vec2 at = {given ? 0 : side * hbs_length(file, "spawnDistance", 200), 0};
+    for (size_t seat = 0; seat < seats; seat++) {
+        if (seat < given) {
+            at = hbs_to_vector(place, point, STADIUM_REACH);
+            point = point->next;
+        } else if (given > 0) {
+            at.x += side * pitch;
+        } else {
+            at.y = (seat % 2 ? pitch : 0) - at.y;
+        }
+        disc *seated = &place->players[TEAM_COUNT * seat + (size_t)team];
+        *seated = *player;
+        seated->position = at;
+        seated->layers.group |= team == TEAM_RED ? FLAG_RED : FLAG_BLUE;
     }
-    return carom_vec(hbs_length(file, "spawnDistance", 200) * (team == TEAM_RED ? -1 : 1), 0);
+}
+
+/// A runner's kick is the plain one. Stadiums use the other settings for sprints, jumps and
+/// magnets.
+static bool has_odd_kick(element physics, double acceleration, double damping) {
+    return hbs_number(physics, "kickback", 0) != 0 || hbs_number(physics, "kickStrength", 5) < 0 ||
+           hbs_number(physics, "kickingAcceleration", 0) > acceleration ||
+           fabs(hbs_number(physics, "kickingDamping", damping) - damping) > 0.02;
 }
 
 static void read_players(element file) {
@@ -194,22 +231,63 @@ static void read_players(element file) {
         .radius = hbs_length(physics, "radius", 15),
         .inverse_mass = 1,
         .bounce = hbs_bounce(physics, 0.5),
+        .damping = hbs_damping(physics, 0.96),
         .layers = {hbs_flags(physics, "cGroup", 0), FLAG_BALL | FLAG_RED | FLAG_BLUE | FLAG_WALL},
     };
     if (player.radius <= 0) {
         place->notes[NOTE_RADIUS]++;
         player.radius = 15;
     }
-    place->notes[NOTE_PLAYER_GRAVITY] += carom_length(hbs_vector(physics, "gravity", 1e150)) > 0;
-    const double drag = fmax(1 - hbs_damping(physics, 0.96), 1e-6);
-    place->run_speed = fabs(hbs_length(physics, "acceleration", 0.1)) / drag;
-    place->kick_strength = fabs(hbs_length(physics, "kickStrength", 5));
-
-    for (int team = 0; team < TEAM_COUNT; team++) {
-        place->players[team] = player;
-        place->players[team].position = read_spawn(file, team);
-        place->players[team].layers.group |= team == TEAM_RED ? FLAG_RED : FLAG_BLUE;
+    place->acceleration = fabs(hbs_length(physics, "acceleration", 0.1));
+    place->kick_strength = hbs_length(physics, "kickStrength", 5);
+    size_t seats = 1;
+    if (place->as_bats) {
+        const carom_vec2 gravity = hbs_vector(physics, "gravity", 1e150);
+        place->notes[NOTE_PLAYER_GRAVITY] += carom_length(gravity) > 0;
+    } else {
+        // HaxBall's immovable players walk through walls. Ours are only very heavy.
+        player.inverse_mass =
+            fmin(fmax(hbs_number(physics, "invMass", 0.5), 1e-3), INVERSE_MASS_MAX);
+        player.gravity = hbs_vector(physics, "gravity", GRAVITY_MAX);
+        place->notes[NOTE_KICKING] += has_odd_kick(physics, place->acceleration, player.damping);
+        const double points = fmax((double)length_of(file, "redSpawnPoints"),
+                                   (double)length_of(file, "blueSpawnPoints"));
+        seats = (size_t)fmin(fmax(points, SEATS_MIN), SEATS_MAX);
     }
+    place->player_count = TEAM_COUNT * seats;
+    for (int team = 0; team < TEAM_COUNT; team++) read_spawns(file, team, &player);
+}
+
+static disc *find_disc(element from, const char *key) {
+    const double number = hbs_number(from, key, -1);
+    for (size_t i = 0; i < from.place->disc_count; i++) {
+        if ((double)from.place->discs[i].number == number) return &from.place->discs[i];
+    }
+    return NULL;
+}
+
+static void read_joint(element from) {
+    stadium *place = from.place;
+    stadium_joint joint = {{find_disc(from, "d0"), find_disc(from, "d1")}, .strength = INFINITY};
+    if (!joint.ends[0] || !joint.ends[1] || joint.ends[0] == joint.ends[1]) {
+        place->notes[NOTE_BAD_JOINT]++;
+        return;
+    }
+    const double span = carom_length(carom_sub(joint.ends[0]->position, joint.ends[1]->position));
+    carom_vec2 range;
+    if (cJSON_IsArray(hbs_get(from, "length"))) {
+        range = hbs_vector(from, "length", STADIUM_REACH);
+    } else {
+        range.x = range.y = hbs_length(from, "length", span);
+    }
+    joint.min_length = fmax(0, fmin(range.x, range.y));
+    joint.max_length = fmax(0, fmax(range.x, range.y));
+    if (hbs_get(from, "strength") && strcmp(hbs_text(from, "strength"), "rigid") != 0) {
+        joint.strength = hbs_clamp(place, hbs_number(from, "strength", 0), 0, STRENGTH_MAX);
+    }
+    hbs_color(from, joint.color);
+    joint.ends[0]->jointed = joint.ends[1]->jointed = true;
+    place->joints[place->joint_count++] = joint;
 }
 
 static void read_goal(element from) {
@@ -247,11 +325,6 @@ static void read_backdrop(element file) {
     hbs_color(from, out->color);
 }
 
-static size_t length_of(element file, const char *key) {
-    const cJSON *list = hbs_get(file, key);
-    return cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 0;
-}
-
 static void read_list(element file, const char *key, void (*read)(element)) {
     const cJSON *list = hbs_get(file, key), *traits = hbs_get(file, "traits");
     if (list && !cJSON_IsArray(list)) file.place->notes[NOTE_UNREADABLE]++;
@@ -284,25 +357,27 @@ bool stadium_read(const cJSON *root, stadium *out, json_error *error) {
     const element file = {out, root, NULL};
     const size_t vertexes = length_of(file, "vertexes"), segments = length_of(file, "segments");
     const size_t planes = length_of(file, "planes"), discs = length_of(file, "discs");
-    const size_t goals = length_of(file, "goals");
+    const size_t goals = length_of(file, "goals"), joints = length_of(file, "joints");
     if (!check_size(&reader, "vertexes", vertexes, WALLS_MAX) ||
         !check_size(&reader, "segments", segments, WALLS_MAX) ||
         !check_size(&reader, "traits", weight_of(hbs_get(file, "traits")), WALLS_MAX) ||
         !check_size(&reader, "planes", planes, OTHERS_MAX) ||
         !check_size(&reader, "discs", discs, OTHERS_MAX) ||
+        !check_size(&reader, "joints", out->as_bats ? 0 : joints, OTHERS_MAX) ||
         !check_size(&reader, "goals", goals, OTHERS_MAX)) {
         return false;
     }
     out->barriers = calloc(vertexes + segments + planes + discs + 1, sizeof *out->barriers);
     out->discs = calloc(discs + 2, sizeof *out->discs);
     out->goals = calloc(goals + 1, sizeof *out->goals);
-    if (!out->barriers || !out->discs || !out->goals) {
+    out->joints = calloc(joints + 1, sizeof *out->joints);
+    if (!out->barriers || !out->discs || !out->goals || !out->joints) {
         return fields_fail(&reader, NULL, "out of memory");
     }
 
     json_excerpt(out->name, sizeof out->name, hbs_text(file, "name"));
     out->camera = carom_vec(get_extent(file, "width"), get_extent(file, "height"));
-    out->notes[NOTE_JOINT] = length_of(file, "joints");
+    out->resets_all = strcmp(hbs_text(file, "kickOffReset"), "full") == 0;
     read_backdrop(file);
     read_players(file);
     read_ball(file);
@@ -311,5 +386,10 @@ bool stadium_read(const cJSON *root, stadium *out, json_error *error) {
     read_list(file, "planes", read_plane);
     read_list(file, "discs", read_disc);
     read_list(file, "goals", read_goal);
+    if (out->as_bats) {
+        out->notes[NOTE_JOINT] = joints;
+    } else {
+        read_list(file, "joints", read_joint);
+    }
     return true;
 }

@@ -102,8 +102,8 @@ static bool is_free(stadium *place, const disc *body, carom_vec2 point) {
     for (size_t i = 0; i < place->disc_count; i++) {
         if (overlaps(body, point, &place->discs[i])) return false;
     }
-    for (int team = 0; team < TEAM_COUNT; team++) {
-        if (overlaps(body, point, &place->players[team])) return false;
+    for (size_t i = 0; i < place->player_count; i++) {
+        if (overlaps(body, point, &place->players[i])) return false;
     }
     return stadium_clearance(place, body, point) >= body->radius + GAP;
 }

@@ -38,12 +38,13 @@ static bool convert(stadium *place, const carom_scene_limits *limits, carom_mode
     return converted;
 }
 
-bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *limits,
-                    carom_model *scene, buffer *warnings, json_error *error) {
+bool stadium_import(const char *bytes, size_t size, stadium_players players,
+                    const carom_scene_limits *limits, carom_model *scene, buffer *warnings,
+                    json_error *error) {
     *scene = carom_model_defaults();
     if (size > STADIUM_BYTES_MAX) return scene_refuse_size(error, STADIUM_BYTES_MAX);
     cJSON *root = json_parse(bytes, size, JSON_5, STADIUM_DEPTH_MAX, error);
-    stadium place = {0};
+    stadium place = {.as_bats = players == STADIUM_BATS};
     const bool imported =
         root && stadium_read(root, &place, error) && convert(&place, limits, scene, error);
     if (imported) {
@@ -54,5 +55,6 @@ bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *li
     free(place.barriers);
     free(place.discs);
     free(place.goals);
+    free(place.joints);
     return imported;
 }

@@ -7,10 +7,13 @@
 
 enum { STADIUM_BYTES_MAX = 4 << 20 };
 
+typedef enum stadium_players { STADIUM_RUNNERS, STADIUM_BATS } stadium_players;
+
 /// Makes a scene that has passed every check, under `limits` (NULL for the defaults). Appends a
 /// line to `warnings` for each kind of thing that was dropped or changed, such as
 /// "joints: 6 dropped". On failure there is nothing to release.
-bool stadium_import(const char *bytes, size_t size, const carom_scene_limits *limits,
-                    carom_model *scene, buffer *warnings, json_error *error);
+bool stadium_import(const char *bytes, size_t size, stadium_players players,
+                    const carom_scene_limits *limits, carom_model *scene, buffer *warnings,
+                    json_error *error);
 
 #endif

@@ -10,6 +10,7 @@ enum { WORD_SIZE = 64 };
 
 #define BOUNCE_MAX 100.0
 #define DAMPING_MIN 0.5 // A tick, which leaves 1e-18 after a second.
+#define DAMPING_MAX 2.0 // Which brings anything to its top speed at once.
 
 const char *const stadium_flag_names[FLAG_COUNT] = {"default", "ball", "red",   "blue",  "redKO",
                                                     "blueKO",  "kick", "score", "c0",    "c1",
@@ -84,12 +85,14 @@ carom_vec2 hbs_vector(element from, const char *key, double most) {
 
 double hbs_bounce(element from, double otherwise) {
     const double bounce = hbs_number(from, "bCoef", otherwise);
+    if (bounce < 0 && !from.place->as_bats) return fmax(bounce, -BOUNCE_MAX);
     if (bounce < 0) from.place->notes[NOTE_NEGATIVE_BOUNCE]++;
     return bounce <= 0 ? 0 : hbs_clamp(from.place, bounce, 0, BOUNCE_MAX);
 }
 
 double hbs_damping(element from, double otherwise) {
     const double damping = hbs_number(from, "damping", otherwise);
+    if (damping > 1 && !from.place->as_bats) return fmin(damping, DAMPING_MAX);
     if (damping > 1) from.place->notes[NOTE_DAMPING]++;
     return damping > 1 ? 1 : hbs_clamp(from.place, damping, DAMPING_MIN, 1);
 }

@@ -179,7 +179,9 @@ static bool scan_escape(scanner *in) {
 static bool scan_rare_character(scanner *in) {
     utf8proc_int32_t c;
     const size_t length = decode(in, &c);
-    if (in->at == in->end || c == '\n' || c == '\r') return expected(in, "a closing quote");
+    // A stadium's name may have a line break in it, though JSON5 allows none.
+    const bool ends_line = (c == '\n' || c == '\r') && (in->dialect != JSON_5 || in->top_level);
+    if (in->at == in->end || ends_line) return expected(in, "a closing quote");
     if (length <= 1 && in->dialect != JSON_5) {
         return fail(in, length ? "a control character must be escaped" : "the text is not UTF-8");
     }

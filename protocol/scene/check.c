@@ -16,6 +16,7 @@ static const char *beyond_discrete_scene(const carom_model *scene) {
     if (scene->wall_count > 0) return "walls";
     if (!surface_is_smooth(scene->surface)) return "surface";
     if (scene->zone_count > 0) return "zones";
+    if (scene->booster_count > 0) return "boosters";
     if (scene->joint_count > 0) return "joints";
     if (scene->flipper_count > 0) return "flippers";
     if (scene->pocket_count > 0) return "pockets";

@@ -19,15 +19,11 @@ void scene_append_features(buffer *out, const carom_model *scene) {
         const char *name;
         bool used;
     } features[] = {
-        {"spin", any_ball_turns(scene)},
-        {"surface", !surface_is_smooth(scene->surface)},
-        {"zones", scene->zone_count > 0},
-        {"joints", scene->joint_count > 0},
-        {"paddles", has_paddles},
-        {"flippers", scene->flipper_count > 0},
-        {"run", has_control[CAROM_BAT_RUN]},
-        {"cue", has_control[CAROM_BAT_CUE]},
-        {"buttons", has_control[CAROM_BAT_BUTTONS]},
+        {"spin", any_ball_turns(scene)},        {"surface", !surface_is_smooth(scene->surface)},
+        {"zones", scene->zone_count > 0},       {"boosters", scene->booster_count > 0},
+        {"joints", scene->joint_count > 0},     {"paddles", has_paddles},
+        {"flippers", scene->flipper_count > 0}, {"run", has_control[CAROM_BAT_RUN]},
+        {"cue", has_control[CAROM_BAT_CUE]},    {"buttons", has_control[CAROM_BAT_BUTTONS]},
     };
     const char *comma = "";
     buffer_puts(out, "[");

@@ -48,8 +48,8 @@ static bool check_format(field_reader *reader, const cJSON *scene) {
 }
 
 static bool check_limits(field_reader *reader, const cJSON *scene, const carom_scene_limits *most) {
-    static const char *const others[] = {"walls",    "goals", "pockets", "bricks",
-                                         "markings", "zones", "joints",  "flippers"};
+    static const char *const others[] = {"walls", "goals",    "pockets", "bricks",  "markings",
+                                         "zones", "boosters", "joints",  "flippers"};
     const double balls = length_of(scene, "balls"), bats = length_of(scene, "bats");
     double things = balls + bats;
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)

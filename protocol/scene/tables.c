@@ -14,6 +14,8 @@
 #define KEY_SIZE FIELD_NUMBER, FIELD_POSITIVE, .required = true
 #define KEY_MASS FIELD_CUSTOM, .custom = &scene_mass
 #define KEY_SHARE FIELD_NUMBER, FIELD_RANGE(0, 1), .above_min = true
+#define KEY_GROWTH FIELD_NUMBER, FIELD_RANGE(1, CAROM_MAGNITUDE_MAX)
+#define KEY_BITS FIELD_CUSTOM, .custom = &scene_layers
 #define KEY_FLAG FIELD_BOOL
 #define KEY_INERTIA FIELD_CUSTOM, .custom = &scene_inertia
 #define KEY_CONTROL FIELD_CHOICE, .choices = controls
@@ -148,14 +150,40 @@ static bool same_point(carom_vec2 a, carom_vec2 b) {
     return a.x == b.x && a.y == b.y;
 }
 
+/// A wall and a booster both begin with their shape.
 static bool check_wall(field_reader *reader, void *object) {
-    const carom_wall_def *wall = &((model_wall *)object)->body;
+    const carom_wall_def *wall = object;
     return !wall->is_arc || !same_point(wall->from, wall->to) ||
            fields_fail(reader, "through", "an arc needs two different ends; a circle is two arcs");
 }
 
 static const field_table wall_table = {FIELD_ROWS(model_wall, wall_rows), .init = init_wall,
                                        .check = check_wall};
+
+static const field booster_rows[] = {
+    {"from", FIELD_VEC2, FIELD_AT(model_booster, shape.from), .required = true, .help = "One end."},
+    {"to", FIELD_VEC2, FIELD_AT(model_booster, shape.to), .required = true,
+     .help = "The other end."},
+    {"through", FIELD_VEC2, FIELD_AT(model_booster, shape.through),
+     FIELD_GIVEN(model_booster, shape.is_arc), .help = "A third point, which makes it an arc."},
+    {"side", FIELD_CHOICE, FIELD_AT(model_booster, shape.side), .choices = sides,
+     .help = "The side from which it acts, as for a wall."},
+    {"factor", KEY_AMOUNT, FIELD_AT(model_booster, factor),
+     .help = "What a body's speed across it is multiplied by."},
+    {"speed", KEY_AMOUNT, FIELD_AT(model_booster, speed),
+     .help = "The least speed across it that a body leaves with."},
+    COLOR("color", model_booster, color, "Its colour. Without one it is not drawn."),
+    {"group", KEY_BITS, FIELD_AT(model_booster, shape.layers.group), .help = "As for a wall."},
+    {"mask", KEY_BITS, FIELD_AT(model_booster, shape.layers.mask),
+     .help = "The layers that it acts on. By default, all."},
+};
+
+static void init_booster(void *booster) {
+    *(model_booster *)booster = (model_booster){carom_wall_defaults(), .factor = 1.0};
+}
+
+static const field_table booster_table = {FIELD_ROWS(model_booster, booster_rows),
+                                          .init = init_booster, .check = check_wall};
 
 static const field goal_rows[] = {
     {"from", FIELD_VEC2, FIELD_AT(carom_goal, from), .required = true, .help = "One end."},
@@ -347,6 +375,8 @@ static const field scene_rows[] = {
      .help = "Holes that take balls off the table."},
     {LIST("bricks", bricks, brick_count, scene_brick_table),
      .help = "Boxes that break after so many hits."},
+    {LIST("boosters", boosters, booster_count, booster_table), .max = BOOSTERS_MAX,
+     .help = "Lines that speed up the balls and runners that go through them."},
     {LIST("zones", zones, zone_count, scene_zone_table),
      .help = "Circles and polygons that act on balls inside them. Later ones lie on top."},
     {LIST("joints", joints, joint_count, scene_joint_table), .help = "Rods, ropes and springs."},

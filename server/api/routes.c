@@ -1,5 +1,7 @@
 #include "server/api/handlers.h"
 
+#include "protocol/haxball/stadium.h"
+
 const http_route api_routes[] = {
     {"GET", "/ws", websocket_upgrade, ACCESS_RESTRICTED},
 
@@ -13,7 +15,7 @@ const http_route api_routes[] = {
     {"GET", "/api/qr", get_qr_code, ACCESS_RESTRICTED},
     {"GET", "/api/schema", get_schema, ACCESS_RESTRICTED},
     {"POST", "/api/check", post_check, ACCESS_RESTRICTED},
-    {"POST", "/api/import", post_import, ACCESS_RESTRICTED},
+    {"POST", "/api/import", post_import, ACCESS_RESTRICTED, STADIUM_BYTES_MAX},
 
     {"GET", "/healthz", get_health, ACCESS_SHARED},
     {"GET", "/readyz", get_readiness, ACCESS_SHARED},

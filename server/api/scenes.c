@@ -82,7 +82,8 @@ static void import_stadium(http_request *request, void *data) {
     carom_model scene;
     json_error error;
     buffer *out = &job->answer, warnings = {0};
-    if (stadium_import(text, size, &job->limits, &scene, &warnings, &error)) {
+    if (stadium_import(text, size, http_query(request, "bats") ? STADIUM_BATS : STADIUM_RUNNERS,
+                       &job->limits, &scene, &warnings, &error)) {
         buffer_puts(out, "{\"warnings\":[");
         append_lines(out, &warnings);
         buffer_puts(out, "],\"scene\":");

@@ -7,8 +7,15 @@
 #include "server/options.h"
 
 int command_import(int argc, char **argv) {
+    bool as_bats = false;
+    const flag flags[] = {
+        {"bats", NULL, "Two bats that follow a pointer, in place of teams of runners.",
+         .on = &as_bats},
+        {0},
+    };
     const command_line line = {
-        .usage = "FILE.hbs",
+        .usage = "[--bats] FILE.hbs",
+        .flags = flags,
         .description = "Prints the scene for a HaxBall stadium. Each kind of thing that was "
                        "dropped or changed gets one warning, on standard error.",
         .operand = "FILE.hbs",
@@ -20,8 +27,10 @@ int command_import(int argc, char **argv) {
     buffer text = {0}, warnings = {0}, out = {0};
     carom_model scene;
     json_error error;
-    const bool imported = scene_slurp(path, STADIUM_BYTES_MAX, &text, &error) &&
-                          stadium_import(text.data, text.length, NULL, &scene, &warnings, &error);
+    const bool imported =
+        scene_slurp(path, STADIUM_BYTES_MAX, &text, &error) &&
+        stadium_import(text.data, text.length, as_bats ? STADIUM_BATS : STADIUM_RUNNERS, NULL,
+                       &scene, &warnings, &error);
     if (imported) {
         scene_append(&out, &scene, CAROM_SCENE_READABLE);
         carom_model_release(&scene);

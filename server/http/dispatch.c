@@ -83,9 +83,20 @@ static void call(const http_route *route, http_request *request) {
     route->handle(request);
 }
 
+static const http_route *first_route(const http_request *request) {
+    const http_route *route = request->server->routes;
+    while (route->path && !match(route, http_path(request))) route++;
+    return route;
+}
+
+size_t http_body_max(const http_request *request) {
+    const size_t usual = (size_t)request->server->net.limits.message_bytes;
+    const size_t own = http_path(request) ? first_route(request)->body_max : 0;
+    return own > usual ? own : usual;
+}
+
 void http_dispatch(http_request *request) {
-    const http_route *first = request->server->routes;
-    while (first->path && !match(first, http_path(request))) first++;
+    const http_route *first = first_route(request);
     if (!first->path) {
         http_fail(request, 404, "there is nothing at this path");
         return;

@@ -24,6 +24,7 @@ typedef struct http_route {
     const char *path; ///< A final '*' matches any rest. The first row that matches is taken.
     void (*handle)(http_request *request);
     http_access access;
+    size_t body_max; ///< If this is more than the limit of a message, it takes its place.
 } http_route;
 
 typedef struct http_server {

@@ -54,6 +54,9 @@ conn *http_switch_protocols(http_request *request);
 /// Decodes the request's target. Returns false if it is malformed.
 bool http_decode_target(http_request *request);
 
+/// The most bytes that the body of a request for this target may have.
+size_t http_body_max(const http_request *request);
+
 /// Finds the request's route and calls it, or answers that there is none.
 void http_dispatch(http_request *request);
 

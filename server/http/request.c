@@ -3,7 +3,6 @@
 
 #include "protocol/url.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,7 +116,7 @@ static int on_head_end(llhttp_t *parser) {
             return stop(request, 501, "the only transfer coding here is chunked");
         }
     }
-    if (parser->content_length > (uint64_t)request->server->net.limits.message_bytes) {
+    if (parser->content_length > http_body_max(request)) {
         return stop(request, 413, NULL);
     }
     if (!has_at_most(request, "Expect", "100-continue")) {
@@ -132,7 +131,7 @@ static int on_head_end(llhttp_t *parser) {
 
 static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
     http_request *request = parser->data;
-    if (request->body.length + size > (uint64_t)request->server->net.limits.message_bytes) {
+    if (request->body.length + size > http_body_max(request)) {
         return stop(request, 413, NULL);
     }
     request->conn->waited_ms = 0;
@@ -192,8 +191,8 @@ static void cut_short(conn *c, end_reason reason) {
     http_add_header(request, "Connection", "close");
     if (status == 413) {
         char message[96];
-        snprintf(message, sizeof message, "a request's body may have at most %" PRId64 " bytes",
-                 c->service->limits.message_bytes);
+        snprintf(message, sizeof message, "a request's body may have at most %zu bytes",
+                 http_body_max(request));
         http_refuse(request, status, ERROR_TOO_LARGE, message);
     } else {
         http_fail(request, status, request->cause);

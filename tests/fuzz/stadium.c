@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     carom_model scene;
     buffer warnings = {0};
     json_error error = {0};
-    if (stadium_import((const char *)data, size, &limits, &scene, &warnings, &error)) {
+    if (stadium_import((const char *)data, size, size % 2 ? STADIUM_BATS : STADIUM_RUNNERS, &limits,
+                       &scene, &warnings, &error)) {
         exercise_scene(&scene);
         carom_model_release(&scene);
     } else {

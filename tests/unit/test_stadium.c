@@ -18,6 +18,9 @@
 static carom_model scene;
 static buffer warnings;
 
+// tests/system/test_stadiums.py plays with runners.
+static stadium_players players = STADIUM_BATS;
+
 static int release(void **state) {
     (void)state;
     carom_model_release(&scene);
@@ -29,10 +32,10 @@ static void import_text(const char *text) {
     json_error error;
     release(NULL);
     buffer_puts(&warnings, "");
-    if (!stadium_import(text, strlen(text), NULL, &scene, &warnings, &error)) {
+    if (!stadium_import(text, strlen(text), players, NULL, &scene, &warnings, &error)) {
         fail_msg("%s: %s\n%s", error.place, error.cause, text);
     }
-    assert_true(scene.ball_count >= 1 && scene.bat_count == 2);
+    assert_true(scene.ball_count >= 1 && scene.bat_count >= 2);
     assert_true(isfinite(scene.balls[0].body.mass));
 }
 
@@ -69,7 +72,8 @@ static bool collide(carom_layers a, carom_layers b) {
 static void a_pitch_carries_over(void **state) {
     (void)state;
     import_meadow();
-    assert_string_equal(warnings.data, "kick-off barriers: 1 dropped\n");
+    expect_warning("kick-off barriers: 1 dropped\n");
+    expect_warning("segment ends with a bounce of their own: 4");
     assert_string_equal(scene.title, "Meadow");
     expect_point(scene.world.size, 720, 380);
     expect_point(scene.balls[0].body.position, 360, 190);
@@ -261,9 +265,9 @@ static void unreadable_files_say_where(void **state) {
     json_error error;
     carom_model none;
     const char *text = "{\n  name: 'a'\n  width: 1}";
-    assert_false(stadium_import(text, strlen(text), NULL, &none, &warnings, &error));
+    assert_false(stadium_import(text, strlen(text), STADIUM_BATS, NULL, &none, &warnings, &error));
     assert_true(error.line == 3 && error.column == 3);
-    assert_false(stadium_import("[]", 2, NULL, &none, &warnings, &error));
+    assert_false(stadium_import("[]", 2, STADIUM_BATS, NULL, &none, &warnings, &error));
     assert_string_equal(error.cause, "a stadium must be an object");
 }
 
@@ -305,15 +309,18 @@ static void put(buffer *out, uint64_t *seed, const char *pattern) {
 static void put_wild_stadium(buffer *out, uint64_t seed) {
     static const char *const lists[][2] = {
         {"vertexes", "{x:P,y:P,cMask:F,bCoef:N},"},
-        {"segments", "{v0:N,v1:N,curve:P,bias:P,cMask:F},{v0:N,v1:N,curveF:N,cGroup:F},"},
+        {"segments", "{v0:N,v1:N,curve:P,bias:P,bCoef:N,cMask:F},{v0:N,v1:N,curveF:N,cGroup:F},"},
         {"planes", "{normal:[P,P],dist:P,cMask:F},{normal:[0,N],dist:P,cMask:F},"},
-        {"discs", "{pos:[P,P],radius:L,invMass:N,speed:[N,N],damping:N,cGroup:F,cMask:F},"},
+        {"discs", "{pos:[P,P],radius:L,invMass:N,speed:[N,N],damping:N,bCoef:N,cGroup:F,cMask:F},"},
+        {"joints", "{d0:0,d1:1,length:[L,L]},{d0:1,d1:2,strength:N},{d0:N,d1:N,length:L},"},
+        {"redSpawnPoints", "[P,P],"},
         {"goals", "{p0:[P,P],p1:[P,P],team:'red'},{p0:[P,P],p1:[P,P],team:'blue'},"},
     };
     put(out, &seed,
         "{width:P,height:P,spawnDistance:P,bg:{type:'hockey',width:P,height:P,cornerRadius:L,"
         "goalLine:L},ballPhysics:{radius:L,invMass:N,bCoef:N,gravity:[0,N],cMask:F},"
-        "playerPhysics:{radius:L,acceleration:N,damping:N,kickStrength:N,bCoef:N},");
+        "playerPhysics:{radius:L,acceleration:N,damping:N,kickStrength:N,bCoef:N,invMass:N,"
+        "gravity:[N,N]},");
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         buffer_printf(out, "%s:[", lists[i][0]);
         for (uint32_t n = draw(&seed, 6); n > 0; n--) put(out, &seed, lists[i][1]);
@@ -351,8 +358,11 @@ static void any_stadium_gives_a_scene(void **state) {
     for (uint64_t seed = 0; seed < count; seed++) {
         buffer_clear(&text);
         put_wild_stadium(&text, seed);
-        import_text(text.data);
-        chase_the_ball(text.data);
+        for (int pass = 0; pass < 2; pass++) {
+            players = pass ? STADIUM_BATS : STADIUM_RUNNERS;
+            import_text(text.data);
+            chase_the_ball(text.data);
+        }
     }
     buffer_release(&text);
 }

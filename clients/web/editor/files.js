@@ -63,7 +63,7 @@ export async function fetchScene(name) {
 }
 
 /** @type {(fileName: string) => string} */
-export const tableNameOf = (fileName) => fileName.replace(/(?<=.)\.(json|hbs)$/i, "");
+export const tableNameOf = (fileName) => fileName.replace(/(?<=.)\.(json|hbs(\.txt)?)$/i, "");
 
 /**
  * Reads a scene as it is, faults and all, or has the server import a stadium.
@@ -72,7 +72,7 @@ export const tableNameOf = (fileName) => fileName.replace(/(?<=.)\.(json|hbs)$/i
  */
 export async function readFile(file) {
   if (file.size > BYTES_MAX) throw new Error(TOO_LARGE);
-  if (/\.hbs$/i.test(file.name)) {
+  if (/\.hbs(\.txt)?$/i.test(file.name)) {
     const { scene, warnings } = await importStadium(file);
     return { name: tableNameOf(file.name), text: formatScene(scene), warnings };
   }

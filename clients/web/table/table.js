@@ -39,6 +39,7 @@ export function paintTable(context, scene, palette, view, bricks) {
   }
   paintPockets(context, scene, line);
   paintGoals(context, scene, palette, line);
+  paintBoosters(context, scene, line);
   paintWalls(context, scene, palette, line);
   paintBricks(context, scene, palette, line, bricks);
 }
@@ -142,6 +143,26 @@ function paintPockets(context, { pockets = [] }, line) {
     context.stroke();
     context.fill();
   }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {number} line
+ */
+function paintBoosters(context, { boosters = [] }, line) {
+  context.save();
+  context.lineCap = "butt";
+  context.lineWidth = 3 * line;
+  context.setLineDash([line, line]);
+  for (const booster of boosters) {
+    if (!booster.color) continue;
+    context.strokeStyle = booster.color;
+    context.beginPath();
+    traceLine(context, booster);
+    context.stroke();
+  }
+  context.restore();
 }
 
 /**
