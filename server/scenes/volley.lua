@@ -5,10 +5,12 @@ local POINTS, LEAD, POINTS_MAX = 7, 2, 11
 local SAME_TOUCH_S = 0.15 -- A head that follows through may meet the ball again at once.
 local DEAD_BALL_S = 6     -- No flight lasts this long: the ball lies on a head, or on the net.
 local POINT_S, SERVE_S = 1, 1.2
+local QUICKEN_EVERY, QUICKEN_BY, PACE_MAX = 6, 1.15, 4 -- So that no rally goes on for ever.
 
 local SCENE = game.scene()
 local LEFT, RIGHT = SCENE.teams[1].name, SCENE.teams[2].name
 local NET_X, DROP = SCENE.size[1] / 2, SCENE.balls[1]
+local TOP_SPEED, WEIGHT = DROP.max_speed, (DROP.mass or 1) * SCENE.gravity[2]
 
 local function rival_of(team) return team == LEFT and RIGHT or LEFT end
 
@@ -18,6 +20,17 @@ local function ball() return game.balls()[1] end
 
 local function wins_with(score, against)
   return score >= POINTS_MAX or (score >= POINTS and score - against >= LEAD)
+end
+
+-- The ball flies the same curves, `pace` times as fast as at the serve.
+local function set_pace(pace)
+  if pace == state.pace then return end
+  local now, change = ball(), pace / state.pace
+  state.pace = pace
+  game.set_ball{
+    ball = now.id, vx = now.vx * change, vy = now.vy * change, max_speed = TOP_SPEED * pace,
+    force = {0, WEIGHT * (pace * pace - 1)},
+  }
 end
 
 -- ---- Serving -------------------------------------------------------------------------------------
@@ -31,8 +44,9 @@ local function offer_serve()
   local score, id = game.match().score, ball().id
   local left, right = score[LEFT], score[RIGHT]
   local decides = wins_with(left + 1, right) or wins_with(right + 1, left)
-  state.in_play, state.touches, state.side = false, 0, nil
+  state.in_play, state.touches, state.side, state.returns = false, 0, nil, 0
   stop_timers()
+  set_pace(1)
   game.place_ball{ball = id, x = state.server == LEFT and DROP.x or 2 * NET_X - DROP.x, y = DROP.y}
   game.hold_ball{ball = id}
   game.show_message{text = (decides and "Match point. " or "") .. title(state.server) .. " to serve"}
@@ -62,9 +76,18 @@ local function award(team, reason)
   game.set_timer{name = "point", seconds = POINT_S}
 end
 
+local function count_return()
+  state.returns = state.returns + 1
+  if state.returns % QUICKEN_EVERY ~= 0 or state.pace == PACE_MAX then return end
+  set_pace(math.min(PACE_MAX, state.pace * QUICKEN_BY))
+  game.show_message{text = "Faster!", seconds = 1}
+  game.play_effect{name = "bell"}
+end
+
 local function touch(bat)
   local team, now = game.bat(bat).team, game.time()
   if team == state.side and now - state.touched_at < SAME_TOUCH_S then return end
+  if state.side and team ~= state.side then count_return() end
   state.touches = team == state.side and state.touches + 1 or 1
   state.side, state.touched_at = team, now
   if state.touches > TOUCHES then return award(rival_of(team), "Four touches") end
@@ -79,7 +102,7 @@ local timers = {point = offer_serve, serve = serve}
 function timers.dead() award(ball().x < NET_X and RIGHT or LEFT, "Held ball") end
 
 function on_start()
-  state.server = LEFT
+  state.server, state.pace = LEFT, 1
   if game.match().phase == "playing" then offer_serve() end
 end
 

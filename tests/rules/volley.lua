@@ -56,6 +56,25 @@ test("a touch by the other side starts the count again", function()
   expect({get_state().touches, game.match().score}, {3, {coral = 0, teal = 0}})
 end)
 
+test("a long rally gets faster, until the next serve", function()
+  local function fall()
+    game.place_ball{ball = 0, x = 50, y = 100}
+    step(15)
+    return game.ball(0).vy
+  end
+  served()
+  local usual = fall()
+  for touch = 0, 6 do
+    game.place_ball{ball = 0, x = game.bat(touch % 2).x, y = 400, vy = 400}
+    wait_for("hit")
+  end
+  says("Faster!")
+  assert(math.abs(fall() / usual - 1.15 ^ 2) < 1e-9)
+  drop_at(40)
+  served()
+  expect(fall(), usual)
+end)
+
 test("a ball that balances on the net is dead", function()
   served()
   game.place_ball{ball = 0, x = 400, y = 298}
