@@ -129,7 +129,7 @@ local function show_card()
   for number, board in ipairs(state.boards) do
     rows[1][number + 1], rows[2][number + 1], rows[3][number + 1] = number, board.white, board.black
   end
-  game.show_card{rows = rows}
+  game.show_card{title = "Scores", rows = rows}
 end
 
 local function end_board(winner, points, why)

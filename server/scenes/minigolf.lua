@@ -10,9 +10,9 @@ local HOLES = {
   {name = "The Footbridge", par = 3},
   {name = "The Windmill", par = 3},
   {name = "Bumpers", par = 3},
-  {name = "The Horseshoe", par = 3},
+  {name = "The Horseshoe", par = 4},
   {name = "Rush Hour", par = 3},
-  {name = "The Volcano", par = 4},
+  {name = "The Volcano", par = 3},
 }
 local STROKE_LIMIT = 6 -- A ball that is not in by then scores one more.
 local MISSED_OVER_PAR = 2 -- For a hole that a player was not there to finish.
@@ -73,10 +73,12 @@ end
 
 local function team_of(bat) return scene.bats[bat + 1].team end
 
-local function name_of(bat)
+-- Bots and guests go by their colour. A name is cut to so many letters.
+local function name_of(bat, letters)
   local name = state.cards[bat].name
   if name == "" then return (team_of(bat):gsub("^.", string.upper)) end
-  return name:sub(1, (utf8.offset(name, 17) or 0) - 1)
+  letters = letters or 16
+  return utf8.len(name) <= letters and name or name:sub(1, utf8.offset(name, letters) - 1) .. "…"
 end
 
 local function total_of(card)
@@ -108,9 +110,9 @@ local function show_card()
   }
   for bat, card in pairs(state.cards) do
     local function strokes(number) return card.strokes[number] or "" end
-    table.insert(rows, row(name_of(bat), strokes, total_of(card)))
+    table.insert(rows, row(name_of(bat, 8), strokes, total_of(card)))
   end
-  game.show_card{rows = rows}
+  game.show_card{title = "Scores", rows = rows}
 end
 
 -- Turns --------------------------------------------------------------------------------------------
@@ -180,7 +182,7 @@ local function call_roll(bat)
     set_strokes(bat, card.lie == "done" and par + MISSED_OVER_PAR or 0)
   end
   if seat.seated then
-    card.name = seat.name or card.name or ""
+    card.name = seat.bot and "" or seat.name or card.name or ""
   elseif card and not card.has_putted then
     state.cards[bat] = nil
     game.park_ball{ball = team_of(bat)}
@@ -199,9 +201,10 @@ local function check_seats()
   if state.phase == "roll" then return end
   call_rolls()
   local card = state.cards[state.player]
-  if state.phase == "aim" and (not card or card.lie == "done") then
-    pass_turn(state.player or state.hole - 2) -- Each hole is begun by the next seat.
-  end
+  if state.phase ~= "aim" or card and card.lie ~= "done" then return end
+  local is_new_hole = not state.player
+  pass_turn(state.player or state.opener)
+  if is_new_hole then state.opener = state.player or state.opener end -- They take turns to begin.
 end
 
 local function begin_hole(number)
@@ -359,7 +362,7 @@ function events.rest(event)
 end
 
 function on_start()
-  state.cards = {}
+  state.cards, state.opener = {}, -1
   begin_hole(1)
 end
 

@@ -228,9 +228,9 @@ test("the fewest strokes win, and empty seats do not", function()
   begin{"Ada", "Bo"}
   skip_to(9)
   local cup = zone("cup", 9)
+  hole_out()
   lie(cup.x - 50, cup.y)
   tap()
-  hole_out()
   hole_out()
   expect(wait_for("over").team, "blue")
   expect(game.match().score, {red = 26, blue = 25, yellow = 0, white = 0})
@@ -256,4 +256,39 @@ test("level cards are a draw, and a rematch starts at the first tee", function()
   wait_for("play")
   step()
   expect({get_state().hole, game.match().hand, strokes("red"), get_state().keep.record.total}, {1, 0, 0, 25})
+end)
+
+test("a round alone has no winner", function()
+  begin{"Ada"}
+  skip_to(9)
+  hole_out()
+  expect({wait_for("over").team, strokes("red")}, {nil, 25})
+end)
+
+test("players take turns to begin a hole", function()
+  begin{"Ada", "Bo"}
+  local openers = {}
+  for number = 1, 4 do
+    openers[number] = game.match().turn_bat
+    skip_to(number + 1)
+  end
+  expect(openers, {0, 1, 0, 1})
+end)
+
+test("play waits when everyone has left, and goes on from the same lie", function()
+  begin{"Ada"}
+  putt(200, 0)
+  local x = game.ball(0).x
+  seat(0, nil)
+  step(30)
+  seat(0, "Ada")
+  wait_for("play")
+  tap()
+  expect({strokes("red"), game.ball(0).x > x}, {2, true})
+end)
+
+test("a long name is cut between letters on the card", function()
+  begin{"Åsa Öström-Ödegård"}
+  hole_out()
+  expect(shown().card.rows[3][1], "Åsa Öst…")
 end)

@@ -5,7 +5,10 @@ import { element, setText } from "./dom.js";
 
 const WIDE = matchMedia("(min-width: 900px) and (min-height: 500px)");
 
-/** On a small screen the card would cover the table, so it opens only this long after a change. */
+/**
+ * The card would cover the play on a small screen, or one that a `view` fills. There it opens only
+ * this long after a change.
+ */
 const GLANCE_MS = 3500;
 
 /** @param {Card["rows"]} rows */
@@ -31,8 +34,8 @@ export class Captions {
     this.#card.onpointerdown = (event) => event.stopPropagation(); // It is not a move.
   }
 
-  /** @param {Pick<State, "message" | "card" | "timers">} state */
-  show({ message = "", card, timers = {} }) {
+  /** @param {Pick<State, "message" | "card" | "timers" | "view">} state */
+  show({ message = "", card, timers = {}, view }) {
     setText(this.#message, message);
     const clocks = Object.entries(timers).map(([name, left]) => `${name} ${Math.ceil(left)} s`);
     setText(this.#timers, clocks.join(" · "));
@@ -45,6 +48,6 @@ export class Captions {
     this.#rows.replaceChildren(...rowsOf(card.rows));
     this.#card.open = true;
     clearTimeout(this.#closing);
-    if (!WIDE.matches) this.#closing = setTimeout(() => (this.#card.open = false), GLANCE_MS);
+    if (view || !WIDE.matches) this.#closing = setTimeout(() => (this.#card.open = false), GLANCE_MS);
   }
 }
