@@ -323,6 +323,20 @@ test("a runner answers at once, and its kick is drawn as the server will play it
   }
 });
 
+test("a jump shows at once, and lands where the server will have it", async () => {
+  const head = { control: "run", radius: 36, acceleration: 4200, max_speed: 390, jump: 780 };
+  const scene = {
+    size: [900, 500],
+    gravity: [0, 2000],
+    bats: [{ x: 100, y: 364, ...head, area: [0, 0, 900, 400] }],
+  };
+  const script = { 20: { move: [1, -1] }, 26: { move: [1, 0] }, 50: { move: [0, 0] } };
+  const { frames, states } = await play(scene, 90, (tick) => script[tick]);
+  assert.ok(frames[21].bats[0].y < 355 && states[21].bats[0].y > 363.9);
+  for (let tick = 21; tick < 84; tick++)
+    assert.ok(distance(frames[tick].bats[0], states[tick + 6].bats[0]) < 0.2, `tick ${tick}`);
+});
+
 test("an opponent's stroke is foreseen once it has begun", () => {
   const scene = { size: [900, 400], balls: [{ x: 200, y: 200, radius: 10 }], bats: [bat, bat] };
   const bats = [{ id: 1, x: 145, y: 200, vx: 600, vy: 0 }];

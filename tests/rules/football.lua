@@ -83,6 +83,12 @@ test("a runner tops out at 150 a second, and a kick rolls about 500", function()
   near(game.ball(0).x - 130, 497, 3)
 end)
 
+test("a runner may leave the lines, and bumps into the boards behind them", function()
+  control{bat = 6, move = {-1, 0}}
+  local bump = wait_for("bump", 3)
+  expect({bump.bat, bump.with, bump.normal}, {6, "wall", {1, 0}})
+end)
+
 test("a goal counts once, and after the celebration the other team kicks off", function()
   seat(0, "Ada")
   kick_off()
@@ -134,7 +140,7 @@ test("a tie goes to overtime, where the next goal wins", function()
 end)
 
 test("if nobody ever moves, it ends in a draw", function()
-  wait_for("over", 310)
+  wait_for("over", 320)
   expect(game.match().winner, nil)
 end)
 
