@@ -121,8 +121,7 @@ end
 local function score(team)
   state.stage, state.kicker = "celebration", rival_of(team)
   game.show_message{text = describe_goal(team)}
-  local ball = game.balls()[1]
-  game.play_effect{name = "cheer", x = ball and ball.x, y = ball and ball.y, text = "GOAL!"}
+  game.play_effect{name = "cheer", x = SCENE.size[1] / 2, y = SCENE.size[2] / 2, text = "GOAL!"}
   game.set_timer{name = "celebration", seconds = CELEBRATION_S}
   game.set_score{team = team, score = game.match().score[team] + 1}
 end
