@@ -69,8 +69,12 @@ static size_t transmit(conn *c, byte_run first, byte_run second) {
 }
 
 static void flush(conn *c) {
-    if (backlog_size(&c->backlog) == 0 || c->stage == STAGE_DONE) return;
-    backlog_consume(&c->backlog, transmit(c, backlog_peek(&c->backlog), NO_BYTES));
+    while (backlog_size(&c->backlog) > 0 && c->stage != STAGE_DONE) {
+        const byte_run next = backlog_peek(&c->backlog);
+        const size_t taken = transmit(c, next, NO_BYTES);
+        backlog_consume(&c->backlog, taken);
+        if (taken < next.size) return;
+    }
 }
 
 void conn_write(conn *c, byte_run first, byte_run second) {
@@ -89,7 +93,8 @@ void conn_write(conn *c, byte_run first, byte_run second) {
         if (!c->link.congested) taken = transmit(c, first, second);
     }
     if (taken == size || c->stage != STAGE_OPEN) return;
-    if (!backlog_add(&c->backlog, first, second, taken)) conn_abort(c, END_MEMORY);
+    text_store *store = c->link.congested ? &c->service->unsent : NULL;
+    if (!backlog_add(&c->backlog, first, second, taken, store)) conn_abort(c, END_MEMORY);
     if (c->link.congested) c->io->changed(c);
 }
 
@@ -334,7 +339,7 @@ void conn_settle(conn *c) {
 
 size_t conn_memory(const conn *c) {
     const size_t request = c->state && conn_is_http(c) ? c->protocol->memory(c) : 0;
-    return c->backlog.queue.capacity + c->inbox.capacity + request;
+    return c->backlog.memory + c->inbox.capacity + request;
 }
 
 void conn_release(conn *c) {

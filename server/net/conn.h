@@ -101,7 +101,7 @@ void conn_age(conn *c, uint32_t elapsed_ms);
 /// Does what had to wait until the hub was not on the stack, and handles one HTTP request.
 void conn_settle(conn *c);
 
-/// How many bytes of buffers it holds.
+/// How many bytes of buffers it holds, without those in the service's `unsent`.
 size_t conn_memory(const conn *c);
 
 // ---- For the owner and the protocols ------------------------------------------------------------

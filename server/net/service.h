@@ -2,6 +2,7 @@
 #ifndef CAROM_SERVICE_H
 #define CAROM_SERVICE_H
 
+#include "server/net/backlog.h"
 #include "server/rooms/hub.h"
 
 #include <stdbool.h>
@@ -49,7 +50,7 @@ typedef struct net_stats {
     uint64_t connections; ///< Open now.
     uint64_t accepted, ended[END_COUNT];
     uint64_t bytes_in, bytes_out;
-    uint64_t buffered_bytes; ///< Held now, against `buffer_bytes`.
+    uint64_t buffered_bytes; ///< Held now by single connections.
     uint64_t responses[6];   ///< By the first digit of the HTTP status.
     double load;             ///< The share of one core that the hub was last told of.
 } net_stats;
@@ -61,6 +62,12 @@ typedef struct net_service {
     net_limits limits;
     bool crowded; ///< Connections are being refused, so idle ones get less time.
     net_stats stats;
+    text_store unsent;
 } net_service;
+
+/// What counts against `buffer_bytes`.
+static inline uint64_t net_buffered_bytes(const net_service *service) {
+    return service->stats.buffered_bytes + service->unsent.memory;
+}
 
 #endif

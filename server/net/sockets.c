@@ -193,13 +193,18 @@ static const conn_io peer_io = {write_peer, queue_peer};
 
 // ---- All of them --------------------------------------------------------------------------------
 
+/// What it shares counts in full, since it may be the last to hold that.
+static size_t weight_of(const peer *p) {
+    return p->memory + backlog_size(&p->conn.backlog);
+}
+
 /// Drops whoever holds the most, until the buffers fit their budget again.
 static void reclaim_memory(socket_set *all) {
     const net_service *service = all->service;
-    while (service->stats.buffered_bytes > (uint64_t)service->limits.buffer_bytes) {
+    while (net_buffered_bytes(service) > (uint64_t)service->limits.buffer_bytes) {
         peer *p, *largest = NULL;
         TAILQ_FOREACH(p, &all->peers, among_all) {
-            if (!largest || p->memory > largest->memory) largest = p;
+            if (!largest || weight_of(p) > weight_of(largest)) largest = p;
         }
         if (!largest) return;
         conn_abort(&largest->conn, END_MEMORY);

@@ -363,6 +363,30 @@ TEST(a_backlog_is_capped_but_a_welcome_and_a_state_of_any_size_fit) {
     assert_ended(peer, "backlog");
 }
 
+TEST(stalled_readers_share_what_their_messages_end_with) {
+    enum { SIZE = 50000 };
+    static char text[SIZE];
+    for (size_t i = 0; i < SIZE; i++) text[i] = (char)('a' + i * i % 23);
+    fake_peer *peers[3];
+    for (size_t i = 0; i < 3; i++) {
+        peers[i] = fake_net_connect(&net);
+        say(peers[i], PING(1) "\n");
+        buffer_clear(&peers[i]->received);
+        peers[i]->window = 9000 - 4500 * i;
+        text[500] = (char)('0' + i);
+        peers[i]->conn.link.ops->send(&peers[i]->conn.link, text + i, SIZE - i);
+        assert_in_range(conn_memory(&peers[i]->conn), 1, 1100);
+    }
+    assert_int_equal(net.service.unsent.memory, SIZE);
+    for (size_t i = 0; i < 3; i++) {
+        while (peers[i]->conn.link.congested) fake_peer_open_window(peers[i], 777);
+        text[500] = (char)('0' + i);
+        assert_int_equal(peers[i]->received.length, SIZE - i + 1);
+        assert_memory_equal(peers[i]->received.data, text + i, SIZE - i);
+    }
+    assert_int_equal(net.service.unsent.memory, 0);
+}
+
 TEST(a_stalled_reader_skips_states_and_is_kept) {
     fake_peer *peer = fake_net_connect(&net);
     say(peer, "{\"type\":\"join\"}\n");
@@ -462,6 +486,7 @@ int main(void) {
         NET_TEST(fragments_count_together_against_the_limit),
         NET_TEST(a_started_message_is_finished_before_a_pong),
         NET_TEST(a_backlog_is_capped_but_a_welcome_and_a_state_of_any_size_fit),
+        NET_TEST(stalled_readers_share_what_their_messages_end_with),
         NET_TEST(a_stalled_reader_skips_states_and_is_kept),
         NET_TEST(a_close_does_not_wait_for_ever_on_a_stalled_reader),
         NET_TEST(a_person_may_type_slowly_and_then_fall_silent),
