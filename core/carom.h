@@ -505,6 +505,7 @@ typedef enum carom_budget {
     CAROM_BUDGET_PREDICTIONS, ///< Of the first look for impacts.
     CAROM_BUDGET_CONTACTS,    ///< Of the search for resting contacts, which stops nothing.
     CAROM_BUDGET_JOINTS,      ///< Of the substeps of joined balls, which then lose energy.
+    CAROM_BUDGET_ATTRACTION,  ///< Of the pairs that attract exactly, which stops nothing.
 } carom_budget;
 
 /// How often a budget has been spent, in all the steps that have used this scratch.

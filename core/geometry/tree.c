@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/geometry/wall.h"
+
 /// Up to this many leaves share a parent: testing them in turn is as quick as another level.
 enum { LEAVES_MAX = 4 };
 
@@ -91,4 +93,85 @@ bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t
         tree->free_box = largest_beside(tree->free_box, leaves[i].box);
     free(leaves);
     return true;
+}
+
+void carom_tree_release(box_tree *tree) {
+    free(tree->nodes.items);
+    free(tree->strips.items);
+}
+
+// ---- Strips
+
+/// Of the size of a box's coordinates. It is far more than any rounding in a time of impact.
+static const double STRIP_SLACK = 1e-9;
+
+static double slack_of(carom_box box) {
+    return STRIP_SLACK * (fabs(box.left) + fabs(box.right) + fabs(box.top) + fabs(box.bottom));
+}
+
+static strip strip_around_box(carom_vec2 normal, carom_box box) {
+    const double middle = carom_dot(normal, centre_of(box));
+    const double half =
+        0.5 * (fabs(normal.x) * (box.right - box.left) + fabs(normal.y) * (box.bottom - box.top)) +
+        slack_of(box);
+    return (strip){normal, middle - half, middle + half};
+}
+
+static strip strip_around_wall(carom_vec2 normal, const wall *w) {
+    if (w->shape != WALL_SEGMENT) return strip_around_box(normal, w->box);
+    const double from = carom_dot(normal, w->from), to = carom_dot(normal, w->to);
+    return (strip){normal, lesser(from, to) - slack_of(w->box),
+                   greater(from, to) + slack_of(w->box)};
+}
+
+/// It lies along the node's first wall. Walls that are near each other and do not cross are nearly
+/// parallel, so it suits the others too.
+static strip strip_around_node(const box_tree *tree, const wall *walls, uint32_t index) {
+    const tree_node *node = &tree->nodes.items[index], *end = &tree->nodes.items[node->skip];
+    while (node->item == TREE_BRANCH) node++;
+    const wall *first = &walls[node->item];
+    const carom_vec2 normal =
+        first->shape == WALL_SEGMENT ? turn_left(first->along) : carom_vec(1.0, 0.0);
+    strip all = strip_around_wall(normal, first);
+    while (++node < end) {
+        if (node->item == TREE_BRANCH) continue;
+        const strip each = strip_around_wall(normal, &walls[node->item]);
+        all = (strip){normal, lesser(all.low, each.low), greater(all.high, each.high)};
+    }
+    return all;
+}
+
+bool carom_tree_build_walls(box_tree *tree, const wall *walls, uint32_t count) {
+    if (count == 0) return true;
+    if (!ARRAY_RESERVE(tree->strips, 2 * (size_t)count) ||
+        !carom_tree_build(tree, walls, sizeof *walls, count)) {
+        return false;
+    }
+    tree->strips.count = tree->nodes.count;
+    for (uint32_t i = 0; i < tree->nodes.count; i++)
+        tree->strips.items[i] = strip_around_node(tree, walls, i);
+    return true;
+}
+
+static bool strip_meets_box(const strip *s, carom_box box) {
+    const strip around = strip_around_box(s->normal, box);
+    return around.low <= s->high && around.high >= s->low;
+}
+
+bool carom_tree_next_wall(tree_search *search, int32_t *item, uint64_t *misses) {
+    const box_tree *tree = search->tree;
+    while (search->next < tree->nodes.count) {
+        const tree_node *node = &tree->nodes.items[search->next];
+        const bool is_leaf = node->item != TREE_BRANCH;
+        const bool meets_box = boxes_meet(&node->box, &search->box);
+        if (!meets_box || !strip_meets_box(&tree->strips.items[search->next], search->box)) {
+            *misses += meets_box && is_leaf;
+            search->next = node->skip;
+            continue;
+        }
+        search->next += 1;
+        *item = node->item;
+        if (is_leaf) return true;
+    }
+    return false;
 }

@@ -14,14 +14,28 @@ typedef struct tree_node {
     int32_t item;  ///< TREE_BRANCH unless it is a leaf.
 } tree_node;
 
+/// The points whose dot product with `normal` is from `low` to `high`. A long diagonal line has a
+/// box that is nearly all empty, but a strip that is thin.
+typedef struct strip {
+    carom_vec2 normal;
+    double low, high;
+} strip;
+
 typedef struct box_tree {
     ARRAY_OF(tree_node) nodes;
+    ARRAY_OF(strip) strips; ///< One around each node, in a tree of walls.
     uint32_t item_count;
     carom_box free_box; ///< A large one with no item inside: often most of the table.
 } box_tree;
 
 /// Builds the tree anew over `count` items of `stride` bytes, each of which starts with its box.
 bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t count);
+
+struct wall;
+
+/// The same with strips.
+bool carom_tree_build_walls(box_tree *tree, const struct wall *walls, uint32_t count);
+void carom_tree_release(box_tree *tree);
 
 typedef struct tree_search {
     const box_tree *tree;
@@ -47,5 +61,9 @@ static inline bool tree_next(tree_search *search, int32_t *item) {
     }
     return false;
 }
+
+/// As tree_next, and in the same order, but passes over the walls whose strips miss the box. Adds
+/// to `*misses` each that it had to rule out singly.
+bool carom_tree_next_wall(tree_search *search, int32_t *item, uint64_t *misses);
 
 #endif

@@ -7,6 +7,10 @@
 
 enum { EXACT_BALLS_MAX = 400, LEAF_BALLS_MAX = 12 };
 
+/// The budget of pairs that attract exactly. Balls that lie apart use a fraction of it, but among
+/// those that overlap, every pair counts.
+enum { PAIRS_BASE = 1000000, PAIRS_PER_BALL = 500 };
+
 /// Two clusters are far apart if their radii add up to less than this share of their distance.
 static const double OPENING = 0.4;
 
@@ -24,7 +28,8 @@ struct cluster {
     double mass;
     double radius;      ///< Around `centre`. It holds the centres of all its balls.
     double ball_radius; ///< The largest.
-    rank2 spread;       ///< The second moments about `centre`, for each unit of mass.
+    double mean_ball_radius, mass_squares; ///< The first is weighted by mass.
+    rank2 spread; ///< The second moments about `centre`, for each unit of mass.
     // The field of the far clusters at `centre`, and its first and second derivatives.
     carom_vec2 field;
     rank2 gradient;
@@ -89,9 +94,12 @@ static void measure(cluster *c, const attractor *all) {
     for (uint32_t i = 0; i < c->count; i++) {
         c->mass += all[i].mass;
         c->ball_radius = greater(c->ball_radius, all[i].radius);
+        c->mean_ball_radius += all[i].mass * all[i].radius;
+        c->mass_squares += square(all[i].mass);
         moment = add_scaled(moment, all[i].position, all[i].mass);
     }
     c->centre = carom_scale(moment, 1.0 / c->mass);
+    c->mean_ball_radius /= c->mass;
     rank2 sum = {0.0, 0.0, 0.0};
     for (uint32_t i = 0; i < c->count; i++) {
         const carom_vec2 d = carom_sub(all[i].position, c->centre);
@@ -175,14 +183,51 @@ static void attract_from_afar(attraction_tree *tree, cluster *a, cluster *b, dou
     tree->potential -= a->mass * b->mass * (inverse + tidal);
 }
 
+// Within the reach R of two balls, the field of a mass m at offset d is -m d / R^3. That is linear,
+// so for clusters of equal balls that all overlap, the series is exact. A cluster may be its own
+// partner, and then has each pair twice, and each ball with itself.
+static void attract_from_within(attraction_tree *tree, cluster *a, cluster *b, double reach) {
+    const double inverse = 1.0 / reach, cubed = inverse * inverse * inverse;
+    const carom_vec2 d = carom_sub(a->centre, b->centre), field = carom_scale(d, -cubed);
+    const rank2 gradient = {-cubed, 0.0, -cubed};
+    add_field(a, b->mass, 1.0, field, gradient, (rank3){0});
+    if (a != b) add_field(b, a->mass, -1.0, field, gradient, (rank3){0});
+    const double squared =
+        length_squared(d) + a->spread.xx + a->spread.yy + b->spread.xx + b->spread.yy;
+    const double depth = a->mass * b->mass * (1.5 * inverse - 0.5 * squared * cubed);
+    tree->potential -= a != b ? depth : 0.5 * (depth - 1.5 * inverse * a->mass_squares);
+}
+
+/// Returns false if the clusters are too near for their size. Once the budget is spent, that their
+/// balls overlap is no reason, and each cluster's count as being of their mean size.
+static bool attract_whole(attraction_tree *tree, cluster *a, cluster *b) {
+    const double squared = length_squared(carom_sub(a->centre, b->centre));
+    const double radii = a->radius + b->radius;
+    if (tree->is_coarse) {
+        const double reach = a->mean_ball_radius + b->mean_ball_radius;
+        if (squared < square(reach) && radii < OPENING * reach) {
+            attract_from_within(tree, a, b, reach);
+            return true;
+        }
+    } else if (square(radii + (a->ball_radius + b->ball_radius)) >= squared) {
+        return false;
+    }
+    if (square(radii) >= square(OPENING) * squared) return false;
+    attract_from_afar(tree, a, b, sqrt(squared));
+    return true;
+}
+
+static bool is_over_budget(const attraction_tree *tree) {
+    return tree->pairs_left == 0 && !tree->is_coarse;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than twice the tree.
 static void attract(attraction_tree *tree, cluster *a, cluster *b) {
-    const double squared = length_squared(carom_sub(a->centre, b->centre));
-    const double radii = a->radius + b->radius, balls = a->ball_radius + b->ball_radius;
+    if (is_over_budget(tree) || attract_whole(tree, a, b)) return;
     cluster *all = tree->clusters.items;
-    if (a != b && square(radii) < square(OPENING) * squared && square(radii + balls) < squared) {
-        attract_from_afar(tree, a, b, sqrt(squared));
-    } else if (!a->second_child && !b->second_child) {
+    if (!a->second_child && !b->second_child) {
+        const uint64_t pairs = (uint64_t)a->count * b->count;
+        tree->pairs_left -= pairs < tree->pairs_left ? pairs : tree->pairs_left;
         attract_exactly(tree, a, b);
     } else if (a == b) {
         attract(tree, a + 1, a + 1);
@@ -229,17 +274,27 @@ static void list_attractors(attraction_tree *tree, const carom_world *world,
     }
 }
 
-double carom_attraction_solve(attraction_tree *tree, const carom_world *world,
-                              carom_vec2 *accelerations) {
+static void attract_all(attraction_tree *tree, const carom_world *world, carom_vec2 *accelerations,
+                        bool is_coarse) {
     list_attractors(tree, world, accelerations);
     const uint32_t count = tree->attractors.count;
-    if (count == 0) return 0.0;
     tree->clusters.count = 0;
     tree->potential = 0.0;
+    tree->pairs_left = PAIRS_BASE + (uint64_t)PAIRS_PER_BALL * count;
+    tree->is_coarse = is_coarse;
+    if (count == 0) return;
     add_cluster(tree, 0, count, count <= EXACT_BALLS_MAX ? count : LEAF_BALLS_MAX);
-    cluster *all = tree->clusters.items;
-    attract(tree, all, all);
+    attract(tree, tree->clusters.items, tree->clusters.items);
+}
 
+double carom_attraction_solve(attraction_tree *tree, const carom_world *world,
+                              carom_vec2 *accelerations) {
+    attract_all(tree, world, accelerations, false);
+    // Starting again treats every part of the world alike.
+    if (is_over_budget(tree)) attract_all(tree, world, accelerations, true);
+    if (tree->attractors.count == 0) return 0.0;
+
+    cluster *all = tree->clusters.items;
     for (cluster *c = all; c < all + tree->clusters.count; c++) {
         if (c->second_child) {
             hand_down(c, c + 1);

@@ -18,6 +18,8 @@ typedef struct attraction_tree {
     ARRAY_OF(cluster) clusters;
     ARRAY_OF(carom_vec2) accelerations; ///< Room for one set of results.
     double potential;
+    uint64_t pairs_left; ///< Of the budget.
+    bool is_coarse;      ///< The last sum spent it.
 } attraction_tree;
 
 bool carom_attraction_reserve(attraction_tree *tree, const carom_world *world);

@@ -203,7 +203,7 @@ static void find_walls(finder *f, double reach) {
     reach += s->paths.radius[f->slot];
     set->near_walls.count = 0;
     tree_search search = tree_search_box(&s->world->wall_tree, box_around(position, reach));
-    for (int32_t id = 0; set->near_walls.count < NEAR_WALLS_MAX && tree_next(&search, &id);) {
+    for (int32_t id = 0; set->near_walls.count < NEAR_WALLS_MAX && next_wall(s, &search, &id);) {
         const wall *w = &s->world->walls.items[id];
         s->work += WORK_PER_TEST;
         if (!w->enabled || !layers_meet(layers_of(s, f->slot), w->layers)) continue;

@@ -104,7 +104,7 @@ struct step {
     struct linkage_set *joints;
     ARRAY_OF(struct kick) kicks;
 
-    uint64_t spent[CAROM_BUDGET_JOINTS + 1]; ///< Over all steps so far.
+    uint64_t spent[CAROM_BUDGET_ATTRACTION + 1]; ///< Over all steps so far.
 
     ARRAY_OF(carom_event) events, spare_events;
     bool events_unsorted;
@@ -118,6 +118,15 @@ enum { CACHED_DISCS = 4096 };
 /// The work after which a phase of the step gives up.
 static inline uint64_t work_budget(const step *s) {
     return WORK_BASE + (uint64_t)WORK_PER_DISC * s->discs.count;
+}
+
+/// Finds the next wall that a search's box may touch. Up to half of the budget, that is every wall
+/// whose box it meets: a step changes course at a quarter and at half, so until then the count is
+/// part of the physics. From there on, strips rule most of them out, for 1 each or for nothing.
+static inline bool next_wall(step *s, tree_search *search, int32_t *id) {
+    if (search->next >= search->tree->nodes.count) return false;
+    if (s->work <= work_budget(s) / 2) return tree_next(search, id);
+    return carom_tree_next_wall(search, id, &s->work);
 }
 
 static inline bool disc_is(const step *s, uint32_t slot, unsigned flags) {

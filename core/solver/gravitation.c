@@ -44,6 +44,7 @@ static void restore_momentum(step *s) {
 void carom_gravitation_finish(step *s, attraction_tree *tree) {
     carom_world *world = s->world;
     carom_attraction_solve(tree, world, tree->accelerations.items);
+    s->spent[CAROM_BUDGET_ATTRACTION] += tree->is_coarse;
     for (uint32_t i = 0; i < world->balls.count; i++) {
         const carom_vec2 change = carom_scale(
             carom_sub(tree->accelerations.items[i], world->gravitation.items[i]), 0.5 * world->dt);

@@ -100,7 +100,7 @@ static void find_walls(step *s, jam *j, uint32_t place) {
         if (distance <= reach) add_contact(j, c, JAM_BALLS, border_normal(side));
     }
     tree_search search = tree_search_box(&world->wall_tree, box_around(position, reach));
-    for (int32_t id = 0; tree_next(&search, &id);) {
+    for (int32_t id = 0; next_wall(s, &search, &id);) {
         const wall *w = &world->walls.items[id];
         s->work += WORK_PER_TEST;
         if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;

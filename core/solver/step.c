@@ -50,13 +50,13 @@ void carom_scratch_destroy(carom_scratch *scratch) {
 }
 
 uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget) {
-    return (unsigned)budget <= CAROM_BUDGET_JOINTS ? scratch->step.spent[budget] : 0;
+    return (unsigned)budget <= CAROM_BUDGET_ATTRACTION ? scratch->step.spent[budget] : 0;
 }
 
 /// Brings the trees up to date with the walls, goals, pockets and zones that have been added.
 static bool index_scenery(carom_world *w) {
     return (w->wall_tree.item_count == w->walls.count ||
-            carom_tree_build(&w->wall_tree, w->walls.items, sizeof(wall), w->walls.count)) &&
+            carom_tree_build_walls(&w->wall_tree, w->walls.items, w->walls.count)) &&
            (w->sensor_tree.item_count == w->sensors.count ||
             carom_tree_build(&w->sensor_tree, w->sensors.items, sizeof(sensor),
                              w->sensors.count)) &&

@@ -143,7 +143,7 @@ static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
     p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
     const probe sinking = allow_for_sinking(s, slot, p);
     tree_search search = tree_search_box(&world->wall_tree, swept_box(&p, first->delay));
-    for (int32_t id = 0; tree_next(&search, &id);) {
+    for (int32_t id = 0; next_wall(s, &search, &id);) {
         const wall *w = &world->walls.items[id];
         s->work += WORK_PER_TEST;
         if (!w->enabled || !layers_meet(layers, w->layers)) continue;
@@ -164,7 +164,7 @@ __attribute__((noinline)) static void try_walls_for_paddle(step *s, uint32_t slo
     p.creep = CREEP_DEPTH * p.radius * world->def.tick_rate;
     tree_search search =
         tree_search_box(&world->wall_tree, box_widened(swept_box(&p, first->delay), half));
-    for (int32_t id = 0; tree_next(&search, &id);) {
+    for (int32_t id = 0; next_wall(s, &search, &id);) {
         const wall *w = &world->walls.items[id];
         s->work += 4 * (uint64_t)WORK_PER_TEST;
         if (!w->enabled || !layers_meet(layers_of(s, slot), w->layers)) continue;

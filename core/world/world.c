@@ -61,10 +61,10 @@ void carom_world_destroy(carom_world *world) {
     free(world->walls.items);
     free(world->sensors.items);
     free(world->warm_starts.items);
-    free(world->wall_tree.nodes.items);
-    free(world->sensor_tree.nodes.items);
+    carom_tree_release(&world->wall_tree);
+    carom_tree_release(&world->sensor_tree);
     free(world->gravitation.items);
-    free(world->zone_tree.nodes.items);
+    carom_tree_release(&world->zone_tree);
     free(world->grounds.items);
     free(world->sightings.items);
     free(world);
