@@ -35,10 +35,11 @@ static void put_tick_times(buffer *out, const hub_stats *stats) {
 }
 
 static void put_budgets(buffer *out, const hub_stats *stats) {
-    static const char *const names[] = {"impacts", "sweep", "predictions", "contacts", "joints"};
+    static const char *const names[] = {"impacts",  "sweep",  "predictions",
+                                        "contacts", "joints", "attraction"};
     const char *name = "carom_spent_budgets_total";
     declare(out, name, "counter", "Times that a step ran into a limit on its work.");
-    for (carom_budget budget = 0; budget <= CAROM_BUDGET_JOINTS; budget++) {
+    for (int budget = 0; budget < HUB_BUDGETS; budget++) {
         buffer_printf(out, "%s{budget=\"%s\"} %" PRIu64 "\n", name, names[budget],
                       stats->spent_budgets[budget]);
     }
@@ -50,8 +51,10 @@ static void put_hub(buffer *out, const hub_stats *stats) {
     put_gauge(out, "carom_clients", stats->clients, "TCP and WebSocket clients.");
     put_counter(out, "carom_messages_total", stats->messages, "Messages received.");
     put_counter(out, "carom_ticks_total", stats->ticks, "Ticks run, in all rooms.");
+    put_counter(out, "carom_worker_ticks_total", stats->worker_ticks,
+                "Ticks of costly rooms, which workers took.");
     put_counter(out, "carom_late_ticks_total", stats->late_ticks,
-                "Ticks begun more than one period after they were due.");
+                "Ticks of other rooms, begun more than one period after they were due.");
     put_counter(out, "carom_dropped_ticks_total", stats->dropped_ticks,
                 "Ticks given up after a stall.");
     put_counter(out, "carom_states_total", stats->states, "States sent.");
@@ -67,10 +70,11 @@ static void put_hub(buffer *out, const hub_stats *stats) {
     }
 }
 
-static void put_network(buffer *out, const net_stats *net) {
+static void put_network(buffer *out, const net_service *service) {
+    const net_stats *net = &service->stats;
     put_gauge(out, "carom_load_ratio", net->load, "The share of one core that ticks need.");
     put_gauge(out, "carom_connections", net->connections, "Open connections, HTTP included.");
-    put_gauge(out, "carom_buffered_bytes", net->buffered_bytes,
+    put_gauge(out, "carom_buffered_bytes", net_buffered_bytes(service),
               "Memory in backlogs and unfinished messages.");
     put_counter(out, "carom_received_bytes_total", net->bytes_in, "Bytes read from clients.");
     put_counter(out, "carom_sent_bytes_total", net->bytes_out, "Bytes written to clients.");
@@ -139,7 +143,7 @@ void get_metrics(http_request *request) {
     const api_server *api = api_of(request);
     buffer body = {0};
     put_hub(&body, hub_get_stats(hub_of(request)));
-    put_network(&body, &api->http.net.stats);
+    put_network(&body, &api->http.net);
     if (api->recorder) put_recordings(&body, recorder_get_stats(api->recorder));
     if (api->fleet) put_fleet(&body, fleet_get_stats(api->fleet));
     put_process(&body);

@@ -51,7 +51,7 @@ void get_qr_code(http_request *request) {
     }
     buffer *svg = calloc(1, sizeof *svg);
     if (svg) {
-        http_defer(request, draw, send_drawing, svg); // A long text takes several milliseconds.
+        http_compute(request, draw, send_drawing, svg); // A long text takes several milliseconds.
     } else {
         http_fail(request, 503, "out of memory");
     }

@@ -9,9 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// The process has one thread pool, which also reads and writes files. Strangers' scenes may keep
-/// only this many of its four threads busy.
-enum { JOBS_MAX = 2 };
+/// A job keeps its request's body even if the client goes, so their number needs a limit.
+enum { JOBS_MAX = 16 };
 
 typedef struct scene_job {
     carom_scene_limits limits;
@@ -19,7 +18,7 @@ typedef struct scene_job {
     buffer answer;
 } scene_job;
 
-// ---- On the thread pool -------------------------------------------------------------------------
+// ---- On a worker --------------------------------------------------------------------------------
 
 static error_code code_of(const json_error *error) {
     if (error->over_limit) return ERROR_OVER_LIMIT;
@@ -120,7 +119,7 @@ static void start_job(http_request *request, http_step *work) {
     }
     *job = (scene_job){.limits = limits, .status = 200};
     api_of(request)->scene_jobs += 1;
-    http_defer(request, work, finish_job, job);
+    http_compute(request, work, finish_job, job);
 }
 
 void post_check(http_request *request) {

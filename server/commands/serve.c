@@ -8,6 +8,7 @@
 #include "server/net/pacer.h"
 #include "server/net/sockets.h"
 #include "server/net/tcp.h"
+#include "server/workers.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -27,6 +28,7 @@ typedef struct server {
     uv_loop_t loop;
     catalog *scenes;
     api_server api;
+    worker_pool *workers;
     hub *hub;
     int listener;
     struct sockaddr_storage bound;
@@ -41,7 +43,7 @@ typedef struct server {
 
 // ---- Stopping -----------------------------------------------------------------------------------
 
-/// The loop then ends by itself, once all work on the thread pool is done.
+/// The loop then ends by itself, once all work on other threads is done.
 static void stop_ticking(void *context) {
     pacer_stop(&((server *)context)->pacer);
 }
@@ -149,7 +151,11 @@ static bool create_fleet(server *s) {
 }
 
 static bool create_service(server *s) {
+    const int count = s->settings.workers;
+    s->workers = workers_create(&s->loop, count > 0 ? count : workers_default_count());
+    if (!s->workers) return complain("cannot start the worker threads");
     hub_config config = s->settings.hub;
+    config.workers = s->workers;
     config.scenes = s->scenes;
     config.directory = s->fleet ? fleet_directory(s->fleet) : NULL;
     config.now_ns = read_clock;
@@ -159,6 +165,7 @@ static bool create_service(server *s) {
     s->hub = hub_create(&config);
     s->api = (api_server){
         .http.net = {&s->loop, s->hub, &http_protocol, fit_to_open_files(s->settings.limits)},
+        .http.workers = s->workers,
         .http.routes = api_routes,
         .http.origins = s->settings.origins,
         .http.url = s->url.data,
@@ -227,6 +234,7 @@ int command_serve(int argc, char **argv) {
     recorder_destroy(s.api.recorder);
     if (s.hub) hub_destroy(s.hub);
     fleet_destroy(s.fleet);
+    workers_destroy(s.workers);
     if (s.scenes) catalog_destroy(s.scenes);
     buffer_release(&s.url);
     buffer_release(&s.error);

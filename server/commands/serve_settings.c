@@ -1,6 +1,7 @@
 #include "server/commands/serve_settings.h"
 
 #include "server/log.h"
+#include "server/workers.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -102,6 +103,8 @@ static void parse_flags(serve_settings *s, int argc, char **argv) {
          SMALL(s->hub.tick_slots, 1, 64)},
         {"gather-ms", "MS", "How long a busy server may leave a player unread; 0 never does.",
          AMOUNT(s->gather_ms, 0, 100)},
+        {"workers", "N", "The threads for costly rooms and messages; 0 makes one for each core.",
+         SMALL(s->workers, 0, WORKERS_MAX)},
         {0},
     };
     // clang-format on

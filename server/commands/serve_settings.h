@@ -18,6 +18,7 @@ typedef struct serve_settings {
     voucher_policy vouchers;               ///< With that file's key.
     flag_list origins;
     double gather_ms;
+    int workers; ///< 0 for workers_default_count.
     net_limits limits;
     recorder_config recording;
     const char *redis, *advertise; ///< As given, or NULL.

@@ -142,7 +142,8 @@ static size_t save_games(fleet *fleet, lease *batch[BATCH_ROOMS]) {
                        unregistered < BATCH_REGISTRATIONS &&
                        arguments->bytes.length < BATCH_BYTES;) {
         unqueue(lease);
-        if (lease->room->is_leaving) continue;
+        lease->is_put_off = room_is_lent(lease->room);
+        if (lease->room->is_leaving || lease->is_put_off) continue;
         batch[count++] = lease;
         unregistered += !lease->is_registered;
         if (!lease->is_registered || !lease->game_changed) continue;
@@ -201,7 +202,7 @@ static void on_state_changed(void *observed) {
     fleet *fleet = lease->fleet;
     lease->state_changed = true;
     if (lease->epoch == 0 || lease->room->is_leaving) return;
-    if (can_save(fleet)) {
+    if (can_save(fleet) && (lease->is_registered || !room_is_lent(lease->room))) {
         save_the_rest(fleet, &lease, 1);
     } else {
         queue_first(lease);
@@ -263,6 +264,15 @@ static void on_stepped(void *observed, const carom_report *report) {
     if (may_have_scored(report)) save_score(observed);
 }
 
+static void on_returned(void *observed) {
+    lease *lease = observed;
+    if (lease->is_put_off) {
+        queue_first(lease);
+        leases_save_due(lease->fleet);
+    }
+    drain_give(lease->fleet);
+}
+
 /// If Redis cannot be told now, it finds the room missing when this node next registers.
 static void on_closed(void *observed, room_end end) {
     lease *lease = observed;
@@ -285,5 +295,6 @@ room_observer leases_observer(fleet *fleet) {
         .stepped = on_stepped,
         .state_changed = on_state_changed,
         .closed = on_closed,
+        .returned = on_returned,
     };
 }

@@ -28,6 +28,7 @@ typedef struct lease {
     uint64_t score_limit_ms; ///< When the scores that were sent at once will have been paid for.
 
     bool is_queued;
+    bool is_put_off; ///< Its room was lent when it was due.
     uint64_t due_ms;
     TAILQ_ENTRY(lease) in_queue;
 } lease;
@@ -147,6 +148,9 @@ void room_arrive(fleet *fleet, const redisReply *checkpoint);
 
 /// Stops the rooms that a reply says are no longer this node's, and sends their clients on.
 redis_callback rooms_depart;
+
+/// Hands over a batch of the rooms that are not lent, if the node is draining and may do so now.
+void drain_give(fleet *fleet);
 
 /// Takes the next step in draining. Returns whether there is nothing more to do.
 bool drain_poll(fleet *fleet);

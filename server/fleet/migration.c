@@ -108,13 +108,13 @@ static void resume_rooms(fleet *fleet) {
 static void on_given(void *owner, void *unused, const redisReply *losses) {
     (void)unused;
     fleet *fleet = owner;
-    fleet->is_giving = false;
     if (losses && losses->elements > 0) {
         rooms_depart(fleet, NULL, losses);
         fleet->idle_drain_polls = 0;
     } else if (losses && fleet->late_gives < HOLD_DOUBLINGS_MAX) {
         fleet->late_gives++;
     }
+    fleet->is_giving = false;
     resume_rooms(fleet);
 }
 
@@ -124,19 +124,27 @@ static bool can_give(const fleet *fleet) {
            redis_time_left_ms(&fleet->link) >= REDIS_SILENCE_MS - 4 * REDIS_POLL_MS;
 }
 
+static room *next_to_give(const fleet *fleet, const room *after) {
+    room *next = hub_next_room(fleet->hub, after);
+    while (next && room_is_lent(next)) next = hub_next_room(fleet->hub, next);
+    return next;
+}
+
 /// Only the rooms of this batch stand still, and only for one round trip. If the answer is late
 /// they play on. Redis refuses the batch after half of that time, so their play is not lost.
-static void give_batch(fleet *fleet) {
+void drain_give(fleet *fleet) {
+    if (fleet->drain != DRAIN_GIVING || fleet->is_giving || !can_give(fleet)) return;
+    room *next = next_to_give(fleet, NULL);
+    if (!next) return;
     fleet->held_polls = HOLD_POLLS << fleet->late_gives;
     const uint64_t deadline_ms = clock_ms() + (uint64_t)fleet->held_polls * REDIS_POLL_MS / 2;
     registry_begin(fleet, "give");
     registry_number(fleet, fleet->confirmed_ms);
     registry_number(fleet, deadline_ms + fleet->redis_ahead_ms);
-    room *next = hub_next_room(fleet->hub, NULL);
     for (int i = 0; next && i < GIVEN_PER_POLL && fleet->arguments.bytes.length < GIVEN_BYTES;
          i++) {
         room *room = next;
-        next = hub_next_room(fleet->hub, room);
+        next = next_to_give(fleet, room);
         lease *lease = lease_of(fleet, room);
         if (!lease) {
             room_close(room, ROOM_INTERRUPTED, NULL);
@@ -169,8 +177,8 @@ bool drain_poll(fleet *fleet) {
         fleet->drain = DRAIN_LEAVING;
         registry_begin(fleet, "leave");
         registry_send(fleet, on_left, NULL);
-    } else if (can_give(fleet)) {
-        give_batch(fleet);
+    } else {
+        drain_give(fleet);
     }
     return false;
 }

@@ -33,6 +33,8 @@ typedef struct http_server {
     flag_list origins;        ///< The other origins whose pages may connect. Empty admits all.
     const char *url;          ///< Where others reach this server, ending in a slash; or NULL.
 
+    worker_pool *workers; ///< For http_compute.
+
     http_request *first_job, *last_job; ///< Those that wait for the thread pool.
     int running_jobs;
 } http_server;
@@ -102,6 +104,9 @@ void http_redirect_to_folder(http_request *request);
 /// `done` on the loop's thread. `data` is the caller's own.
 typedef void http_step(http_request *request, void *data);
 void http_defer(http_request *request, http_step *work, http_step *done, void *data);
+
+/// The same on a worker, for work that needs the processor and not the disk.
+void http_compute(http_request *request, http_step *work, http_step *done, void *data);
 
 // ---- An answer in pieces ------------------------------------------------------------------------
 

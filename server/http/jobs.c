@@ -1,5 +1,7 @@
-// The work that handlers hand to the thread pool.
+// The work that handlers hand to the thread pool, or to the workers.
 #include "server/http/local.h"
+
+#include <stddef.h>
 
 /// The pool has four threads and one queue. However many requests wait, recordings must not.
 enum { RUNNING_MAX = 2 };
@@ -40,4 +42,27 @@ void http_defer(http_request *request, http_step *work, http_step *done, void *d
     *(server->first_job ? &server->last_job->next_job : &server->first_job) = request;
     server->last_job = request;
     start_jobs(server);
+}
+
+static http_request *request_of(job *computation) {
+    return (http_request *)((char *)computation - offsetof(http_request, computation));
+}
+
+static void compute(job *computation, int worker) {
+    (void)worker;
+    http_request *request = request_of(computation);
+    request->work(request, request->data);
+}
+
+static void finish_computing(job *computation) {
+    http_request *request = request_of(computation);
+    request->done(request, request->data);
+}
+
+void http_compute(http_request *request, http_step *work, http_step *done, void *data) {
+    request->work = work;
+    request->done = done;
+    request->data = data;
+    request->computation = (job){.work = compute, .finish = finish_computing};
+    workers_submit(request->server->workers, &request->computation);
 }

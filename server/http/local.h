@@ -4,6 +4,7 @@
 
 #include "server/http/http.h"
 #include "server/net/conn.h"
+#include "server/workers.h"
 
 #include <llhttp.h>
 
@@ -26,6 +27,7 @@ struct http_request {
     uint64_t unsent; ///< Of the answer's body.
 
     uv_work_t job;
+    job computation;
     http_request *next_job;
     http_step *work, *done;
     http_step *next; ///< Waits for the backlog to drain.

@@ -1,7 +1,8 @@
 #include "server/net/pacer.h"
 
+#include "server/workers.h"
+
 #include <math.h>
-#include <time.h>
 
 enum {
     NS_PER_MS = 1000000,
@@ -39,12 +40,6 @@ static void advance(tick_pacer *pacer) {
 void pacer_yield(tick_pacer *pacer) {
     const uint64_t now_ns = uv_hrtime();
     if (now_ns > pacer->yield_ns && now_ns - pacer->yield_ns > SOCKETS_TURN_NS) advance(pacer);
-}
-
-static uint64_t thread_cpu_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000u + (uint64_t)time.tv_nsec;
 }
 
 static void begin_window(tick_pacer *pacer, uint64_t now_ns, uint64_t cpu_ns) {

@@ -50,6 +50,7 @@ struct session {
     buffer room_json; ///< As last written.
     size_t start_size;
     bool room_changed;
+    bool is_put_off;   ///< session_catch_up found the room lent.
     bool has_gap;      ///< Something has gone unrecorded, so it must go on from a keyframe.
     bool file_is_gone; ///< Somebody has removed it.
 

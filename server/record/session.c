@@ -24,11 +24,15 @@ static uint64_t tick_of(const session *session) {
     return carom_world_tick(carom_game_world(session->room->game));
 }
 
-void session_write_summary(session *session, buffer *out) {
+static void update_summary(session *session) {
     if (session->room && !session->has_gap) {
         session->summary.last_tick = tick_of(session);
         session->summary.match = carom_game_match(session->room->game);
     }
+}
+
+void session_write_summary(session *session, buffer *out) {
+    if (session->room && !room_is_lent(session->room)) update_summary(session);
     recording_summary_write(&session->summary, out);
 }
 
@@ -94,6 +98,7 @@ static void write_room_change(session *session, buffer *out) {
 /// A damaged file gets no end record, since no reader would come that far.
 static void finish_file(session *session, archive_file *file, record_end end, bool is_damaged) {
     buffer summary = {0};
+    update_summary(session);
     session_write_summary(session, &summary);
     end.summary = span_of(&summary);
     buffer *out = begin_records(session);
@@ -183,6 +188,8 @@ static void resync(session *session) {
 }
 
 void session_catch_up(session *session) {
+    session->is_put_off = room_is_lent(session->room);
+    if (session->is_put_off) return;
     if (session->has_gap || session->file_is_gone) {
         // Resyncing any sooner would open a gap again at once, and spend the disk on keyframes.
         const bool has_drained = session->unwritten == 0 || !session->has_gap;
@@ -259,6 +266,15 @@ static void on_state_changed(void *observed) {
     disk_schedule(session, true);
 }
 
+static void on_returned(void *observed) {
+    session *session = observed;
+    update_summary(session);
+    if (!session->is_put_off) return;
+    const bool is_urgent = session->room_changed;
+    session_catch_up(session);
+    if (is_urgent || session->has_gap) disk_schedule(session, is_urgent);
+}
+
 static void leave_room(session *session) {
     session->room = NULL;
     session->summary.scene = NULL;
@@ -290,6 +306,7 @@ const room_observer session_observer = {
     .stepped = on_stepped,
     .state_changed = on_state_changed,
     .closed = on_closed,
+    .returned = on_returned,
     .is_behind = disk_is_behind,
 };
 

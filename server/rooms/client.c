@@ -16,8 +16,8 @@ static const uint64_t WORK_PRICE = 10;
 /// A message is charged once more for each time that it is this long.
 static const size_t BYTES_PER_CHARGE = 1024;
 
-/// Reading a message that is longer than this is costly, whatever it says.
-static const size_t LONG_BYTES = 16 << 10;
+/// A message that is longer than this is parsed on a worker.
+static const size_t LONG_BYTES = 8 << 10;
 
 client *hub_connect(hub *hub, client_link *link) {
     client *client = calloc(1, sizeof *client);
@@ -35,6 +35,8 @@ void hub_disconnect(client *client) {
     if (client->member) member_drop(client->member);
     if (client->is_resumable) TAILQ_REMOVE(&hub->resumable, client, in_resumable);
     client_drop_lookup(client);
+    client_stop_waiting(client);
+    client_end_parsing(client);
     hub->stats.clients--;
     buffer_release(&client->backlog);
     free(client);
@@ -84,6 +86,11 @@ void hub_refuse(hub *hub, client_link *link, error_code code, const char *messag
 void hub_drained(client *client) {
     member *member = client->member;
     if (!member) return;
+    if (room_is_lent(member->room)) {
+        client->has_drained = true;
+        if (!client->awaited) client_wait_for(client, member->room);
+        return;
+    }
     hub_read_clock(client->hub);
     // A room that is ticking sends a fresh state soon enough.
     if (member->room->scheduled_tick == 0) {
@@ -99,6 +106,12 @@ void client_charge(client *client, uint64_t cost_ns) {
     client->charged_ns = later(client->charged_ns, client->hub->now_ns) + cost_ns;
 }
 
+static void refuse_unread(client *client, const char *text, size_t length, const refusal *refusal) {
+    char id[REQUEST_ID_SIZE];
+    request_find_id(text, length, id);
+    client_refuse(client, id, refusal);
+}
+
 /// Charges for a message, or else refuses it.
 static bool check_rate_limit(client *client, const char *text, size_t length) {
     const hub *hub = client->hub;
@@ -112,9 +125,7 @@ static bool check_rate_limit(client *client, const char *text, size_t length) {
         refusal refusal;
         refuse(&refusal, ERROR_RATE_LIMITED, NULL,
                "the limit is %d messages a second, and fewer if they are costly", rate);
-        char id[REQUEST_ID_SIZE];
-        request_find_id(text, length, id);
-        client_refuse(client, id, &refusal);
+        refuse_unread(client, text, length, &refusal);
     }
     return false;
 }
@@ -140,33 +151,69 @@ static bool has_had_its_turn(const client *client) {
 
 // ---- Receiving
 
-/// Returns false if the message must wait.
-static bool take_message(client *client, const char *text, size_t length) {
-    hub *hub = client->hub;
-    const member *member = client->member;
-    if (has_had_its_turn(client) || (member && member->room->is_leaving)) return false;
-    const bool sets_the_pace = member && member_is_trainer(member);
-    const bool is_long = length > LONG_BYTES;
-    const bool is_limited = !sets_the_pace || is_long;
-    if (is_limited && !check_rate_limit(client, text, length)) return true;
+// Each of the functions that take a message returns false if it must wait.
 
+static bool take_request(client *client, const request *request) {
+    refusal refusal;
+    const outcome outcome = handle_request(client, request, &refusal);
+    if (outcome == OUTCOME_REFUSED) client_refuse(client, request->id, &refusal);
+    return outcome != OUTCOME_LATER;
+}
+
+static bool take_from_worker(client *client) {
+    const parse_job *parse = client->parse;
+    if (parse->job.stage != JOB_IDLE) return false;
+    const uint64_t start_ns = client->hub->now_ns;
+    if (!parse->is_valid) client_refuse(client, parse->request.id, &parse->refusal);
+    const bool is_taken = !parse->is_valid || take_request(client, &parse->request);
+    count_work(client, start_ns, parse->is_valid && may_be_costly(&parse->request));
+    if (is_taken) client_end_parsing(client);
+    return is_taken;
+}
+
+static bool take_to_worker(client *client, const char *text, size_t length) {
+    refusal refusal;
+    if (client_start_parsing(client, text, length, &refusal)) return false;
+    refuse_unread(client, text, length, &refusal);
+    return true;
+}
+
+static bool take_on_loop(client *client, const char *text, size_t length, bool is_paid) {
+    const hub *hub = client->hub;
     const uint64_t start_ns = hub->now_ns;
     request request;
     refusal refusal;
     const bool is_valid =
         request_read(&request, text, length, hub->config.limits.nesting, &refusal);
-    const bool is_costly = is_long || (is_valid && may_be_costly(&request));
+    const bool is_costly = is_valid && may_be_costly(&request);
     const bool is_trivial = is_valid && request.type == REQUEST_BAT && length < BYTES_PER_CHARGE;
-    outcome outcome = OUTCOME_REFUSED;
-    if (is_costly && !is_limited && !check_rate_limit(client, text, length)) {
-        outcome = OUTCOME_DONE;
-    } else if (is_valid) {
-        outcome = handle_request(client, &request, &refusal);
+    bool is_taken = true;
+    if (!is_valid) {
+        client_refuse(client, request.id, &refusal);
+    } else if (is_paid || !is_costly || check_rate_limit(client, text, length)) {
+        is_taken = hub->config.workers && request_has_scene(&request)
+                       ? take_to_worker(client, text, length)
+                       : take_request(client, &request);
     }
-    if (outcome == OUTCOME_REFUSED) client_refuse(client, request.id, &refusal);
     request_release(&request);
     if (!is_trivial) count_work(client, start_ns, is_costly);
-    return outcome != OUTCOME_LATER;
+    return is_taken;
+}
+
+static bool take_message(client *client, const char *text, size_t length) {
+    const member *member = client->member;
+    if (has_had_its_turn(client) || (member && member->room->is_leaving)) return false;
+    if (client->parse) return take_from_worker(client);
+    const bool is_long = length > LONG_BYTES;
+    const bool is_limited = is_long || !member || !member_is_trainer(member);
+    // A message that has had to wait was paid for when it first came up.
+    const bool must_pay = is_limited && !client->has_paid;
+    if (must_pay && !check_rate_limit(client, text, length)) return true;
+    const bool is_taken = is_long && client->hub->config.workers
+                              ? take_to_worker(client, text, length)
+                              : take_on_loop(client, text, length, is_limited);
+    client->has_paid = !is_taken && !client->parse;
+    return is_taken;
 }
 
 void hub_receive(client *client, const char *text, size_t length) {
@@ -188,6 +235,10 @@ void hub_receive(client *client, const char *text, size_t length) {
 
 static void close_if_answered(client *client) {
     if (!client->finished || client->backlog.length > 0) return;
+    if (client->member && room_is_busy(client->member->room)) {
+        client_wait_for(client, client->member->room);
+        return;
+    }
     if (client->member && member_has_inputs(client->member)) return;
     if (client->member) member_drop(client->member);
     client_close(client);
@@ -222,6 +273,7 @@ static void work_off_backlog(client *client) {
     }
     buffer_release(&client->backlog);
     client->backlog_offset = 0;
+    client->heard_ns = client->hub->now_ns; // It could not be heard until now.
     if (!client->closing) client->link->ops->pause(client->link, false);
 }
 

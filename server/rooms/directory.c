@@ -65,6 +65,7 @@ bool refuse_as_unavailable(refusal *refusal, const lookup *answer) {
 void room_set_leaving(room *room, bool is_leaving) {
     room->is_leaving = is_leaving;
     room_wake(room);
+    room_wake_waiting(room);
     if (is_leaving) return;
     const member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
@@ -73,6 +74,7 @@ void room_set_leaving(room *room, bool is_leaving) {
 }
 
 void room_shut_down(room *room, const char *why) {
+    room_recall(room); // Its tick would write over the farewell.
     refusal refusal;
     refuse(&refusal, ERROR_KICKED, NULL, "%s", why);
     buffer *farewell = hub_message(room->hub);

@@ -3,7 +3,8 @@
 
 /// A lockstep program counts on one state for each command, before the answer to its next.
 static outcome show_result(room *room) {
-    if (room_is_lockstep(room) && room->resend_state) room_send_updates(room);
+    if (room_is_lockstep(room) && room->resend_state && !room_update_needs_worker(room))
+        room_send_updates(room);
     room_plan(room);
     return OUTCOME_DONE;
 }

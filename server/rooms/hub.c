@@ -30,6 +30,15 @@ hub_config hub_defaults(void) {
     };
 }
 
+static bool make_spaces(hub *hub) {
+    for (int i = 0; i < workers_count(hub->config.workers); i++) {
+        hub->worker_spaces[i].scratch = carom_scratch_create();
+        if (!hub->worker_spaces[i].scratch) return false;
+    }
+    hub->space.scratch = carom_scratch_create();
+    return hub->space.scratch != NULL;
+}
+
 hub *hub_create(const hub_config *config) {
     hub *hub = calloc(1, sizeof *hub);
     if (!hub) return NULL;
@@ -43,8 +52,7 @@ hub *hub_create(const hub_config *config) {
     while (hub->bucket_mask < (size_t)config->limits.rooms)
         hub->bucket_mask = 2 * hub->bucket_mask + 1;
     hub->buckets = calloc(hub->bucket_mask + 1, sizeof *hub->buckets);
-    hub->scratch = carom_scratch_create();
-    if (hub->buckets && hub->scratch) return hub;
+    if (hub->buckets && make_spaces(hub)) return hub;
     hub_destroy(hub);
     return NULL;
 }
@@ -54,7 +62,8 @@ void hub_destroy(hub *hub) {
     assert(hub->stats.clients == 0 && "disconnect every client first");
     for (room *room; (room = hub_next_room(hub, NULL));) room_close(room, ROOM_INTERRUPTED, NULL);
     free(hub->schedule.items);
-    carom_scratch_destroy(hub->scratch);
+    carom_scratch_destroy(hub->space.scratch);
+    for (int i = 0; i < WORKERS_MAX; i++) carom_scratch_destroy(hub->worker_spaces[i].scratch);
     buffer_release(&hub->message);
     buffer_release(&hub->state);
     buffer_release(&hub->catch_up);
@@ -143,8 +152,7 @@ void hub_set_asleep(hub *hub, room *room, bool asleep) {
     TAILQ_INSERT_TAIL(asleep ? &hub->asleep : &hub->awake, room, in_hub);
     if (asleep) {
         room->asleep_ns = hub->now_ns;
-        room->sleeping_weight = carom_world_ball_count(carom_game_world(room->game)) +
-                                room->scene->bat_count + room->scene->wall_count;
+        room->sleeping_weight = room_size(room);
         hub->sleeping_weight += room->sleeping_weight;
         hub->stats.sleeping_rooms++;
     } else {

@@ -15,6 +15,7 @@ typedef struct hub hub;
 typedef struct client client;
 typedef struct room_directory room_directory;
 typedef struct voucher_policy voucher_policy;
+typedef struct worker_pool worker_pool;
 
 #define HUB_NEVER UINT64_MAX
 
@@ -44,6 +45,10 @@ typedef struct hub_config {
     /// Knows of the rooms of other hubs, or is NULL. See directory.h.
     const room_directory *directory;
 
+    /// They take costly rooms and messages, and their loop must be the hub's thread. With NULL, the
+    /// hub does everything itself.
+    worker_pool *workers;
+
     /// Rooms start their ticks at this many moments in each tick period. More spread the work
     /// evenly; fewer save wake-ups.
     int tick_slots;
@@ -61,7 +66,7 @@ hub_config hub_defaults(void);
 /// What the config points to must outlive the hub. Returns NULL if out of memory.
 hub *hub_create(const hub_config *config);
 
-/// Every client must have been disconnected.
+/// Every client must have been disconnected, and the workers must be idle.
 void hub_destroy(hub *hub);
 
 enum { HUB_SECRET_SIZE = 33 };
@@ -115,15 +120,18 @@ void hub_list_rooms(const hub *hub, buffer *out);
 enum { HUB_TICK_BUCKETS = 10 };
 extern const uint64_t hub_tick_bounds_ns[HUB_TICK_BUCKETS];
 
+enum { HUB_BUDGETS = CAROM_BUDGET_ATTRACTION + 1 };
+
 typedef struct hub_stats {
     size_t rooms, sleeping_rooms, clients;
     uint64_t messages, ticks;
-    uint64_t late_ticks;    ///< Begun more than one period after they were due.
+    uint64_t worker_ticks;  ///< Those of costly rooms.
+    uint64_t late_ticks;    ///< Of the others: begun more than one period after they were due.
     uint64_t dropped_ticks; ///< Given up after a stall.
-    uint64_t spent_budgets[CAROM_BUDGET_JOINTS + 1];
+    uint64_t spent_budgets[HUB_BUDGETS];
     uint64_t states, skipped_states;
     uint64_t tick_time_ns; ///< Spent stepping and sending, in all.
-    uint64_t realtime_ns;  ///< The part of that which went to real-time rooms.
+    uint64_t realtime_ns;  ///< The part of that which went to real-time rooms on the loop.
     uint64_t tick_times[HUB_TICK_BUCKETS + 1];
     uint64_t refusals[ERROR_COUNT];
 } hub_stats;

@@ -36,7 +36,7 @@ carom_scene_limits hub_scene_limits(const hub *hub) {
     return limits;
 }
 
-static carom_model *read_own_scene(const hub *hub, const join_request *join, refusal *refusal) {
+carom_model *own_scene_read(const hub *hub, const join_request *join, refusal *refusal) {
     const carom_scene_limits limits = hub_scene_limits(hub);
     if (limits.things == 0) {
         refuse(refusal, ERROR_OVER_LIMIT, "scene",
@@ -48,6 +48,18 @@ static carom_model *read_own_scene(const hub *hub, const join_request *join, ref
         free(scene);
         return NULL;
     }
+    return scene;
+}
+
+static carom_model *take_own_scene(const applicant *applicant, refusal *refusal) {
+    const hub *hub = applicant->client->hub;
+    parse_job *parse = applicant->client->parse;
+    carom_model *scene = parse ? parse->scene : own_scene_read(hub, applicant->join, refusal);
+    if (parse) {
+        parse->scene = NULL;
+        *refusal = parse->refusal;
+    }
+    if (!scene) return NULL;
     json_error error;
     if (catalog_attach_script(hub->config.scenes, NULL, scene, &error)) return scene;
     refuse(refusal, ERROR_BAD_MESSAGE, "rules", "%s", error.cause);
@@ -88,9 +100,16 @@ static room_settings settings_for(hub *hub, const join_request *join, const look
     return settings;
 }
 
-static room *make_room(hub *hub, const join_request *join, const lookup *permit, refusal *refusal) {
+static void take_scene_text(room *room, parse_job *parse) {
+    room->scene_text = (cached_text){parse->scene_text, carom_game_scene_version(room->game)};
+    parse->scene_text = (buffer){0};
+}
+
+static room *make_room(const applicant *applicant, const lookup *permit, refusal *refusal) {
+    hub *hub = applicant->client->hub;
+    const join_request *join = applicant->join;
     if (!check_load(hub, refusal)) return NULL;
-    carom_model *own = join->scene.object ? read_own_scene(hub, join, refusal) : NULL;
+    carom_model *own = join->scene.object ? take_own_scene(applicant, refusal) : NULL;
     const carom_model *scene =
         join->scene.object ? own : find_scene(hub, join->scene.name, refusal);
     if (!scene || !scene_check_seats(scene, join, refusal) || !hub_make_space(hub, refusal)) {
@@ -100,6 +119,7 @@ static room *make_room(hub *hub, const join_request *join, const lookup *permit,
     const room_settings settings = settings_for(hub, join, permit);
     room *room = room_create(hub, &settings, scene, own);
     if (room) {
+        if (own && applicant->client->parse) take_scene_text(room, applicant->client->parse);
         room_set_password(room, join->password);
         room_open(room);
         const room_directory *directory = hub->config.directory;
@@ -119,7 +139,7 @@ static bool join_here(const applicant *applicant, room *room, const lookup *perm
     }
     if (join->has_token) return room_enter_by_token(room, applicant, refusal);
     const bool is_created = !room;
-    if (is_created) room = make_room(applicant->client->hub, join, permit, refusal);
+    if (is_created) room = make_room(applicant, permit, refusal);
     return room && room_enter(room, applicant, is_created, refusal);
 }
 
@@ -172,6 +192,15 @@ static outcome join_by_directory(const applicant *applicant, refusal *refusal) {
     return OUTCOME_LATER;
 }
 
+/// Returns false if the room is busy, or has just been asked to have a worker write its scene.
+static bool get_ready_to_welcome(room *room) {
+    if (room_is_busy(room)) return false;
+    if (!room_scene_is_stale(room) || !room_update_needs_worker(room)) return true;
+    room->update_ns = earlier(room->update_ns, room->hub->now_ns);
+    room_plan(room);
+    return false;
+}
+
 outcome handle_join(const call *call) {
     client *client = call->client;
     refusal *refusal = call->refusal;
@@ -197,5 +226,6 @@ outcome handle_join(const call *call) {
         return join_by_directory(&applicant, refusal);
     }
     client_drop_lookup(client);
+    if (room && !get_ready_to_welcome(room)) return client_wait_for(client, room);
     return join_here(&applicant, room, NULL, refusal);
 }

@@ -20,6 +20,12 @@ typedef struct schedule_entry {
 /// A heap. The first is due first.
 typedef ARRAY_OF(schedule_entry) schedule;
 
+/// One thread's working space for steps.
+typedef struct step_space {
+    carom_scratch *scratch;
+    uint64_t counted[HUB_BUDGETS]; ///< How much of carom_scratch_spent is in the hub's stats.
+} step_space;
+
 struct hub {
     hub_config config;
     hub_stats stats;
@@ -42,15 +48,18 @@ struct hub {
     room_observer observers[HUB_OBSERVERS_MAX];
     int observer_count;
 
-    carom_scratch *scratch;
     buffer message, state, catch_up; ///< Working space for messages.
+    size_t parsing_bytes;
+    step_space space, worker_spaces[WORKERS_MAX];
 };
 
 struct client {
     hub *hub;
     client_link *link;
-    member *member;        ///< NULL until it joins.
-    struct lookup *lookup; ///< What its first waiting message has asked the directory.
+    member *member;          ///< NULL until it joins.
+    struct lookup *lookup;   ///< What its first waiting message has asked the directory.
+    struct parse_job *parse; ///< That message, if a worker parses it.
+    room *awaited;           ///< The room that it waits for.
 
     /// Messages that must wait their turn, each after its length. Reading is paused meanwhile.
     buffer backlog;
@@ -61,11 +70,15 @@ struct client {
     uint64_t busy_ns;  ///< When others will have had as much time as its requests took.
 
     bool finished;       ///< It will send no more.
+    bool has_drained;    ///< While its room was lent.
+    bool has_paid;       ///< For its first waiting message.
     bool closing;        ///< Nothing more is read from it or sent to it.
     uint64_t charged_ns; ///< When what it has sent will have been paid for, at the allowed rate.
     uint64_t warned_ns;  ///< When it may next be told that it is over that rate.
     uint64_t chat_ns;    ///< When its chat will have been paid for.
     uint64_t heard_ns;   ///< When its last message came.
+    uint64_t served_ns;  ///< Of its last job on a worker.
+    TAILQ_ENTRY(client) in_waiting;
 };
 
 static inline uint64_t ns_from_s(double seconds) {
@@ -217,6 +230,35 @@ outcome handle_command(const call *call);
 /// Answers with `done`. `ball` is the id of an added ball, or -1.
 outcome send_done(const call *call, carom_id ball);
 
+// ---- parsing.c
+
+/// A message that a worker parses. The results are there once `job` is idle.
+typedef struct parse_job {
+    job job; ///< First, so that the job is the whole.
+    hub *hub;
+    client *client; ///< NULL once it is no longer wanted.
+    bool is_valid;
+    request request;
+    refusal refusal;    ///< Of the request, or else of its scene.
+    carom_model *scene; ///< A join's scene object, until a room takes it.
+    buffer scene_text;  ///< As a `welcome` has it.
+    size_t length;
+    char text[];
+} parse_job;
+
+static inline bool request_has_scene(const request *request) {
+    return request->type == REQUEST_JOIN && request->join.scene.object;
+}
+
+/// Sets the client's `parse`, and wakes it when that is done.
+bool client_start_parsing(client *client, const char *text, size_t length, refusal *refusal);
+void client_end_parsing(client *client);
+
+// ---- join.c
+
+/// Reads a join's scene object, on any thread. Returns NULL with a refusal.
+carom_model *own_scene_read(const hub *hub, const join_request *join, refusal *refusal);
+
 // ---- admission.c
 
 /// A client that asks to join.
@@ -306,7 +348,7 @@ void member_expect_heartbeat(member *member);
 void member_hear(member *member, bool is_away);
 void room_find_silence(room *room);
 
-/// Call it after each step, in a room that has a limit on idling.
+/// Call it after each step.
 void room_unseat_idlers(room *room);
 
 // ---- room.c
@@ -320,7 +362,55 @@ carom_status room_apply(room *room, const game_input *input);
 
 /// Applies an input from outside the play, such as a command or a restart, and lets everyone know.
 carom_status room_change(room *room, const game_input *input);
+
+/// Notes the end of a match, whether a step or an input brought it.
+void room_watch_match(room *room);
+
+// ---- tick.c
+
+typedef struct tick {
+    room *room;
+    bool is_lent, is_timed;
+    bool is_awaited; ///< Somebody waits to see its state.
+    bool is_last;    ///< Before a pause.
+    carom_id bat;    ///< The next to be steered.
+    carom_bot *bot;  ///< That bat's, if it has yet to think.
+    carom_controls thought;
+    step_space *space;
+    carom_report report;
+    uint64_t sending_ns; ///< If it is timed.
+} tick;
+
+/// The first is for the loop, and the second for the thread that has the game.
+void tick_begin(tick *tick, room *room, bool is_lent);
+void tick_run(tick *tick, step_space *space);
+
+// ---- lending.c
+
+/// Its balls, bats and walls.
+size_t room_size(const room *room);
+bool room_is_costly(const room *room);
+
+/// Takes a tick on the loop.
 void room_step(room *room);
+
+/// Whether room_send_updates would have a costly room's scene or state to write.
+bool room_update_needs_worker(const room *room);
+
+/// Queues the room for a worker, who will do what is due then. It is lent only from that moment.
+void room_lend(room *room);
+void room_recall(room *room);
+
+/// For the worker: writes the scene and the states that the loop is about to send.
+void room_write_ahead(room *room);
+
+/// Whether messages that concern the room must wait for it.
+bool room_is_busy(const room *room);
+
+/// Wakes the client when the room is next returned. Returns OUTCOME_LATER.
+outcome client_wait_for(client *client, room *room);
+void client_stop_waiting(client *client);
+void room_wake_waiting(room *room);
 
 // ---- rules.c
 
@@ -344,6 +434,9 @@ pause_reason room_pause_reason(const room *room);
 
 /// The first player who must still be polled before the room runs, or NULL.
 client_link *room_link_to_poll(room *room);
+
+/// If a tick is due, counts it as begun and returns true.
+bool room_take_due_tick(room *room);
 
 /// Does what is due, which may close the room.
 void room_run(room *room);
@@ -403,6 +496,7 @@ member *room_first_in_queue(const room *room);
 void room_clear_histories(room *room);
 
 /// Brings the queue, the host, the bots and the bats in line with who is here, and announces it.
+/// In a room that is lent, that happens when it is returned.
 void room_settle(room *room);
 room_bots room_bot_strength(const room *room);
 void room_seat_bots(room *room, uint64_t seed);
@@ -455,6 +549,11 @@ void subscriptions_note_reset(room *room);
 /// Sends a state on each subscription that is due one this tick, or on all.
 void subscriptions_publish(room *room, bool all);
 
+/// Notes which states that call would need, `ticks` from now. A worker then writes them for it.
+void subscriptions_order(room *room, bool all, uint64_t ticks);
+void subscriptions_write(room *room);
+void subscriptions_drop_written(room *room);
+
 /// Sends a member the state as it is now.
 void member_catch_up(member *member);
 
@@ -466,6 +565,11 @@ void room_announce(room *room);
 /// The first half of that, for room_plan itself.
 void room_schedule_update(room *room);
 void room_send_updates(room *room);
+
+/// Whether `scene_text` must be written before anybody can be sent the scene.
+bool room_scene_is_stale(const room *room);
+void room_refresh_scene(room *room);
+void game_write_scene(const carom_game *game, buffer *out);
 
 /// Sends a member the scene and the roster, if they have changed since they last had them.
 void member_sync(member *member);

@@ -174,6 +174,7 @@ outcome handle_away(const call *call) {
 // ---- Idling
 
 void room_unseat_idlers(room *room) {
+    if (room->settings.idle_s <= 0 || room_is_lockstep(room)) return;
     const carom_match match = carom_game_match(room->game);
     if (room->scene->has_rules && match.phase != CAROM_PHASE_PLAYING) return;
     const size_t seated_count = room->seated_count;

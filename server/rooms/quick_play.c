@@ -12,7 +12,7 @@ static bool waits_for_somebody(const room *room) {
 }
 
 static bool somebody_has_points(const room *room) {
-    const carom_match match = carom_game_match(room->game);
+    const carom_match match = room_match(room);
     for (carom_id bat = 0; match.phase != CAROM_PHASE_OVER && bat < room_bat_count(room); bat++) {
         const int team = room->scene->bats[bat].team;
         if (room->seats[bat].member && team != CAROM_NO_TEAM && match.score[team] > 0) return true;

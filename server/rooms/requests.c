@@ -58,8 +58,7 @@ outcome handle_bat(const call *call) {
     if (bat >= room_bat_count(room) || room->seats[bat].member != call->member) {
         return refuse(call->refusal, ERROR_NOT_A_PLAYER, "bat", "bat %d is not yours", bat);
     }
-    if (!controls_resolve(&input->form, carom_game_model(room->game), bat, &input->controls,
-                          &call->refusal->why)) {
+    if (!controls_resolve(&input->form, room->scene, bat, &input->controls, &call->refusal->why)) {
         call->refusal->code = ERROR_BAD_MESSAGE;
         return OUTCOME_REFUSED;
     }
@@ -68,7 +67,10 @@ outcome handle_bat(const call *call) {
     seat->idle_s = 0;
     if (room_is_lockstep(room)) return lockstep_push(room, seat, input, call->refusal);
 
-    const char *field = NULL, *fault = carom_game_fault(room->game, bat, &input->controls, &field);
+    // A room that is lent cannot say yet. Its tick will.
+    const char *field = NULL;
+    const char *fault =
+        room_is_lent(room) ? NULL : carom_game_fault(room->game, bat, &input->controls, &field);
     if (fault) return refuse(call->refusal, ERROR_BAD_MESSAGE, field, "%s", fault);
     if (!seat->has_input) seat->input = (bat_request){.seq = -1};
     seat->has_input = true;
@@ -153,6 +155,7 @@ outcome handle_close(const call *call) {
     const char *name = request->admin.room;
     if (!hub_check_admin(hub, request->admin.admin, refusal)) return OUTCOME_REFUSED;
     room *room = hub_find_room(hub, name);
+    if (room && room_is_lent(room) && !client->lookup) return client_wait_for(client, room);
     if (!room || room->is_leaving || client->lookup) {
         const outcome outcome = close_elsewhere(client, name, refusal);
         if (outcome != OUTCOME_DONE) return outcome;
@@ -170,6 +173,13 @@ static bool must_follow_inputs(const member *member) {
            room_pause_reason(member->room) == PAUSE_NONE && lockstep_has_inputs(member->room);
 }
 
+/// In real time, heartbeats and controls need nothing of the game, so no costly tick delays them.
+static bool must_wait_for_room(const member *member, const request *request) {
+    if (!member || !room_is_busy(member->room)) return false;
+    return room_is_lockstep(member->room) ||
+           (request->type != REQUEST_PING && request->type != REQUEST_BAT);
+}
+
 outcome handle_request(client *client, const request *request, refusal *refusal) {
     static outcome (*const handlers[])(const call *) = {[REQUEST_COMMAND] = handle_command,
 #define X(type, name, from) [REQUEST_##type] = handle_##name,
@@ -177,6 +187,7 @@ outcome handle_request(client *client, const request *request, refusal *refusal)
 #undef X
     };
     member *member = client->member;
+    if (must_wait_for_room(member, request)) return client_wait_for(client, member->room);
     if (!check_permission(member, request, refusal)) return OUTCOME_REFUSED;
     if (request->type != REQUEST_BAT && must_follow_inputs(member)) return OUTCOME_LATER;
     return handlers[request->type](

@@ -10,6 +10,7 @@
 #include "protocol/wire/names.h"
 #include "protocol/wire/state.h"
 #include "server/rooms/hub.h"
+#include "server/workers.h"
 
 #include <sys/queue.h>
 
@@ -78,6 +79,14 @@ typedef struct cached_text {
     uint64_t version;
 } cached_text;
 
+/// What a room's ticks take of the processor, without their sending.
+typedef struct room_cost {
+    uint64_t tick_ns; ///< A moving average.
+    bool is_high;
+    int ticks_to_time;
+    size_t timed_size; ///< Its room_size at the last tick that was timed.
+} room_cost;
+
 struct room {
     hub *hub;
     room_settings settings;
@@ -86,7 +95,7 @@ struct room {
     carom_game *game;
     rules *rules; ///< NULL if the scene names no script.
     seat *seats;
-    int64_t *acks;
+    int64_t *acks; ///< One for each bat, and then a copy of them for a worker.
     uint64_t bot_seed;
 
     match_record match;                ///< The one under way, or the one that has just ended.
@@ -116,7 +125,6 @@ struct room {
     uint64_t waiting_ns;     ///< Since when lockstep inputs have waited, or HUB_NEVER.
     double tick_offset;      ///< Of its ticks within the tick period, as a share of it.
     uint64_t scheduled_tick; ///< The next, in periods on the hub's clock; 0 while stopped.
-    uint64_t charged_ns;     ///< When the time that it has taken will have been paid for.
     uint64_t rest_ns;        ///< It does nothing before then.
     carom_id polled; ///< The players of the bats below this have been polled for its next run.
 
@@ -127,6 +135,13 @@ struct room {
     uint64_t update_ns;      ///< When to tell everyone of a change between ticks, or HUB_NEVER.
     bool resend_state;
     cached_text roster_text, scene_text;
+
+    room_cost cost;
+    job job;                      ///< While it runs, the room is lent.
+    struct tick *lent_tick;       ///< The worker's. NULL until the room is first lent.
+    carom_match match_when_lent;  ///< Stands in for the game's. See room_match.
+    bool is_unsettled;            ///< room_settle was called while it was lent.
+    TAILQ_HEAD(, client) waiting; ///< Those whose next message needs it back.
 
     // The hub's indexes.
     TAILQ_ENTRY(room) in_hub;
@@ -139,6 +154,17 @@ struct room {
 
     void *observed[HUB_OBSERVERS_MAX]; ///< What each observer returned from `opened`.
 };
+
+/// While this holds, a worker has the room's game, rules and bots, and the loop must not even read
+/// them. The exceptions are `applied` and `stepped` below, for which the worker waits.
+static inline bool room_is_lent(const room *room) {
+    return room->job.stage == JOB_RUNNING;
+}
+
+/// The score and the phase. It may be asked at any time.
+static inline carom_match room_match(const room *room) {
+    return room_is_lent(room) ? room->match_when_lent : carom_game_match(room->game);
+}
 
 typedef enum room_end {
     ROOM_FINISHED,    ///< It was left empty, or closed.
@@ -155,6 +181,9 @@ typedef struct room_observer {
     void (*stepped)(void *observed, const carom_report *report);
     void (*state_changed)(void *observed); ///< room_write_state would give something new.
     void (*closed)(void *observed, room_end end);
+
+    /// The room is no longer lent. A costly one soon is again, so do now what had to be put off.
+    void (*returned)(void *observed);
 
     /// A lockstep room waits while this is true. Call room_wake when it no longer is.
     bool (*is_behind)(void *observed);
@@ -180,7 +209,7 @@ void room_forget_recording(room *room);
 void room_wake(room *room);
 
 /// Sends `farewell` (a JSON object, or NULL) to everyone in the room, closes their links, and
-/// frees it.
+/// frees it. If it is lent, the loop first waits for that tick.
 void room_close(room *room, room_end end, const char *farewell);
 
 /// Appends the room's settings and members as JSON. It has hashes of the tokens, not the tokens.

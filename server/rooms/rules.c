@@ -4,9 +4,24 @@
 #include "server/log.h"
 #include "server/rooms/local.h"
 
+typedef struct script_input {
+    room *room;
+    const game_input *input;
+    carom_status status;
+} script_input;
+
 /// A script's input shows in the next state, so only a restart needs more than applying.
+static void apply_on_loop(void *context) {
+    script_input *given = context;
+    given->status = given->input->type == CAROM_INPUT_RESTART
+                        ? room_change(given->room, given->input)
+                        : room_apply(given->room, given->input);
+}
+
 static carom_status apply(void *room, const game_input *input) {
-    return input->type == CAROM_INPUT_RESTART ? room_change(room, input) : room_apply(room, input);
+    script_input given = {room, input};
+    run_on_loop(apply_on_loop, &given);
+    return given.status;
 }
 
 static void print(void *context, const char *line) {
@@ -32,7 +47,8 @@ void member_tell_of_rules(member *member) {
 }
 
 /// Nobody should play on with no referee, so the match ends. A rematch tries the script again.
-static void stop(room *room) {
+static void stop(void *context) {
+    room *room = context;
     static const char notice[] = "The rules of this game have failed.";
     log_event(LOG_ERROR, "rules_failed", LOG_TEXT("room", room->settings.name),
               LOG_TEXT("cause", rules_error(room->rules)));
@@ -68,7 +84,7 @@ void room_start_rules(room *room) {
 }
 
 void room_run_rules(room *room, const carom_report *report) {
-    if (room->rules && !rules_after_step(room->rules, report)) stop(room);
+    if (room->rules && !rules_after_step(room->rules, report)) run_on_loop(stop, room);
 }
 
 void room_chat_to_rules(const member *speaker, const char *text) {

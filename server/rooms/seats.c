@@ -102,7 +102,7 @@ void member_send_to_watch(member *member, const char *notice) {
 // ---- Whether a change of players starts the match afresh
 
 static bool has_points(const room *room) {
-    const carom_match match = carom_game_match(room->game);
+    const carom_match match = room_match(room);
     for (size_t team = 0; team < room->scene->team_count; team++) {
         if (match.score[team] != 0) return true;
     }
@@ -122,8 +122,7 @@ bool seat_deserves_fresh_match(const room *room, carom_id bat) {
         if (room->seats[other].member && room->scene->bats[other].team == team) return false;
     }
     // The referee of a manual match decides what a latecomer does.
-    const bool goes_on =
-        room->scene->match.manual && carom_game_match(room->game).phase == CAROM_PHASE_PLAYING;
+    const bool goes_on = room->scene->match.manual && room_match(room).phase == CAROM_PHASE_PLAYING;
     return room->seats[bat].bot || (room->seated_count > 0 && !goes_on);
 }
 
@@ -260,6 +259,8 @@ static void show_bats(room *room) {
 }
 
 void room_settle(room *room) {
+    room->is_unsettled = room_is_lent(room);
+    if (room->is_unsettled) return;
     seat_the_queue(room);
     room_choose_host(room);
     room_seat_bots(room, room->bot_seed);

@@ -1,6 +1,7 @@
 // Sending states. Members who want the same kind share a subscription, so each state is written
 // once.
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/rooms/local.h"
 
@@ -11,6 +12,12 @@ static const double EVERY_MAX = 600;
 /// rounded down to a few that can be shared.
 static const int SUBSCRIPTIONS_AT_ANY_RATE = 8;
 
+/// A state that a worker writes, for the loop to send.
+typedef struct ordered_state {
+    enum { STATE_UNWANTED, STATE_ORDERED, STATE_WRITTEN } stage;
+    buffer text;
+} ordered_state;
+
 struct subscription {
     LIST_ENTRY(subscription) in_room;
     struct member_list readers;
@@ -18,6 +25,7 @@ struct subscription {
     bool hits;
     uint64_t every; ///< Ticks from one state to the next.
     state_stream *stream;
+    ordered_state next, whole;
 };
 
 static state_format format_for(const room *room, const join_request *join) {
@@ -88,6 +96,8 @@ void subscriptions_prune(room *room) {
         if (!TAILQ_EMPTY(&subscription->readers)) continue;
         LIST_REMOVE(subscription, in_room);
         state_stream_destroy(subscription->stream);
+        buffer_release(&subscription->next.text);
+        buffer_release(&subscription->whole.text);
         free(subscription);
     }
 }
@@ -122,6 +132,13 @@ static void send_state(member *member, const buffer *state) {
     client_send(member->client, state);
 }
 
+static const buffer *write_next(const room *room, const subscription *subscription) {
+    buffer *state = &room->hub->state;
+    buffer_clear(state);
+    state_stream_next(subscription->stream, room->game, room->acks, state);
+    return state;
+}
+
 static const buffer *write_catch_up(const room *room, const subscription *subscription) {
     buffer *state = &room->hub->catch_up;
     buffer_clear(state);
@@ -151,35 +168,88 @@ static inline __attribute__((always_inline)) void prefetch_after(const member *c
     __builtin_prefetch(&next->bat);
 }
 
+static bool can_take_a_state(const member *member) {
+    return !member->client->link->congested || member_is_trainer(member);
+}
+
+static bool has_lost_track(const member *member) {
+    return member->skipped_a_state && member->subscription->format == STATE_CHANGES;
+}
+
+static const buffer *take_written(ordered_state *state) {
+    const bool is_written = state->stage == STATE_WRITTEN;
+    state->stage = STATE_UNWANTED;
+    return is_written ? &state->text : NULL;
+}
+
 static void publish(room *room, subscription *subscription) {
     // Each is written once at most, and only if somebody can take it.
-    buffer *state = &room->hub->state;
-    buffer_clear(state);
-    bool is_written = false;
-    const buffer *whole = NULL;
-
+    const buffer *next = take_written(&subscription->next);
+    const buffer *whole = take_written(&subscription->whole);
     member *member = NULL;
     TAILQ_FOREACH(member, &subscription->readers, in_subscription) {
         prefetch_after(member);
-        if (member->client->link->congested && !member_is_trainer(member)) {
+        if (!can_take_a_state(member)) {
             member->skipped_a_state = true;
             room->hub->stats.skipped_states++;
             continue;
         }
-        if (!is_written) state_stream_next(subscription->stream, room->game, room->acks, state);
-        is_written = true;
+        if (!next) next = write_next(room, subscription);
         member_sync(member);
-        const bool has_lost_track =
-            member->skipped_a_state && subscription->format == STATE_CHANGES;
-        if (has_lost_track && !whole) whole = write_catch_up(room, subscription);
-        send_state(member, has_lost_track ? whole : state);
+        if (has_lost_track(member) && !whole) whole = write_catch_up(room, subscription);
+        send_state(member, has_lost_track(member) ? whole : next);
     }
-    if (!is_written) state_stream_skip(subscription->stream);
+    if (!next) state_stream_skip(subscription->stream);
 }
 
 void subscriptions_publish(room *room, bool all) {
     subscription *subscription = NULL;
     LIST_FOREACH(subscription, &room->subscriptions, in_room) {
         if (all || tick_of(room) % subscription->every == 0) publish(room, subscription);
+    }
+}
+
+// ---- Writing on a worker
+
+/// The loop changes the room's own when a player drops.
+static int64_t *lent_acks(const room *room) {
+    return room->acks + room_bat_count(room);
+}
+
+// A reader who is behind now may have caught up by the end of the tick, so each counts.
+void subscriptions_order(room *room, bool all, uint64_t ticks) {
+    memcpy(lent_acks(room), room->acks, room->scene->bat_count * sizeof *room->acks);
+    subscription *subscription = NULL;
+    LIST_FOREACH(subscription, &room->subscriptions, in_room) {
+        if (!all && (tick_of(room) + ticks) % subscription->every != 0) continue;
+        subscription->next.stage = STATE_ORDERED;
+        const member *member = NULL;
+        TAILQ_FOREACH(member, &subscription->readers, in_subscription) {
+            if (has_lost_track(member)) subscription->whole.stage = STATE_ORDERED;
+        }
+    }
+}
+
+static bool take_order(ordered_state *state) {
+    if (state->stage != STATE_ORDERED) return false;
+    state->stage = STATE_WRITTEN;
+    buffer_clear(&state->text);
+    return true;
+}
+
+void subscriptions_write(room *room) {
+    subscription *each = NULL;
+    LIST_FOREACH(each, &room->subscriptions, in_room) {
+        if (take_order(&each->next))
+            state_stream_next(each->stream, room->game, lent_acks(room), &each->next.text);
+        if (take_order(&each->whole))
+            state_stream_catch_up(each->stream, room->game, lent_acks(room), &each->whole.text);
+    }
+}
+
+void subscriptions_drop_written(room *room) {
+    subscription *subscription = NULL;
+    LIST_FOREACH(subscription, &room->subscriptions, in_room) {
+        subscription->next.stage = subscription->whole.stage = STATE_UNWANTED;
     }
 }

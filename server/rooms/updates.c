@@ -112,10 +112,10 @@ static void write_roster(const room *room, buffer *out) {
     free(entries);
 }
 
-static void write_scene(const room *room, buffer *out) {
+void game_write_scene(const carom_game *game, buffer *out) {
     carom_model scene;
     char *json = NULL;
-    if (carom_game_describe_model(room->game, &scene) == CAROM_OK) {
+    if (carom_game_describe_model(game, &scene) == CAROM_OK) {
         json = carom_model_write(&scene, CAROM_SCENE_COMPACT);
         carom_model_release(&scene);
     }
@@ -124,30 +124,40 @@ static void write_scene(const room *room, buffer *out) {
     free(json);
 }
 
-static const buffer *cached(const room *room, cached_text *cache, uint64_t version,
-                            void (*write)(const struct room *, buffer *)) {
-    if (cache->version != version || cache->text.length == 0 || cache->text.failed) {
-        buffer_clear(&cache->text);
-        write(room, &cache->text);
-        cache->version = version;
-    }
+static bool is_stale(const cached_text *cache, uint64_t version) {
+    return cache->version != version || cache->text.length == 0 || cache->text.failed;
+}
+
+static buffer *renew(cached_text *cache, uint64_t version) {
+    buffer_clear(&cache->text);
+    cache->version = version;
     return &cache->text;
+}
+
+bool room_scene_is_stale(const room *room) {
+    return is_stale(&room->scene_text, carom_game_scene_version(room->game));
+}
+
+void room_refresh_scene(room *room) {
+    if (!room_scene_is_stale(room)) return;
+    game_write_scene(room->game, renew(&room->scene_text, carom_game_scene_version(room->game)));
 }
 
 /// Returns the scene as JSON, noting that the member is about to have it, or else closes them.
 static const char *scene_for(member *member) {
-    room *room = member->room;
-    member->scene_version = carom_game_scene_version(room->game);
-    const buffer *json = cached(room, &room->scene_text, member->scene_version, write_scene);
-    if (json->failed) client_close(member->client);
-    return json->failed ? "" : json->data;
+    room_refresh_scene(member->room);
+    const cached_text *json = &member->room->scene_text;
+    member->scene_version = json->version;
+    if (json->text.failed) client_close(member->client);
+    return json->text.failed ? "" : json->text.data;
 }
 
 static void send_roster(member *member) {
     room *room = member->room;
     member->roster_version = room->roster_changes;
-    client_send(member->client,
-                cached(room, &room->roster_text, room->roster_changes, write_roster));
+    if (is_stale(&room->roster_text, room->roster_changes))
+        write_roster(room, renew(&room->roster_text, room->roster_changes));
+    client_send(member->client, &room->roster_text.text);
 }
 
 void member_welcome(member *member, welcome answer) {

@@ -1,6 +1,7 @@
 #include "tests/support/fake_net.h"
 
 #include "server/log.h"
+#include "server/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,8 @@ void fake_net_start(fake_net *net, catalog *scenes, hub_limits limits) {
     net->api.scenes = scenes;
     net->http.routes = api_routes;
     if (!net->service.hub || uv_loop_init(&net->loop) != 0) abort();
+    net->http.workers = workers_create(&net->loop, 1);
+    if (!net->http.workers) abort();
 }
 
 static void release(fake_peer *peer) {
@@ -68,6 +71,7 @@ void fake_net_stop(fake_net *net) {
     for (size_t i = 0; i < net->peer_count; i++) buffer_release(&net->peers[i].received);
     hub_destroy(net->service.hub);
     api_release(&net->api);
+    workers_destroy(net->http.workers);
     if (uv_loop_close(&net->loop) != 0) abort();
 }
 

@@ -67,11 +67,11 @@ class SceneRoutes(ServerTest):
             self.assertEqual((status, error["code"]), (403, "bad_key"))
         self.assertEqual(post(server, "/api/check?key=sesame", DUEL)[0], 200)
 
-    def test_a_crowd_is_served_or_told_to_wait(self):
+    def test_a_crowd_is_served(self):
         server = self.serve()
         body = json.dumps(gas(1900)).encode()
         with ThreadPoolExecutor(8) as pool:
             answers = list(pool.map(lambda _: post(server, "/api/check", body), range(24)))
         outcomes = {(status, answer.get("code")) for status, answer in answers}
-        self.assertEqual(outcomes - {(503, "server_busy")}, {(200, None)})
+        self.assertEqual(outcomes, {(200, None)})
         self.assertEqual(post(server, "/api/check", body)[0], 200)

@@ -64,45 +64,13 @@ static int last_tick(const fake_link *link) {
     return (int)number_in(fake_last(link, "state"), "tick");
 }
 
-static void an_operators_heavy_scene_takes_only_what_is_left(void **state) {
+static void a_slow_room_on_the_loop_takes_only_what_is_left(void **state) {
     (void)state;
     fake_send(costly, "{'type':'join','room':'costly','scene':'duel'}");
     step_cost_ns = 50 * (uint64_t)MS;
     run_for(10);
     assert_in_range(last_tick(healthy), 595, 605);
     assert_in_range(last_tick(costly), 195, 201);
-}
-
-static void a_clients_own_scene_gets_a_quarter_of_the_loop(void **state) {
-    (void)state;
-    fake_send(costly, "{'type':'join','room':'costly','scene':" OWN_SCENE "}");
-    step_cost_ns = 8 * (uint64_t)MS;
-    run_for(10);
-    const int before = last_tick(costly);
-    run_for(8);
-    assert_in_range(last_tick(costly) - before, 245, 255);
-    assert_in_range(last_tick(healthy), 1075, 1085);
-}
-
-static void an_audience_is_not_held_against_a_room(void **state) {
-    (void)state;
-    fake_send(costly, "{'type':'join','room':'costly','scene':" OWN_SCENE "}");
-    for (int i = 2; i < LINKS; i++) {
-        fake_send(&links[i], "{'type':'join','room':'costly','role':'spectator','rate':1}");
-    }
-    step_cost_ns = 5 * (uint64_t)MS;
-    run_for(20);
-    assert_in_range(last_tick(costly), 1195, 1205);
-}
-
-static void added_balls_that_stall_the_loop_do_so_seldom(void **state) {
-    (void)state;
-    fake_send(costly, "{'type':'join','room':'costly','scene':'duel'}");
-    fake_send(costly, "{'type':'add_ball','ball':{'x':300,'y':100,'radius':5}}");
-    step_cost_ns = 200 * (uint64_t)MS;
-    run_for(20);
-    assert_in_range(last_tick(costly), 9, 12);
-    assert_true(last_tick(healthy) > 1100);
 }
 
 static void one_stall_of_the_process_is_not_held_against_a_room(void **state) {
@@ -172,10 +140,7 @@ static void players_are_polled_once_a_tick_and_beside_lockstep(void **state) {
 int main(void) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
     const struct CMUnitTest tests[] = {
-        TEST(an_operators_heavy_scene_takes_only_what_is_left),
-        TEST(a_clients_own_scene_gets_a_quarter_of_the_loop),
-        TEST(an_audience_is_not_held_against_a_room),
-        TEST(added_balls_that_stall_the_loop_do_so_seldom),
+        TEST(a_slow_room_on_the_loop_takes_only_what_is_left),
         TEST(one_stall_of_the_process_is_not_held_against_a_room),
         TEST(ticks_go_between_a_run_of_costly_commands),
         TEST(lockstep_does_not_lift_the_limit_on_long_messages),

@@ -1,0 +1,17 @@
+# Worker threads: ThreadSanitizer, and the benchmark of rooms' isolation from each other.
+
+CI_EXTRAS += test-threads
+BENCHES += bench-isolation
+
+test-system/workers: need-redis-server
+
+# A server that has met a race exits with a failure, which fails the test that started it.
+test-threads:
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(EACH) BUILD=$(BUILD)/threads \
+		CAROM=$(abspath $(BUILD)/threads/carom) CFLAGS='-O1 -g1 -fsanitize=thread' test-system/workers
+
+# ROWS='twenty all' runs only those.
+bench-isolation: all need-python3
+	$(Q)PYTHONPATH=tests/system $(PYTHON) tests/bench/isolation.py $(ROWS)
+
+.PHONY: test-threads bench-isolation
