@@ -6,4 +6,9 @@ $(BUILD)/tests/bench/rules: %: %.o $(BUILD)/all.a
 bench-rules: $(BUILD)/tests/bench/rules
 	$(Q)$<
 
-.PHONY: bench-rules
+PINBALL_GAMES ?= 400
+
+soak-pinball: $(BUILD)/carom
+	$(Q)PINBALL_GAMES=$(PINBALL_GAMES) $(MAKE) --no-print-directory test-system/pinball
+
+.PHONY: bench-rules soak-pinball

@@ -3,15 +3,16 @@
 -- send the whole scene again.
 
 local POINTS = {
-  sling = 10, bumper = 100, inlane = 100, lane = 250, target = 500, saucer = 1000, orbit = 1500,
+  sling = 10, bumper = 100, inlane = 100, outlane = 500, lane = 250, target = 500, saucer = 1000, orbit = 1500,
   lanes = 2500, targets = 5000, skill = 5000, jackpot = 10000,
 }
 local SCORE_MAX = 999999999
 local LANES, TARGETS, TIMES_MAX, HIGH_SCORES = 4, 6, 5, 5
 
-local LAUNCH_SPEED = {least = 1230, most = 1680} -- The least clears the gate of the shooter lane.
-local KICK_SPEED = {bumper = 480, sling = 520}   -- The least at which a ball leaves each.
+local LAUNCH_SPEED = {least = 1140, most = 1370} -- The least clears the gate of the shooter lane.
+local KICK_SPEED = {bumper = 440, sling = 430}   -- The least at which a ball leaves each.
 local SLING_IMPULSE = 150                        -- A ball that only rolls along one does not fire it.
+local SLING_RUN, SLING_REST_S = 3, 1.5
 local PULL, PULL_S = 34, 1.2
 local SAVE_S, SAUCER_S, NEXT_BALL_S, AUTO_LAUNCH_S = 10, 1, 1.5, 12
 local WATCH_S, STILL_S, STILL_REACH = 0.5, 2, 10
@@ -36,7 +37,7 @@ local function say(text) game.show_message{text = text, seconds = 2.5} end
 local function score() return game.match().score[TEAM] end
 
 local function with_commas(number)
-  return (("%d"):format(number):reverse():gsub("(%d%d%d)%f[%d]", "%1,"):reverse())
+  return (("%d"):format(number):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", ""))
 end
 
 -- Scores, and gives the points as they are shown.
@@ -95,7 +96,6 @@ local function set_multiball(on)
   state.multiball = on
   switch("jackpot lamp", on)
   switch("multiball lamp", false)
-  switch_all("target lamp ", TARGETS, false)
   state.raise_targets = true
 end
 
@@ -109,6 +109,7 @@ local function raise_targets()
   end
   state.raise_targets = false
   switch_all("target ", TARGETS, false)
+  switch_all("target lamp ", TARGETS, false)
 end
 
 -- ---- The plunger ---------------------------------------------------------------------------------
@@ -217,11 +218,20 @@ local function kick(what, ball, hit)
   award(what)
 end
 
+-- The slingshots could pass a ball between them for ever, so they tire after a run of kicks.
+local function fire_sling(hit)
+  local is_rested = game.time() - state.slung_at > SLING_REST_S
+  state.slung_at, state.sling_run = game.time(), is_rested and 1 or state.sling_run + 1
+  if state.sling_run > SLING_RUN then return end
+  kick("sling", game.ball(hit.ball), hit)
+  effect("sling", {x = hit.point[1], y = hit.point[2]})
+end
+
 local function drop_target(target, number)
   switch(target.name, true)
   switch("target lamp " .. number, true)
   effect("target", target, award("target"))
-  if not all_on("target lamp ", TARGETS) then return end
+  if not all_on("target ", TARGETS) then return end
   effect("bonus", SAUCER, award("targets"))
   if state.multiball then return set_multiball(true) end -- The targets come up again.
   switch("multiball lamp", true)
@@ -254,6 +264,17 @@ end
 local function make_shot(what, ball)
   if state.multiball then return effect("jackpot", ball, "Jackpot " .. award("jackpot")) end
   effect(what == "saucer" and "cup" or "bonus", ball, award(what))
+  for number = 1, TARGETS do
+    if not is_on("target " .. number) then return drop_target(HOME["target " .. number], number) end
+  end
+end
+
+local function start_multiball()
+  state.owed = #game.balls("ball") - #balls_in_play()
+  set_multiball(true)
+  set_save(SAVE_S)
+  effect("jackpot", SAUCER, "Multiball!")
+  say("Jackpots at the orbit and the saucer")
 end
 
 local function enter_saucer(ball)
@@ -262,13 +283,9 @@ local function enter_saucer(ball)
   game.place_ball{ball = ball.id, x = SAUCER.x, y = SAUCER.y}
   game.hold_ball{ball = ball.id}
   game.set_timer{name = "saucer", seconds = SAUCER_S}
-  make_shot("saucer", ball)
-  if not is_on("multiball lamp") then return end
-  state.owed = #game.balls("ball") - #balls_in_play()
-  set_multiball(true)
-  set_save(SAVE_S)
-  effect("jackpot", SAUCER, "Multiball!")
-  say("Jackpots at the orbit and the saucer")
+  if not is_on("multiball lamp") then return make_shot("saucer", ball) end
+  award("saucer")
+  start_multiball()
 end
 
 -- The ball is sent to the left flipper, and waits if another is in the way.
@@ -278,7 +295,7 @@ local function leave_saucer()
     return game.set_timer{name = "saucer", seconds = WATCH_S}
   end
   state.in_saucer = nil
-  game.place_ball{ball = id, x = SAUCER.x, y = SAUCER.y, vx = between(-345, -325), vy = 230}
+  game.place_ball{ball = id, x = SAUCER.x, y = SAUCER.y, vx = between(-275, -260), vy = 250}
   effect("kick", SAUCER)
 end
 
@@ -350,11 +367,8 @@ function on.release(event)
 end
 
 function on.hit(event)
-  local is_sling = event.with == "wall" and event.other >= 0 and SCENE.walls[event.other + 1].name
-  if is_sling and event.impulse > SLING_IMPULSE then
-    kick("sling", game.ball(event.ball), event)
-    effect("sling", {x = event.point[1], y = event.point[2]})
-  end
+  local wall = event.with == "wall" and SCENE.walls[event.other + 1]
+  if wall and wall.name == "sling" and event.impulse > SLING_IMPULSE then fire_sling(event) end
   if event.with ~= "ball" then return end
   local ball, other = game.ball(event.ball), game.ball(event.other)
   if ball.name ~= "ball" then -- The normal points to the first of the two.
@@ -377,15 +391,13 @@ function on.enter(event)
   if event.name == "drain" then drain(ball) end
   if event.name == "saucer" then enter_saucer(ball) end
   if event.name == "orbit" and ball.vy < 0 then make_shot("orbit", ball) end
-  if event.name == "inlane" then effect("click", ball, award("inlane")) end
+  if event.name == "inlane" or event.name == "outlane" then effect("click", ball, award(event.name)) end
 end
 
 function on_start()
   state.keep.best = state.keep.best or {}
-  state.owed, state.still = 0, {}
+  state.owed, state.still, state.slung_at, state.sling_run = 0, {}, 0, 0
   game.park_ball{ball = "ball"}
-  set_multiball(false)
-  set_save(0)
   next_ball()
   show_high_scores()
   game.set_timer{name = "watch", seconds = WATCH_S}
