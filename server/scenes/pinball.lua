@@ -163,24 +163,23 @@ end
 
 -- ---- Balls, and the end of the game --------------------------------------------------------------
 
-local function show_high_scores()
+local function show_high_scores(title)
   local rows = {{"Player", "Score"}}
   for place, entry in ipairs(state.keep.best) do
     rows[place + 1] = {("%d. %s"):format(place, entry.name), with_commas(entry.score)}
   end
-  if #rows > 1 then game.show_card{title = "High scores", rows = rows} end
+  if #rows > 1 then game.show_card{title = title or "High scores", rows = rows} end
 end
 
 local function record_score()
   local best, points, place = state.keep.best, score(), 1
   while best[place] and best[place].score >= points do place = place + 1 end
-  if points > 0 and place <= HIGH_SCORES then
-    local name = state.player or ""
-    table.insert(best, place, {name = name:find("%S") and name or "Guest", score = points})
-    best[HIGH_SCORES + 1] = nil
-    game.show_message{text = place == 1 and "A new high score!" or ("Number %d of the high scores"):format(place)}
-  end
-  show_high_scores()
+  game.show_message{}
+  if points == 0 or place > HIGH_SCORES then return show_high_scores() end
+  local name = state.player or game.bat(0).name or "" -- Whoever played may have left since.
+  table.insert(best, place, {name = name:find("%S") and name or "Guest", score = points})
+  best[HIGH_SCORES + 1] = nil
+  show_high_scores(place == 1 and "A new high score!" or ("High scores: number %d!"):format(place))
 end
 
 local function next_ball()

@@ -1,5 +1,8 @@
 // A seat of buttons, how to play, effects and the lobby's order, all by way of pinball.
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import {
   IN_FIREFOX,
@@ -15,11 +18,15 @@ import {
   until,
 } from "./support.js";
 
-const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
-after(() => Promise.all([browser.close(), server.stop()]));
+const data = mkdtempSync(join(tmpdir(), "carom-"));
+const [server, browser] = await Promise.all([startServer("--data", data), launchBrowser()]);
+after(async () => {
+  await Promise.all([browser.close(), server.stop()]);
+  rmSync(data, { recursive: true });
+});
 
 const sitDown = async (t, room, options) =>
-  inGame(await openPage(browser, `${server.url}?room=${room}&scene=pinball`, { t, ...options }));
+  inGame(await openPage(browser, `${server.url}?room=${room}&scene=pinball`, { t, fps: 10, ...options }));
 
 /** Waits until the server has just these buttons held. */
 const holds = (page, ...names) =>
@@ -97,10 +104,8 @@ test("how to play leaves the host's own pause alone", async (t) => {
   assert.equal(await askClient(page, "players.paused"), "host");
 });
 
-test("a spectator hears an effect and sees its text", async (t) => {
-  const host = nodeClient(t, server.url);
-  await host.join({ room: "effects", scene: "pinball" });
-  const page = await inGame(await openPage(browser, `${server.url}?room=effects&watch=1`, { t }));
+/** Gives a function that says whether the page has since made a noise and floated this text. */
+async function watchFor(page, text) {
   await page.keyboard.press("Shift");
   await page.evaluate(() => {
     const seen = (globalThis.seen = new Set());
@@ -108,10 +113,25 @@ test("a spectator hears an effect and sees its text", async (t) => {
     AudioBufferSourceNode.prototype.start = () => seen.add("noise");
     AudioBufferSourceNode.prototype.stop = () => {};
   });
-  await until(async () => {
-    await host.request("play_effect", { name: "splash", x: 200, y: 300, text: "<b>+1</b>" });
-    return page.evaluate(() => globalThis.seen.has("<b>+1</b>") && globalThis.seen.has("noise"));
-  }, 100);
+  return () => page.evaluate((text) => globalThis.seen.has(text) && globalThis.seen.has("noise"), text);
+}
+
+test("an effect is heard and seen by a spectator, and in the replay", async (t) => {
+  const host = nodeClient(t, server.url);
+  await host.join({ room: "effects", scene: "pinball" });
+  const page = await inGame(await openPage(browser, `${server.url}?room=effects&watch=1`, { t, fps: 10 }));
+  const effect = { name: "splash", x: 200, y: 300, text: "<b>+1</b>" };
+  const [live, from] = [await watchFor(page, effect.text), host.state.tick];
+  await until(() => host.request("play_effect", effect).then(live), 100);
+  await until(() => host.state.tick > from + 60);
+  await host.request("end");
+  const { recording } = await until(() => host.result);
+
+  await page.goto(`${server.url}replay/?id=${recording}&tick=${from - 1}`);
+  await page.locator("#table[data-tick]").waitFor();
+  const replayed = await watchFor(page, effect.text);
+  await press(page, "Play");
+  await until(replayed, 100);
 });
 
 test("the lobby lists games by rank, and a replaced one can still be joined", async (t) => {

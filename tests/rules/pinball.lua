@@ -51,7 +51,8 @@ local function start_multiball()
   wait_for("play")
   game.park_ball{ball = "multiball lamp"}
   shoot_saucer()
-  while #in_play() < 3 do effect("launch") end
+  effect("kick")
+  while #in_play() < 3 do step() end
 end
 
 local function end_game_with(points)
@@ -62,13 +63,16 @@ local function end_game_with(points)
   step()
 end
 
-test("a longer pull launches faster, and a tap clears the shooter lane", function()
+test("a tap of the plunger clears the shooter lane", function()
   wait_for("play")
-  local soft = plunge(1)
+  assert(plunge(1) < 1160)
   step(70)
   assert(in_play()[1].x < 454, in_play()[1].x)
-  put(470, 760)
-  assert(plunge(80) > soft + 200)
+end)
+
+test("a full pull launches faster", function()
+  wait_for("play")
+  assert(plunge(80) > 1340)
 end)
 
 test("a ball from the inlane is cradled, and a later flip sends it wider", function()
@@ -105,7 +109,7 @@ end)
 
 test("the flippers move the lanes' lights, and all four multiply the score", function()
   wait_for("play")
-  for lane = 1, 4 do game.place_ball{ball = "lane lamp " .. lane, x = 0, y = 0} end
+  for lane = 1, 4 do game.place_ball{ball = "lane lamp " .. lane, x = 140 + 44 * lane, y = 112} end
   for lane = 2, 4 do game.park_ball{ball = "lane lamp " .. lane} end
   hold("right")
   step()

@@ -58,7 +58,8 @@ class Pinball(ServerTest):
             server = self.serve("--data", data)
             player = server.lines()
             token = player.join(room="a", scene="pinball", name=name, token=token)["token"]
-            player.send("rematch")
+            if player.until("state")["match"]["phase"] == "over":
+                player.send("rematch")
             player.until("state", where=lambda state: state["match"]["phase"] == "playing")
             player.send("bat", buttons=["launch"])
             player.send("bat", buttons=[])
