@@ -95,7 +95,11 @@ function number(schema, give, usual) {
   const whole = choices.some(({ type }) => type === "integer");
   const input = element("input", { inputMode: whole ? "numeric" : "decimal" });
   input.dataset.keys = [...(whole ? [] : ["−", "e"]), ...words].join(" ");
-  return typed((text) => readNumber(text, words), give, usual, input);
+  if (!choices.some(({ type }) => type === "array"))
+    return typed((text) => readNumber(text, words), give, usual, input);
+  /** @param {string} text */
+  const read = (text) => (text.trim().startsWith("[") ? JSON.parse(text) : readNumber(text));
+  return typed(read, give, "a number, or [a, b]");
 }
 
 /**

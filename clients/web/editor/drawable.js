@@ -1,9 +1,10 @@
 // The renderer trusts its scene, and a scene that is being fixed cannot be trusted. This makes one
 // from the other, by leaving out whatever has the wrong type.
 import { isNumber, listOf, sizeOf } from "./geometry.js";
+import { ballsById } from "./joints.js";
 import { LISTS } from "./kinds.js";
 import { isObject } from "./source.js";
-import { hasPlace } from "./things.js";
+import { thingsOf } from "./things.js";
 
 /** @import { Scene } from "../types.js" */
 /** @import { Json, Schema } from "./types.js" */
@@ -15,13 +16,13 @@ import { hasPlace } from "./things.js";
  * @returns {boolean}
  */
 export function hasKind(value, schema) {
-  const { type, anyOf, pattern, items, minItems } = schema;
+  const { type, anyOf, pattern, items, minItems = 0, maxItems = Infinity } = schema;
   if (anyOf) return anyOf.some((choice) => hasKind(value, choice));
   if (type === "number" || type === "integer") return isNumber(value);
   if (type === "string") return typeof value === "string" && RegExp(pattern ?? "").test(value);
   if (type === "object") return isObject(value);
   if (type === "array") {
-    if (!Array.isArray(value) || value.length !== (minItems ?? value.length)) return false;
+    if (!Array.isArray(value) || value.length < minItems || value.length > maxItems) return false;
     return value.every((item) => hasKind(item, items ?? {}));
   }
   return type ? typeof value === type : (schema.enum ?? [schema.const]).includes(value);
@@ -55,18 +56,22 @@ function clean(object, schema) {
  * @returns {Scene}
  */
 export function drawable(scene, { properties = {} }) {
-  const lists = LISTS.map((list) => [
-    list,
-    listOf(scene, list)
-      .filter((item) => hasPlace({ list, item }))
-      .map((item) => clean(item, properties[list].items)),
-  ]);
+  const things = thingsOf(scene).reverse();
+  const itemsOf = (/** @type {string} */ name) =>
+    things.filter(({ list }) => list === name).map(({ item }) => item);
+  const lists = Object.fromEntries(
+    LISTS.map((list) => [list, itemsOf(list).map((item) => clean(item, properties[list].items))]),
+  );
+  // The balls that are drawn are numbered anew.
+  const numbers = new Map(itemsOf("balls").map((ball, index) => [ball, index]));
+  const endOf = (/** @type {any} */ end) => numbers.get(ballsById(scene).get(end) ?? {}) ?? end;
+  lists.joints = lists.joints.map((joint) => ({ ...joint, from: endOf(joint.from), to: endOf(joint.to) }));
   return {
     size: sizeOf(scene),
     border: scene.border !== false,
     solver: scene.solver,
     colors: clean(scene.colors, properties.colors),
     teams: listOf(scene, "teams").map((team) => clean(team, properties.teams.items)),
-    ...Object.fromEntries(lists),
+    ...lists,
   };
 }

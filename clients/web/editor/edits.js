@@ -69,7 +69,28 @@ export function add(scene, pieces) {
     if (next[list] === scene[list]) next[list] = [...listOf(scene, list)];
     return { list, index: next[list].push(item) - 1 };
   });
+  for (const { list, index } of refs) {
+    const item = next[list][index];
+    next[list][index] = withKeys(item, KINDS[list].attach?.(item, next) ?? {});
+  }
   return { scene: next, refs };
+}
+
+/**
+ * Mends what refers to other things, once some have been removed.
+ * @param {Json} before
+ * @param {Json} after
+ */
+function mendReferences(before, after) {
+  return LISTS.reduce((next, list) => {
+    const { follow } = KINDS[list];
+    if (!follow || listOf(after, list).length === 0) return next;
+    const items = listOf(after, list).flatMap((item) => {
+      const keys = isObject(item) ? follow(item, before, after) : {};
+      return keys ? [withKeys(item, keys)] : [];
+    });
+    return { ...next, [list]: items };
+  }, after);
 }
 
 /**
@@ -77,11 +98,12 @@ export function add(scene, pieces) {
  * @param {Ref[]} refs
  */
 export function remove(scene, refs) {
-  return LISTS.reduce((next, list) => {
+  const after = LISTS.reduce((next, list) => {
     const gone = new Set(refs.filter((ref) => ref.list === list).map(({ index }) => index));
     if (gone.size === 0) return next;
     return { ...next, [list]: listOf(scene, list).filter((_, index) => !gone.has(index)) };
   }, scene);
+  return mendReferences(scene, after);
 }
 
 /**
@@ -145,7 +167,10 @@ export function move(scene, refs, by) {
 export function copiesOf(scene, refs) {
   return thingsOf(scene, refs)
     .sort((a, b) => a.index - b.index)
-    .map(({ list, item: { id, [ORIGIN]: origin, ...item } }) => ({ list, item }));
+    .map(({ list, item: { id, [ORIGIN]: origin, ...item } }) => ({
+      list,
+      item: KINDS[list].detach?.(item) ?? item,
+    }));
 }
 
 /**
@@ -191,7 +216,7 @@ export function renameTeam(scene, from, to) {
  * @param {number[]} from
  * @param {number[]} to
  */
-export function moveJoint(scene, from, to) {
+export function moveCorner(scene, from, to) {
   const meets = (/** @type {any} */ end) =>
     isNumbers(end, 2) && end[0] === from[0] && end[1] === from[1];
   const joined = thingsOf(scene).filter(

@@ -15,7 +15,11 @@ import { isObject } from "./source.js";
  * differs from one with none.
  * @type {Map<string, Json>}
  */
-const SWITCHED = new Map([["match", { points: 5, bots: true }]]);
+const SWITCHED = new Map([
+  ["match", { points: 5, bots: true }],
+  ["kick", { reach: 4, impulse: 300 }],
+  ["surface", {}],
+]);
 
 /**
  * Sets a value, with what follows from it: a team's members take its name, and a pitch its size.

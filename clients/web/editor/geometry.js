@@ -7,6 +7,8 @@ import { arcOf, arcSpans } from "../table/arcs.js";
 /** @type {Pair} Stands in for a size that is missing or wrong. */
 const USUAL_SIZE = [1000, 600];
 
+export const OTHER_SIDE = new Map(Object.entries({ left: "right", right: "left" }));
+
 /** @param {unknown} value */
 export const isNumber = (value) => typeof value === "number" && Math.abs(value) <= 1e32;
 

@@ -1,5 +1,5 @@
 // The points by which a selected thing, or the table, is reshaped.
-import { changeAll, moveJoint, settled, withKeys } from "./edits.js";
+import { changeAll, moveCorner, settled, withKeys } from "./edits.js";
 import { isNumbers, pairOf, pointOf, sizeOf } from "./geometry.js";
 import { KINDS } from "./kinds.js";
 import { resize } from "./resize.js";
@@ -40,7 +40,7 @@ export function handlesOf(scene, selection, scale) {
     ...grip,
     drag: (to, alone) =>
       joins && grip.isEnd && !alone
-        ? moveJoint(scene, pairOf(grip.at), pairOf(to))
+        ? moveCorner(scene, pairOf(grip.at), pairOf(to))
         : changeAll(scene, [thing], () => settled(withKeys(item, grip.drag(to)), thing, scene)),
   }));
 }

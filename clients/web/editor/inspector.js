@@ -2,10 +2,10 @@
 import { byId, counted, element, refill } from "../page/dom.js";
 import { Form, titleOf } from "./form.js";
 import { listOf } from "./geometry.js";
-import { LISTS } from "./kinds.js";
+import { KINDS, LISTS } from "./kinds.js";
 import { SourcePane } from "./source-pane.js";
 import { teamsOf } from "./teams.js";
-import { placeOf } from "./things.js";
+import { placeOf, thingsOf } from "./things.js";
 
 /** @import { Model } from "./model.js" */
 /** @import { Stage } from "./stage.js" */
@@ -185,8 +185,13 @@ export class Inspector {
     );
     const title = selection.length === 1 ? placeOf(selection[0]) : counts.join(", ");
     const [schema, ...others] = lists.map((list) => this.#itemSchema(list));
+    const hidden = form.assume(() =>
+      thingsOf(this.#model.scene, selection.slice(0, 1)).flatMap(({ list, item }) =>
+        (KINDS[list].hides?.(item) ?? []).filter((key) => !(key in item)),
+      ),
+    );
     const shared = (/** @type {string} */ key) =>
-      others.every(({ properties }) => properties?.[key]);
+      !hidden.includes(key) && others.every(({ properties }) => properties?.[key]);
     const fault = element("p", { className: "problem" });
     form.onUpdate((problem) => {
       const { refs = [], path = [], message = "" } = problem ?? {};

@@ -1,7 +1,8 @@
-// Every kind of thing that a scene can hold, one entry each. The rest of the editor knows kinds
+// Every kind of thing that a scene can hold, one entry each, with those of joints.js and mechanics.js. The rest of the editor knows kinds
 // only through this table; `Kind` in types.d.ts says what an entry can have.
 import { TAU } from "../table/arcs.js";
 import {
+  OTHER_SIDE,
   boxBetween,
   clamp,
   cornersOf,
@@ -17,7 +18,9 @@ import {
   sizeOf,
   tidy,
 } from "./geometry.js";
-import { BOX, CIRCLE, CLEARANCE, LINE, RECT, SEGMENT, TEXT } from "./shapes.js";
+import { joints } from "./joints.js";
+import { boosters, flippers, zones } from "./mechanics.js";
+import { BOX, CIRCLE, CLEARANCE, LINE, PADDLE, RECT, SEGMENT, TEXT } from "./shapes.js";
 import { ORIGIN, isObject } from "./source.js";
 import { axisOfPlay, sidesAt, teamsOf } from "./teams.js";
 
@@ -57,13 +60,11 @@ function lastOf(scene, list, fits = () => true) {
     (item) => isObject(item) && CIRCLE.fits(item) && fits(item),
   );
   if (!last) return undefined;
-  const { id, vx, vy, [ORIGIN]: origin, ...pattern } = last;
+  const { id, vx, vy, spin, roll, name, label, [ORIGIN]: origin, ...pattern } = last;
   return pattern;
 }
 
 // ---- Walls
-
-const OTHER_SIDE = new Map(Object.entries({ left: "right", right: "left" }));
 
 /** @type {Kind} */
 const walls = {
@@ -158,6 +159,7 @@ const balls = {
   mirror(ball, axis) {
     const [speed, { force }] = [`v${axis}`, ball];
     return {
+      ...(isNumber(ball.spin) && { spin: 0 - ball.spin }),
       ...(isNumber(ball[speed]) && { [speed]: 0 - ball[speed] }),
       ...(isNumbers(force, 2) && {
         force: axis === "x" ? [0 - force[0], force[1]] : [force[0], 0 - force[1]],
@@ -169,15 +171,26 @@ const balls = {
 
 // ---- Bats
 
-/** @type {(points: Point[], scene: Json) => Json} A bat for the team whose half it is in. */
-function newBat(points, scene) {
+/** @type {(bat: Json) => string} */
+const styleOf = ({ control = "pointer", span }) => (span ? "paddle" : control);
+
+/** The keys that only a runner may have. */
+const RUNNING = ["mass", "force", "damping", "growth", "acceleration", "jump", "kick", "kicks"];
+
+/**
+ * A bat for the team whose half it is in, like the last of its style.
+ * @type {(points: Point[], scene: Json, style?: string) => Json}
+ */
+function newBat(points, scene, style = "pointer") {
   const [centre] = points;
+  const isAlike = (/** @type {Json} */ bat) => styleOf(bat) === style;
   const first = listOf(scene, "bats").length === 0;
   const sides = sidesAt(scene, centre, axisOfPlay(first ? { ...scene, bats: [centre] } : scene));
-  const like = lastOf(scene, "bats", (bat) => !sides || bat.team === sides.own);
-  const { radius, max_speed } = like ?? lastOf(scene, "bats") ?? {};
+  const like = lastOf(scene, "bats", (bat) => isAlike(bat) && (!sides || bat.team === sides.own));
+  const { radius, max_speed } = like ?? lastOf(scene, "bats", isAlike) ?? {};
   const body = disc(points, radius ?? lengthFor(scene, 0.05));
   const limits = sides &&
+    style !== "run" &&
     scene.solver !== "discrete" && {
       area: sides.half,
       max_speed: max_speed ?? tidy(2.4 * Math.max(...sizeOf(scene))),
@@ -190,16 +203,47 @@ function newBat(points, scene) {
   return made;
 }
 
+/** @type {(points: Point[], scene: Json) => Json} */
+function newPaddle([from, to], scene) {
+  const like = lastOf(scene, "bats", ({ span }) => span);
+  const radius = like?.radius ?? lengthFor(scene, 0.015);
+  const centre = { x: tidy((from.x + to.x) / 2), y: tidy((from.y + to.y) / 2) };
+  const bat = newBat([centre, { x: centre.x + radius, y: centre.y }], scene, "paddle");
+  return { ...bat, span: [plus(to.x, -from.x), plus(to.y, -from.y)] };
+}
+
+/** @type {(points: Point[], scene: Json) => Json} It runs ten of its radii a second. */
+function newRunner(points, scene) {
+  const bat = newBat(points, scene, "run");
+  const times = (/** @type {number} */ factor) => Number((factor * bat.radius).toPrecision(2));
+  const { x, y, radius, team, area, ...legs } = lastOf(scene, "bats", (other) => other.control === "run") ?? {
+    control: "run",
+    mass: 2,
+    damping: 0.09,
+    restitution: 0.5,
+    acceleration: times(24),
+    kick: { reach: times(0.3), impulse: times(20) },
+  };
+  return { ...bat, ...legs, ...bat };
+}
+
 /** @type {Kind} */
 const bats = {
   toolGroup: "play",
   depth: 0,
-  shape: () => CIRCLE,
+  shape: ({ span }) => (isNumbers(span, 2) && span.some(Boolean) ? PADDLE : CIRCLE),
   region: "area",
   tools: [
     { label: "Bat", key: "p", hint: `Each bat seats a player. ${DISC}`, points: 1, make: newBat },
+    { label: "Paddle", key: "d", hint: "Drag from one end to the other.", points: 2, make: newPaddle },
+    { label: "Runner", key: "n", hint: `It runs and kicks. ${DISC}`, points: 1, make: newRunner },
   ],
-  guides: ({ area }, pen) => area && pen.dashes(BOX, { box: area }, "bats"),
+  hides: ({ control }) => (control === "run" ? ["span", "aim"] : RUNNING),
+  mirror: ({ span }) => (isNumbers(span, 2) && span.every(Boolean) ? { span: [-span[0], span[1]] } : {}),
+  guides(bat, pen) {
+    if (bat.area) pen.dashes(BOX, { box: bat.area }, "bats");
+    if (bat.control === "cue" || bat.control === "buttons") pen.dashes(CIRCLE, bat, "bats");
+  },
   // One that is taken to the other half changes sides, unless it is its team's last.
   settle(bat, was, scene) {
     const [from, to] = [was, bat].map(({ x, y }) => sidesAt(scene, { x, y }));
@@ -351,7 +395,19 @@ const markings = {
 };
 
 /** @type {Record<string, Kind>} By their list in a scene, in the order of the tool bar. */
-export const KINDS = { walls, balls, bats, goals, pockets, bricks, markings };
+export const KINDS = {
+  walls,
+  balls,
+  bats,
+  goals,
+  pockets,
+  bricks,
+  joints,
+  flippers,
+  zones,
+  boosters,
+  markings,
+};
 
 /** From the top of the pile to the bottom. */
 export const LISTS = Object.keys(KINDS).sort((a, b) => KINDS[a].depth - KINDS[b].depth);

@@ -1,5 +1,6 @@
 // The shapes that things have. Each says how it is measured, picked, moved, reshaped and outlined.
 import { TAU, arcOf, arcSpans, traceLine } from "../table/arcs.js";
+import { traceZone } from "../table/zones.js";
 import {
   boxBetween,
   cornersOf,
@@ -11,12 +12,15 @@ import {
   mapBox,
   middleOf,
   pairOf,
+  plus,
   pointOf,
   roundFinely,
+  roundTo,
+  tidy,
   unionOf,
 } from "./geometry.js";
 
-/** @import { Box, Point } from "../types.js" */
+/** @import { Box, Line, Pair, Point } from "../types.js" */
 /** @import { Grip, Json, Shape } from "./types.js" */
 
 /** In screen pixels. Handles keep this far from the middle of a thing, by which it is dragged. */
@@ -163,4 +167,114 @@ export const TEXT = {
   }),
   fits: hasCentre,
   grips: () => [],
+};
+
+/** @type {Shape} */
+export const POLYGON = {
+  fits: ({ points }) =>
+    Array.isArray(points) && points.length > 0 && points.every((point) => isNumbers(point, 2)),
+  bounds: (item) => unionOf(POLYGON.anchors(item).map((point) => boxBetween(point, point))),
+  anchors: ({ points }) => points.map(pointOf),
+  map: (item, map) => ({ points: POLYGON.anchors(item).map((point) => pairOf(map(point))) }),
+  trace: (context, { points }) => traceZone(context, { points }),
+  distance(item, point) {
+    const edges = edgesOf(item);
+    const crossed = edges.filter(
+      ({ from: [x, y], to: [toX, toY] }) =>
+        y > point.y !== toY > point.y && point.x < x + ((toX - x) * (point.y - y)) / (toY - y),
+    );
+    const gap = Math.min(...edges.map((edge) => distanceToLine(edge, point)));
+    return crossed.length % 2 ? -gap : gap;
+  },
+  // The middle of an edge gives a new corner, and a corner that is dropped on the next one goes.
+  grips(item, scale) {
+    /** @type {(at: number, count: number) => Grip["drag"]} */
+    const replace = (at, count) => (to) => {
+      const rest = item.points.toSpliced(at, count);
+      const isTaken = rest.some((/** @type {Pair} */ other) => distance(pointOf(other), to) === 0);
+      return { points: isTaken && rest.length >= 3 ? rest : rest.toSpliced(at, 0, pairOf(to)) };
+    };
+    return edgesOf(item).flatMap((edge, at) => {
+      const isLong = distance(pointOf(edge.from), pointOf(edge.to)) * scale > 3 * CLEARANCE;
+      /** @type {Grip[]} */
+      const grips = [
+        { at: pointOf(edge.from), look: "corner", drag: replace(at, 1) },
+        { at: middleOf(edge), look: "round", drag: replace(at + 1, 0) },
+      ];
+      return grips.slice(0, isLong ? 2 : 1);
+    });
+  },
+};
+
+/** @type {(item: Json) => Line[]} */
+const edgesOf = ({ points }) =>
+  points.map((/** @type {Pair} */ from, /** @type {number} */ at) => ({
+    from,
+    to: points[(at + 1) % points.length],
+  }));
+
+/**
+ * For everything within `radius` of a segment.
+ * @param {(item: Json) => Point[]} endsOf
+ * @returns {Pick<Shape, "bounds" | "distance" | "trace">}
+ */
+const capsule = (endsOf) => ({
+  bounds: (item) => unionOf(endsOf(item).map((end) => boxAround(end, item.radius, item.radius))),
+  distance(item, point) {
+    const [from, to] = endsOf(item).map(pairOf);
+    return distanceToLine({ from, to }, point) - Math.abs(item.radius);
+  },
+  trace(context, item) {
+    const [from, to] = endsOf(item);
+    const across = Math.atan2(to.y - from.y, to.x - from.x) - TAU / 4;
+    context.arc(to.x, to.y, Math.abs(item.radius), across, across + TAU / 2);
+    context.arc(from.x, from.y, Math.abs(item.radius), across + TAU / 2, across + TAU);
+    context.closePath();
+  },
+});
+
+/** @type {(item: Json) => Point[]} */
+const spanOf = ({ x, y, span }) =>
+  [-0.5, 0.5].map((share) => ({ x: x + share * span[0], y: y + share * span[1] }));
+
+/** @type {Shape} */
+export const PADDLE = {
+  ...BY_CENTRE,
+  ...capsule(spanOf),
+  fits: (item) => CIRCLE.fits(item) && isNumbers(item.span, 2),
+  grips: (item) =>
+    spanOf(item).map((at, end) => ({
+      at,
+      look: "corner",
+      drag: ({ x, y }) => ({ span: [x - item.x, y - item.y].map((way) => tidy((end ? 2 : -2) * way)) }),
+    })),
+};
+
+/** @type {(flipper: Json, angle: number) => Point} */
+export const tipOf = ({ x, y, length }, angle) => ({
+  x: x + length * Math.cos(angle),
+  y: y + length * Math.sin(angle),
+});
+
+/** @type {(from: Point, to: Point, near?: number) => number} Rounded, and within half a turn of `near`. */
+export function angleOf(from, to, near = 0) {
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  return roundTo(angle + TAU * Math.round((near - angle) / TAU), 0.001);
+}
+
+/** @type {Shape} As it lies at rest. Its tip takes the whole swing along. */
+export const FLIPPER = {
+  ...BY_CENTRE,
+  ...capsule((item) => [{ x: item.x, y: item.y }, tipOf(item, item.rest)]),
+  fits: (item) => CIRCLE.fits(item) && isNumber(item.length) && isNumber(item.rest),
+  grips(item, scale) {
+    const pivot = { x: item.x, y: item.y };
+    /** @param {Point} to */
+    const drag = (to) => {
+      const rest = angleOf(pivot, to, Math.sign(item.rest));
+      const length = roundFinely(Math.max(1 / scale, distance(pivot, to)), scale);
+      return { length, rest, ...(isNumber(item.raised) && { raised: plus(item.raised, rest - item.rest) }) };
+    };
+    return [{ at: tipOf(item, item.rest), look: "corner", drag }];
+  },
 };

@@ -179,6 +179,7 @@ export class Stage extends EventTarget {
     const faint = `${palette.ink}70`;
     this.#drawGrid();
     for (const list of LISTS) {
+      if (!KINDS[list].guides) continue;
       listOf(scene, list).forEach((item, index) => {
         /** @type {Pen} */
         const pen = {

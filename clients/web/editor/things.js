@@ -38,7 +38,10 @@ export function thingsOf(scene, refs) {
       .reverse(),
   );
   return refs
-    .map(({ list, index }) => ({ list, index, item: listOf(scene, list)[index] }))
+    .map(({ list, index }) => {
+      const item = listOf(scene, list)[index];
+      return { list, index, item: (isObject(item) && KINDS[list].place?.(item, scene)) || item };
+    })
     .filter(hasPlace);
 }
 

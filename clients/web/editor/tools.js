@@ -21,7 +21,10 @@ const MAKERS = Object.entries(KINDS).flatMap(([list, { tools, toolGroup }]) =>
     ...tool,
     name: tool.label.toLowerCase(),
     group: toolGroup,
-    make: (points, scene) => [tool.make(points, scene)].flat().map((item) => ({ list, item })),
+    make: (points, scene) => [
+      ...[tool.make(points, scene)].flat().map((item) => ({ list, item })),
+      ...(tool.needs?.(scene) ?? []),
+    ],
   })),
 );
 

@@ -86,7 +86,18 @@ export interface Kind {
   toolGroup: string;
   tools: (Omit<Tool, "name" | "group" | "make"> & {
     make(points: Point[], scene: Json): Json | Json[];
+    /** Things of other kinds that it cannot work without, and that the scene lacks. */
+    needs?(scene: Json): Piece[];
   })[];
+  /** The keys that mean nothing for this item, and get no field unless it has them. */
+  hides?(item: Json): string[];
+  /** For a kind that refers to other things: the item, with what its shape must know of them. */
+  place?(item: Json, scene: Json): Json;
+  /** Such an item with no references, to be copied; and the keys that restore them when it is added. */
+  detach?(item: Json): Json;
+  attach?(item: Json, scene: Json): Json;
+  /** The keys that change when other things are removed, or undefined if it must go too. */
+  follow?(item: Json, before: Json, after: Json): Json | undefined;
   /** Those besides its shape's. */
   grips?(item: Json, scale: number): Grip[];
   /** The keys besides its shape's that change in a mirror that reverses `axis`. */
@@ -120,6 +131,7 @@ export interface Schema {
   pattern?: string;
   maxLength?: number;
   minItems?: number;
+  maxItems?: number;
   items?: Schema;
   properties?: Record<string, Schema>;
   required?: string[];
