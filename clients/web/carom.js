@@ -663,7 +663,29 @@ const Carom = (() => {
     },
   };
 
-  return { connect, join, Simulation };
+  /** @type {Promise<unknown> | undefined} */ let loadingDrawing;
+  /** @type {typeof import("./table/sketch.js") | undefined} */ let drawing;
+
+  /**
+   * Draws a client's room, a Simulation or a bare scene, as large as the canvas allows. The first
+   * call loads the code for it. Until that and the scene have come, it gives null.
+   * @param {HTMLCanvasElement | CanvasRenderingContext2D} target
+   * @param {{ scene: T.Scene | null, state?: T.State | null, bat?: number | null, players?: T.Players | null }} game
+   * @returns {T.Drawing | null}
+   */
+  function draw(target, { scene, state, bat, players }) {
+    loadingDrawing ??= (
+      script
+        ? import(/* webpackIgnore: true */ /* @vite-ignore */ new URL("table/sketch.js", script.src).href)
+        : import("./table/sketch.js")
+    ).then((module) => (drawing = module));
+    if (!drawing || !scene) return null;
+    const names = new Map(players?.players.map((player) => [player.bat ?? -1, player.name]));
+    const canvas = "canvas" in target ? target.canvas : target;
+    return drawing.drawOn(canvas, scene, state ?? undefined, { own: bat, names });
+  }
+
+  return { connect, join, draw, Simulation };
 })();
 
 globalThis.Carom = Carom; // For when this file is imported as a module.

@@ -12,4 +12,4 @@ export const connect = (options) => globalThis.Carom.connect({ server, ...option
 /** @param {ClientOptions & JoinFields} [options] */
 export const join = (options) => globalThis.Carom.join({ server, ...options });
 
-export const { Simulation } = globalThis.Carom;
+export const { draw, Simulation } = globalThis.Carom;

@@ -349,6 +349,13 @@ export interface ClientOptions {
   WebSocket?: new (url: string) => any;
 }
 
+/** Where a scene lies on a canvas, in the canvas's CSS pixels. */
+export interface Drawing {
+  scale: number;
+  toScene(x: number, y: number): Point;
+  toCanvas(x: number, y: number): Point;
+}
+
 export interface SimulationOptions {
   /** Whether states list every impact. */
   hits?: boolean;

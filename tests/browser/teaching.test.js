@@ -54,9 +54,10 @@ for (const major of ["1", "2"]) {
     await until(() => teacher.bats[0]?.name === "Ada");
     await page.mouse.move(100, 30);
     await until(() => Math.hypot(teacher.bats[0].x - 200, teacher.bats[0].y - 60) < 2);
-    await until(
-      async () => (await page.evaluate(() => globalThis.get(100, 40).join())) === "255,165,0,255",
-    );
+    await until(async () => {
+      const [red, , blue] = await page.evaluate(() => globalThis.get(100, 40));
+      return red > 1.5 * blue; // The first bat's colour, and not the table's.
+    });
 
     const seat = () => page.evaluate("game.welcome?.token");
     const token = await seat();

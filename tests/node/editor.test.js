@@ -34,9 +34,9 @@ import { CAROM } from "../browser/support.js";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const FILES = [
-  ...readdirSync(new URL("../../server/scenes", import.meta.url)).map(
-    (name) => `server/scenes/${name}`,
-  ),
+  ...readdirSync(new URL("../../server/scenes", import.meta.url))
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => `server/scenes/${name}`),
   "tests/data/every-key.json",
 ];
 const BY_HAND = `\uFEFF// My table
@@ -290,16 +290,17 @@ test("the templates, what each tool makes, and copies of every key pass the chec
   assert.equal(faultOf(formatScene(GAME)), "");
   assert.equal(faultOf(formatScene(EXPERIMENT)), "");
   const model = new Model(formatScene(EMPTY_TABLE));
-  TOOLS.filter(({ make }) => make).forEach(({ make, points }, at) => {
-    const x = 60 + 80 * at;
+  TOOLS.filter(({ make }) => make).forEach(({ name, make, points }, at) => {
+    const [x, y] = [60 + 80 * (at % 11), 100 + 200 * Math.floor(at / 11)];
+    const isJoint = name === "rod" || name === "spring";
     const given = [
-      { x, y: 100 },
-      { x: x + 30, y: 160 },
-      { x: x + 25, y: 120 },
+      isJoint ? model.scene.balls[0] : { x, y },
+      { x: x + 30, y: y + 60 },
+      { x: x + 25, y: y + 20 },
     ];
     model.commit(add(model.scene, make(given.slice(0, points), model.scene)).scene);
   });
-  assert.equal(thingsOf(model.scene).length, 15);
+  assert.equal(thingsOf(model.scene).length, 24);
   assert.equal(faultOf(model.text, { warnings: false }), "");
   const doubled = (scene) =>
     addShifted(scene, copiesOf(scene, thingsOf(scene)), { x: 0, y: 8 }).scene;

@@ -50,7 +50,9 @@ test("the published schema is current", () => {
 });
 
 test("both accept the built-in scenes and an imported one", () => {
-  const scenes = readdirSync("server/scenes").map((name) => read(join("server/scenes", name)));
+  const scenes = readdirSync("server/scenes")
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => read(join("server/scenes", name)));
   assert.ok(scenes.length >= 3);
   scenes.push(JSON.parse(carom("import", "tests/data/stadiums/meadow.hbs").stdout));
   for (const scene of scenes) assert.ok(validate(scene), JSON.stringify(validate.errors));

@@ -71,7 +71,7 @@ export function drawable(scene, { properties = {} }) {
     border: scene.border !== false,
     solver: scene.solver,
     colors: clean(scene.colors, properties.colors),
-    teams: listOf(scene, "teams").map((team) => clean(team, properties.teams.items)),
+    teams: listOf(scene, "teams").map((team) => ({ name: "", ...clean(team, properties.teams.items) })),
     ...lists,
   };
 }

@@ -271,7 +271,7 @@ export class Gestures extends EventTarget {
       const goesOn = chains && mayChain && distance(last, this.#chainStart) > 0;
       this.points = goesOn ? [last] : [];
       if (!goesOn) this.#chainStart = undefined;
-      this.#model.commit(scene, refs);
+      this.#model.commit(scene, refs.filter(({ list }) => list === refs[0].list));
       this.dispatchEvent(new Event("made"));
     }
     this.leave();

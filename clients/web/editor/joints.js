@@ -115,8 +115,9 @@ export const joints = {
   }),
   detach: ({ [PLACES]: [from, to], ...joint }) => ({ ...joint, from, to }),
   attach: bind,
-  // Only an end that has moved lets go, or takes hold.
+  // Only an end that has moved lets go, or takes hold. A copy does so once its balls are added.
   settle(joint, was, scene) {
+    if (!was[PLACES]) return {};
     const moved = ENDS.filter((key) => String(joint[key]) !== String(was[key]));
     return Object.fromEntries(moved.map((key) => [key, held(joint[key], scene)]));
   },
