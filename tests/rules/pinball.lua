@@ -186,3 +186,17 @@ test("the five best scores are kept in order, under the name of who played", fun
   local rows = shown().card.rows
   expect({#rows, rows[5], rows[6]}, {6, {"4. Ada", "1,200,000"}, {"5. Bo", "1,000,000"}})
 end)
+
+test("a game waits for its player, and goes on as it was", function()
+  start_multiball()
+  seat(0, nil)
+  step(30)
+  local before = #in_play()
+  step(30)
+  expect({game.match().phase, #in_play()}, {"waiting", before})
+  seat(0, "Ada")
+  wait_for("play")
+  step(5)
+  expect({#in_play(), is_on("jackpot lamp"), is_on("multiball lamp")}, {before, true, false})
+  assert(in_play()[1].speed > 0)
+end)
