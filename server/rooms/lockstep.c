@@ -90,9 +90,12 @@ static bool is_far_behind(const member *player) {
 
 /// The first bat that the room is waiting on, or -1. Behind in reading counts, if `readers` is set.
 static carom_id first_awaited(const room *room, bool readers) {
+    // Bots that keep the teams even leave some seats empty, and nobody is expected in those.
+    const bool may_stay_empty =
+        room->scene->match.team_size > 0 && room_bot_strength(room) != BOTS_NONE;
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         const seat *seat = &room->seats[bat];
-        if (seat->bot) continue;
+        if (seat->bot || (may_stay_empty && !seat->member)) continue;
         if (!seat->has_input || (readers && is_far_behind(seat->member))) return bat;
     }
     return -1;
