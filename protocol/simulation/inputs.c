@@ -8,8 +8,19 @@
 #include "protocol/wire/controls.h"
 
 static bool check_bat(carom_sim *sim, int32_t bat) {
-    const bool exists = bat >= 0 && (size_t)bat < sim->scene.bat_count;
+    const bool exists = bat >= 0 && (size_t)bat < sim->scene->bat_count;
     return exists || sim_check(sim, CAROM_NO_SUCH_ID, "bat");
+}
+
+carom_status sim_apply(carom_sim *sim, const game_input *input) {
+    const carom_status status = carom_game_input(sim->game, input);
+    if (status != CAROM_OK) return status;
+    if (sim->observer.applied) sim->observer.applied(sim->observer.context, input);
+    const bool restarts = input->type == CAROM_INPUT_RESTART || input->type == CAROM_INPUT_RESET;
+    if (restarts && sim->options & CAROM_SIM_STATES) {
+        state_stream_note_reset(sim->stream, carom_world_tick(carom_game_world(sim->game)));
+    }
+    return CAROM_OK;
 }
 
 // ---- Seats --------------------------------------------------------------------------------------
@@ -19,7 +30,7 @@ static bool assign_seat(carom_sim *sim, int32_t bat, int32_t player) {
     if (player >= CAROM_SIM_EASY_BOT) {
         const carom_strength strength = (carom_strength)(player - CAROM_SIM_EASY_BOT);
         const carom_status status =
-            carom_bot_from_model(&sim->scene, bat, strength, sim->seed + (uint64_t)bat, &bot);
+            rules_make_bot(sim->scene, bat, strength, sim->seed + (uint64_t)bat, &bot);
         if (!sim_check(sim, status, "bat")) return false;
     }
     carom_bot_destroy(sim->seats[bat].bot);
@@ -28,7 +39,7 @@ static bool assign_seat(carom_sim *sim, int32_t bat, int32_t player) {
 }
 
 bool sim_renew_bots(carom_sim *sim) {
-    for (size_t i = 0; i < sim->scene.bat_count; i++) {
+    for (size_t i = 0; i < sim->scene->bat_count; i++) {
         if (!assign_seat(sim, (int32_t)i, sim->seats[i].player)) return false;
     }
     return true;
@@ -40,17 +51,14 @@ bool carom_sim_seat(carom_sim *sim, int32_t bat, int32_t player) {
     }
     const game_input input = {CAROM_INPUT_PRESENT, bat, .on = player != CAROM_SIM_NOBODY};
     return check_bat(sim, bat) && assign_seat(sim, bat, player) &&
-           sim_check(sim, carom_game_input(sim->game, &input), "bat");
+           sim_check(sim, sim_apply(sim, &input), "bat") && sim_settle_rules(sim);
 }
 
 bool carom_sim_reset(carom_sim *sim, uint64_t seed) {
     const game_input input = {CAROM_INPUT_RESET, .seed = seed};
-    if (!sim_check(sim, carom_game_input(sim->game, &input), NULL)) return false;
+    if (!sim_check(sim, sim_apply(sim, &input), NULL)) return false;
     sim->seed = seed;
-    if (sim->options & CAROM_SIM_STATES) {
-        state_stream_note_reset(sim->stream, carom_world_tick(carom_game_world(sim->game)));
-    }
-    return sim_renew_bots(sim);
+    return sim_renew_bots(sim) && sim_settle_rules(sim);
 }
 
 // ---- Controls -----------------------------------------------------------------------------------
@@ -58,7 +66,7 @@ bool carom_sim_reset(carom_sim *sim, uint64_t seed) {
 static bool apply_controls(carom_sim *sim, int32_t bat, const carom_controls *controls) {
     const game_input input = controls_input(bat, controls);
     const char *place = controls->given & CAROM_CONTROL_SHOT ? "shot" : "controls";
-    return sim_check(sim, carom_game_input(sim->game, &input), place);
+    return sim_check(sim, sim_apply(sim, &input), place);
 }
 
 static bool is_whole(double value, double most) {
@@ -96,8 +104,8 @@ bool carom_sim_control(carom_sim *sim, int32_t bat, const double *controls) {
 }
 
 int32_t carom_sim_button(const carom_sim *sim, const char *name) {
-    const size_t bit = model_find_button(&sim->scene, name);
-    return bit < sim->scene.button_count ? (int32_t)bit : -1;
+    const size_t bit = model_find_button(sim->scene, name);
+    return bit < sim->scene->button_count ? (int32_t)bit : -1;
 }
 
 // ---- Messages -----------------------------------------------------------------------------------
@@ -122,7 +130,7 @@ static bool obey_bat(carom_sim *sim, const cJSON *json) {
         return sim_fail(sim, &why);
     }
     if (!check_bat(sim, message.bat)) return false;
-    if (!controls_resolve(&message.form, &sim->scene, message.bat, &message.controls, &why)) {
+    if (!controls_resolve(&message.form, sim->scene, message.bat, &message.controls, &why)) {
         return sim_fail(sim, &why);
     }
     return apply_controls(sim, message.bat, &message.controls);
@@ -140,19 +148,15 @@ static bool obey_reset(carom_sim *sim, const cJSON *json) {
 }
 
 static bool obey_host(carom_sim *sim, const command_kind *kind, const cJSON *json) {
-    const command_context context = {
-        .game = sim->game, .scene = &sim->scene, .bodies_max = INT_MAX};
+    const command_context context = {.game = sim->game, .scene = sim->scene, .bodies_max = INT_MAX};
     command order;
     refusal refused;
     if (!command_read(&order, kind, json, &refused.why) ||
         !command_resolve(&order, &context, &refused)) {
         return sim_fail(sim, &refused.why);
     }
-    if (!sim_check(sim, carom_game_input(sim->game, &order.input), kind->subject)) return false;
-    if (kind->input == CAROM_INPUT_RESTART && sim->options & CAROM_SIM_STATES) {
-        state_stream_note_reset(sim->stream, carom_world_tick(carom_game_world(sim->game)));
-    }
-    return true;
+    if (!sim_check(sim, sim_apply(sim, &order.input), kind->subject)) return false;
+    return kind->input != CAROM_INPUT_RESTART || sim_settle_rules(sim);
 }
 
 static bool obey(carom_sim *sim, const cJSON *json) {

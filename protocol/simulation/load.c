@@ -8,7 +8,7 @@
 
 // The reader's context is the simulation.
 static const carom_model *scene_of(const field_reader *reader) {
-    return &((const carom_sim *)reader->context)->scene;
+    return ((const carom_sim *)reader->context)->scene;
 }
 
 // ---- Bodies -------------------------------------------------------------------------------------

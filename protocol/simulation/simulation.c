@@ -25,23 +25,25 @@ const char *carom_sim_error(const carom_sim *sim) {
 }
 
 static bool read_scene(carom_sim *sim, const char *text, size_t size) {
+    sim->scene = sim->own_scene = calloc(1, sizeof *sim->own_scene);
+    sim->scratch = carom_scratch_create();
+    if (!sim->scene || !sim->scratch) return sim_check(sim, CAROM_NO_MEMORY, NULL);
     json_error why;
     if (!(sim->options & CAROM_SIM_RUNNING)) {
-        return scene_parse(text, size, NULL, &sim->scene, &why) || sim_fail(sim, &why);
+        return scene_parse(text, size, NULL, sim->own_scene, &why) || sim_fail(sim, &why);
     }
     struct cJSON *json = json_parse(text, size, JSON_STRICT, JSON_DEPTH_MAX, &why);
-    const bool read = json && scene_from_running_game(json, &sim->scene, &why);
+    const bool read = json && scene_from_running_game(json, sim->own_scene, &why);
     json_release(json);
     return read || sim_fail(sim, &why);
 }
 
 static carom_status start(carom_sim *sim) {
-    sim->scratch = carom_scratch_create();
-    sim->seats = calloc(sim->scene.bat_count + 1, sizeof *sim->seats);
-    sim->stream = state_stream_create(&sim->scene, STATE_EXACT, sim->options & CAROM_SIM_HITS);
-    if (!sim->scratch || !sim->seats || !sim->stream) return CAROM_NO_MEMORY;
-    for (size_t i = 0; i < sim->scene.bat_count; i++) sim->seats[i].player = CAROM_SIM_CALLER;
-    const carom_status status = carom_game_from_model(&sim->scene, &sim->game);
+    sim->seats = calloc(sim->scene->bat_count + 1, sizeof *sim->seats);
+    sim->stream = state_stream_create(sim->scene, STATE_EXACT, sim->options & CAROM_SIM_HITS);
+    if (!sim->seats || !sim->stream) return CAROM_NO_MEMORY;
+    for (size_t i = 0; i < sim->scene->bat_count; i++) sim->seats[i].player = CAROM_SIM_CALLER;
+    const carom_status status = carom_game_from_model(sim->scene, &sim->game);
     const bool keeps_ids = status == CAROM_OK && sim->options & CAROM_SIM_RUNNING;
     return keeps_ids ? carom_game_keep_ids(sim->game) : status;
 }
@@ -59,18 +61,66 @@ carom_sim *carom_sim_create(const char *scene, size_t size, uint32_t options, ch
 
 void carom_sim_destroy(carom_sim *sim) {
     if (!sim) return;
-    for (size_t i = 0; sim->seats && i < sim->scene.bat_count; i++) {
+    for (size_t i = 0; sim->seats && i < sim->scene->bat_count; i++) {
         carom_bot_destroy(sim->seats[i].bot);
     }
     free(sim->seats);
     free(sim->events.items);
     state_stream_destroy(sim->stream);
+    rules_destroy(sim->rules);
     carom_game_destroy(sim->game);
     carom_scratch_destroy(sim->scratch);
-    carom_model_release(&sim->scene);
+    carom_model_destroy(sim->own_scene);
     buffer_release(&sim->text);
     buffer_release(&sim->error);
     free(sim);
+}
+
+// ---- The script ---------------------------------------------------------------------------------
+
+static carom_status apply_for_script(void *sim, const game_input *input) {
+    return sim_apply(sim, input);
+}
+
+static bool make_rules(carom_sim *sim) {
+    sim->rules = rules_create(sim->game, &(rules_host){sim, apply_for_script});
+    return sim_check(sim, sim->rules ? CAROM_OK : CAROM_NO_MEMORY, NULL);
+}
+
+static bool fail_by_script(carom_sim *sim) {
+    buffer_clear(&sim->error);
+    buffer_puts(&sim->error, rules_error(sim->rules));
+    return false;
+}
+
+bool sim_settle_rules(carom_sim *sim) {
+    if (!sim->rules) return true;
+    for (carom_id bat = 0; (size_t)bat < sim->scene->bat_count; bat++) {
+        const sim_seat *seat = &sim->seats[bat];
+        const rules_occupant bot = {-1, "Bot"}, caller = {seat->player == CAROM_SIM_CALLER};
+        if (!rules_seat(sim->rules, bat, seat->bot ? &bot : &caller)) return fail_by_script(sim);
+    }
+    return rules_start(sim->rules) || fail_by_script(sim);
+}
+
+const char *carom_sim_script(const carom_sim *sim) {
+    return sim->scene->script_name;
+}
+
+bool carom_sim_attach(carom_sim *sim, const char *source, size_t size) {
+    if (!*sim->scene->script_name || sim->rules) return sim_check(sim, CAROM_UNSUPPORTED, "rules");
+    json_error why;
+    if (!rules_attach(sim->own_scene, (byte_run){source, size}, &why)) return sim_fail(sim, &why);
+    return make_rules(sim) && sim_settle_rules(sim);
+}
+
+carom_sim *sim_share(const carom_sim *original, uint32_t options) {
+    carom_sim *sim = malloc(sizeof *sim);
+    if (!sim) return NULL;
+    *sim = (carom_sim){.scene = original->scene, .options = options};
+    if (start(sim) == CAROM_OK && (!original->rules || make_rules(sim))) return sim;
+    carom_sim_destroy(sim);
+    return NULL;
 }
 
 // ---- Stepping -----------------------------------------------------------------------------------
@@ -102,7 +152,6 @@ static bool keep_world_event(carom_sim *sim, double tick, const carom_event *eve
 
 static bool keep_events(carom_sim *sim, const carom_report *report) {
     const uint64_t tick = carom_world_tick(carom_game_world(sim->game));
-    if (sim->options & CAROM_SIM_STATES) state_stream_note_step(sim->stream, sim->game, report);
     for (size_t i = 0; i < report->world.count; i++) {
         if (!keep_world_event(sim, (double)tick, &report->world.items[i])) return false;
     }
@@ -115,30 +164,56 @@ static bool keep_events(carom_sim *sim, const carom_report *report) {
     return true;
 }
 
-static void let_bots_play(carom_sim *sim) {
-    for (size_t i = 0; i < sim->scene.bat_count; i++) {
-        if (!sim->seats[i].bot) continue;
-        carom_controls controls = {sizeof controls};
-        carom_bot_control(sim->seats[i].bot, sim->game, &controls);
-        const game_input input = controls_input((carom_id)i, &controls);
-        if (controls.given) carom_game_input(sim->game, &input);
+static void steer(carom_sim *sim, carom_id bat, const carom_controls *controls) {
+    const game_input input = controls_input(bat, controls);
+    sim_apply(sim, &input);
+}
+
+/// A shot or a placing is tried once. If it is refused, the other controls still count.
+static void repeat_held(carom_sim *sim, carom_id bat, carom_controls *held) {
+    const uint32_t once = CAROM_CONTROL_SHOT | CAROM_CONTROL_PLACE;
+    const char *field = NULL;
+    if (held->given & once && carom_game_fault(sim->game, bat, held, &field)) held->given &= ~once;
+    steer(sim, bat, held);
+    held->given &= ~once;
+}
+
+static void play_seats(carom_sim *sim) {
+    for (carom_id bat = 0; (size_t)bat < sim->scene->bat_count; bat++) {
+        sim_seat *seat = &sim->seats[bat];
+        if (seat->bot) {
+            carom_controls controls = {sizeof controls};
+            carom_bot_control(seat->bot, sim->game, &controls);
+            if (controls.given) steer(sim, bat, &controls);
+        } else if (seat->held.given) {
+            repeat_held(sim, bat, &seat->held);
+        }
     }
 }
 
-static carom_status step(carom_sim *sim) {
-    let_bots_play(sim);
-    carom_report report;
-    const carom_status status =
-        carom_game_step(sim->game, sim->scratch, sim->options & CAROM_SIM_HITS, &report);
-    if (status != CAROM_OK) return status;
-    return keep_events(sim, &report) ? CAROM_OK : CAROM_NO_MEMORY;
+bool sim_tick(carom_sim *sim, carom_scratch *scratch, carom_report *report) {
+    if (sim->rules && rules_error(sim->rules)) return fail_by_script(sim);
+    play_seats(sim);
+    const bool hits = sim->options & CAROM_SIM_HITS || (sim->rules && rules_want_hits(sim->rules));
+    const carom_status status = carom_game_step(sim->game, scratch, hits, report);
+    if (status != CAROM_OK) return sim_check(sim, status, NULL);
+    if (sim->options & CAROM_SIM_STATES) state_stream_note_step(sim->stream, sim->game, report);
+    return true;
+}
+
+bool sim_follow(carom_sim *sim, const carom_report *report) {
+    return !sim->rules || rules_after_step(sim->rules, report) || fail_by_script(sim);
 }
 
 bool carom_sim_step(carom_sim *sim, uint32_t ticks) {
-    carom_status status = CAROM_OK;
     sim->events.count = 0;
-    for (uint32_t i = 0; i < ticks && status == CAROM_OK; i++) status = step(sim);
-    return sim_check(sim, status, NULL);
+    for (uint32_t i = 0; i < ticks; i++) {
+        carom_report report;
+        if (!sim_tick(sim, sim->scratch, &report)) return false;
+        if (!keep_events(sim, &report)) return sim_check(sim, CAROM_NO_MEMORY, NULL);
+        if (!sim_follow(sim, &report)) return false;
+    }
+    return true;
 }
 
 // ---- Snapshots ----------------------------------------------------------------------------------

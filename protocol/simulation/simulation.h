@@ -24,6 +24,13 @@ carom_sim *carom_sim_create(const char *scene, size_t size, uint32_t options, ch
                             size_t error_size);
 void carom_sim_destroy(carom_sim *sim);
 
+/// The name of the rule script that the scene asks for, or "".
+const char *carom_sim_script(const carom_sim *sim);
+
+/// Starts that script, given its Lua text. Until then the game has no referee. It can be given only
+/// once, and never in WebAssembly. If it fails later, so does every step until a reset.
+bool carom_sim_attach(carom_sim *sim, const char *source, size_t size);
+
 /// Why the last call that failed did, such as "ball: no such id". It lasts until the next failure.
 const char *carom_sim_error(const carom_sim *sim);
 

@@ -70,13 +70,13 @@ static size_t count_rows(const carom_sim *sim, int32_t table) {
     case CAROM_SIM_BALLS:
         return carom_world_ball_count(carom_game_world(sim->game));
     case CAROM_SIM_BATS:
-        return sim->scene.bat_count;
+        return sim->scene->bat_count;
     case CAROM_SIM_FLIPPERS:
-        return sim->scene.flipper_count;
+        return sim->scene->flipper_count;
     case CAROM_SIM_BRICKS:
-        return sim->scene.brick_count;
+        return sim->scene->brick_count;
     case CAROM_SIM_SCORES:
-        return sim->scene.team_count;
+        return sim->scene->team_count;
     case CAROM_SIM_EVENTS:
         return sim->events.count;
     default:
