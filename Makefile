@@ -134,7 +134,8 @@ $(BUILD)/all.a: $(OBJECTS) $(BUILD)/objects
 $(BUILD)/carom: $(BUILD)/server/commands/main.o $(BUILD)/all.a
 	$(call say,link,$@) $(LINK) $^ $(LIBS) -o $@
 
-include .make/wasm.mk .make/test.mk .make/lint.mk .make/install.mk .make/packages.mk
+include .make/wasm.mk .make/test.mk .make/lint.mk .make/install.mk .make/packages.mk \
+	.make/python.mk
 -include $(sort $(wildcard tests/*.mk))
 -include $(wildcard $(addprefix $(BUILD)/,*/*.d */*/*.d */*/*/*.d */*/*/*/*.d))
 

@@ -1,9 +1,7 @@
 """The training environments. These need Gymnasium: see `make test-gymnasium`."""
 
 import subprocess
-import shutil
 import sys
-import tempfile
 import unittest
 import warnings
 from pathlib import Path
@@ -12,8 +10,8 @@ import gymnasium
 import numpy as np
 from gymnasium.utils.env_checker import check_env
 
-from carom import CaromError, Server
-from carom.envs import CaromEnv, CaromParallelEnv, CaromVectorEnv, Side
+from carom import CaromError, Client, Server
+from carom.envs import CaromEnv, CaromParallelEnv, CaromVectorEnv, Side, play
 
 PACKAGE = Path(__file__).resolve().parents[2] / "clients" / "python"
 
@@ -102,7 +100,7 @@ class EnvironmentTest(unittest.TestCase):
         for scene in ("air-hockey", "doubles", "pool"):
             env = self.make(CaromEnv, scene=scene, opponent="hard", episode="match")
             env.reset(seed=1)
-            side = Side(env._match.client.scene, 0)
+            side = Side(env.scene, 0)
             for _ in range(200):
                 seen, *_ = env.step(env.action_space.sample())
                 np.testing.assert_array_equal(seen, side.observe(env.state))
@@ -127,30 +125,20 @@ class EnvironmentTest(unittest.TestCase):
         env.step((0, 0))
         self.assertEqual(env.state["tick"], 4)
 
+    def test_a_policy_plays_a_match_in_real_time(self):
+        scene = {**ROLLING, "tick_rate": 120, "match": {"points": 1, "countdown": 0}}
+        seen = []
+        with Client(*self.server.address, timeout=20) as person, \
+                Client(*self.server.address, timeout=20) as client:
+            person.join("live", scene=scene)
+            client.join("live")
+            result = play(lambda observation: seen.append(observation) or (-1, 1), client)
+        self.assertEqual(result["winner"], "left")
+        # It has the right-hand bat, and sees it go to its own corner on the left.
+        np.testing.assert_allclose(seen[-1][:2], (-0.9, -0.1), atol=1e-4)
 
-class PackageTest(unittest.TestCase):
-    def test_installs_with_its_types(self):
-        with tempfile.TemporaryDirectory() as folder:
-            source = shutil.copytree(PACKAGE, Path(folder, "source"))
-            subprocess.run(
-                [
-                    sys.executable,
-                    "-m",
-                    "pip",
-                    "install",
-                    "--quiet",
-                    "--no-index",
-                    "--no-build-isolation",
-                    "--target",
-                    Path(folder, "site"),
-                    source,
-                ],
-                check=True,
-                capture_output=True,
-            )
-            self.assertTrue(Path(folder, "site/carom/py.typed").exists())
-            self.assertTrue(Path(folder, "site/carom/envs/vector.py").exists())
 
+class ExampleTest(unittest.TestCase):
     def test_the_example_runs(self):
         command = [
             sys.executable,

@@ -9,11 +9,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PLAY = """
 import carom.envs, numpy
-env = carom.envs.CaromVectorEnv(2, opponent="random", max_steps=20)
-env.reset(seed=1)
-for step in range(50):
-    print(*(part.tolist() for part in env.step(numpy.full((2, 2), step % 3 - 1))[:4]))
-env.close()
+for scene, opponent in ("air-hockey", "random"), ("air-hockey", "hard"), ("pool", "easy"):
+    env = carom.envs.CaromVectorEnv(2, opponent, scene=scene, max_steps=60)
+    env.reset(seed=1)
+    for action in numpy.random.default_rng(1).uniform(-1, 1, (150, 2, 2)):
+        print(*(part.tolist() for part in env.step(action)[:4]))
+    env.close()
 """
 
 
@@ -25,5 +26,5 @@ def play(package):
 class Released(unittest.TestCase):
     def test_they_give_the_episodes_that_todays_do(self):
         today, released = play(ROOT / "clients/python"), ROOT.glob("tests/data/releases/*/clients")
-        self.assertEqual(len(set(today)), 50)
+        self.assertGreater(len(set(today)), 300)
         self.assertEqual({tuple(play(package)) for package in released}, {tuple(today)})

@@ -15,6 +15,14 @@ from carom.envs import CaromEnv, CaromParallelEnv, CaromVectorEnv
 from test_envs import ROLLING
 
 
+def flatten(infos):
+    for key, value in infos.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{inner}", each) for inner, each in flatten(value))
+        else:
+            yield key, value
+
+
 class VectorTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -22,7 +30,7 @@ class VectorTest(unittest.TestCase):
         cls.addClassCleanup(cls.server.close)
 
     def make(self, **options):
-        env = gymnasium.make_vec("Carom-v0", 3, server=self.server, opponent="random", **options)
+        env = gymnasium.make_vec("Carom-v0", 3, opponent="random", **options)
         self.addCleanup(env.close)
         return env
 
@@ -36,9 +44,9 @@ class VectorTest(unittest.TestCase):
         ours, theirs = map(call, pair)
         np.testing.assert_equal(ours[:-1], theirs[:-1])
         self.assertEqual([x.dtype for x in ours[:-1]], [x.dtype for x in theirs[:-1]])
-        self.assertEqual(ours[-1].keys(), theirs[-1].keys())
-        for key, value in ours[-1].items():
-            np.testing.assert_equal(list(value), list(theirs[-1][key]))
+        self.assertEqual(*(
+            {key: repr(value) for key, value in flatten(each[-1])} for each in (ours, theirs)
+        ))
         return ours
 
     def test_every_autoreset_mode_under_a_time_limit(self):
@@ -118,9 +126,11 @@ class VectorTest(unittest.TestCase):
             gc.collect()
         second_error.assert_not_called()
 
-    def test_an_environment_that_is_dropped_stops_its_own_server(self):
-        env = CaromEnv()
-        client = env._match.client
+    def test_without_the_engine_it_has_a_server_until_it_is_dropped(self):
+        with mock.patch("carom.native.ENGINE", "none.so"):
+            with self.assertWarnsRegex(RuntimeWarning, "make python-engine"):
+                env = CaromEnv()
+        client = env._games.rooms[0].client
         self.addCleanup(client.close)
         del env
         gc.collect()

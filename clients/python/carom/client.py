@@ -154,6 +154,9 @@ class Client:
         is_one = lines[0].startswith(b'{"type":"state"') and b'"events"' not in lines[0]
         return lines.popleft() if is_one else None
 
+    def _has_state_waiting(self) -> bool:
+        return any(line.startswith(b'{"type":"state"') for line in self._lines)
+
     def _new_id(self, prefix: str) -> str:
         self._requests += 1
         return f"{prefix}-{self._requests}"

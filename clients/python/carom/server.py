@@ -8,6 +8,8 @@ import shutil
 import subprocess
 import weakref
 
+from . import native
+
 
 def _stop(process: subprocess.Popen[str], owner: int) -> None:
     # A forked worker inherits this object, and must not stop its parent's server.
@@ -20,13 +22,14 @@ class Server:
     """Runs `carom serve` on a free loopback port until `close`, or until this process ends.
 
     Nothing else stops it: not the end of a thread or a forked child, nor a Ctrl+C that is caught.
-    `flags` go to `carom serve`. The program is `program`, or else $CAROM, or else on the PATH.
+    `flags` go to `carom serve`. The program is the first there is of `program`, $CAROM, the one
+    inside this package, and `carom` on the PATH.
     """
 
     host = "127.0.0.1"
 
     def __init__(self, *flags: str, program: str | None = None) -> None:
-        wanted = program or os.environ.get("CAROM") or "carom"
+        wanted = program or os.environ.get("CAROM") or str(native.find("carom") or "carom")
         path = shutil.which(wanted)
         if path is None:
             raise FileNotFoundError(

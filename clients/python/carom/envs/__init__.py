@@ -1,8 +1,11 @@
-"""Training environments on lockstep rooms. They need Gymnasium: install `carom[gym]`."""
+"""Training environments. They need Gymnasium: install `carom[gym]`."""
 
 import gymnasium
 
-from .match import Policy, Reward, score_gained
+from .engine import built_in_scenes
+from .games import SavedState
+from .live import play
+from .options import Policy, Reward, Step, batched, score_gained
 from .parallel import CaromParallelEnv
 from .side import Side
 from .single import CaromEnv
@@ -14,7 +17,12 @@ __all__ = [
     "CaromVectorEnv",
     "Policy",
     "Reward",
+    "SavedState",
     "Side",
+    "Step",
+    "batched",
+    "built_in_scenes",
+    "play",
     "score_gained",
 ]
 

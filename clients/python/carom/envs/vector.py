@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import operator
 from typing import Any, Iterable
 
@@ -11,7 +10,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .match import Options, Policy, SoloMatch, check_reset_options
+from .base import Environment
+from .games import Mask, Opponent, check_opponent
+from .options import Options, check_reset_options
 from .side import Array
 
 
@@ -27,22 +28,23 @@ def _seed_each(seed: int | Iterable[int | None] | None, count: int) -> list[int 
     return seeds
 
 
-class CaromVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
-    """`num_envs` rooms on one server, which behave as Gymnasium's SyncVectorEnv of CaromEnvs.
+class CaromVectorEnv(Environment, VectorEnv[Array, Array, NDArray[Any]]):
+    """`num_envs` games, which behave as Gymnasium's SyncVectorEnv of CaromEnvs.
 
-    All actions are sent before any state is read, so the server works while Python does.
+    With the opponent "self", each row is a seat instead, and a game's seats are next to each other.
     """
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
-
-    # Gymnasium closes an environment when it is dropped, even one whose __init__ has failed.
-    _cleanup: contextlib.ExitStack | None = None
+    metadata = {
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+        "render_modes": ["rgb_array"],
+        "render_fps": 15,
+    }
 
     def __init__(
         self,
         num_envs: int = 64,
-        opponent: str | Policy = "easy",
-        render_mode: None = None,
+        opponent: Opponent = "easy",
+        render_mode: str | None = None,
         *,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -56,19 +58,11 @@ class CaromVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
             raise ValueError(f"max_episode_steps must be at least 1, not {max_episode_steps!r}")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        settings = Options(**options)
-        self._matches: list[SoloMatch] = []
-        with contextlib.ExitStack() as cleanup:
-            address = settings.find_server(self, cleanup)
-            for _ in range(num_envs):
-                self._matches.append(SoloMatch(address, settings, opponent))
-                cleanup.callback(self._matches[-1].close)
-            self._cleanup = cleanup.pop_all()
-        self._randoms = [np.random.default_rng() for _ in range(num_envs)]
-        self._side = self._matches[0].side
+        check_opponent(opponent, "self")
+        self._open(num_envs, opponent, render_mode, Options(**options))
         self.num_envs = num_envs
-        self.single_observation_space = self._side.observation_space
-        self.single_action_space = self._side.action_space
+        self.single_observation_space = self._games.observation_space
+        self.single_action_space = self._games.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -78,81 +72,81 @@ class CaromVectorEnv(VectorEnv[Array, Array, NDArray[Any]]):
         seed: int | Iterable[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Array, dict[str, Any]]:
-        """Room i plays as a CaromEnv with the seed `seed + i`, or `seed[i]`.
+        """Game i plays as a CaromEnv with the seed `seed + i`, or `seed[i]`.
 
-        A room whose seed is None keeps its random stream. `np_random` takes the first seed given.
+        A game whose seed is None keeps its random stream. `np_random` takes the first seed given.
         As in Gymnasium's own vector environments, the option `reset_mask` says which to reset.
         """
         check_reset_options(options, "reset_mask")
-        mask = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), bool)
+        games = self._games
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs)), bool)
         if mask.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must have the shape ({self.num_envs},), not {mask.shape}")
-        rooms = np.flatnonzero(mask).tolist()
         seeds = _seed_each(seed, self.num_envs)
         super().reset(seed=next((each for each in seeds if each is not None), None))
-        for room in rooms:
-            if seeds[room] is not None:
-                self._randoms[room] = np.random.default_rng(seeds[room])
-        self._reset_rooms(rooms)
+        mask = mask.reshape(games.count, -1).any(axis=1)
+        for game in np.flatnonzero(mask).tolist():
+            if (own_seed := seeds[game * games.learners]) is not None:
+                games.set_random(game, np.random.default_rng(own_seed))
+        games.reset(mask)
         return self._observe(), {}
 
     def step(
         self, actions: Array
     ) -> tuple[Array, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
-        # Checked for all first, since rooms that had stepped could not be taken back.
+        games = self._games
         actions = np.asarray(actions)
-        if actions.shape != (self.num_envs, 2) or not np.isfinite(actions).all():
-            raise ValueError(f"actions must be {self.num_envs} rows of two finite numbers")
-        if self.autoreset_mode is AutoresetMode.DISABLED and (ended := self._ended_rooms()):
-            raise RuntimeError(f"the episodes in rooms {ended} have ended: call reset")
-        matches = self._matches
-        for match, action, random in zip(matches, actions.tolist(), self._randoms):
-            if match.terminated or match.truncated:
-                match.send_reset(random)
-            else:
-                match.send_action(action, random)
+        size = games.own_actions.shape[2]
+        if actions.shape != (self.num_envs, size):
+            raise ValueError(f"actions must be {self.num_envs} rows of {size} finite numbers")
+        if self.autoreset_mode is AutoresetMode.DISABLED:
+            if waiting := np.flatnonzero(games.terminated | games.truncated).tolist():
+                raise RuntimeError(f"the episodes in rooms {waiting} have ended: call reset")
+        games.own_actions[:] = actions.reshape(games.own_actions.shape)
+        games.step()
+        ended = games.terminated | games.truncated
+        infos = self._outcomes(ended)
+        if self.max_episode_steps:
+            # As under Gymnasium's TimeLimit, a step may both terminate and truncate.
+            games.truncated |= games.steps >= self.max_episode_steps
+            ended |= games.truncated
 
-        numbers: list[float] = []
-        rewards = []
-        for match in matches:
-            if match.terminated or match.truncated:
-                match.receive_reset()
-                rewards.append(0.0)
-            else:
-                match.receive_step()
-                # As under Gymnasium's TimeLimit, a step may both terminate and truncate.
-                if self.max_episode_steps and match.steps >= self.max_episode_steps:
-                    match.truncated = True
-                rewards.append(match.reward(match.side))
-            self._side.gather(match.latest, numbers)
-        observations = self._side.scale(numbers)
-        terminated = np.array([match.terminated for match in matches])
-        truncated = np.array([match.truncated for match in matches])
+        observations, rewards = self._observe(), games.own_rewards.flatten()
+        terminated, truncated = self._by_row(games.terminated), self._by_row(games.truncated)
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+            rows = self._by_row(ended)
+            final = np.full(self.num_envs, None)
+            for row in np.flatnonzero(rows).tolist():
+                final[row] = observations[row]
+            infos = {"final_obs": final, "_final_obs": rows, "final_info": infos}
+            infos["_final_info"] = rows.copy()
+            games.reset(ended)
+            observations = self._observe()
+        return observations, rewards, terminated, truncated, infos
 
-        infos: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := self._ended_rooms()):
-            self._reset_rooms(ended)
-            for room in ended:
-                final = {"final_obs": observations[room].copy(), "final_info": {}}
-                infos = self._add_info(infos, final, room)
-                observations[room] = self._side.observe(matches[room].latest)
-        return observations, np.array(rewards, np.float64), terminated, truncated, infos
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:  # type: ignore[override]
+        games = self._games
+        if not self.render_mode:
+            return None
+        frames = map(games.render, range(games.count))
+        return tuple(frame for frame in frames for _seat in range(games.learners))
 
     def close_extras(self, **_: Any) -> None:
-        if self._cleanup:
-            self._cleanup.close()
+        # Gymnasium closes an environment when it is dropped, even one whose __init__ has failed.
+        if hasattr(self, "_games"):
+            self._games.close()
 
-    def _ended_rooms(self) -> list[int]:
-        return [i for i, match in enumerate(self._matches) if match.terminated or match.truncated]
+    def _by_row(self, mask: Mask) -> Mask:
+        return mask.copy() if self._games.learners == 1 else mask.repeat(self._games.learners)
 
-    def _reset_rooms(self, rooms: list[int]) -> None:
-        for room in rooms:
-            self._matches[room].send_reset(self._randoms[room])
-        for room in rooms:
-            self._matches[room].receive_reset()
+    def _outcomes(self, ended: Mask) -> dict[str, Any]:
+        """In Gymnasium's form: an array for each key, and a mask under the key with a "_"."""
+        infos: dict[str, Any] = {}
+        if ended.any():
+            rows = self._by_row(ended)
+            for key, values in self._games.outcomes().items():
+                infos[key], infos[f"_{key}"] = values * rows, rows.copy()
+        return infos
 
     def _observe(self) -> Array:
-        numbers: list[float] = []
-        for match in self._matches:
-            self._side.gather(match.latest, numbers)
-        return self._side.scale(numbers)
+        return self._games.own_observations.copy().reshape(self.num_envs, -1)
