@@ -89,9 +89,11 @@ static bool refuse_key(field_reader *reader, const field_table *table, const cha
     for (size_t i = 0; i < table->row_count; i++) {
         const char *known = table->rows[i].key;
         const double longer = fmax((double)strlen(known), (double)strnlen(key, WORD_SIZE));
-        // An abbreviation, such as "r" for "radius", is nearer than its distance says.
+        // An abbreviation, such as "r" for "radius", is nearer than its distance says,
+        // and the more so if its key must be given.
         const bool abbreviated = key[0] && strncmp(known, key, strlen(key)) == 0;
-        const double share = (double)edit_distance(key, known) / longer * (abbreviated ? 0.5 : 1);
+        const double weight = !abbreviated ? 1 : table->rows[i].required ? 0.4 : 0.5;
+        const double share = (double)edit_distance(key, known) / longer * weight;
         if (share < least) {
             least = share;
             nearest = known;

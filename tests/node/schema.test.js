@@ -20,8 +20,9 @@ function check(scenes) {
   paths.forEach((path, i) => writeFileSync(path, JSON.stringify(scenes[i])));
   const { status, stderr } = carom("check", ...paths);
   rmSync(folder, { recursive: true });
-  assert.equal(status, stderr ? 1 : 0);
-  const said = new Map(stderr.split("\n").map((line) => [line.split(": ")[0], line]));
+  const errors = stderr.split("\n").filter((line) => line && !line.includes(": warning: "));
+  assert.equal(status, errors.length > 0 ? 1 : 0);
+  const said = new Map(errors.map((line) => [line.split(": ")[0], line]));
   return paths.map((path) => said.get(path));
 }
 
