@@ -22,7 +22,8 @@ static bool agrees(const char *text, size_t length) {
         if (!request_read(&full, exact, length + 1, 8, &why)) fail_msg("took %s", text);
         assert_non_null(full.tree);
         assert_int_equal(full.type, REQUEST_BAT);
-        assert_memory_equal(&full.bat, &skimmed, sizeof skimmed);
+        assert_memory_equal(&full.bat, &skimmed, offsetof(bat_request, form));
+        assert_true(!full.bat.form.buttons && !skimmed.form.buttons);
         request_release(&full);
     }
     free(exact);

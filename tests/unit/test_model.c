@@ -67,9 +67,9 @@ static void every_property_is_hashed_and_comes_back_from_a_snapshot(void **state
             assert_int_equal(carom_world_set(world, kind, 0, id, NAN), CAROM_OUT_OF_RANGE);
             assert_int_equal(carom_world_set(world, kind, 0, id, 1e33), CAROM_OUT_OF_RANGE);
             assert_int_equal(carom_world_hash(world), carom_world_hash(copy));
-            double value = 0.5;
-            if (value == was || carom_world_set(world, kind, 0, id, value) != CAROM_OK) {
-                OK(carom_world_set(world, kind, 0, id, value = was != 1));
+            double value = 0.0;
+            while (value == was || carom_world_set(world, kind, 0, id, value) != CAROM_OK) {
+                assert_true((value += 0.5) <= 2.0);
             }
             assert_int_not_equal(carom_world_hash(world), carom_world_hash(copy));
             copy_world(world, copy);

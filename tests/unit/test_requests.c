@@ -19,7 +19,9 @@ static bool mentions(const char *text, const char *before, const char *word, con
 }
 
 static void expect_in_manual(const char *manual, const char *name, const field_table *fields) {
-    if (!mentions(manual, "{\"type\":\"", name, "\"")) fail_msg("the manual lacks %s", name);
+    if (!mentions(manual, "{\"type\":\"", name, "\"") && !mentions(manual, "| `", name, "` |")) {
+        fail_msg("the manual lacks %s", name);
+    }
     for (size_t i = 0; i < fields->row_count; i++) {
         const char *key = fields->rows[i].key;
         if (!mentions(manual, "\"", key, "\":") && !mentions(manual, "`", key, "`")) {
@@ -33,6 +35,7 @@ static void the_manual_has_every_request_command_field_and_error(void **state) {
     buffer manual = {0};
     json_error error;
     assert_true(scene_slurp("docs/protocol.md", 1 << 20, &manual, &error));
+    assert_true(scene_slurp("docs/rules.md", 1 << 20, &manual, &error));
     for (request_type type = 0; type < REQUEST_COMMAND; type++) {
         expect_in_manual(manual.data, request_kinds[type].name, &request_kinds[type].fields);
         assert_null(command_find(request_kinds[type].name));
