@@ -18,6 +18,8 @@ static const size_t SMALL_SIZE = 128;
 /// How many ticks of a small room are timed by the processor, after one that seemed long.
 static const int TIMED_TICKS = 600;
 
+static const uint64_t REST_MAX_NS = 20 * NS_PER_MS;
+
 // ---- What a room costs
 
 size_t room_size(const room *room) {
@@ -153,9 +155,11 @@ static void end_loan(job *job) {
         if (client->has_drained && !client->link->congested) hub_drained(client);
         client->has_drained = false;
     }
-    // However late the room is, those that it has kept waiting go first.
+    // However late the room is, those that it has kept waiting go first. In real time they get
+    // half as long as it took, or a run of commands would cost a scene's writing for every few.
+    const bool yields = !TAILQ_EMPTY(&room->waiting) && !room_is_lockstep(room);
+    room->rest_ns = hub->now_ns + 1 + (yields ? earlier(job->cpu_ns / 2, REST_MAX_NS) : 0);
     room_wake_waiting(room);
-    room->rest_ns = hub->now_ns + 1;
     room_plan(room);
     ROOM_NOTIFY(room, returned);
 }

@@ -29,6 +29,10 @@ static void read_message(job *job, int worker) {
     } else if (request_has_scene(request)) {
         parse->scene = own_scene_read(parse->hub, &request->join, &parse->refusal);
         if (parse->scene) write_first_scene(parse);
+    } else if (request->type != REQUEST_COMMAND) {
+        // A tree can be forty times its text, and only its name is still needed.
+        request->name = request_kinds[request->type].name;
+        request_release(request);
     }
 }
 
