@@ -21,6 +21,7 @@ from typing import Any
 from support import LineClient, Server, gas
 
 TARGET = 1.5
+ADD_BALL = b'{"type":"add_ball","ball":{"x":500,"y":500,"radius":5}}\n'
 
 
 class Crowd:
@@ -66,11 +67,11 @@ def heaps(crowd: Crowd, count: int, attraction: float = 0) -> None:
     hosts = [crowd.host({"size": [1000, 1000], "attraction": attraction}) for _ in range(count)]
 
     def fill(host: Any) -> None:
-        for _ in range(12):
-            start = time.monotonic()
-            host.socket.sendall(b'{"type":"add_ball","ball":{"x":500,"y":500,"radius":5}}\n' * 500)
-            crowd.await_done(host, 500)
-            time.sleep(max(0, start + 0.2 - time.monotonic()))  # The limit is 2,500 a second.
+        # The rate limit allows 5,000 messages at once, and then 2,500 a second.
+        for balls in (4500, 1500):
+            threading.Thread(target=host.socket.sendall, args=[ADD_BALL * balls]).start()
+            crowd.await_done(host, balls)
+            time.sleep(0.6)
     threads = [threading.Thread(target=fill, args=[host]) for host in hosts]
     for thread in threads:
         thread.start()
