@@ -92,8 +92,9 @@ void hub_drained(client *client) {
         return;
     }
     hub_read_clock(client->hub);
-    // A room that is ticking sends a fresh state soon enough.
-    if (member->room->scheduled_tick == 0) {
+    // A room that is ticking sends a fresh state soon enough, as does one that waits for a worker.
+    const bool awaits_worker = member->room->resend_state && room_update_needs_worker(member->room);
+    if (member->room->scheduled_tick == 0 && !awaits_worker) {
         member_sync(member);
         if (member->skipped_a_state) member_catch_up(member);
     }
