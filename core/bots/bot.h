@@ -16,20 +16,21 @@ enum { POCKET_BALLS_MAX = 32, POCKET_WALLS_MAX = 64, POCKETS_MAX = 16 };
 
 /// All that sets the three strengths apart.
 typedef struct bot_skill {
-    double reaction_s; ///< How long it goes on believing in a path that the ball has left.
-    double speed;      ///< The share of the bat's top speed that it uses.
-    double power;      ///< The share of the hardest possible shot that it tries for.
-    double misjudge;   ///< Its error about where a ball is: see `misjudge` in prediction.c.
-    double on_rail;    ///< What multiplies that error if the bat can move along only one axis.
-    double settle_s;   ///< The time constant with which that error fades, as it watches the ball.
-    double wobble;     ///< Its error in aiming, in radians.
-    bool banks;        ///< Whether it plays off cushions.
-    double effort;     ///< The share of a runner's acceleration that it uses.
-    double thought;    ///< The work that it may spend in a second.
-    uint32_t tries;    ///< How many moves it tries for one ball in flight.
-    double tremor;     ///< Its error with a cue, in radians.
-    double slip;       ///< Its error in where it meets a falling ball, in its own radii.
-    double timing_s;   ///< Its error in when it presses or swings.
+    double reaction_s;  ///< How long it goes on believing in a path that the ball has left.
+    double speed;       ///< The share of the bat's top speed that it uses.
+    double power;       ///< The share of the hardest possible shot that it tries for.
+    double misjudge;    ///< Its error about where a ball is: see `misjudge` in prediction.c.
+    double on_rail;     ///< What multiplies that error if the bat can move along only one axis.
+    double settle_s;    ///< The time constant with which that error fades, as it watches the ball.
+    double wobble;      ///< Its error in aiming, in radians.
+    bool banks;         ///< Whether it plays off cushions.
+    double effort;      ///< The share of a runner's acceleration that it uses.
+    double thought;     ///< The work that it may spend in a second.
+    uint32_t tries;     ///< How many moves it tries for one ball in flight.
+    double foresight_s; ///< How long it follows a ball that it has flipped.
+    double tremor;      ///< Its error with a cue, in radians.
+    double slip;        ///< Its error in where it meets a falling ball, in its own radii.
+    double timing_s;    ///< Its error in when it presses or swings.
 } bot_skill;
 
 typedef struct bot_sample {
@@ -58,6 +59,7 @@ typedef struct bot_stroke {
     int ticks; ///< Until the contact; below 0 in the follow-through.
     carom_vec2 contact, normal;
     double speed;
+    bool is_tap; ///< It stops at the contact, to let the ball back out of a corner.
 } bot_stroke;
 
 /// Where to send the ball.
@@ -148,6 +150,7 @@ struct carom_bot {
 
     carom_vec2 blocked_at; ///< Where the bat was when it last fell behind the hand.
     uint32_t blocks;       ///< How often in a row it has fallen behind there.
+    bool minds_walls;      ///< It has been held up with a wall between it and the ball.
     carom_vec2 detour;
     uint32_t detour_ticks;
 

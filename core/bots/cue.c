@@ -5,10 +5,13 @@
 #include <stdlib.h>
 
 /// How long it tries shots for, and then how long it shows its aim.
-static const double STUDY_S = 1.6, AIM_S = 0.7;
+static const double STUDY_S = 1.8, AIM_S = 0.7;
 
 /// The hardest shot of a cue with no `max_speed`, in table lengths a second.
 static const double FULL_POWER = 3.0;
+
+/// A pool ball's radius, in table lengths.
+static const double USUAL_RADIUS = 0.01;
 
 /// The least cosine of a pot's cut.
 static const double CUT_MIN = 0.15;
@@ -16,7 +19,7 @@ static const double CUT_MIN = 0.15;
 /// What is added to a shot's gain, where a point is 1. Nearing the goal is worth up to NEARING.
 static const double KEEPING_TURN = 0.4, GIVING_HAND = -0.5, NEARING = 0.45, STIRRING = 0.02;
 
-enum { POTS_MAX = 40, SPOTS_ON_LINE = 7 };
+enum { POTS_MAX = 40, SPOTS_ON_LINE = 7, CHECKS = 3 };
 
 typedef struct stroke {
     carom_vec2 from; ///< Where the ball lies, or is placed.
@@ -48,6 +51,8 @@ struct bot_cue {
 
     // The trial in progress.
     bool is_trying;
+    int checks;           ///< How often `tried` has been played so far.
+    bool pays;            ///< Each time, it has scored and kept the turn.
     carom_vec2 last_seen; ///< The ball, while the shot was still rolling.
     const pot *pot;       ///< If the shot is a first try at one.
     carom_vec2 departure; ///< The way that its ball set off.
@@ -238,6 +243,32 @@ static stroke chance_stroke(carom_bot *bot, const carom_view *view) {
     return s;
 }
 
+/// With nothing on, as at a break, the first thought is to hit the nearest ball full and hard.
+static stroke smash(carom_bot *bot, const carom_view *view) {
+    stroke s = {any_spot(bot), carom_vec(1.0, 0.0), .speed = full_speed(bot)};
+    double least = INFINITY;
+    for (size_t i = 0; i < view->ball_count; i++) {
+        const carom_vec2 way = carom_sub(view->balls[i].position, s.from);
+        if (!is_object(bot, &view->balls[i]) || carom_length(way) >= least) continue;
+        least = carom_length(way);
+        s.heading = unit(way);
+    }
+    return s;
+}
+
+/// Large balls forgive more, so the error grows with them, and each strength misses as often.
+static double tremor(const carom_bot *bot) {
+    return bot->skill.tremor *
+           clamp(bot->cue->ball.radius / (USUAL_RADIUS * bot->table_length), 1.0, 2.5);
+}
+
+/// A hand errs more in pace than in line.
+static stroke off_by(stroke s, double line, double pace) {
+    s.heading = turned(s.heading, line);
+    s.speed *= 1.0 + 4.0 * pace;
+    return s;
+}
+
 static stroke vary_best(carom_bot *bot) {
     stroke s = bot->cue->best;
     const double scale = square(random_between(&bot->random, 0.2, 1.0));
@@ -255,6 +286,7 @@ static stroke next_stroke(carom_bot *bot, const carom_view *view) {
         const pot *p = cue->pot = &cue->pots[cue->pots_tried++];
         return stroke_for_pot(bot, p, unit(carom_sub(p->mouth, p->object.position)));
     }
+    if (cue->tries == 0 && !cue->has_destination) return smash(bot, view);
     const bool refines = cue->has_destination && cue->tries >= 4 && cue->tries % 2 == 0;
     return refines ? vary_best(bot) : chance_stroke(bot, view);
 }
@@ -265,6 +297,21 @@ static stroke next_stroke(carom_bot *bot, const carom_view *view) {
 static double nearness(carom_bot *bot, carom_vec2 point) {
     const double length = carom_route_length(bot, bot->ball_route, point);
     return isinf(length) ? -1.0 : -length / (length + 0.2 * bot->table_length);
+}
+
+/// A shot that would be the best is played again, as far off to each side as the bot's hand may
+/// be. It is worth the mean, so that a fluke counts for little.
+static void weigh(carom_bot *bot, double worth, bool pays) {
+    bot_cue *cue = bot->cue;
+    cue->pays = pays && (cue->pays || cue->checks == 0);
+    cue->checks += 1;
+    cue->tried.worth += (worth - cue->tried.worth) / cue->checks;
+    const bool is_better = cue->tried.worth > cue->best.worth;
+    if (is_better && bot->skill.banks && cue->checks < CHECKS) return;
+    cue->checks = 0;
+    if (is_better) cue->best = cue->tried;
+    // Pots are tried in order of ease, so the first that pays is the likeliest to come off.
+    if (is_better && cue->pays) cue->stage = CUE_SURE;
 }
 
 static void judge(carom_bot *bot) {
@@ -279,10 +326,7 @@ static void judge(carom_bot *bot) {
         worth += KEEPING_TURN * keeps_turn + GIVING_HAND * gives_hand +
                  STIRRING * cue->tried.speed / full_speed(bot);
     }
-    cue->tried.worth = worth;
-    if (worth > cue->best.worth) cue->best = cue->tried;
-    // Pots are tried in order of ease, so the first that pays is the likeliest to come off.
-    if (gain > 0.0 && (keeps_turn || copy->state.phase == CAROM_PHASE_OVER)) cue->stage = CUE_SURE;
+    weigh(bot, worth, gain > 0.0 && (keeps_turn || copy->state.phase == CAROM_PHASE_OVER));
 
     carom_ball object;
     const bool dropped =
@@ -293,19 +337,26 @@ static void judge(carom_bot *bot) {
 
 static void begin_trial(carom_bot *bot, const carom_view *view) {
     bot_cue *cue = bot->cue;
-    cue->tried = next_stroke(bot, view);
-    if (cue->tries++ == 0) cue->best = cue->tried;
-    if (cue->tries == 1) cue->best.worth = -INFINITY;
-    const carom_controls shot = controls_of(cue, &cue->tried);
+    if (cue->checks == 0) {
+        cue->tried = next_stroke(bot, view);
+        cue->tried.worth = 0.0;
+        cue->departure = carom_vec(0.0, 0.0);
+        if (cue->tries++ == 0) cue->best = cue->tried;
+        if (cue->tries == 1) cue->best.worth = -INFINITY;
+    }
+    const double side = cue->checks == 0 ? 0.0 : cue->checks % 2 ? 1.0 : -1.0;
+    const stroke s = off_by(cue->tried, side * tremor(bot), side * bot->skill.tremor);
+    const carom_controls shot = controls_of(cue, &s);
     cue->is_trying = carom_trial_rewind(bot) && carom_trial_control(bot, bot->id, &shot);
     cue->last_seen = cue->tried.from;
-    cue->departure = carom_vec(0.0, 0.0);
+    if (!cue->is_trying) cue->checks = 0;
 }
 
 static void continue_trial(carom_bot *bot) {
     bot_cue *cue = bot->cue;
     const carom_game *copy = bot->trial.game;
     cue->is_trying = carom_trial_step(bot);
+    if (!cue->is_trying) cue->checks = 0;
     if (!cue->is_trying) return;
     if (!copy->calls.shot.rolling) {
         cue->is_trying = false;
@@ -391,9 +442,8 @@ static carom_controls show_aim(carom_bot *bot, const carom_view *view) {
 
 static carom_controls shoot(carom_bot *bot) {
     bot_cue *cue = bot->cue;
-    stroke s = cue->best;
-    s.heading = turned(s.heading, random_bell(&bot->random, bot->skill.tremor));
-    s.speed *= 1.0 + random_bell(&bot->random, 4.0 * bot->skill.tremor);
+    const double line = random_bell(&bot->random, tremor(bot));
+    const stroke s = off_by(cue->best, line, random_bell(&bot->random, bot->skill.tremor));
     cue->stage = CUE_IDLE;
     carom_controls controls = controls_of(cue, &s);
     controls.given = CAROM_CONTROL_SHOT;

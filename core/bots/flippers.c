@@ -3,15 +3,19 @@
 // buttons, which finds a plunger.
 #include "core/bots/bot.h"
 
-/// How far it looks ahead, and how often.
-static const double LOOK_S = 0.6, LOOK_EVERY_S = 0.25;
+#include "core/world/world.h"
 
-/// How long it holds a flipper, the longest that it holds any other button, and how long a trial
-/// runs on after that.
-static const double FLIP_S = 0.15, HOLD_S = 1.5, FLIGHT_S = 1.2;
+/// How far it looks ahead, and how often.
+static const double LOOK_S = 0.9, LOOK_EVERY_S = 0.25;
+
+/// How long it holds a flipper, and the longest that it holds any other button.
+static const double FLIP_S = 0.15, HOLD_S = 1.5;
+
+/// A ball that is by a flipper later than this after a release has come back.
+static const double AWAY_S = 0.4;
 
 /// What sending a ball up the whole table is worth, where a point is 1, and what losing one is.
-static const double RISE = 40.0, DRAINED = -1000.0;
+static const double RISE = 8.0, DRAINED = -1000.0;
 
 static uint64_t ticks_in(const carom_bot *bot, double seconds) {
     return carom_scene_ticks(bot->scene, seconds);
@@ -49,7 +53,10 @@ static uint32_t buttons_in_reach(const carom_bot *bot) {
                 continue;
             const carom_vec2 middle = add_scaled(
                 flipper->pivot, carom_direction(0.5 * (flipper->rest + flipper->raised)), half);
-            if (distance(ball.position, middle) < near + lead && is_loose(copy, &ball))
+            const bool is_under =
+                height_of(bot, ball.position) < height_of(bot, flipper->pivot) - ball.radius &&
+                height_of(bot, ball.position) < height_of(bot, flipper_tip(flipper, flipper->rest));
+            if (distance(ball.position, middle) < near + lead && !is_under && is_loose(copy, &ball))
                 buttons |= 1U << flipper->button;
         }
     }
@@ -102,7 +109,7 @@ static void continue_look(carom_bot *bot, const carom_view *view) {
     }
     chance->buttons |= buttons;
     if (buttons) chance->last = tick;
-    if (buttons ? tick < chance->first + ticks_in(bot, 2.0 * LOOK_S) : tick < chance->last) return;
+    if (buttons ? tick < chance->first + ticks_in(bot, LOOK_S) : tick < chance->last) return;
     chance->is_looking = false;
     if (!chance->buttons && (!flipper_buttons(bot) || !has_ball_moved(bot, view)))
         offer_other_buttons(bot);
@@ -130,17 +137,17 @@ static bool begin_trial(carom_bot *bot) {
     const bool flips = move->buttons & flipper_buttons(bot);
     const double hold_s = flips ? FLIP_S : HOLD_S * sqrt(random_between(&bot->random, 0.0, 1.0));
     move->release = move->press + 1 + ticks_in(bot, hold_s);
-    move->end = move->release + ticks_in(bot, FLIGHT_S);
+    move->end = move->release + ticks_in(bot, bot->skill.foresight_s);
     chance->highest = -INFINITY;
     return carom_trial_rewind(bot);
 }
 
-/// The height below which no flipper of the bot's can reach.
-static double drain_height(const carom_bot *bot) {
+/// The height of the lowest pivot, less so many of its flipper's lengths.
+static double flippers_height(const carom_bot *bot, double lengths) {
     double least = INFINITY;
     for (size_t i = 0; i < bot->scene->flipper_count; i++) {
         const carom_flipper_def *flipper = &bot->scene->flippers[i].body;
-        least = fmin(least, height_of(bot, flipper->pivot) - flipper->length);
+        least = fmin(least, height_of(bot, flipper->pivot) - lengths * flipper->length);
     }
     return least;
 }
@@ -155,10 +162,12 @@ static void continue_trial(carom_bot *bot) {
         const carom_ball ball = carom_world_ball_at(copy->world, i);
         if (is_loose(copy, &ball)) lowest = fmin(lowest, height_of(bot, ball.position));
     }
-    const bool flips = move->buttons & flipper_buttons(bot);
-    const bool drains = flips && (lowest < drain_height(bot) || isinf(lowest));
+    const bool drains = flipper_buttons(bot) && lowest < flippers_height(bot, 1.0);
+    const bool is_above_flippers = lowest > flippers_height(bot, 0.0);
+    const bool is_back = tick_of(copy) > move->release + ticks_in(bot, AWAY_S) &&
+                         is_above_flippers && buttons_in_reach(bot);
     if (isfinite(lowest)) bot->chance.highest = fmax(bot->chance.highest, lowest);
-    if (!drains && tick_of(copy) < move->end) return;
+    if (!drains && !is_back && tick_of(copy) < move->end) return;
     const double rise = fmax(bot->chance.highest / bot->table_length, -2.0);
     carom_rehearsal_judge(bot, carom_trial_gain(bot) + RISE * rise + DRAINED * drains);
 }

@@ -26,6 +26,9 @@ static bool can_reach(const carom_bot *bot, carom_id bat, carom_vec2 ball) {
 static void note_block(carom_bot *bot, carom_vec2 at) {
     bot->blocks = distance(at, bot->blocked_at) < 0.5 * bot->bat->radius ? bot->blocks + 1 : 0;
     bot->blocked_at = at;
+    bot->minds_walls |= bot->prediction.count > 0 &&
+                        !carom_route_is_open(bot, bot->bat->layers, 0.0, at,
+                                             foreseen_at(&bot->prediction, 0).position);
     if (bot->blocks < BLOCKS_MAX) return;
     const carom_vec2 ahead = unit(carom_sub(bot->hand, at));
     const double side = random_within(&bot->random, 1.0) < 0.0 ? -1.0 : 1.0;
@@ -104,6 +107,20 @@ static carom_vec2 station(const carom_bot *bot, const carom_view *view) {
     return add_scaled(goal, unit(carom_sub(now, goal)), out);
 }
 
+static void back_off(carom_bot *bot) {
+    bot->detour = add_scaled(bot->hand, bot->stroke.normal, -bot->top_speed * DETOUR_S);
+    bot->detour_ticks = carom_scene_ticks(bot->scene, DETOUR_S);
+}
+
+/// Finds the next point on the way round a wall that lies between the bat and the ball.
+static bool find_way_round(carom_bot *bot, carom_vec2 ball, carom_vec2 *next) {
+    if (!bot->minds_walls || bot->prediction.threatens) return false;
+    const bot_journey journey = {box_nearest(bot->range, ball), bot->bat->radius, bot->bat->layers,
+                                 bot->range};
+    *next = carom_route_heading(bot, &bot->bat_route, &journey, bot->hand);
+    return !vec_equal(*next, journey.to);
+}
+
 carom_vec2 carom_pointer_play(carom_bot *bot, const carom_view *view) {
     const size_t index = carom_bot_choose_ball(bot, view);
     const bool has_turn = view->turn != CAROM_NO_TEAM && view->turn == bot->team;
@@ -116,6 +133,12 @@ carom_vec2 carom_pointer_play(carom_bot *bot, const carom_view *view) {
         return carom_stroke_walk(bot, bot->bat->position);
     }
     carom_bot_watch(bot, view, index);
+    carom_vec2 next;
+    if (find_way_round(bot, view->balls[index].position, &next)) {
+        bot->stroke.planned = false;
+        bot->detour_ticks = 0;
+        return carom_stroke_walk(bot, next);
+    }
     if (bot->detour_ticks > 0 && !bot->prediction.threatens) {
         bot->detour_ticks -= 1;
         bot->stroke.planned = false;
@@ -131,6 +154,7 @@ carom_vec2 carom_pointer_play(carom_bot *bot, const carom_view *view) {
     if (!bot->stroke.planned) {
         // It knows without delay what its own stroke did.
         bot->misses += 1;
+        if (bot->stroke.is_tap) back_off(bot);
         bot->prediction.count = 0;
     }
     return target;

@@ -7,7 +7,10 @@ static const double SWING_S = 0.05;
 /// The room that a bat leaves as it goes around a ball, in the sum of their radii.
 static const double BERTH = 1.15;
 
-enum { FOLLOW_THROUGH_TICKS = 2, DIG_TRIES = 12 };
+enum { FOLLOW_THROUGH_TICKS = 2, DIG_TRIES = 12, CORNER_WAYS = 16 };
+
+/// The share of a tick for which a tap is on the ball.
+static const double TAP_SHARE = 0.02;
 
 static int swing_ticks(const carom_bot *bot) {
     return (int)clamp(SWING_S / bot->dt + 0.5, 1.0, 64.0);
@@ -68,7 +71,7 @@ carom_vec2 carom_stroke_walk(const carom_bot *bot, carom_vec2 place) {
 carom_vec2 carom_stroke_play(carom_bot *bot) {
     bot_stroke *stroke = &bot->stroke;
     const int left = --stroke->ticks;
-    stroke->planned = left > -FOLLOW_THROUGH_TICKS;
+    stroke->planned = left > (stroke->is_tap ? 0 : -FOLLOW_THROUGH_TICKS);
     if (left >= swing_ticks(bot)) return carom_stroke_walk(bot, carom_stroke_start(bot, stroke));
     return step_toward(
         bot, add_scaled(stroke->contact, stroke->normal, -stroke->speed * left * bot->dt));
@@ -154,6 +157,30 @@ static bot_stroke block(const carom_bot *bot) {
     return best;
 }
 
+/// Whether walls stop the ball in all but a quarter of the directions, as in a square corner.
+static bool is_cornered(carom_bot *bot, carom_vec2 ball) {
+    const ball_definition *def = &bot->prediction.def;
+    const carom_box inside = box_grown(table_box(bot), -0.9 * def->radius);
+    int open = 0;
+    for (int i = 0; i < CORNER_WAYS; i++) {
+        const carom_vec2 to =
+            add_scaled(ball, carom_direction(2.0 * M_PI * i / CORNER_WAYS), 4.0 * def->radius);
+        open += (!bot->scene->world.border || vec_equal(box_nearest(inside, to), to)) &&
+                carom_route_is_open(bot, def->layers, 0.9 * def->radius, ball, to);
+    }
+    return open <= CORNER_WAYS / 4 + 1;
+}
+
+/// A bat that follows through pins a ball in a corner. So it strikes at full speed as a tick ends,
+/// and is on its way back by the time that the ball is.
+static bot_stroke as_tap(const carom_bot *bot, bot_stroke stroke) {
+    stroke.is_tap = true;
+    stroke.speed = bot->top_speed;
+    stroke.ticks += stroke.planned ? swing_ticks(bot) : 0;
+    stroke.contact = add_scaled(stroke.contact, stroke.normal, TAP_SHARE * stroke.speed * bot->dt);
+    return stroke;
+}
+
 /// Plays a ball that lies too awkwardly for a proper shot, from whichever side there is room.
 /// The more strokes have failed, the less it matters where the ball goes.
 static bot_stroke dig_out(carom_bot *bot, size_t ticks, bot_shot shot) {
@@ -176,7 +203,7 @@ static bot_stroke dig_out(carom_bot *bot, size_t ticks, bot_shot shot) {
         best = stroke;
         most = worth;
     }
-    return best;
+    return bot->misses > 0 && is_cornered(bot, ball) ? as_tap(bot, best) : best;
 }
 
 bot_stroke carom_stroke_plan(carom_bot *bot, const carom_view *view, size_t horizon) {

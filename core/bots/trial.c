@@ -4,7 +4,13 @@
 #include <stdlib.h>
 
 // What things count as, in units of work. A step is also charged for each body that moves.
-enum { STEP_WORK = 2, EVENT_WORK = 8, BYTES_A_UNIT = 16, INSTRUCTIONS_A_UNIT = 10 };
+enum {
+    STEP_WORK = 2,
+    JOINED_WORK = 2,
+    EVENT_WORK = 8,
+    BYTES_A_UNIT = 16,
+    INSTRUCTIONS_A_UNIT = 10
+};
 
 /// Gains beyond this count by their square root, so that no score outweighs a life.
 static const double PLAIN_GAIN = 4.0;
@@ -86,12 +92,13 @@ static void keep_tally(carom_bot *bot) {
 
 static uint64_t step_work(const bot_trial *trial) {
     const carom_world *world = trial->game->world;
-    uint64_t work = STEP_WORK + EVENT_WORK * trial->report.world.count +
-                    trial->game->scene->flipper_count + carom_world_joint_count(world);
+    uint64_t work =
+        STEP_WORK + EVENT_WORK * trial->report.world.count +
+        JOINED_WORK * (trial->game->scene->flipper_count + carom_world_joint_count(world));
     for (size_t i = 0; i < trial->game->ball_count; i++) {
         work += !vec_is_zero(carom_world_ball_at(world, i).velocity);
     }
-    return work + trial->game->ball_count / 2 + carom_world_bat_count(world);
+    return work + trial->game->ball_count / 8 + carom_world_bat_count(world);
 }
 
 bool carom_trial_step(carom_bot *bot) {
