@@ -12,7 +12,7 @@ WASM_STACK := -Wl,--stack-first,-z,stack-size=262144
 
 WASM_SOURCES := $(wildcard protocol/simulation/wasm/*.c) $(filter core/% protocol/buffer.c \
 	protocol/json/% protocol/scene/% protocol/simulation/% protocol/wire/changes.c \
-	protocol/wire/calls_%.c protocol/wire/commands.c \
+	protocol/wire/calls_%.c protocol/wire/commands.c protocol/wire/state_reader.c \
 	protocol/wire/controls.c protocol/wire/state.c,$(SOURCES))
 WASM_OBJECTS := $(WASM_SOURCES:%.c=$(WASM)/%.o)
 WASM_EXPORTS := malloc free $(shell grep -oE 'carom_sim_[a-z]+\>[^ ,.;]' \

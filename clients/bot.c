@@ -3,7 +3,6 @@
 #include "clients/waiter.h"
 #include "protocol/wire/errors.h"
 #include "protocol/wire/message_reader.h"
-#include "protocol/wire/view.h"
 
 #define CHECK_PERIOD_S 0.25 // Also the pause before each attempt to reconnect.
 #define PING_AFTER_S 2.0    // A paused room sends nothing, which must not pass for a dead server.
@@ -16,8 +15,7 @@ typedef struct player {
     connection connection;
     buffer scratch;
 
-    view game;
-    bool has_scene;
+    view seen;
     int bat;
     carom_bot *brain; ///< NULL without a bat.
     int64_t seq, matches;
@@ -66,11 +64,13 @@ static void take_scene(player *bot, const char *text, size_t size) {
     carom_bot_destroy(bot->brain);
     bot->brain = NULL;
     json_error error;
-    bot->has_scene = view_read_scene(&bot->game, text, size, &error);
-    if (!bot->has_scene) fail_to_read(bot, &error);
-    if (!bot->has_scene || bot->bat < 0) return;
-    const carom_status status = carom_bot_from_model(
-        &bot->game.scene, bot->bat, bot->settings->strength, bot->settings->seed, &bot->brain);
+    const bool read = view_read_scene(&bot->seen, text, size, bot->settings->find_script, &error);
+    if (!read) fail_to_read(bot, &error);
+    if (!read || bot->bat < 0) return;
+    // A script may change the scene often, and each bot should have whims of its own.
+    const uint64_t seed = bot->settings->seed + (uint64_t)bot->seq;
+    const carom_status status =
+        rules_make_bot(bot->seen.scene, bot->bat, bot->settings->strength, seed, &bot->brain);
     if (status != CAROM_OK) fail(bot, "cannot play this scene", carom_status_text(status));
 }
 
@@ -87,21 +87,22 @@ static void take_welcome(player *bot, const server_message *welcome) {
 }
 
 static void print_result(const player *bot) {
-    const view *game = &bot->game;
-    const bool won = game->winner == game->scene.bats[bot->bat].team;
+    const carom_model *scene = bot->seen.scene;
+    const carom_match match = carom_game_match(bot->seen.game);
+    const bool won = match.winner == scene->bats[bot->bat].team;
     printf("match %lld %s", (long long)bot->matches,
-           game->winner == CAROM_NO_TEAM ? "ended" : (won ? "won" : "lost"));
-    for (size_t i = 0; i < game->scene.team_count; i++) {
+           match.winner == CAROM_NO_TEAM ? "ended" : (won ? "won" : "lost"));
+    for (size_t i = 0; i < scene->team_count; i++) {
         fputs(i == 0 ? ": " : ", ", stdout);
-        print_clean(stdout, game->scene.teams[i].name);
-        printf(" %d", game->score[i]);
+        print_clean(stdout, scene->teams[i].name);
+        printf(" %d", match.score[i]);
     }
     putchar('\n');
     fflush(stdout);
 }
 
 static void follow_match(player *bot) {
-    const bool over = bot->game.seen.phase == CAROM_PHASE_OVER;
+    const bool over = carom_game_match(bot->seen.game).phase == CAROM_PHASE_OVER;
     if (over && bot->in_match) {
         bot->matches++;
         print_result(bot);
@@ -113,16 +114,19 @@ static void follow_match(player *bot) {
 }
 
 static void take_state(player *bot, const char *text, size_t size) {
-    if (!bot->brain) return;
+    if (!bot->seen.game) return;
     json_error error;
-    if (!view_read_state(&bot->game, text, size, &error)) {
+    if (!view_read_state(&bot->seen, text, size, &error)) {
         fail_to_read(bot, &error);
         return;
     }
+    if (!bot->brain) return;
     follow_match(bot);
-    const carom_vec2 target = carom_bot_think(bot->brain, &bot->game.seen);
-    request_bat(&bot->connection, &bot->scratch, decimal_grid_exact(), target.x, target.y,
-                ++bot->seq);
+    carom_controls controls = {sizeof controls};
+    carom_bot_control(bot->brain, bot->seen.game, &controls);
+    // A lockstep room waits for a message from each player, even one that changes nothing.
+    if (!controls.given) controls.given = CAROM_CONTROL_BUTTONS;
+    request_controls(&bot->connection, &bot->scratch, bot->seen.scene, &controls, ++bot->seq);
 }
 
 // ---- Staying connected --------------------------------------------------------------------------
@@ -176,6 +180,7 @@ static void on_message(void *owner, const char *text, size_t size) {
     if (message.type == MESSAGE_WELCOME || message.type == MESSAGE_SCENE)
         take_scene(bot, text, size);
     if (message.type == MESSAGE_STATE) take_state(bot, text, size);
+    if (message.type == MESSAGE_OTHER) view_read_players(&bot->seen, text, size);
     if (message.type == MESSAGE_ERROR) take_error(bot, &message);
     if (message.type == MESSAGE_REDIRECT && bot->room[0] && bot->lost_s == 0) bot->lost_s = now_s();
     if (message.type == MESSAGE_MALFORMED) fail(bot, "this is no Carom server", "it sent nonsense");
@@ -232,7 +237,7 @@ bool bot_run(const bot_settings *settings) {
 
     waiter_release(&bot.clock);
     carom_bot_destroy(bot.brain);
-    view_release(&bot.game);
+    view_release(&bot.seen);
     buffer_release(&bot.scratch);
     return !bot.failed;
 }

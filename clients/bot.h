@@ -3,11 +3,12 @@
 #define CAROM_BOT_CLIENT_H
 
 #include "clients/requests.h"
-#include "core/carom.h"
+#include "clients/view.h"
 
 typedef struct bot_settings {
     address server; ///< Resolved.
     join_terms terms;
+    script_finder *find_script;
     carom_strength strength;
     uint64_t seed;
     int64_t matches; ///< Leave after so many; 0 for no limit.

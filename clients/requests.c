@@ -19,6 +19,7 @@ void request_join(connection *client, const join_terms *terms) {
     put_text(&out, "stream", terms->stream);
     put_text(&out, "bots", terms->bots);
     if (terms->queue) buffer_puts(&out, ",\"queue\":true");
+    if (terms->hits) buffer_puts(&out, ",\"hits\":true");
     if (terms->unlisted) buffer_puts(&out, ",\"unlisted\":true");
     buffer_puts(&out, "}");
     if (!out.failed) connection_join(client, out.data, out.length);
@@ -41,5 +42,46 @@ void request_bat(connection *client, buffer *scratch, decimal_grid grid, double 
     decimal_put_text(scratch, ",\"seq\":");
     decimal_put_integer(scratch, seq);
     decimal_put_text(scratch, "}");
+    if (!scratch->failed) connection_send(client, scratch->data, scratch->length);
+}
+
+static void put_pair(buffer *out, const char *lead, carom_vec2 pair) {
+    buffer_printf(out, "%s[", lead);
+    json_append_number(out, pair.x);
+    buffer_puts(out, ",");
+    json_append_number(out, pair.y);
+    buffer_puts(out, "]");
+}
+
+static void put_buttons(buffer *out, const carom_model *scene, uint32_t buttons) {
+    buffer_puts(out, ",\"buttons\":[");
+    for (size_t bit = 0; bit < scene->button_count; bit++) {
+        if (!(buttons >> bit & 1U)) continue;
+        decimal_put_comma(out);
+        json_append_string(out, scene->buttons[bit].name);
+    }
+    buffer_puts(out, "]");
+}
+
+void request_controls(connection *client, buffer *scratch, const carom_model *scene,
+                      const carom_controls *controls, int64_t seq) {
+    buffer_clear(scratch);
+    buffer_puts(scratch, "{\"type\":\"bat\"");
+    if (controls->given & CAROM_CONTROL_TARGET) {
+        buffer_puts(scratch, ",\"x\":");
+        json_append_number(scratch, controls->target.x);
+        buffer_puts(scratch, ",\"y\":");
+        json_append_number(scratch, controls->target.y);
+    }
+    if (controls->given & CAROM_CONTROL_MOVE) put_pair(scratch, ",\"move\":", controls->move);
+    if (controls->given & CAROM_CONTROL_PLACE) put_pair(scratch, ",\"place\":", controls->place);
+    if (controls->given & CAROM_CONTROL_BUTTONS) put_buttons(scratch, scene, controls->buttons);
+    if (controls->given & CAROM_CONTROL_SHOT) {
+        buffer_printf(scratch, ",\"shot\":{\"ball\":%d", controls->shot.ball);
+        put_pair(scratch, ",\"velocity\":", controls->shot.velocity);
+        put_pair(scratch, ",\"tip\":", controls->shot.tip);
+        buffer_puts(scratch, "}");
+    }
+    buffer_printf(scratch, ",\"seq\":%lld}", (long long)seq);
     if (!scratch->failed) connection_send(client, scratch->data, scratch->length);
 }

@@ -121,6 +121,11 @@ static bool attach_script(const char *directory, carom_model *scene, json_error 
     return fields_fail(&(field_reader){.error = error}, "rules", "there is no script %s.lua", name);
 }
 
+bool catalog_attach_built_in(carom_model *scene) {
+    json_error error;
+    return attach_script(NULL, scene, &error);
+}
+
 bool catalog_attach_script(const catalog *scenes, const char *name, carom_model *scene,
                            json_error *error) {
     if (!*scene->script_name) return true;

@@ -42,4 +42,7 @@ const catalog_entry *catalog_find(const catalog *scenes, const char *name);
 /// prints the file, the place and the cause. On success, call carom_model_release.
 bool catalog_load_argument(const char *argument, carom_model *scene);
 
+/// Attaches the built-in script that a scene names. Returns false if there is none.
+bool catalog_attach_built_in(carom_model *scene);
+
 #endif

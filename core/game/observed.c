@@ -63,10 +63,35 @@ static void adopt_seats(carom_game *game) {
     state->shot.rolling = has_turns && state->phase == CAROM_PHASE_PLAYING && !any_present;
 }
 
+static void adopt_calls(game_calls *calls, const observed_game *observed) {
+    const observed_hand *hand = &observed->hand;
+    carom_calls_end_play(calls);
+    calls->has_turn_bat = observed->has_turn_bat;
+    calls->turn_bat = observed->turn_bat;
+    calls->has_view = observed->has_view;
+    calls->view = observed->view;
+    if (!observed->has_hand) return;
+    calls->hand = (ball_in_hand){true, hand->is_line, hand->ball, hand->bat, hand->from, hand->to};
+    if (hand->is_line) return;
+    calls->hand.from = carom_vec(hand->area.left, hand->area.top);
+    calls->hand.to = carom_vec(hand->area.right, hand->area.bottom);
+}
+
+void carom_game_adopt_seats(carom_game *game, const carom_id *bats, size_t count) {
+    memset(game->seated, 0, game->scene->bat_count * sizeof *game->seated);
+    for (size_t i = 0; i < count; i++) {
+        if ((size_t)bats[i] < game->scene->bat_count) game->seated[bats[i]] = true;
+    }
+}
+
+void carom_game_adopt_restart(carom_game *game) {
+    carom_calls_restart(&game->calls, true);
+}
+
 void carom_game_adopt(carom_game *game, const observed_game *observed) {
     carom_world_adopt(game->world, &observed->world);
     adopt_match(game, &observed->match);
-    carom_calls_end_play(&game->calls);
+    adopt_calls(&game->calls, observed);
     adopt_seats(game);
     for (size_t i = 0; i < game->ball_count; i++) {
         game_ball *ball = &game->balls[i];

@@ -207,6 +207,14 @@ bool rules_after_step(rules *rules, const carom_report *report) {
     return get_ready(rules) && deliver(rules, rules->has_on_tick);
 }
 
+bool rules_hear(rules *rules, const char *events) {
+    if (!can_run(rules)) return true;
+    if (!get_ready(rules)) return false;
+    buffer_clear(&rules->events);
+    if (rules->has_on_event) buffer_puts(&rules->events, events);
+    return deliver(rules, rules->has_on_tick);
+}
+
 bool rules_step(rules *rules, carom_scratch *scratch) {
     if (rules->has_failed || (can_run(rules) && !get_ready(rules))) return false;
     carom_report report;

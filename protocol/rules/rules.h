@@ -50,6 +50,9 @@ bool rules_want_hits(const rules *rules);
 /// with that first.
 bool rules_after_step(rules *rules, const carom_report *report);
 
+/// The same for a game that follows another: `events` is the JSON list of a state, or "".
+bool rules_hear(rules *rules, const char *events);
+
 /// A step and then the script, for callers that need only the game afterwards. Both must succeed.
 bool rules_step(rules *rules, carom_scratch *scratch);
 

@@ -3,13 +3,15 @@
 
 #include <stdlib.h>
 
+#include "server/catalog.h"
 #include "server/commands/commands.h"
 #include "server/options.h"
 
 int command_bot(int argc, char **argv) {
     static const char *const strengths[] = {
         [CAROM_BOT_EASY] = "easy", [CAROM_BOT_MEDIUM] = "medium", [CAROM_BOT_HARD] = "hard", NULL};
-    bot_settings settings = {.terms = {.scene = "air-hockey", .name = "Bot"}};
+    bot_settings settings = {.terms = {.scene = "air-hockey", .name = "Bot", .hits = true},
+                             .find_script = catalog_attach_built_in};
     join_terms *terms = &settings.terms;
     const char *url = CONNECT_DEFAULT_URL;
     int strength = CAROM_BOT_MEDIUM;
