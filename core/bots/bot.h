@@ -6,6 +6,7 @@
 #ifndef CAROM_BOTS_BOT_H
 #define CAROM_BOTS_BOT_H
 
+#include "core/bots/route.h"
 #include "core/bots/script.h"
 #include "core/game/game.h"
 
@@ -24,6 +25,7 @@ typedef struct bot_skill {
     double settle_s;    ///< The time constant with which that error fades, as it watches the ball.
     double wobble;      ///< Its error in aiming, in radians.
     bool banks;         ///< Whether it plays off cushions.
+    bool checks;        ///< Whether it allows for its own errors with a cue.
     double effort;      ///< The share of a runner's acceleration that it uses.
     double thought;     ///< The work that it may spend in a second.
     uint32_t tries;     ///< How many moves it tries for one ball in flight.
@@ -121,7 +123,6 @@ typedef struct bot_run {
 } bot_run;
 
 typedef struct bot_cue bot_cue;
-typedef struct bot_route bot_route;
 
 struct carom_bot {
     const carom_model *scene;
@@ -215,6 +216,10 @@ static inline double damping_rate(const carom_bot *bot, double damping) {
     return (1.0 - carom_power(damping, bot->dt)) / bot->dt;
 }
 
+static inline carom_box table_box(const carom_bot *bot) {
+    return box_between(carom_vec(0.0, 0.0), bot->scene->world.size);
+}
+
 static inline uint64_t tick_of(const carom_game *game) {
     return carom_world_tick(game->world);
 }
@@ -284,38 +289,6 @@ void carom_rehearsal_judge(carom_bot *bot, double worth);
 /// The tick that the bot takes it to be, and its controls for that.
 uint64_t carom_rehearsal_tick(const carom_bot *bot);
 carom_controls carom_rehearsal_play(const carom_bot *bot);
-
-// route.c
-
-/// A disc that has somewhere to go, without leaving `bounds`.
-typedef struct bot_journey {
-    carom_vec2 to;
-    double radius;
-    carom_layers layers;
-    carom_box bounds;
-} bot_journey;
-
-static inline carom_box table_box(const carom_bot *bot) {
-    return box_between(carom_vec(0.0, 0.0), bot->scene->world.size);
-}
-
-/// Whether a disc could go straight from one place to the other. One with no radius is stopped only
-/// by a wall that crosses the line.
-bool carom_route_is_open(carom_bot *bot, carom_layers layers, double radius, carom_vec2 from,
-                         carom_vec2 to);
-
-/// Works on a route, making one if need be. Returns true once it is ready, which may take several
-/// ticks. Asking for much the same journey again costs nothing.
-bool carom_route_plan(carom_bot *bot, bot_route **route, const bot_journey *journey);
-
-/// How far there is to go, or INFINITY if there is no way.
-double carom_route_length(carom_bot *bot, const bot_route *route, carom_vec2 from);
-
-/// The point to head for from `from`: the journey's end, unless a wall is in the way and a route
-/// round it is known.
-carom_vec2 carom_route_heading(carom_bot *bot, bot_route **route, const bot_journey *journey,
-                               carom_vec2 from);
-void carom_route_destroy(bot_route *route);
 
 // prediction.c
 

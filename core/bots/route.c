@@ -1,13 +1,12 @@
-// Finding a way round walls. A grid is laid over the table, the steps between its cells that cross
-// a wall are closed, and each cell learns how far it is from the journey's end.
-#include "core/bots/bot.h"
+#include "core/bots/route.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/bots/bot.h"
 #include "core/world/world.h"
 
-enum { SIDE_MAX = 64, CELLS_MAX = SIDE_MAX * SIDE_MAX, WAYS = 8 };
+enum { WAYS = 8 };
 
 /// The way opposite to each is 7 minus its index.
 static const int STEP_X[WAYS] = {-1, 0, 1, -1, 1, -1, 0, 1};
@@ -18,19 +17,6 @@ static const int STEP_Y[WAYS] = {-1, -1, -1, 0, 0, 1, 1, 1};
 static const float TIGHT_COST = 4.0F;
 
 enum cell_flags { CELL_TIGHT = 1 << 0, CELL_QUEUED = 1 << 1 };
-
-struct bot_route {
-    bot_journey journey;
-    uint32_t wall_changes;
-    size_t walls_marked;
-    bool is_filled;
-    int columns, rows;
-    double pitch;
-    uint8_t closed[CELLS_MAX]; ///< A bit for each way out of the cell.
-    uint8_t flags[CELLS_MAX];
-    float length[CELLS_MAX]; ///< In cells.
-    uint16_t queue[CELLS_MAX];
-};
 
 void carom_route_destroy(bot_route *route) {
     free(route);

@@ -7,10 +7,9 @@
 
 /// What a script tells a bot that the score does not.
 typedef struct bot_advice {
-    bool has_score, has_ball, has_place;
+    bool has_score, has_place;
     double score;     ///< How well the seat stands. Higher is better.
-    carom_id ball;    ///< The ball that matters.
-    carom_vec2 place; ///< Where that ball should go.
+    carom_vec2 place; ///< Where the ball should go.
 } bot_advice;
 
 /// Each function but the first takes what `open` has returned.

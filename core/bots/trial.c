@@ -12,6 +12,9 @@ enum {
     INSTRUCTIONS_A_UNIT = 10
 };
 
+/// A script that has failed is loaded anew for the next trial.
+enum { FAILURE_WORK = 10000 };
+
 /// Gains beyond this count by their square root, so that no score outweighs a life.
 static const double PLAIN_GAIN = 4.0;
 
@@ -113,7 +116,7 @@ bool carom_trial_step(carom_bot *bot) {
         return true;
     }
     const bool sound = bot->script->after_step(trial->script, &trial->report);
-    bot->work += script_work(bot) - before;
+    bot->work += script_work(bot) - before + (sound ? 0 : FAILURE_WORK);
     return sound;
 }
 

@@ -47,8 +47,6 @@ static bot_advice read_advice(lua_State *L) {
     bot_advice advice = {0};
     advice.has_score = lua_getfield(L, table, "score") != LUA_TNIL;
     if (advice.has_score) advice.score = take_number(L, "score");
-    advice.has_ball = lua_getfield(L, table, "ball") != LUA_TNIL;
-    if (advice.has_ball) advice.ball = (carom_id)fmin(fmax(take_number(L, "ball"), -1), INT32_MAX);
     advice.has_place = lua_getfield(L, table, "to") != LUA_TNIL;
     if (advice.has_place) {
         if (!lua_istable(L, -1)) luaL_error(L, "advice: to must be {x, y}");
@@ -79,9 +77,13 @@ bool rules_advise(rules *rules, carom_id bat, bot_advice *advice) {
     return answered;
 }
 
-static bot_advice advise(void *rules, carom_id bat) {
-    bot_advice advice;
-    rules_advise(rules, bat, &advice);
+/// A bot whose advice fails does without it, and keeps the rest of the script.
+static bot_advice advise(void *script, carom_id bat) {
+    rules *rules = script;
+    bot_advice advice = {0};
+    if (rules->advice_has_failed || rules_advise(rules, bat, &advice)) return advice;
+    rules->advice_has_failed = true;
+    rules_start(rules);
     return advice;
 }
 

@@ -28,7 +28,7 @@ struct rules {
     bool is_running, is_loading, has_begun;
     bool has_on_tick, has_on_event;
     char *error; ///< From malloc; `has_failed` with none means that there was no memory for it.
-    bool has_failed;
+    bool has_failed, advice_has_failed;
 
     uint64_t random;
     bool has_memo; ///< `state` is as the memo with this digest has it.

@@ -20,13 +20,16 @@ void print_for_script(void *context, const char *line) {
     fprintf(stderr, "%s\n", line);
 }
 
-/// Loads the scene's script, if it has one, and runs its `on_start`.
+/// Loads the scene's script, if it has one, and runs its `on_start` and its `advice`.
 static bool script_starts(const char *path, const carom_model *scene) {
     if (!*scene->script_name) return true;
     carom_game *game = NULL;
     rules *rules =
         carom_game_from_model(scene, &game) == CAROM_OK ? rules_create(game, NULL) : NULL;
-    const bool starts = rules && rules_start(rules);
+    bool starts = rules && rules_start(rules);
+    for (carom_id bat = 0; starts && (size_t)bat < scene->bat_count; bat++) {
+        starts = rules_advise(rules, bat, &(bot_advice){0});
+    }
     if (!starts) fprintf(stderr, "%s: %s\n", path, rules ? rules_error(rules) : "out of memory");
     rules_destroy(rules);
     carom_game_destroy(game);

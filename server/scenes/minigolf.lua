@@ -375,5 +375,5 @@ function advice(bat)
   local card, cup = state.cards[bat], this_hole().cup
   if not card then return {} end
   local score = -total_of(card) - (card.lie == "done" and 0 or 1)
-  return {score = score, ball = game.ball(team_of(bat)).id, to = {cup.x, cup.y}}
+  return {score = score, to = {cup.x, cup.y}}
 end
