@@ -251,6 +251,9 @@ carom_controls carom_flippers_play(carom_bot *bot, const carom_view *view);
 /// What winning the match or losing a life is worth, beside a point's 1.
 static const double DECISIVE = 1e4;
 
+/// Makes the copy, if there is none yet. Returns false if out of memory.
+bool carom_trial_open(carom_bot *bot);
+
 /// Makes the present moment of `game`, which may be the copy itself, the start of trials. This and
 /// the next two return false if out of memory, or if the script has failed.
 bool carom_trial_start_from(carom_bot *bot, const carom_game *game);

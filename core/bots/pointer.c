@@ -40,8 +40,8 @@ static void note_block(carom_bot *bot, carom_vec2 at) {
 }
 
 /// Keeps the hand within a few ticks' travel of the bat, which may lag, be blocked, or be moved.
-/// Returns whether the bat is on the table.
-static bool find_bat(carom_bot *bot, const carom_view *view) {
+/// Returns NULL unless the bat is on the table.
+static const carom_bat *find_bat(carom_bot *bot, const carom_view *view) {
     for (size_t i = 0; i < view->bat_count; i++) {
         const carom_bat *bat = &view->bats[i];
         if (bat->id != bot->id) continue;
@@ -50,9 +50,9 @@ static bool find_bat(carom_bot *bot, const carom_view *view) {
             note_block(bot, bat->position);
             bot->hand = bat->position;
         }
-        return bat->present;
+        return bat->present ? bat : NULL;
     }
-    return false;
+    return NULL;
 }
 
 // ---- Deciding -----------------------------------------------------------------------------------
@@ -113,11 +113,11 @@ static void back_off(carom_bot *bot) {
 }
 
 /// Finds the next point on the way round a wall that lies between the bat and the ball.
-static bool find_way_round(carom_bot *bot, carom_vec2 ball, carom_vec2 *next) {
+static bool find_way_round(carom_bot *bot, carom_vec2 bat, carom_vec2 ball, carom_vec2 *next) {
     if (!bot->minds_walls || bot->prediction.threatens) return false;
     const bot_journey journey = {box_nearest(bot->range, ball), bot->bat->radius, bot->bat->layers,
                                  bot->range};
-    *next = carom_route_heading(bot, &bot->bat_route, &journey, bot->hand);
+    *next = carom_route_heading(bot, &bot->bat_route, &journey, bat);
     return !vec_equal(*next, journey.to);
 }
 
@@ -126,7 +126,8 @@ carom_vec2 carom_pointer_play(carom_bot *bot, const carom_view *view) {
     const bool has_turn = view->turn != CAROM_NO_TEAM && view->turn == bot->team;
     const bool is_live = view->phase == CAROM_PHASE_PLAYING;
     const bool may_play = view->turn == CAROM_NO_TEAM ? is_live : has_turn;
-    if (!find_bat(bot, view) || index == view->ball_count || !may_play) {
+    const carom_bat *bat = find_bat(bot, view);
+    if (!bat || index == view->ball_count || !may_play) {
         bot->prediction.count = 0;
         bot->misses = 0;
         bot->stroke.planned = false;
@@ -134,7 +135,7 @@ carom_vec2 carom_pointer_play(carom_bot *bot, const carom_view *view) {
     }
     carom_bot_watch(bot, view, index);
     carom_vec2 next;
-    if (find_way_round(bot, view->balls[index].position, &next)) {
+    if (find_way_round(bot, bat->position, view->balls[index].position, &next)) {
         bot->stroke.planned = false;
         bot->detour_ticks = 0;
         return carom_stroke_walk(bot, next);

@@ -98,53 +98,60 @@ static void mark_cell(carom_bot *bot, bot_route *route, const wall *w, cell c) {
     }
 }
 
-static void mark_wall(carom_bot *bot, bot_route *route, const wall *w) {
+/// Marks the next row of cells along the next wall.
+static void mark_row(carom_bot *bot, bot_route *route) {
+    const wall *w = &bot->prediction.world->walls.items[route->walls_marked];
     const carom_box near = box_grown(w->box, 1.5 * route->pitch);
-    if (!stops(w, route->journey.layers) || !boxes_meet(&near, &route->journey.bounds)) return;
     const cell first = cell_at(route, carom_vec(near.left, near.top));
     const cell last = cell_at(route, carom_vec(near.right, near.bottom));
-    for (int y = first.y; y <= last.y; y++) {
-        for (int x = first.x; x <= last.x; x++) mark_cell(bot, route, w, (cell){x, y});
-        bot->work += 1 + (uint64_t)(last.x - first.x) / 8;
+    const int y = first.y + route->rows_marked++;
+    const bool counts =
+        stops(w, route->journey.layers) && boxes_meet(&near, &route->journey.bounds);
+    for (int x = first.x; counts && x <= last.x; x++) mark_cell(bot, route, w, (cell){x, y});
+    if (counts) bot->work += 1 + (uint64_t)(last.x - first.x) / 8;
+    if (counts && y < last.y) return;
+    route->walls_marked += 1;
+    route->rows_marked = 0;
+}
+
+/// Takes a length for a cell, if that is less than it has. The cell then waits to pass it on.
+static void offer(bot_route *route, int index, float length) {
+    if (length >= route->length[index]) return;
+    route->length[index] = length;
+    if (route->flags[index] & CELL_QUEUED) return;
+    route->flags[index] |= CELL_QUEUED;
+    route->queue[(route->first + route->waiting++) % CELLS_MAX] = (uint16_t)index;
+}
+
+static void begin_filling(carom_bot *bot, bot_route *route, carom_vec2 to) {
+    route->journey.to = to;
+    route->has_end = true;
+    for (size_t i = 0; i < CELLS_MAX; i++) route->length[i] = INFINITY;
+    bot->work += CELLS_MAX / 256;
+    const cell end = cell_at(route, to);
+    for (int way = -1; way < WAYS; way++) {
+        const cell c = way < 0 ? end : beside(end, way);
+        const carom_vec2 middle = middle_of(route, c);
+        if (exists(route, c) && carom_route_is_open(bot, route->journey.layers, 0.0, middle, to))
+            offer(route, index_of(c), (float)(distance(middle, to) / route->pitch));
     }
 }
 
-/// Cells wait in a ring, and each offers its length to those that can step into it.
-static void fill(carom_bot *bot, bot_route *route) {
-    const bot_journey *journey = &route->journey;
-    size_t first = 0, count = 0;
-    for (size_t i = 0; i < CELLS_MAX; i++) route->length[i] = INFINITY;
-    const cell end = cell_at(route, journey->to);
-    for (int way = -1; way < WAYS; way++) {
-        const cell c = way < 0 ? end : beside(end, way);
-        if (!exists(route, c) ||
-            !carom_route_is_open(bot, journey->layers, 0.0, middle_of(route, c), journey->to)) {
-            continue;
-        }
-        route->length[index_of(c)] =
-            (float)(distance(middle_of(route, c), journey->to) / route->pitch);
-        route->flags[index_of(c)] |= CELL_QUEUED;
-        route->queue[count++] = (uint16_t)index_of(c);
+/// The first cell that waits offers its length to those that can step into it.
+static void fill_next(carom_bot *bot, bot_route *route) {
+    const int at = route->queue[route->first];
+    route->first = (route->first + 1) % CELLS_MAX;
+    route->waiting -= 1;
+    route->flags[at] &= (uint8_t)~CELL_QUEUED;
+    bot->work += route->first % 4 == 0;
+    for (int way = 0; way < WAYS; way++) {
+        const cell c = beside((cell){at % SIDE_MAX, at / SIDE_MAX}, way);
+        const int next = index_of(c);
+        if (!exists(route, c) || route->closed[next] >> (WAYS - 1 - way) & 1U) continue;
+        const float step = STEP_X[way] && STEP_Y[way] ? 1.4142135F : 1.0F;
+        const float cost = route->flags[next] & CELL_TIGHT ? TIGHT_COST * step : step;
+        offer(route, next, route->length[at] + cost);
     }
-    for (; count > 0; first = (first + 1) % CELLS_MAX, count--) {
-        const int at = route->queue[first];
-        route->flags[at] &= (uint8_t)~CELL_QUEUED;
-        bot->work += first % 4 == 0;
-        for (int way = 0; way < WAYS; way++) {
-            const cell c = beside((cell){at % SIDE_MAX, at / SIDE_MAX}, way);
-            const int next = index_of(c);
-            if (!exists(route, c) || route->closed[next] >> (WAYS - 1 - way) & 1U) continue;
-            const float step = STEP_X[way] && STEP_Y[way] ? 1.4142135F : 1.0F;
-            const float length =
-                route->length[at] + (route->flags[next] & CELL_TIGHT ? TIGHT_COST * step : step);
-            if (length >= route->length[next]) continue;
-            route->length[next] = length;
-            if (route->flags[next] & CELL_QUEUED) continue;
-            route->flags[next] |= CELL_QUEUED;
-            route->queue[(first + count++) % CELLS_MAX] = (uint16_t)next;
-        }
-    }
-    route->is_filled = true;
 }
 
 static bool fits(const carom_bot *bot, const bot_route *route, const bot_journey *journey) {
@@ -161,15 +168,15 @@ bool carom_route_plan(carom_bot *bot, bot_route **planned, const bot_journey *jo
     bot_route *route = *planned;
     if (!route) return false;
     if (!fits(bot, route, journey)) lay_grid(bot, route, journey);
-    while (route->walls_marked < bot->scene->wall_count && may_think(bot)) {
-        mark_wall(bot, route, &bot->prediction.world->walls.items[route->walls_marked++]);
+    while (route->walls_marked < bot->scene->wall_count) {
+        if (!may_think(bot)) return false;
+        mark_row(bot, route);
     }
-    const bool is_current =
-        route->is_filled && distance(route->journey.to, journey->to) < 3.0 * route->pitch;
-    if (is_current || !may_think(bot)) return is_current;
-    route->journey.to = journey->to;
-    fill(bot, route);
-    return true;
+    const bool has_moved = distance(route->journey.to, journey->to) > 3.0 * route->pitch;
+    if (!route->has_end || (has_moved && route->waiting == 0))
+        begin_filling(bot, route, journey->to);
+    while (route->waiting > 0 && may_think(bot)) fill_next(bot, route);
+    return route->waiting == 0;
 }
 
 // ---- Following it -------------------------------------------------------------------------------

@@ -19,13 +19,15 @@ typedef struct bot_route {
     bot_journey journey;
     uint32_t wall_changes;
     size_t walls_marked;
-    bool is_filled;
+    int rows_marked; ///< Of the next wall.
+    bool has_end;
     int columns, rows;
     double pitch;
     uint8_t closed[CELLS_MAX]; ///< A bit for each way out of the cell.
     uint8_t flags[CELLS_MAX];
-    float length[CELLS_MAX]; ///< In cells.
-    uint16_t queue[CELLS_MAX];
+    float length[CELLS_MAX];   ///< In cells.
+    uint16_t queue[CELLS_MAX]; ///< A ring of the cells that have a length to pass on.
+    size_t first, waiting;
 } bot_route;
 
 /// Whether a disc could go straight from one place to the other. One with no radius is stopped only

@@ -25,15 +25,15 @@ void carom_trial_destroy(carom_bot *bot) {
     free(trial->start.items);
 }
 
-static uint64_t script_work(const carom_bot *bot) {
-    return bot->script ? bot->script->work(bot->trial.script) / INSTRUCTIONS_A_UNIT : 0;
+static uint64_t instructions(const carom_bot *bot) {
+    return bot->script ? bot->script->work(bot->trial.script) : 0;
 }
 
 static bot_advice ask_script(carom_bot *bot) {
     if (!bot->script) return (bot_advice){0};
-    const uint64_t before = script_work(bot);
+    const uint64_t before = instructions(bot);
     const bot_advice advice = bot->script->advise(bot->trial.script, bot->id);
-    bot->work += script_work(bot) - before;
+    bot->work += (instructions(bot) - before) / INSTRUCTIONS_A_UNIT;
     return advice;
 }
 
@@ -59,11 +59,16 @@ bool carom_trial_rewind(carom_bot *bot) {
            (!bot->script || bot->script->resume(trial->script));
 }
 
-bool carom_trial_start_from(carom_bot *bot, const carom_game *game) {
+bool carom_trial_open(carom_bot *bot) {
     bot_trial *trial = &bot->trial;
     if (!trial->game && carom_game_from_model(bot->scene, &trial->game) != CAROM_OK) return false;
     if (bot->script && !trial->script) trial->script = bot->script->open(trial->game);
-    if (bot->script && !trial->script) return false;
+    return !bot->script || trial->script;
+}
+
+bool carom_trial_start_from(carom_bot *bot, const carom_game *game) {
+    bot_trial *trial = &bot->trial;
+    if (!carom_trial_open(bot)) return false;
     const size_t size = carom_game_snapshot(game, trial->start.items, trial->start.capacity);
     if (size > trial->start.capacity) {
         if (!ARRAY_RESERVE(trial->start, size)) return false;
@@ -106,7 +111,7 @@ static uint64_t step_work(const bot_trial *trial) {
 
 bool carom_trial_step(carom_bot *bot) {
     bot_trial *trial = &bot->trial;
-    const uint64_t before = script_work(bot);
+    const uint64_t before = instructions(bot);
     if (carom_game_step(trial->game, bot->prediction.scratch, true, &trial->report) != CAROM_OK) {
         return false;
     }
@@ -116,7 +121,7 @@ bool carom_trial_step(carom_bot *bot) {
         return true;
     }
     const bool sound = bot->script->after_step(trial->script, &trial->report);
-    bot->work += script_work(bot) - before + (sound ? 0 : FAILURE_WORK);
+    bot->work += (instructions(bot) - before) / INSTRUCTIONS_A_UNIT + (sound ? 0 : FAILURE_WORK);
     return sound;
 }
 

@@ -13,7 +13,7 @@ static void close_rules(void *rules) {
 }
 
 static bool resume(void *rules) {
-    return rules_start(rules);
+    return rules_resume(rules);
 }
 
 static bool after_step(void *rules, const carom_report *report) {
@@ -83,7 +83,7 @@ static bot_advice advise(void *script, carom_id bat) {
     bot_advice advice = {0};
     if (rules->advice_has_failed || rules_advise(rules, bat, &advice)) return advice;
     rules->advice_has_failed = true;
-    rules_start(rules);
+    rules_resume(rules);
     return advice;
 }
 

@@ -50,6 +50,10 @@ static inline rules *rules_of(lua_State *L) {
 /// Brings `state` in line with the game, which may have been restored since the last call.
 void rules_recall(lua_State *L);
 
+/// As rules_start, and recalls `state` at once. The work of later calls then does not depend on
+/// what the script did before its game was restored.
+bool rules_resume(rules *rules);
+
 // sandbox.c
 
 /// Runs `body`, with `argument` as its light userdata, in the script's Lua and within its limits.

@@ -178,6 +178,11 @@ bool rules_start(rules *rules) {
     return !can_run(rules) || get_ready(rules);
 }
 
+bool rules_resume(rules *rules) {
+    buffer_clear(&rules->events);
+    return rules_start(rules) && (!can_run(rules) || sandbox_call(rules, dispatch, NULL));
+}
+
 bool rules_want_hits(const rules *rules) {
     return can_run(rules) && (!rules->lua || rules->has_on_event);
 }

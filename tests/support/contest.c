@@ -60,8 +60,8 @@ void contest_begin(contest *c, int team_size, int first, int second, uint64_t se
     const game_input reset = {CAROM_INPUT_RESET, .seed = seed};
     assert_int_equal(carom_game_input(c->game, &reset), CAROM_OK);
     if (!rules_start(c->rules)) fail_msg("%s", rules_error(c->rules));
-    c->ticks = 0;
-    c->work = c->most_work = 0;
+    c->ticks = c->overruns = 0;
+    c->work = 0;
     memset(c->counts, 0, sizeof c->counts);
 }
 
@@ -73,7 +73,7 @@ static void let_bot_play(contest *c, carom_id bat) {
     if (controls.given) c->refusals += carom_game_input(c->game, &input) != CAROM_OK;
     const uint64_t work = carom_bot_work(c->bots[bat]) - before;
     c->work += work;
-    if (work > c->most_work) c->most_work = work;
+    c->overruns += work > CONTEST_TICK_WORK;
 }
 
 void contest_step(contest *c) {

@@ -9,6 +9,7 @@
 enum {
     CONTEST_SEATS_MAX = 8,
     CONTEST_TICKS_MAX = 72000,
+    CONTEST_TICK_WORK = 3000, ///< Half as much again as a hard bot earns in a tick.
     NO_BOT = -1, ///< In place of a strength: the seat is taken by somebody who does nothing.
 };
 
@@ -21,7 +22,8 @@ typedef struct contest {
     int ticks;                     ///< Of this match.
     int counts[TABLE_EVENT_TYPES]; ///< Of this match's events, by type.
     int refusals;                  ///< Of the bots' controls, in all.
-    uint64_t work, most_work;      ///< Of this match's bots in all, and of one in one tick.
+    uint64_t work;                 ///< Of this match's bots.
+    int overruns; ///< How often one of them has spent more than CONTEST_TICK_WORK in a tick.
 } contest;
 
 contest *contest_open_built_in(const char *name);

@@ -1,11 +1,15 @@
 // Bots in the seats that a target is not enough for, and on tables that are hard to get round.
 // `make bench-matches` plays many more matches than these.
+#include "core/bots/memory.h"
 #include "tests/support/contest.h"
 
 enum { EASY = CAROM_BOT_EASY, MEDIUM = CAROM_BOT_MEDIUM, HARD = CAROM_BOT_HARD };
 
-/// Twice what the hardest bot may spend in a tick: it finishes the step or the route in hand.
-enum { TICK_WORK_MAX = 4000 };
+/// A step is never broken off, so the rare one with hundreds of impacts is let pass.
+static void assert_within_budget(const contest *c) {
+    assert_true(c->work > 0);
+    assert_in_range(c->overruns, 0, c->ticks / 1000);
+}
 
 static void assert_hard_beats_easy(const char *name, int team_size, int matches) {
     contest *c = contest_open_built_in(name);
@@ -15,7 +19,7 @@ static void assert_hard_beats_easy(const char *name, int team_size, int matches)
         const carom_match match = contest_finish(c);
         assert_int_equal(match.phase, CAROM_PHASE_OVER);
         assert_int_equal(match.winner, side);
-        assert_in_range(c->most_work, 1, TICK_WORK_MAX);
+        assert_within_budget(c);
     }
     assert_int_equal(c->refusals, 0);
     contest_close(c);
@@ -44,19 +48,33 @@ static void flipping_scores_more_than_watching(void **state) {
     const carom_match match = contest_finish(c);
     assert_int_equal(match.phase, CAROM_PHASE_OVER);
     assert_in_range(match.score[0], 2 * unplayed, INT32_MAX);
-    assert_in_range(c->most_work, 1, TICK_WORK_MAX);
+    assert_within_budget(c);
     contest_close(c);
 }
 
-static void the_same_seed_plays_the_same(void **state) {
+static void replace_by_saved_copy(contest *c, carom_id bat, uint64_t seed) {
+    const size_t size = carom_bot_save(c->bots[bat], NULL, 0);
+    void *bytes = test_malloc(size);
+    carom_bot_save(c->bots[bat], bytes, size);
+    carom_bot_destroy(c->bots[bat]);
+    assert_int_equal(rules_make_bot(&c->scene, bat, CAROM_BOT_MEDIUM, seed, &c->bots[bat]),
+                     CAROM_OK);
+    assert_int_equal(carom_bot_restore(c->bots[bat], bytes, size), CAROM_OK);
+    test_free(bytes);
+}
+
+static void a_seed_plays_the_same_even_if_saved_in_mid_thought(void **state) {
     (void)state;
-    const char *const names[] = {"eight-ball", "football", "volley", "pinball"};
+    const char *const names[] = {"eight-ball", "minigolf", "football", "volley", "pinball", "pong"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         uint64_t hashes[2], work[2];
         for (int run = 0; run < 2; run++) {
             contest *c = contest_open_built_in(names[i]);
             contest_begin(c, 1, MEDIUM, MEDIUM, 3);
-            while (c->ticks < 600) contest_step(c);
+            while (c->ticks < 600) {
+                contest_step(c);
+                if (run == 1 && c->ticks % 23 == 0) replace_by_saved_copy(c, 0, 3);
+            }
             hashes[run] = carom_game_hash(c->game);
             work[run] = c->work;
             contest_close(c);
@@ -76,15 +94,17 @@ static void assert_wins(const char *scene, const char *script, int strength, int
         while (c->ticks < 60 * seconds && carom_game_match(c->game).phase != CAROM_PHASE_OVER) {
             contest_step(c);
         }
-        assert_int_equal(carom_game_match(c->game).winner, 0);
+        if (carom_game_match(c->game).winner != 0)
+            fail_msg("seed %d: no win in %d s", seed, seconds);
     }
     contest_close(c);
 }
 
+/// Every ball is dropped on the bot's own side.
 static void a_pointer_plays_under_gravity(void **state) {
     (void)state;
-    assert_wins("{'size':[800,500],'gravity':[0,700],'match':{'points':5,'serve':{'offset':200}},"
-                "'balls':[{'x':400,'y':120,'radius':16,'max_speed':900}],"
+    assert_wins("{'size':[800,500],'gravity':[0,700],'match':{'points':5},"
+                "'balls':[{'x':250,'y':120,'radius':16,'max_speed':900}],"
                 "'bats':[{'x':100,'y':440,'radius':36,'team':'left','area':[0,200,395,500]},"
                 "{'x':700,'y':440,'radius':36,'team':'right','area':[405,200,800,500]}],"
                 "'walls':[{'from':[400,500],'to':[400,320]}],"
@@ -168,7 +188,7 @@ int main(void) {
         cmocka_unit_test(hard_beats_easy_with_a_cue),
         cmocka_unit_test(hard_beats_easy_as_a_runner),
         cmocka_unit_test(flipping_scores_more_than_watching),
-        cmocka_unit_test(the_same_seed_plays_the_same),
+        cmocka_unit_test(a_seed_plays_the_same_even_if_saved_in_mid_thought),
         cmocka_unit_test(a_pointer_plays_under_gravity),
         cmocka_unit_test(a_bot_finds_the_way_round_walls),
         cmocka_unit_test(a_big_bat_gets_a_ball_out_of_a_square_corner),
