@@ -52,12 +52,12 @@ class CostlyRooms(ServerTest):
 
     def test_a_lent_room_plays_bit_for_bit_as_a_run_does(self):
         scene = gas(390, attraction=2000)
-        expected = states_of(carom("run", self.file("a.json", scene), "--ticks", 30).stdout)
+        expected = states_of(carom("run", self.file("a.json", scene), "--ticks", 90).stdout)
         server = self.serve()
         host = server.lines()
         host.join(scene=scene, role="spectator", clock="lockstep")
-        host.send("step", ticks=30)
-        state = host.until("state", where=lambda state: state["tick"] == 30)
+        host.send("step", ticks=90)
+        state = host.until("state", where=lambda state: state["tick"] == 90)
         self.assertEqual(state["hash"], expected[-1]["hash"])
         self.assertGreater(lent_ticks(server), 15)
 
