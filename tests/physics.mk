@@ -13,6 +13,13 @@ test-determinism-arm:
 	$(SUITE) env RUNNER=qemu-aarch64 tests/determinism/compare $(BUILD)/determinism-arm \
 		'aarch64-linux-gnu-gcc -O0 -static' 'aarch64-linux-gnu-gcc -O3 -static'
 
+# It stops after BALL_TICKS, or after CPU_SECONDS unless that is 0.
+BALL_TICKS ?= 1000000000
+CPU_SECONDS ?= 0
+
+soak-physics: $(BUILD)/tests/unit/test_mixtures
+	$(Q)CAROM_BALL_TICKS=$(BALL_TICKS) CAROM_SECONDS=$(CPU_SECONDS) $<
+
 $(BUILD)/tests/unit/test_allocation: private LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
 
 $(BUILD)/tests/bench/physics.o: | need-chipmunk
@@ -25,4 +32,4 @@ $(BUILD)/tests/bench/physics: %: %.o $(BUILD)/tests/support/worlds.o \
 bench-physics: $(BUILD)/tests/bench/physics
 	$(Q)$< $(ROWS)
 
-.PHONY: test-determinism test-determinism-arm bench-physics
+.PHONY: test-determinism test-determinism-arm soak-physics bench-physics

@@ -83,34 +83,11 @@ static void check_bat(const carom_world *world, const bat *b) {
     }
 }
 
-static bool are_joined(const carom_world *world, uint32_t a, uint32_t b) {
-    for (uint32_t i = 0; i < world->joints.count; i++) {
-        const joint *each = &world->joints.items[i];
-        if ((each->a == a && each->b == b) || (each->a == b && each->b == a)) return true;
-    }
-    return false;
-}
-
-/// The balls at the ends of a rod are left to the rod, which a bat can crush.
-static double worst_unjoined_overlap(const carom_world *world) {
-    double worst = 0;
-    for (uint32_t i = 0; i < world->balls.count; i++) {
-        for (uint32_t j = 0; j < i; j++) {
-            const ball *a = &world->balls.items[i], *b = &world->balls.items[j];
-            const double depth =
-                a->radius + b->radius - carom_length(carom_sub(a->position, b->position));
-            if (depth > 0 && !are_joined(world, i, j))
-                worst = fmax(worst, depth / fmin(a->radius, b->radius));
-        }
-    }
-    return worst;
-}
-
 static void check_overlap(test_case *t) {
     for (int tick = 0; tick < TICKS; tick++) {
         play(t);
         const carom_world *world = t->world;
-        assert_between(worst_unjoined_overlap(world), 0, 0.1001);
+        assert_between(worst_ball_overlap(world), 0, 0.1001);
         for (uint32_t i = 0; i < world->balls.count; i++) {
             const ball *b = &world->balls.items[i];
             check_body(world, b->position, b->radius);
