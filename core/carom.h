@@ -205,7 +205,7 @@ carom_status carom_world_set_gravity(carom_world *world, carom_vec2 gravity);
 /// Covers everything that decides later steps.
 uint64_t carom_world_hash(const carom_world *world);
 
-/// Sums over the balls in play that have finite mass.
+/// Sums over the balls in play that have finite mass, and the runners that are present.
 typedef struct carom_totals {
     double kinetic_energy;   ///< Of motion, spin and roll.
     double potential_energy; ///< Of gravity and forces (0 at the origin), attraction and springs.
@@ -214,7 +214,7 @@ typedef struct carom_totals {
 
 carom_totals carom_world_totals(const carom_world *world);
 
-/// Of the same balls about a point, spin included. It is positive clockwise on a screen.
+/// Of the same bodies about a point, spin included. It is positive clockwise on a screen.
 double carom_world_angular_momentum(const carom_world *world, carom_vec2 about);
 
 /// A body that starts inside something, or outside the border.

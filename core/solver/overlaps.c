@@ -1,6 +1,5 @@
 // Finding bodies that overlap, as a check on where a scene puts them.
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/solver/pairs.h"
 #include "core/solver/phases.h"
@@ -68,31 +67,6 @@ static bool find_first_overlap(step *s, carom_overlap *overlap) {
     return false;
 }
 
-/// Gives a copy of a world an array of its own, with the same items. Returns false if it cannot.
-#define ARRAY_UNSHARE(array, original)                                                             \
-    (ARRAY_FIT(array, (size_t)(original).count + 1) &&                                             \
-     ((original).count == 0 ||                                                                     \
-      memcpy((array).items, (original).items, (original).count * sizeof *(array).items)))
-
-static bool add_stand_ins(step *s, const carom_world *world) {
-    carom_world *copy = s->world;
-    copy->balls.items = NULL, copy->properties.items = NULL;
-    copy->rotations.items = NULL, copy->bats.items = NULL;
-    copy->balls.capacity = copy->properties.capacity = 0;
-    copy->rotations.capacity = copy->bats.capacity = 0;
-    return ARRAY_UNSHARE(copy->balls, world->balls) &&
-           ARRAY_UNSHARE(copy->properties, world->properties) &&
-           ARRAY_UNSHARE(copy->rotations, world->rotations) &&
-           ARRAY_UNSHARE(copy->bats, world->bats) && carom_stand_ins_add(s);
-}
-
-static void free_stand_ins(carom_world *copy) {
-    free(copy->balls.items);
-    free(copy->properties.items);
-    free(copy->rotations.items);
-    free(copy->bats.items);
-}
-
 carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *overlap,
                                       bool *found) {
     // A step that takes no time sorts the discs by their radii alone. The copy shares the world's
@@ -105,11 +79,11 @@ carom_status carom_world_find_overlap(const carom_world *world, carom_overlap *o
     step own = {.world = &still}, *s = &own;
     const bool stands_in = world->features & FEATURE_BATS;
     const bool ready =
-        (!stands_in || add_stand_ins(s, world)) && carom_paths_start(s) &&
+        (!stands_in || carom_stand_ins_add_to_copy(s, world)) && carom_paths_start(s) &&
         carom_tree_build(&still.wall_tree, still.walls.items, sizeof(wall), still.walls.count);
     *found = ready && find_first_overlap(s, overlap);
     free(still.wall_tree.nodes.items);
-    if (stands_in) free_stand_ins(&still);
+    if (stands_in) carom_stand_ins_free_copy(&still);
     carom_step_release(s);
     return ready ? CAROM_OK : CAROM_NO_MEMORY;
 }

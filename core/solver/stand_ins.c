@@ -1,5 +1,8 @@
 #include "core/solver/stand_ins.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "core/solver/runners.h"
 
 static bat bat_for(flipper *f) {
@@ -47,6 +50,31 @@ bool carom_stand_ins_add(step *s) {
         world->bats.items[world->bats.count++] = bat_for(f);
     }
     return true;
+}
+
+/// Gives a copy of a world an array of its own, with the same items. Returns false if it cannot.
+#define ARRAY_UNSHARE(array, original)                                                             \
+    (ARRAY_FIT(array, (size_t)(original).count + 1) &&                                             \
+     ((original).count == 0 ||                                                                     \
+      memcpy((array).items, (original).items, (original).count * sizeof *(array).items)))
+
+bool carom_stand_ins_add_to_copy(step *s, const carom_world *world) {
+    carom_world *copy = s->world;
+    copy->balls.items = NULL, copy->properties.items = NULL;
+    copy->rotations.items = NULL, copy->bats.items = NULL;
+    copy->balls.capacity = copy->properties.capacity = 0;
+    copy->rotations.capacity = copy->bats.capacity = 0;
+    return ARRAY_UNSHARE(copy->balls, world->balls) &&
+           ARRAY_UNSHARE(copy->properties, world->properties) &&
+           ARRAY_UNSHARE(copy->rotations, world->rotations) &&
+           ARRAY_UNSHARE(copy->bats, world->bats) && carom_stand_ins_add(s);
+}
+
+void carom_stand_ins_free_copy(carom_world *copy) {
+    free(copy->balls.items);
+    free(copy->properties.items);
+    free(copy->rotations.items);
+    free(copy->bats.items);
 }
 
 /// Returns false for an event that only a ball can cause.

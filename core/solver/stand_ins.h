@@ -9,6 +9,11 @@
 /// Returns false, and adds none, if it is out of memory.
 bool carom_stand_ins_add(step *s);
 
+/// The same for a query, whose step has a shallow copy of `world`. That gets bodies of its own,
+/// which must be freed even if this fails.
+bool carom_stand_ins_add_to_copy(step *s, const carom_world *world);
+void carom_stand_ins_free_copy(carom_world *copy);
+
 /// If the step was made, stores its outcome in the runners and flippers, and names them in events.
 void carom_stand_ins_remove(step *s, bool stepped);
 

@@ -1,6 +1,7 @@
 // A world's energy and momentum.
 #include "core/solver/attraction.h"
 #include "core/solver/joints.h"
+#include "core/solver/stand_ins.h"
 
 /// A sum that carries its rounding error along (Neumaier's), so a million terms lose nothing.
 typedef struct compensated_sum {
@@ -14,12 +15,36 @@ static void add_term(compensated_sum *total, double term) {
     total->sum = sum;
 }
 
+/// A ball or a runner, as the sums see it.
+typedef struct particle {
+    carom_vec2 position, velocity, force;
+    double mass; ///< 0 if it does not count.
+} particle;
+
+/// The balls come first, and then the bats.
+static particle particle_at(const carom_world *world, uint32_t index) {
+    if (index >= world->balls.count) {
+        const bat *b = &world->bats.items[index - world->balls.count];
+        const bool counts = b->present && b->control == CAROM_BAT_RUN && b->mass < INFINITY;
+        return (particle){b->position, b->velocity, b->force, counts ? b->mass : 0.0};
+    }
+    const ball *b = &world->balls.items[index];
+    const ball_properties *own = &world->properties.items[index];
+    const bool counts = b->presence == CAROM_IN_PLAY && b->inverse_mass > 0.0;
+    return (particle){b->position, b->velocity, own->force, counts ? own->mass : 0.0};
+}
+
 static double attraction_energy(const carom_world *world) {
+    carom_world copy = *world;
+    step query = {.world = &copy};
     attraction_tree tree = {.potential = 0.0};
-    const bool reserved = carom_attraction_reserve(&tree, world);
+    const bool stands_in = world->features & FEATURE_BATS;
+    const bool ready = (!stands_in || carom_stand_ins_add_to_copy(&query, world)) &&
+                       carom_attraction_reserve(&tree, &copy);
     const double energy =
-        reserved ? carom_attraction_solve(&tree, world, tree.accelerations.items) : NAN;
+        ready ? carom_attraction_solve(&tree, &copy, tree.accelerations.items) : NAN;
     carom_attraction_release(&tree);
+    if (stands_in) carom_stand_ins_free_copy(&copy);
     return energy;
 }
 
@@ -52,16 +77,16 @@ static double stretching_energy(const carom_world *world, const joint *j) {
 
 carom_totals carom_world_totals(const carom_world *world) {
     compensated_sum kinetic = {0}, potential = {0}, x = {0}, y = {0};
-    for (uint32_t i = 0; i < world->balls.count; i++) {
-        const ball *b = &world->balls.items[i];
-        const ball_properties *t = &world->properties.items[i];
-        if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
-        add_term(&kinetic, 0.5 * t->mass * length_squared(b->velocity));
-        if (world->features & FEATURE_SPIN) add_term(&kinetic, turning_energy(world, i));
+    for (uint32_t i = 0; i < world->balls.count + world->bats.count; i++) {
+        const particle p = particle_at(world, i);
+        if (p.mass == 0.0) continue;
+        add_term(&kinetic, 0.5 * p.mass * length_squared(p.velocity));
+        if (world->features & FEATURE_SPIN && i < world->balls.count)
+            add_term(&kinetic, turning_energy(world, i));
         add_term(&potential,
-                 -carom_dot(add_scaled(t->force, world->def.gravity, t->mass), b->position));
-        add_term(&x, t->mass * b->velocity.x);
-        add_term(&y, t->mass * b->velocity.y);
+                 -carom_dot(add_scaled(p.force, world->def.gravity, p.mass), p.position));
+        add_term(&x, p.mass * p.velocity.x);
+        add_term(&y, p.mass * p.velocity.y);
     }
     for (uint32_t i = 0; i < world->joints.count; i++)
         add_term(&potential, stretching_energy(world, &world->joints.items[i]));
@@ -72,13 +97,14 @@ carom_totals carom_world_totals(const carom_world *world) {
 
 double carom_world_angular_momentum(const carom_world *world, carom_vec2 about) {
     compensated_sum total = {0};
-    for (uint32_t i = 0; i < world->balls.count; i++) {
-        const ball *b = &world->balls.items[i];
+    for (uint32_t i = 0; i < world->balls.count + world->bats.count; i++) {
+        const particle p = particle_at(world, i);
+        if (p.mass == 0.0) continue;
+        add_term(&total, p.mass * carom_cross(carom_sub(p.position, about), p.velocity));
+        if (i >= world->balls.count) continue;
         const ball_properties *own = &world->properties.items[i];
-        if (b->presence != CAROM_IN_PLAY || b->inverse_mass == 0.0) continue;
-        add_term(&total, own->mass * carom_cross(carom_sub(b->position, about), b->velocity));
         if (own->inertia == INFINITY) continue;
-        const double moment = own->inertia * own->mass * square(b->radius);
+        const double moment = own->inertia * own->mass * square(own->radius);
         add_term(&total, moment * world->rotations.items[i].spin);
     }
     return total.sum + total.error;

@@ -199,6 +199,26 @@ static void an_absent_runner_touches_nothing_and_lets_go(void **state) {
     carom_world_destroy(world);
 }
 
+static void it_counts_in_the_totals(void **state) {
+    (void)state;
+    carom_world_def def = table_def(100, 100);
+    def.attraction = 20;
+    carom_world *world = world_from(def);
+    put_ball(world, ball_def(40, 51, 10, 0, 1));
+    const carom_id id = put_runner(world, bat_def(50, 50, 2), 3, 0);
+    const carom_vec2 origin = {0, 0};
+    const double energy = total_energy(world),
+                 turning = carom_world_angular_momentum(world, origin);
+    assert_close(energy, 50 - 20 * 3 / sqrt(101), 1e-12);
+    assert_int_equal(count_events(world, 90, CAROM_EVENT_HIT), 1);
+    assert_close(total_energy(world), energy, 0.05);
+    assert_close(carom_world_totals(world).momentum.x, 10, 1e-12);
+    assert_close(carom_world_angular_momentum(world, origin), turning, 0.01);
+    MUST(carom_bat_set_present(world, id, false));
+    assert_close(total_energy(world), 0.5 * speed_at(world, 0) * speed_at(world, 0), 1e-12);
+    carom_world_destroy(world);
+}
+
 static void a_cue_follows_its_target_through_a_ball(void **state) {
     (void)state;
     carom_world *world = open_world(0);
@@ -225,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_held_kick_waits_for_a_ball_and_lands_once),
         cmocka_unit_test(a_short_press_kicks_every_ball_in_reach_for_one_tick),
         cmocka_unit_test(an_absent_runner_touches_nothing_and_lets_go),
+        cmocka_unit_test(it_counts_in_the_totals),
         cmocka_unit_test(a_cue_follows_its_target_through_a_ball),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
