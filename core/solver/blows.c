@@ -6,6 +6,13 @@
 /// A blow is passed on through no more nodes than this. Each must look ahead again.
 enum { TRANSMITTING_NODES_MAX = 256 };
 
+/// A rod that starts and ends a step further than this share of its length and a radius from its
+/// range has a ball that is caught on something.
+static const double CAUGHT_SHARE = 0.01;
+
+/// Its balls keep no more than this share of the speed that their travel in the step shows.
+static const double CAUGHT_SPEED = 0.5;
+
 static const member *member_of(const step *s, uint32_t slot) {
     return &s->joints->members.items[s->discs.items[slot].body];
 }
@@ -185,6 +192,33 @@ static bool is_lossless(const step *s, const linkage *l) {
     return true;
 }
 
+static bool is_far_out(const rod *r, double length) {
+    const double error = length - clamp(length, r->min_length, r->max_length);
+    return fabs(error) > CAUGHT_SHARE * (r->max_length + r->radius);
+}
+
+static carom_vec2 start_of(const step *s, const node *n) {
+    return n->slot == NO_SLOT ? n->position : ball_of(s, n->slot)->position;
+}
+
+// It must not sleep, for nothing would wake it when its way is clear.
+static void slow_caught(step *s, node *n) {
+    if (n->inverse_mass == 0.0) return;
+    s->discs.items[n->slot].flags |= DISC_WOKEN;
+    const double travel = carom_length(carom_sub(n->position, start_of(s, n)));
+    n->velocity = limit_length(n->velocity, CAUGHT_SPEED * travel * s->world->def.tick_rate);
+}
+
+// Mending fetches a caught ball back in every step, so it would gather speed and go nowhere.
+static void slow_caught_rods(step *s, linkage *l) {
+    EACH_ROD(r, l) {
+        if (!is_far_out(r, r->length)) continue;
+        if (!is_far_out(r, carom_length(carom_sub(start_of(s, r->a), start_of(s, r->b))))) continue;
+        slow_caught(s, r->a);
+        slow_caught(s, r->b);
+    }
+}
+
 static void correct(step *s, linkage *l) {
     const double dt = s->world->dt;
     note_struck(s, l);
@@ -192,6 +226,7 @@ static void correct(step *s, linkage *l) {
     carom_rods_project(l, dt);
     const double excess = energy_of(s, l) - l->allowance;
     if (excess > 0.0 || is_lossless(s, l)) carom_linkage_take_energy(l, excess);
+    slow_caught_rods(s, l);
     EACH_NODE(n, l) {
         if (n->inverse_mass == 0.0) continue;
         delta_of(s, n->slot)->late = carom_sub(n->velocity, velocity_of(s, n->slot));
@@ -207,11 +242,13 @@ static bool was_turned(const step *s, const linkage *l) {
 
 // What the sweep added to the length of a stiff spring would hold far more energy than the blow
 // had. It is kept aside as the spring's slip, which exerts no force and is mended in the next step.
+// A stretch that the sweep has prevented is forgotten, or it could grow from step to step.
 static void note_slip(const step *s, const spring *p) {
     const double dt = s->world->dt;
     const double length = carom_length(carom_sub(place_of(s, p->a, dt), place_of(s, p->b, dt)));
     const double slip = length - p->planned_length;
-    const bool counts = p->stiff && fabs(slip) > TOUCH_DEPTH * length && in_range(slip);
+    const bool counts = p->stiff && fabs(slip) > TOUCH_DEPTH * length && in_range(slip) &&
+                        spring_energy(p, p->planned_length) < spring_energy(p, length);
     p->source->slip = counts ? slip : 0.0;
 }
 

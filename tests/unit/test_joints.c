@@ -156,6 +156,53 @@ static void a_hanging_ball_sleeps_until_what_it_hangs_from_changes(void **state)
     carom_world_destroy(world);
 }
 
+/// A wall keeps a ball from what it hangs on, which is too far away or is leaving at `speed`.
+static void check_caught(double distance, double speed, double restitution) {
+    carom_world *world = open_world(10);
+    put_wall(world, segment_def(1, -50, 1, 50));
+    carom_ball_def ball = ball_def(0, 2, 0, 0, 0.25),
+                   anchor = ball_def(distance, 0, speed, 0, 0.25);
+    ball.restitution = restitution;
+    anchor.mass = INFINITY;
+    put_ball(world, ball);
+    carom_joint_def rod = rod_def(0, put_ball(world, anchor));
+    rod.min_length = rod.max_length = 2;
+    put_joint(world, rod);
+    step_times(world, 600);
+    assert_between(ball_at(world, 0).position.x, 0.5, 0.78);
+    assert_between(speed_at(world, 0), 0, 1);
+    carom_world_destroy(world);
+}
+
+static void a_ball_that_is_caught_gathers_no_speed(void **state) {
+    (void)state;
+    for (int i = 0; i <= 2; i++) {
+        check_caught(0, 2, 0.5 * i);
+        check_caught(6, 0, 0.5 * i);
+    }
+}
+
+// In few worlds do the walls keep a stiff spring from stretching, tick after tick. These are some.
+static void stiff_springs_gain_nothing_from_a_violent_blow(void **state) {
+    (void)state;
+    static const uint64_t seeds[] = {380, 532, 908, 1448};
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
+        dice d = {seeds[i]};
+        const unsigned features = dice_bits(&d) & (WITH_LOSSES | WITH_WALLS | WITH_GRAVITY);
+        carom_world *world = random_world(&d, 1, (int)dice_octaves(&d, 2, 4), features);
+        join_randomly(&d, world, 1, WITH_SPRINGS | WITH_ANCHORS);
+        const carom_vec2 way = dice_direction(&d),
+                         blow = carom_scale(way, dice_octaves(&d, 200, 5));
+        MUST(carom_ball_set_velocity(world, ball_at(world, 0).id, blow));
+        const double energy = total_energy(world);
+        for (int tick = 0; tick < 100; tick++) {
+            step_once(world);
+            assert_between(total_energy(world) / energy, -INFINITY, 1.05);
+        }
+        carom_world_destroy(world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pendulum_keeps_its_energy_and_its_length),
@@ -166,6 +213,8 @@ int main(void) {
         cmocka_unit_test(a_cradle_passes_the_swing_to_its_last_ball),
         cmocka_unit_test(a_blow_along_a_rod_moves_both_of_its_balls),
         cmocka_unit_test(a_rod_pulls_no_ball_through_a_wall),
+        cmocka_unit_test(a_ball_that_is_caught_gathers_no_speed),
+        cmocka_unit_test(stiff_springs_gain_nothing_from_a_violent_blow),
         cmocka_unit_test(a_paddle_stops_at_a_ball_that_a_rod_holds),
         cmocka_unit_test(a_hanging_ball_sleeps_until_what_it_hangs_from_changes),
     };

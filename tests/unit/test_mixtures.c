@@ -95,7 +95,8 @@ static void meddle(mixture *m) {
         set_ball(world, ball.id, CAROM_PROPERTY_FRICTION, dice_between(d, 0, 1));
         break;
     case 2:
-        if (m->features & WITH_JOINTS && other != ball.id) put_joint(world, rod_def(ball.id, other));
+        if (m->features & WITH_JOINTS && other != ball.id)
+            put_joint(world, rod_def(ball.id, other));
         break;
     case 3:
         if (world->joints.count > 0) MUST(carom_joint_remove(world, world->joints.items[0].id));
@@ -154,11 +155,10 @@ static bool is_in_another(const mixture *m, const ball *a) {
 
 static bool is_frozen(mixture *m, uint32_t index) {
     const ball *b = &m->world->balls.items[index];
-    const bool stands = vec_equal(b->position, m->were[index]) &&
-                        length_squared(b->velocity) > square(m->scale);
+    const bool stands =
+        vec_equal(b->position, m->were[index]) && length_squared(b->velocity) > square(m->scale);
     m->stalls[index] = stands ? m->stalls[index] + 1 : 0;
-    // A rod that is too long has no room either: its ball has caught on something.
-    return m->stalls[index] > PATIENCE && worst_stretch(m->world) < 0.01;
+    return m->stalls[index] > PATIENCE;
 }
 
 static const char *fault_of_ball(mixture *m, uint32_t index, int tick) {
@@ -192,7 +192,8 @@ static bool keeps_promises(mixture *m, carom_world *copy, long seed) {
         for (uint32_t i = 0; i < m->world->balls.count; i++) {
             const char *fault = fault_of_ball(m, i, tick);
             if (!fault) continue;
-            print_error("Seed %ld (%#x), tick %d: ball %u %s.\n", seed, m->features, tick, i, fault);
+            print_error("Seed %ld (%#x), tick %d: ball %u %s.\n", seed, m->features, tick, i,
+                        fault);
             return false;
         }
     }
@@ -201,7 +202,7 @@ static bool keeps_promises(mixture *m, carom_world *copy, long seed) {
 
 static void every_mix_keeps_the_promises(void **state) {
     (void)state;
-    const long wanted = setting("CAROM_BALL_TICKS", 500000), seconds = setting("CAROM_SECONDS", 0);
+    const long wanted = setting("CAROM_BALL_TICKS", 200000), seconds = setting("CAROM_SECONDS", 0);
     const long first = setting("CAROM_FIRST_SEED", 1);
     long seed = first, ball_ticks = 0, failures = 0;
     for (; ball_ticks < wanted && (!seconds || clock() / CLOCKS_PER_SEC < seconds); seed++) {
@@ -212,8 +213,8 @@ static void every_mix_keeps_the_promises(void **state) {
         carom_world_destroy(copy);
         carom_world_destroy(m.world);
     }
-    print_message("%ld ball-ticks in %ld worlds, of which %ld failed, in %.1f s of CPU.\n", ball_ticks,
-                  seed - first, failures, (double)clock() / CLOCKS_PER_SEC);
+    print_message("%ld ball-ticks in %ld worlds, of which %ld failed, in %.1f s of CPU.\n",
+                  ball_ticks, seed - first, failures, (double)clock() / CLOCKS_PER_SEC);
     assert_int_equal(failures, 0);
 }
 

@@ -1,6 +1,7 @@
 // A ball that has speed and room moves. One that freezes neither escapes nor changes its energy, so
 // no other property would notice. CAROM_SEEDS and CAROM_FIRST_SEED are as in test_properties.c.
 #include "core/world/world.h"
+#include "tests/support/mechanisms.h"
 #include "tests/support/physics.h"
 
 /// A ball may stand still for this many ticks on end, while a jam is worked out.
@@ -15,6 +16,8 @@ enum arena_features {
     BATS = 1 << 5,      ///< They crush the balls, and then leave.
     LINGERING = 1 << 6, ///< They go on pressing instead.
     ONE_SIDED = 1 << 7, ///< A ball that is part of the way through one is lifted out for nothing.
+    ROUGH = 1 << 8,     ///< Friction and spin.
+    COVERED = 1 << 9,   ///< A surface and zones, which cut paths into legs.
 };
 
 /// The point of the unit circle at `t`, from 0 to 4 round a diamond, which needs no sine.
@@ -90,6 +93,8 @@ static carom_world *arena(dice *d, double scale, unsigned features) {
         MUST(carom_bat_place(world, id, inner_point(d, scale)));
         if (has_overlap(world)) MUST(carom_bat_set_present(world, id, false));
     }
+    if (features & ROUGH) roughen_randomly(d, world, scale, false);
+    if (features & COVERED) cover_randomly(d, world, 0.05 * scale, false);
     return world;
 }
 
@@ -151,7 +156,8 @@ static bool keeps_moving(dice *d, double scale, unsigned features) {
     const int longest = longest_standstill(world, TICKS);
     // Getting them moving must not lose a ball, or make energy.
     bool sound = features & (FALLING | LINGERING) || total_energy(world) <= (1 + 1e-9) * energy;
-    if (!(features & (FALLING | LOSSY | BATS))) sound &= total_energy(world) >= (1 - 1e-9) * energy;
+    if (!(features & (FALLING | LOSSY | BATS | ROUGH | COVERED)))
+        sound &= total_energy(world) >= (1 - 1e-9) * energy;
     if (!sound) print_error("Energy went from %.12g to %.12g.\n", energy, total_energy(world));
     for (size_t i = 0; i < carom_world_ball_count(world); i++)
         sound &= carom_length(ball_at(world, i).position) < 1.3 * scale;
@@ -213,6 +219,12 @@ static void a_lone_ball_gains_no_height(void **state) {
 static void crowds_of_any_masses_come_unstuck(void **state) {
     (void)state;
     try_arenas(MANY, UNEQUAL | LOSSY | FALLING | OBSTACLES | BATS, keeps_moving);
+}
+
+static void rough_balls_keep_moving_on_any_surface(void **state) {
+    (void)state;
+    try_arenas(COVERED, MANY | UNEQUAL | LOSSY | FALLING | OBSTACLES | BATS | ROUGH, keeps_moving);
+    try_arenas(ROUGH, MANY | UNEQUAL | LOSSY | FALLING | OBSTACLES | BATS, keeps_moving);
 }
 
 static void jams_clear_while_bats_press_on_them(void **state) {
@@ -279,6 +291,7 @@ int main(void) {
         cmocka_unit_test(a_lone_ball_never_freezes),
         cmocka_unit_test(a_lone_ball_gains_no_height),
         cmocka_unit_test(crowds_of_any_masses_come_unstuck),
+        cmocka_unit_test(rough_balls_keep_moving_on_any_surface),
         cmocka_unit_test(jams_clear_while_bats_press_on_them),
         cmocka_unit_test(a_ball_passes_the_end_of_a_shallow_arc),
         cmocka_unit_test(a_heavy_ball_rebounds_or_stops_on_a_light_one),
