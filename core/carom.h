@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-#define CAROM_VERSION "0.1.0"
+#define CAROM_VERSION "0.2.0"
 
 /// Rises whenever the same inputs could give another hash.
 #define CAROM_PHYSICS_REVISION 2

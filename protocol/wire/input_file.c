@@ -13,7 +13,8 @@ typedef struct input_line {
 } input_line;
 
 static const field input_rows[] = {
-    {"tick", FIELD_INT64, FIELD_AT(input_line, input.tick), FIELD_RANGE(0, 0x1p53), .required = true},
+    {"tick", FIELD_INT64, FIELD_AT(input_line, input.tick), FIELD_RANGE(0, 0x1p53),
+     .required = true},
     {"bat", FIELD_INT, FIELD_AT(input_line, input.bat), FIELD_ID, .required = true},
     CONTROLS_FIELDS(input_line, input.controls, form),
 };

@@ -76,10 +76,9 @@ static char *verify(const voucher_policy *policy, const char *token) {
     cjose_jwk_t *key = import_key(policy);
     uint8_t *payload = NULL;
     size_t size = 0;
-    const bool is_ours = algorithm &&
-                         strcmp(algorithm, voucher_algorithm_names[policy->algorithm]) == 0 &&
-                         cjose_jws_verify(jws, key, NULL) &&
-                         cjose_jws_get_plaintext(jws, &payload, &size, NULL);
+    const bool is_ours =
+        algorithm && strcmp(algorithm, voucher_algorithm_names[policy->algorithm]) == 0 &&
+        cjose_jws_verify(jws, key, NULL) && cjose_jws_get_plaintext(jws, &payload, &size, NULL);
     char *json = is_ours ? strndup((const char *)payload, size) : NULL;
     cjose_jwk_release(key);
     cjose_jws_release(jws);

@@ -29,7 +29,7 @@ typedef struct run {
     carom_game *game;
     rules *rules;
     carom_bot **bots; ///< One for each bat, or NULL.
-    char fault[128]; ///< Why an input was refused.
+    char fault[128];  ///< Why an input was refused.
     carom_scratch *scratch;
     state_stream *stream; ///< NULL for CSV.
     buffer line;

@@ -1,4 +1,4 @@
-"""The container image. Buildah builds and runs it with no engine, sharing this machine's network."""
+"""The container image. Buildah builds and runs it with no engine, on this machine's network."""
 
 import json
 import os
@@ -20,7 +20,7 @@ class Container(PackageTest):
     def test_it_is_healthy_is_not_root_and_goes_on_from_its_volume(self):
         store, volume = self.folder(), self.folder()
         os.chown(volume, 65532, 65532)
-        buildah = ["buildah", "--storage-driver=vfs", "--root", store / "a", "--runroot", store / "b"]
+        buildah = ["buildah", "--storage-driver=vfs", f"--root={store}/a", f"--runroot={store}/b"]
         run(*buildah, "build", "--format=docker", "--isolation=chroot", "--tag=carom",
             "--file=Containerfile", ".", cwd=self.unpack(PORTABLE))
         config = json.loads(run(*buildah, "inspect", "--type=image", "carom"))["Docker"]["config"]

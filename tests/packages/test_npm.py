@@ -23,8 +23,9 @@ const browser = await launchBrowser();
 const page = await browser.newPage();
 page.on("pageerror", (error) => { throw error; });
 const lines = [];
-const done = new Promise((resolve) =>
-  page.on("console", (line) => line.type() === "log" && lines.push(line.text()) === 2 && resolve()));
+const done = new Promise((resolve) => page.on("console", (line) => {
+  if (line.type() === "log" && lines.push(line.text()) === 2) resolve();
+}));
 await page.goto(process.argv[2]);
 await done;
 console.log(lines.join("\\n"));
@@ -36,7 +37,7 @@ class Npm(PackageTest):
     def setUp(self):
         self.project = self.folder()
         self.write("package.json", '{"type": "module"}')
-        self.run_here("npm", "install", "--offline", "--no-audit", PACKAGES / f"carom-{VERSION}.tgz")
+        self.run_here("npm", "install", "--offline", PACKAGES / f"carom-{VERSION}.tgz")
         self.server = self.serve("--www", self.project)
         self.url = f"http://127.0.0.1:{self.server.port}/"
         self.body = FALL + JOIN.replace("SERVER", json.dumps(self.url))

@@ -34,7 +34,8 @@ class Tarball(PackageTest):
         (self.root / "etc/hosts").write_text("127.0.0.1 table.test\n")
         (self.root / "etc/nsswitch.conf").write_text("hosts: mdns4_minimal [UNAVAIL=return] dns\n")
         _, port = self.start(*self.carom, "serve", "--host", "table.test")
-        self.assertEqual(run(*self.carom, "ping", "--connect", f"tcp://table.test:{port}"), "pong\n")
+        answer = run(*self.carom, "ping", "--connect", f"tcp://table.test:{port}")
+        self.assertEqual(answer, "pong\n")
 
     def test_it_carries_the_notices_of_what_is_inside(self):
         notices = (self.unpacked / "NOTICES.txt").read_text()
