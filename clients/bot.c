@@ -67,7 +67,7 @@ static void take_scene(player *bot, const char *text, size_t size) {
     const bool read = view_read_scene(&bot->seen, text, size, bot->settings->find_script, &error);
     if (!read) fail_to_read(bot, &error);
     if (!read || bot->bat < 0) return;
-    // A script may change the scene often, and each bot should have whims of its own.
+    // A script may change the scene often, and a new brain must not repeat the last one's errors.
     const uint64_t seed = bot->settings->seed + (uint64_t)bot->seq;
     const carom_status status =
         rules_make_bot(bot->seen.scene, bot->bat, bot->settings->strength, seed, &bot->brain);

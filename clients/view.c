@@ -38,31 +38,37 @@ static void carry_memo(const view *from, view *to) {
     if (memo->size > 0) carom_game_input(to->game, &input);
 }
 
-static carom_status start_game(view *seen, script_finder *find_script) {
-    const bool has_script = *seen->scene->script_name && find_script(seen->scene);
-    carom_status status = carom_game_from_model(seen->scene, &seen->game);
-    if (status == CAROM_OK) status = carom_game_keep_ids(seen->game);
-    if (status == CAROM_OK && has_script) seen->rules = rules_create(seen->game, NULL);
-    return status;
+static bool start_game(view *seen, const cJSON *scene, script_finder *find_script,
+                       json_error *error) {
+    carom_status status = CAROM_NO_MEMORY;
+    seen->scene = calloc(1, sizeof *seen->scene);
+    if (seen->scene) {
+        if (!scene_from_running_game(scene, seen->scene, error)) return false;
+        const bool has_script = *seen->scene->script_name && find_script(seen->scene);
+        status = carom_game_from_model(seen->scene, &seen->game);
+        if (status == CAROM_OK) status = carom_game_keep_ids(seen->game);
+        if (status == CAROM_OK && has_script) seen->rules = rules_create(seen->game, NULL);
+    }
+    if (status == CAROM_OK) return true;
+    fields_fail(&(field_reader){.error = error}, NULL, "%s", carom_status_text(status));
+    return false;
 }
 
 bool view_read_scene(view *seen, const char *text, size_t size, script_finder *find_script,
                      json_error *error) {
-    view next = {calloc(1, sizeof *next.scene), .seated = seen->seated};
+    view next = {.seated = seen->seated};
     cJSON *root = json_parse(text, size, JSON_STRICT, JSON_DEPTH_MAX, error);
-    bool read =
-        root && (!next.scene || scene_from_running_game(member(root, "scene"), next.scene, error));
+    const bool read = root && start_game(&next, member(root, "scene"), find_script, error);
     json_release(root);
-    if (read) {
-        const carom_status status = next.scene ? start_game(&next, find_script) : CAROM_NO_MEMORY;
-        read = status == CAROM_OK ||
-               fields_fail(&(field_reader){.error = error}, NULL, "%s", carom_status_text(status));
+    if (!read) {
+        release_game(&next);
+        return false;
     }
-    if (read) carry_memo(seen, &next);
-    if (read && next.rules) rules_start(next.rules);
-    release_game(read ? seen : &next);
-    if (read) *seen = next;
-    return read;
+    carry_memo(seen, &next);
+    if (next.rules) rules_start(next.rules);
+    release_game(seen);
+    *seen = next;
+    return true;
 }
 
 void view_read_players(view *seen, const char *text, size_t size) {

@@ -31,7 +31,7 @@ typedef struct bot_skill {
     uint32_t tries;     ///< How many moves it tries for one ball in flight.
     double foresight_s; ///< How long it follows a ball that it has flipped.
     double tremor;      ///< Its error with a cue, in radians.
-    double slip;        ///< Its error in where it meets a falling ball, in its own radii.
+    double slip;        ///< Its error in where it meets a falling ball, in its radii.
     double timing_s;    ///< Its error in when it presses or swings.
 } bot_skill;
 

@@ -5,6 +5,10 @@
 /// How far from the paddle's middle the bot dares to take a ball, as a share of the way to an end.
 static const double DARING = 0.7;
 
+/// A ball that it has watched for long is judged well, so it also places the paddle this many times
+/// its skill's slip wrong, in half lengths.
+static const double SLIPS = 5.0;
+
 static double half_length(const carom_bot *bot) {
     return 0.5 * carom_length(bot->bat->span);
 }
@@ -56,6 +60,7 @@ static carom_vec2 choose_place(carom_bot *bot, const carom_view *view) {
     if (!bot->stroke.planned) {
         bot->stroke.planned = true;
         bot->offset = choose_offset(bot, view, arrival);
+        bot->offset += random_bell(&bot->random, SLIPS * bot->skill.slip);
     }
     const double way = carom_dot(carom_sub(arrival, home), along) - bot->offset * half_length(bot);
     return add_scaled(home, along, way);

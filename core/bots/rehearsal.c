@@ -3,7 +3,7 @@
 #include "core/bots/bot.h"
 
 /// A bot's errors double after this much play, so that even the best lose a ball in the end.
-static const double TIRING_S = 120.0;
+static const double TIRING_S = 60.0;
 
 static carom_controls controls_at(const carom_bot *bot, const bot_move *move,
                                   const carom_game *game, uint64_t tick) {

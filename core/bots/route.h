@@ -37,14 +37,14 @@ bool carom_route_is_open(carom_bot *bot, carom_layers layers, double radius, car
 
 /// Works on a route, making one if need be. Returns true once it is ready, which may take several
 /// ticks. Asking for much the same journey again costs nothing.
-bool carom_route_plan(carom_bot *bot, bot_route **route, const bot_journey *journey);
+bool carom_route_plan(carom_bot *bot, bot_route **planned, const bot_journey *journey);
 
 /// How far there is to go, or INFINITY if there is no way.
 double carom_route_length(carom_bot *bot, const bot_route *route, carom_vec2 from);
 
 /// The point to head for from `from`: the journey's end, unless a wall is in the way and a route
 /// round it is known.
-carom_vec2 carom_route_heading(carom_bot *bot, bot_route **route, const bot_journey *journey,
+carom_vec2 carom_route_heading(carom_bot *bot, bot_route **planned, const bot_journey *journey,
                                carom_vec2 from);
 void carom_route_destroy(bot_route *route);
 
