@@ -8,7 +8,7 @@
 
 enum {
     THREADS_MAX = 256,
-    SHARES_PER_THREAD = 16, ///< Games differ in cost, so threads take them a few at a time.
+    SHARES_PER_THREAD = 8, ///< Games differ in cost, so threads take them a few at a time.
 };
 
 static bool has_cue(const carom_model *scene) {
@@ -107,7 +107,9 @@ static void *work(void *context) {
     const size_t count = (size_t)batch->def.games;
     const size_t share = 1 + count / ((size_t)batch->def.threads * SHARES_PER_THREAD);
     for (size_t first = 0; (first = atomic_fetch_add(&batch->next_game, share)) < count;) {
-        for (size_t i = first; i < first + share && i < count; i++) {
+        const size_t end = first + share < count ? first + share : count;
+        for (size_t i = first; i < end; i++) {
+            if (!batch->mask) batch_prefetch(batch, i + 1, end);
             if (!batch->mask || batch->mask[i]) batch->job(worker, i);
         }
     }

@@ -73,6 +73,11 @@ bool action_find_chances(batch_game *game);
 /// Sets the controls that a seat holds for the coming step.
 void action_hold(batch_game *game, size_t bat, const double *action);
 
+// prefetch.c
+
+/// The games from `first` up to `end` come next, and no other thread may have them.
+void batch_prefetch(const carom_batch *batch, size_t first, size_t end);
+
 // recorder.c
 
 episode_recorder *episode_recorder_create(carom_sim *sim);

@@ -112,6 +112,13 @@ def address_of(random: np.random.Generator) -> int:
     return int(_open_capsule(random.bit_generator.capsule, b"BitGenerator"))
 
 
+def when_dropped(owner: object, destroy: Any, handle: int) -> Any:
+    """Returns a function that does it sooner. At exit it is not done: a thread may be stepping."""
+    finalizer: Any = weakref.finalize(owner, destroy, handle)
+    finalizer.atexit = False
+    return finalizer
+
+
 def failure(sim: int, code: str) -> CaromError:
     return CaromError(code, library().carom_sim_error(sim).decode())
 
@@ -139,7 +146,7 @@ class Original:
         self.sim: int = engine.carom_sim_create(text, len(text), 0, error, len(error))
         if not self.sim:
             raise CaromError("bad_message", f"scene: {error.value.decode()}")
-        weakref.finalize(self, engine.carom_sim_destroy, self.sim).atexit = False
+        when_dropped(self, engine.carom_sim_destroy, self.sim)
         if name := engine.carom_sim_script(self.sim).decode():
             script = script or self._read_script(f"{name}.lua", folder)
             if not engine.carom_sim_attach(self.sim, script, len(script)):

@@ -17,7 +17,7 @@ from ..client import Message
 from .options import BOTS, Options, Policy, Step, batched, score_gained
 from .randomize import Randomizer
 from .render import Painter
-from .side import Array, Side
+from .side import Side
 
 #: Who has the seats that are not the learner's. "self" leaves none.
 Opponent = str | Policy | batched
@@ -235,7 +235,7 @@ def check_opponent(opponent: Opponent, *more: str) -> None:
         raise ValueError(f"opponent must be one of {names} or a function, not {opponent!r}")
 
 
-def _rows(array: NDArray[Any]) -> Array:
+def _rows(array: NDArray[Any]) -> NDArray[Any]:
     """A copy, with the seats of all games one after another."""
     games, seats, width = array.shape
     return array.copy().reshape(games * seats, width)

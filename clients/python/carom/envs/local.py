@@ -9,7 +9,6 @@ import json
 import os
 import secrets
 import threading
-import weakref
 import zlib
 from pathlib import Path
 from typing import Any, Iterable
@@ -53,8 +52,7 @@ class LocalGames(Games):
         self._handle: int = self._engine.carom_batch_create(definition)
         if not self._handle:
             raise MemoryError(f"no room for {self.count} games")
-        self._destroy = weakref.finalize(self, self._engine.carom_batch_destroy, self._handle)
-        self._destroy.atexit = False
+        self._destroy = engine.when_dropped(self, self._engine.carom_batch_destroy, self._handle)
         shape = self.count, self.seats, definition.others, options.observation, self.actions.shape
         texts = [each.texts for each in self._originals]
         self._identity = zlib.crc32(repr((shape, texts)).encode())

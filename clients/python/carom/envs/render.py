@@ -36,8 +36,8 @@ def _from_segment(x: Field, y: Field, start: Point, end: Point) -> Field:
 
 def _points_of(line: Message) -> list[Point]:
     """A segment, or an arc as many."""
-    start, end = complex(*line["from"]), complex(*line["to"])
-    through = complex(*line.get("through", line["from"]))
+    points = line["from"], line["to"], line.get("through", line["from"])
+    start, end, through = (complex(x, y) for x, y in points)
     ratio = (end - start) / (through - start) if through != start else 0j
     if abs(ratio.imag) < 1e-9:
         return [line["from"], line["to"]]
@@ -57,7 +57,7 @@ class Canvas:
         self.pixel = max((right - left) / width, (bottom - top) / height)
         self._x = (left + right) / 2 + (np.arange(width) - (width - 1) / 2) * self.pixel
         self._y = (top + bottom) / 2 + (np.arange(height) - (height - 1) / 2) * self.pixel
-        self.pixels = np.full((height, width, 3), _rgba(background)[:3], np.uint8)
+        self.pixels: Field = np.full((height, width, 3), _rgba(background)[:3], np.uint8)
 
     def _draw(
         self,

@@ -76,7 +76,7 @@ class CaromEnv(Environment, gymnasium.Env[Array, Array]):
         self._share_random()
         super().restore_state(saved)
 
-    def render(self) -> np.ndarray[Any, Any] | None:  # type: ignore[override]
+    def render(self) -> np.ndarray[Any, Any] | None:
         return self._games.render(0) if self.render_mode else None
 
     def close(self) -> None:

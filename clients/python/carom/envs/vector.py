@@ -84,7 +84,7 @@ class CaromVectorEnv(Environment, VectorEnv[Array, Array, NDArray[Any]]):
             raise ValueError(f"reset_mask must have the shape ({self.num_envs},), not {mask.shape}")
         seeds = _seed_each(seed, self.num_envs)
         super().reset(seed=next((each for each in seeds if each is not None), None))
-        mask = mask.reshape(games.count, -1).any(axis=1)
+        mask = np.asarray(mask.reshape(games.count, -1).any(axis=1))
         for game in np.flatnonzero(mask).tolist():
             if (own_seed := seeds[game * games.learners]) is not None:
                 games.set_random(game, np.random.default_rng(own_seed))
@@ -124,7 +124,7 @@ class CaromVectorEnv(Environment, VectorEnv[Array, Array, NDArray[Any]]):
             observations = self._observe()
         return observations, rewards, terminated, truncated, infos
 
-    def render(self) -> tuple[NDArray[np.uint8], ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[NDArray[np.uint8], ...] | None:
         games = self._games
         if not self.render_mode:
             return None
