@@ -96,8 +96,9 @@ bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t
 }
 
 void carom_tree_release(box_tree *tree) {
-    free(tree->nodes.items);
-    free(tree->strips.items);
+    // Without a capacity, they are another tree's.
+    if (tree->nodes.capacity > 0) free(tree->nodes.items);
+    if (tree->strips.capacity > 0) free(tree->strips.items);
 }
 
 // ---- Strips

@@ -41,7 +41,7 @@ static bool make_game(const carom_batch_def *def, batch_game *game) {
     if (!game->sim || !game->ball_ids || (needs_chances && !game->chances)) return false;
     if (def->others != CAROM_SIM_CALLER) offer_seats(game->sim, (size_t)def->seats, def->others);
     if (def->records) game->recorder = episode_recorder_create(game->sim);
-    return !def->records || game->recorder;
+    return sharing_start(game) && (!def->records || game->recorder);
 }
 
 static bool make_worker(carom_batch *batch, batch_worker *worker) {

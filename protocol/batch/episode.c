@@ -52,6 +52,7 @@ void episode_reset(batch_worker *worker, size_t index) {
     if (!carom_sim_reset(game->sim, random->next_uint64(random->state) >> 11)) {
         fail(worker->batch, index);
     }
+    sharing_adopt_bots(game);
     if (game->recorder) episode_recorder_start(game->recorder);
     game->match = carom_game_match(game->sim->game);
     observation_find_balls(game);
@@ -181,8 +182,11 @@ void episode_step(batch_worker *worker, size_t index) {
         episode_reset(worker, index);
         return;
     }
+    batch_game *game = &worker->batch->games[index];
     clear_rewards(def, index);
-    forget_state(&worker->batch->games[index]);
+    forget_state(game);
     hold_actions(worker, index);
+    sharing_lend_scratch(game, worker->scratch);
     if (!play(worker, index)) fail(worker->batch, index);
+    sharing_lend_scratch(game, NULL);
 }

@@ -73,6 +73,16 @@ bool action_find_chances(batch_game *game);
 /// Sets the controls that a seat holds for the coming step.
 void action_hold(batch_game *game, size_t bat, const double *action);
 
+// sharing.c
+
+/// Returns false if out of memory.
+bool sharing_start(batch_game *game);
+
+/// Call this whenever the game has new bots. They can then think only while they are lent scratch,
+/// which NULL takes back.
+void sharing_adopt_bots(batch_game *game);
+void sharing_lend_scratch(batch_game *game, carom_scratch *scratch);
+
 // prefetch.c
 
 /// The games from `first` up to `end` come next, and no other thread may have them.

@@ -20,7 +20,7 @@ static ALWAYS_INLINE void fetch_bodies(const carom_world *world) {
     FETCH_ARRAY(world->balls);
     FETCH_ARRAY(world->properties);
     FETCH_ARRAY(world->bats);
-    FETCH_ARRAY(world->sensor_tree.nodes);
+    FETCH_ARRAY(world->sensors);
 }
 
 static ALWAYS_INLINE void fetch_game(const batch_game *game, const carom_random *random,

@@ -80,6 +80,7 @@ bool carom_batch_restore(carom_batch *batch, int32_t game, const char *bytes, si
         carom_bot *bot = sim->seats[bat].bot;
         fits = !bot || mind.size == 0 || carom_bot_restore(bot, mind.bytes, mind.size) == CAROM_OK;
     }
+    sharing_adopt_bots(saved);
     if (saved->recorder) {
         episode_recorder_finish(saved->recorder);
         episode_recorder_start(saved->recorder);

@@ -99,7 +99,8 @@ class Progress(BaseCallback):  # type: ignore[misc]
 
     def _on_step(self) -> bool:
         used = time.process_time() - self.start
-        self.model.lr_schedule = lambda _: 2e-3 * max(1 - used / self.seconds, 0)
+        rate = 2e-3 * max(1 - used / self.seconds, 0)
+        self.model.lr_schedule = lambda _: rate
         if used >= self.reports * self.seconds / 6:
             self.reports += 1
             result = evaluate(self.model, 32, 10**6)
@@ -109,7 +110,7 @@ class Progress(BaseCallback):  # type: ignore[misc]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=240, help="of processor time")
+    parser.add_argument("--seconds", type=float, default=180, help="of processor time")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--model", default="air-hockey.zip", help="the policy's file")
     parser.add_argument("--room")

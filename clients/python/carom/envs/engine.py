@@ -10,6 +10,7 @@ import functools
 import json
 import os
 import weakref
+import zlib
 from ctypes import c_bool, c_char_p, c_double, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,11 @@ def library() -> ctypes.CDLL:
         function = getattr(loaded, f"carom_{name}")
         function.restype, function.argtypes = result, arguments
     return loaded
+
+
+@functools.cache
+def build_checksum() -> int:
+    return zlib.crc32(_find(native.ENGINE).read_bytes())
 
 
 _open_capsule = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(

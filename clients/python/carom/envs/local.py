@@ -55,7 +55,7 @@ class LocalGames(Games):
         self._destroy = engine.when_dropped(self, self._engine.carom_batch_destroy, self._handle)
         shape = self.count, self.seats, definition.others, options.observation, self.actions.shape
         texts = [each.texts for each in self._originals]
-        self._identity = zlib.crc32(repr((shape, texts)).encode())
+        self._identity = zlib.crc32(repr((shape, texts)).encode(), engine.build_checksum())
 
     # ---- Describing the batch to the engine ------------------------------------------------------
 
@@ -190,7 +190,7 @@ class LocalGames(Games):
 
     def restore(self, saved: SavedState) -> None:
         if saved.identity != self._identity:
-            raise ValueError("that state is of another scene, opponent or number of games")
+            raise ValueError("that state is of another build, scene, opponent or number of games")
         with self._lock:
             self._states = {}
             for game, data in enumerate(saved.games):
