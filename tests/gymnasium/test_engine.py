@@ -160,8 +160,7 @@ class InProcess(EngineTest):
         for name in GAMES:
             before, after = (1, 2) if is_slow(name) else (50, 60)
             with self.subTest(name):
-                opponent = "random" if "rules" in SCENES[name] else "medium"
-                env = self.make(CaromVectorEnv, 2, opponent, scene=name, max_steps=before + 30)
+                env = self.make(CaromVectorEnv, 2, "medium", scene=name, max_steps=before + 30)
                 env.reset(seed=2)
                 for twin in copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env)):
                     for _ in range(before):
