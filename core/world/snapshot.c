@@ -183,7 +183,10 @@ static void pass_buttons(codec *c, void *subject) {
         const uint32_t pressed = pass_u32(c, bat_buttons(w->world, b));
         if (!w->target) continue;
         bat *read = &w->target->bats.items[i];
-        read->buttons = buttons, read->pressed = pressed, read->pressed_tick = w->target->tick;
+        // A button that is only held is no press: it must not count once it has been let go.
+        read->buttons = buttons;
+        read->pressed = pressed & ~buttons;
+        read->pressed_tick = w->target->tick;
     }
 }
 
