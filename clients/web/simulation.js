@@ -162,7 +162,7 @@ export class Simulation {
       return handle;
     });
     loaded.cleaner.register(this, this.#handle, this);
-    this.#tickRate = this.scene.tick_rate ?? 60;
+    this.#tickRate = (this.scene.tick_rate ?? 60) * (this.scene.time_scale ?? 1);
   }
 
   /**

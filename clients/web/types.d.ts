@@ -138,6 +138,23 @@ export interface Flipper extends Point, Layers {
   color?: string;
 }
 
+export interface Experiment {
+  question?: string;
+  si?: boolean;
+  duration?: number;
+  definitions?: string;
+  plot?: string;
+  speed_density?: string;
+}
+
+export interface Measurement {
+  name: string;
+  unit?: string;
+  measured: string;
+  theory?: string;
+  law?: string;
+}
+
 export interface Scene {
   carom?: number;
   title?: string;
@@ -147,6 +164,9 @@ export interface Scene {
   size: Pair;
   border?: boolean;
   tick_rate?: number;
+  time_scale?: number;
+  experiment?: Experiment;
+  measurements?: Measurement[];
   solver?: "continuous" | "discrete";
   gravity?: Pair;
   attraction?: number;
@@ -233,6 +253,9 @@ export interface GameEvent {
   impulse?: number;
   point?: Pair;
   normal?: Pair;
+  time?: number;
+  before?: [vx: number, vy: number, spin: number][];
+  after?: [vx: number, vy: number, spin: number][];
 }
 
 export interface Card {
@@ -278,6 +301,7 @@ export interface Player {
 export interface Players {
   host: number | null;
   paused: "host" | "seat" | null;
+  speed?: number;
   bots?: string;
   spectators: number;
   players: Player[];

@@ -235,6 +235,7 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
         status = carom_world_step(game->world, scratch, hits || rules_need_hits, &report->world);
     if (status != CAROM_OK) return status;
     if (scene->booster_count > 0) carom_boosters_finish(game);
+    game->impacts = carom_scratch_impacts(scratch);
     const bool was_playing = game->state.phase == CAROM_PHASE_PLAYING;
     game->state.played_ticks += was_playing;
     if (scene->has_rules && !was_playing) carom_match_wait(game);
@@ -247,4 +248,8 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     report->events = game->events;
     report->event_count = game->event_count;
     return game->events_lost ? CAROM_NO_MEMORY : CAROM_OK;
+}
+
+impact_records carom_game_impacts(const carom_game *game) {
+    return game->impacts;
 }

@@ -71,6 +71,7 @@ struct carom_game {
     carom_game_event *events;
     size_t event_count, event_capacity;
     bool events_lost;
+    impact_records impacts;
 };
 
 /// The unit vector along `v`, or zero if it has no length.

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/world/controls.h"
+#include "core/world/impacts.h"
 #include "core/world/properties.h"
 
 enum { LABEL_SIZE = 13, THING_NAME_SIZE = 24 };
@@ -78,6 +79,17 @@ typedef struct model_match {
     int team_size; ///< How far bots fill a team, unless another has more people; 0 for all the way.
 } model_match;
 
+/// What the lab shows beside a scene. The engine only carries it.
+typedef struct model_experiment {
+    char question[512], definitions[512], plot[128], speed_density[128];
+    bool si;
+    double duration_s;
+} model_experiment;
+
+typedef struct model_measurement {
+    char name[64], unit[24], measured[256], theory[256], law[128];
+} model_measurement;
+
 /// X(type, items, count) for each array of a model. They come from malloc and belong to it.
 #define EACH_MODEL_LIST(X)                                                                         \
     X(model_ball, balls, ball_count)                                                               \
@@ -92,6 +104,7 @@ typedef struct model_match {
     X(carom_pocket, pockets, pocket_count)                                                         \
     X(carom_brick, bricks, brick_count)                                                            \
     X(char, script, script_size) /* Compiled, once `script_name` has been looked up. */            \
+    X(model_measurement, measurements, measurement_count)                                          \
     X(carom_marking, markings, marking_count)
 
 #define DECLARE_LIST(type, items, count)                                                           \
@@ -113,6 +126,9 @@ struct carom_model {
     char how_to_play[12 * CAROM_NAME_SIZE];
     bool has_lobby;
     model_lobby lobby;
+    double time_scale; ///< Seconds of the scene in each real one.
+    bool has_experiment;
+    model_experiment experiment;
     carom_palette colors;
     bool has_rules;
     union {
@@ -138,6 +154,11 @@ model_wall carom_model_wall_defaults(void);
 model_zone carom_model_zone_defaults(void);
 model_joint carom_model_joint_defaults(void);
 model_flipper carom_model_flipper_defaults(void);
+
+/// Steps in a real second. The world's `tick_rate` counts those in a second of the scene.
+static inline double model_real_tick_rate(const carom_model *model) {
+    return model->world.tick_rate * model->time_scale;
+}
 
 /// The bit of the button with this name, or `button_count` if there is none.
 static inline size_t model_find_button(const carom_model *model, const char *name) {
@@ -213,6 +234,9 @@ carom_status carom_game_input(carom_game *game, const game_input *input);
 
 /// The id of the ball or the joint that an input of this type has just added, or else -1.
 carom_id carom_game_last_added(const carom_game *game, unsigned input_type);
+
+/// Those of the last step. They last as long as its report.
+impact_records carom_game_impacts(const carom_game *game);
 
 /// The body of a ball as it is now, with default looks.
 carom_status carom_game_get_ball(const carom_game *game, carom_id id, model_ball *ball);

@@ -74,6 +74,8 @@ carom_status carom_model_create(const carom_scene *scene, carom_model **model) {
 /// Whether a carom_scene can hold all of a model.
 static bool fits(const carom_model *model) {
     if (*model->how_to_play || model->has_lobby) return false;
+    if (model->has_experiment || model->measurement_count > 0 || model->time_scale != 1.0)
+        return false;
     if (model->zone_count > 0 || model->joint_count > 0 || model->flipper_count > 0 ||
         model->button_count > 1 || !surface_is_smooth(model->surface) || model->booster_count > 0 ||
         model->border_friction != 1.0 || *model->script_name || model->match.manual ||

@@ -12,6 +12,7 @@ carom_model carom_model_defaults(void) {
         .layer_count = 1,
         .buttons = {[CAROM_BUTTON_KICK] = {"kick"}},
         .button_count = 1,
+        .time_scale = 1.0,
         .border_friction = 1.0,
     };
 }

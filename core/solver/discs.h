@@ -4,6 +4,7 @@
 
 #include "core/solver/grid.h"
 #include "core/solver/tolerances.h"
+#include "core/world/impacts.h"
 #include "core/world/world.h"
 
 // A disc is a ball in play or a bat that is present. For the length of a step each has a slot, and
@@ -107,6 +108,7 @@ struct step {
     uint64_t spent[CAROM_BUDGET_ATTRACTION + 1]; ///< Over all steps so far.
 
     ARRAY_OF(carom_event) events, spare_events;
+    ARRAY_OF(impact_record) impact_records;
     bool events_unsorted;
 };
 

@@ -180,7 +180,7 @@ static double strike_jointed(step *s, const bounce *hit) {
 }
 
 /// Returns the speed that `a` gained along the normal.
-static inline double rebound(step *s, const bounce *hit) {
+static ALWAYS_INLINE double rebound(step *s, const bounce *hit) {
     const bool jointed = s->has_joints && (is_jointed(s, hit->a) || is_jointed(s, hit->b));
     double gain = 0.0;
     if (jointed) {
@@ -197,8 +197,21 @@ static inline double rebound(step *s, const bounce *hit) {
     return gain;
 }
 
-static void report(step *s, const bounce *hit, double gain, carom_kind with, carom_id other) {
-    if (gain <= 0.0) return;
+static void note_motions(const step *s, const bounce *hit, body_motion motions[2]) {
+    const uint32_t slots[] = {hit->a, hit->b};
+    for (size_t side = 0; side < 2; side++) {
+        const uint32_t slot = slots[side];
+        if (slot == NO_SLOT || disc_is(s, slot, DISC_BAT)) continue;
+        motions[side] = (body_motion){true_velocity_at(s, slot, s->now),
+                                      has_rotations(s) ? rotation_of(s, slot)->spin : 0.0};
+    }
+}
+
+static double rebound_and_report(step *s, const bounce *hit, carom_kind with, carom_id other) {
+    impact_record record = {.time = 0.0};
+    note_motions(s, hit, record.before);
+    const double gain = rebound(s, hit);
+    if (gain <= 0.0) return gain;
     const carom_event event = {
         .type = CAROM_EVENT_HIT,
         .with = with,
@@ -210,12 +223,14 @@ static void report(step *s, const bounce *hit, double gain, carom_kind with, car
         .impulse = gain * properties_of(s, hit->a)->mass,
     };
     carom_events_add(s, &event);
+    note_motions(s, hit, record.after);
+    record.time = event.time, record.impulse = event.impulse;
+    if (!ARRAY_PUSH(s->impact_records, record)) s->out_of_memory = true;
+    return gain;
 }
 
 double carom_bounce(step *s, const bounce *hit, carom_kind with, carom_id other) {
-    const double gain = rebound(s, hit);
-    if (s->report_hits) report(s, hit, gain, with, other);
-    return gain;
+    return s->report_hits ? rebound_and_report(s, hit, with, other) : rebound(s, hit);
 }
 
 static void ball_meets_ball(step *s, uint32_t a, uint32_t b) {

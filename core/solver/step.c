@@ -25,13 +25,14 @@ carom_scratch *carom_scratch_create(void) {
 }
 
 void carom_step_release(step *s) {
-    void *const blocks[] = {s->discs.items,        s->deltas.items,
-                            s->path_numbers.items, s->slots.items,
-                            s->grid.starts.items,  s->grid.fast.items,
-                            s->grid.found.items,   s->queue.items,
-                            s->kicks.items,        s->jam,
-                            s->events.items,       s->spare_events.items,
-                            s->rotations.items,    s->legs.items};
+    void *const blocks[] = {s->discs.items,         s->deltas.items,
+                            s->path_numbers.items,  s->slots.items,
+                            s->grid.starts.items,   s->grid.fast.items,
+                            s->grid.found.items,    s->queue.items,
+                            s->kicks.items,         s->jam,
+                            s->events.items,        s->spare_events.items,
+                            s->rotations.items,     s->legs.items,
+                            s->impact_records.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
     carom_linkages_destroy(s->joints);
 }
@@ -171,11 +172,16 @@ carom_status carom_world_step(carom_world *world, carom_scratch *scratch, bool h
     s->world = world;
     s->report_hits = hits;
     s->out_of_memory = false;
-    s->events.count = 0;
+    s->events.count = s->impact_records.count = 0;
     s->events_unsorted = false;
     const bool stepped = index_scenery(world) && step_as_needed(s, &scratch->attraction);
     if (events) *events = (carom_events){s->events.items, stepped ? s->events.count : 0};
     if (!stepped) return CAROM_NO_MEMORY;
     world->tick += 1;
     return CAROM_OK;
+}
+
+impact_records carom_scratch_impacts(const carom_scratch *scratch) {
+    const step *s = &scratch->step;
+    return (impact_records){s->impact_records.items, s->impact_records.count};
 }

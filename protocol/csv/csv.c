@@ -37,6 +37,16 @@ static bool is_on_table(const carom_world *world, size_t id, carom_ball *ball) {
     return carom_ball_get(world, (carom_id)id, ball) == CAROM_OK && ball->presence != CAROM_OUT;
 }
 
+static void put_ball(const carom_world *world, size_t id, buffer *out) {
+    carom_ball ball;
+    if (is_on_table(world, id, &ball)) {
+        put_vec(ball.position, out);
+        put_vec(ball.velocity, out);
+    } else {
+        buffer_puts(out, ",,,,");
+    }
+}
+
 static void put_rotations(const carom_model *scene, const carom_world *world, buffer *out) {
     for (size_t id = 0; id < scene->ball_count; id++) {
         const ball_turning turning = ball_def_turning(&scene->balls[id].body);
@@ -63,15 +73,7 @@ void csv_write_row(const carom_game *game, buffer *out) {
     put_cell(totals.potential_energy, out);
     put_cell(totals.kinetic_energy + totals.potential_energy, out);
     put_vec(totals.momentum, out);
-    for (size_t id = 0; id < scene->ball_count; id++) {
-        carom_ball ball;
-        if (is_on_table(world, id, &ball)) {
-            put_vec(ball.position, out);
-            put_vec(ball.velocity, out);
-        } else {
-            buffer_puts(out, ",,,,");
-        }
-    }
+    for (size_t id = 0; id < scene->ball_count; id++) put_ball(world, id, out);
     for (size_t id = 0; id < scene->bat_count; id++) {
         const carom_bat bat = carom_world_bat_at(world, id);
         put_vec(bat.position, out);
@@ -80,15 +82,35 @@ void csv_write_row(const carom_game *game, buffer *out) {
     put_rotations(scene, world, out);
 }
 
-void csv_name_masses(const carom_model *scene, buffer *out) {
-    for (size_t id = 0; id < scene->ball_count; id++) buffer_printf(out, ",ball%zu_mass", id);
+size_t csv_count_added(const carom_game *game) {
+    const carom_world *world = carom_game_world(game);
+    const size_t count = carom_world_ball_count(world), own = carom_game_model(game)->ball_count;
+    const size_t ids = count > 0 ? (size_t)carom_world_ball_at(world, count - 1).id + 1 : 0;
+    if (ids <= own) return 0;
+    return ids - own < CSV_ADDED_MAX ? ids - own : CSV_ADDED_MAX;
 }
 
-void csv_write_masses(const carom_game *game, buffer *out) {
-    for (size_t id = 0; id < carom_game_model(game)->ball_count; id++) {
-        double mass = NAN;
-        carom_world_get(carom_game_world(game), CAROM_BALL, (carom_id)id, CAROM_PROPERTY_MASS,
-                        &mass);
-        put_cell(mass, out);
+void csv_name_extras(const carom_model *scene, size_t added, buffer *out) {
+    static const char *const columns[] = {"x", "y", "vx", "vy", "spin", "mass"};
+    for (size_t id = 0; id < scene->ball_count; id++) buffer_printf(out, ",ball%zu_mass", id);
+    for (size_t i = 0; i < 6 * added; i++) {
+        buffer_printf(out, ",ball%zu_%s", scene->ball_count + i / 6, columns[i % 6]);
+    }
+}
+
+static void put_property(const carom_world *world, size_t id, carom_property key, buffer *out) {
+    double value = NAN;
+    carom_world_get(world, CAROM_BALL, (carom_id)id, key, &value);
+    put_cell(value, out);
+}
+
+void csv_write_extras(const carom_game *game, size_t added, buffer *out) {
+    const carom_world *world = carom_game_world(game);
+    const size_t own = carom_game_model(game)->ball_count;
+    for (size_t id = 0; id < own; id++) put_property(world, id, CAROM_PROPERTY_MASS, out);
+    for (size_t id = own; id < own + added; id++) {
+        put_ball(world, id, out);
+        put_property(world, id, CAROM_PROPERTY_SPIN, out);
+        put_property(world, id, CAROM_PROPERTY_MASS, out);
     }
 }

@@ -170,18 +170,22 @@ bool recording_write_clip(playback *p, const clip_request *request, buffer *out)
     return true;
 }
 
-bool recording_write_csv(playback *p, const clip_request *request, buffer *out) {
+/// Gives columns to `*added` balls, and raises that if it meets more.
+static bool write_table(playback *p, const clip_request *request, size_t *added, buffer *out) {
     const uint64_t last = p->summary.last_tick;
     const uint64_t to = request->to < last ? request->to : last;
+    const size_t columns = *added;
     uint64_t due = request->from < last ? request->from : last;
     if (!playback_seek(p, due)) return false;
     csv_write_header(&p->scene, out);
-    csv_name_masses(&p->scene, out);
+    csv_name_extras(&p->scene, columns, out);
     buffer_puts(out, "\n");
     for (;;) {
         if (p->tick >= due || p->tick >= to) {
+            const size_t seen = csv_count_added(p->game);
+            if (seen > *added) *added = seen;
             csv_write_row(p->game, out);
-            csv_write_masses(p->game, out);
+            csv_write_extras(p->game, columns, out);
             buffer_puts(out, "\n");
             due = p->tick + request->every;
         }
@@ -190,4 +194,14 @@ bool recording_write_csv(playback *p, const clip_request *request, buffer *out) 
         }
         if (playback_step(p) >= PLAYBACK_END) return false;
     }
+}
+
+// Balls are seldom added, so it is cheaper to write such a table twice than to look ahead in all.
+bool recording_write_csv(playback *p, const clip_request *request, buffer *out) {
+    size_t added = 0;
+    if (!write_table(p, request, &added, out)) return false;
+    if (added == 0 || out->length > request->size_max || request->is_late(request->timer))
+        return true;
+    buffer_clear(out);
+    return write_table(p, request, &added, out);
 }

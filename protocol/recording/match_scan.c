@@ -39,7 +39,8 @@ static const char *holder_of(const void *subject, carom_id bat, int32_t *id) {
 
 static void date_match(scan *s) {
     const double ticks = (double)s->match.first_tick - (double)s->clock_tick;
-    s->started_ms = round((double)s->clock_ms + 1000 * ticks / s->file->scene.world.tick_rate);
+    s->started_ms =
+        round((double)s->clock_ms + 1000 * ticks / model_real_tick_rate(&s->file->scene));
 }
 
 static void report(scan *s, match_status status) {

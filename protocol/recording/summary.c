@@ -41,7 +41,7 @@ void recording_summary_write_room(const recording_summary *summary, buffer *out)
     put_text(out, ",\"scene\":", summary->settings.scene_name);
     put_text(out, ",\"title\":", *scene->title ? scene->title : summary->settings.scene_name);
     buffer_puts(out, ",\"tick_rate\":");
-    json_append_number(out, scene->world.tick_rate);
+    json_append_number(out, model_real_tick_rate(scene));
 }
 
 void recording_summary_write(const recording_summary *summary, buffer *out) {

@@ -69,7 +69,7 @@ static bool note_match(recording_writer *writer) {
 }
 
 static bool keyframe_is_due(const recording_writer *writer, bool is_eventful) {
-    const double tick_rate = carom_game_model(writer->game)->world.tick_rate;
+    const double tick_rate = model_real_tick_rate(carom_game_model(writer->game));
     const double age_s = (double)(writer->tick - writer->keyframe_tick) / tick_rate;
     const double period_s =
         fmin(fmax(writer->keyframe_size / KEYFRAME_BYTES_PER_S, 1), KEYFRAME_PERIOD_MAX_S);

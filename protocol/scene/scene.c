@@ -47,6 +47,12 @@ static bool check_format(field_reader *reader, const cJSON *scene) {
                        format, CAROM_SCENE_FORMAT);
 }
 
+static double real_tick_rate(const cJSON *scene) {
+    const double rate = number_of(scene, "tick_rate"), scale = number_of(scene, "time_scale");
+    if (scale == 0) return rate;
+    return scale * (rate != 0 ? rate : carom_model_defaults().world.tick_rate);
+}
+
 static bool check_limits(field_reader *reader, const cJSON *scene, const carom_scene_limits *most) {
     static const char *const others[] = {"walls", "goals",    "pockets", "bricks",  "markings",
                                          "zones", "boosters", "joints",  "flippers"};
@@ -61,7 +67,7 @@ static bool check_limits(field_reader *reader, const cJSON *scene, const carom_s
                        (double)most->things) &&
            check_limit(reader, "attraction", "balls that attract each other", attracting,
                        (double)most->attracting_balls) &&
-           check_limit(reader, "tick_rate", "ticks a second", number_of(scene, "tick_rate"),
+           check_limit(reader, "tick_rate", "ticks a second", real_tick_rate(scene),
                        most->tick_rate);
 }
 

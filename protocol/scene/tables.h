@@ -61,4 +61,7 @@ bool scene_check_ball_for_solver(field_reader *reader, const carom_model *scene,
 /// Refuses bodies that start inside one another, or out of bounds.
 bool scene_check_start(field_reader *reader, const carom_model *scene);
 
+// experiment.c
+extern const field_table scene_experiment_table, scene_measurement_table;
+
 #endif

@@ -199,6 +199,7 @@ void message_write_players(buffer *out, const roster *roster) {
     put_text(out, "paused", roster->paused);
     put_text(out, "bots", room_bots_names[roster->bots]);
     put_number(out, "spectators", (double)roster->spectators);
+    if (roster->slow_speed > 0) put_number(out, "speed", roster->slow_speed);
     put_seconds(out, "wait", roster->wait_s);
     put_seconds(out, "next_match", roster->next_match_s);
     put_seconds(out, "idle", roster->idle_s);

@@ -47,6 +47,7 @@ typedef struct roster_entry {
 typedef struct roster {
     int32_t host;       ///< 0 for none.
     const char *paused; ///< The reason, or NULL.
+    double slow_speed;  ///< Left out if 0.
     room_bots bots;
     size_t spectators;
     const roster_entry *entries;

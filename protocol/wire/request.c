@@ -48,6 +48,15 @@ static const field_custom data_custom = {.read = read_data};
 #define WHOLE FIELD_RANGE(0, 0x1p53)
 #define TICKS FIELD_RANGE(1, REQUEST_TICKS_MAX)
 
+static bool read_command_list(field_reader *reader, const cJSON *value, void *member) {
+    if (!cJSON_IsArray(value)) return fields_wrong_type(reader, "a list of commands", value);
+    *(const cJSON **)member = value;
+    return json_list_length(value) <= REQUEST_BATCH_MAX ||
+           fields_fail(reader, NULL, "the limit is %d commands", REQUEST_BATCH_MAX);
+}
+
+static const field_custom command_list = {.read = read_command_list};
+
 static const field bat_rows[] = {
     CONTROLS_FIELDS(request, bat.controls, bat.form),
     MAY_HAVE("seq", FIELD_INT64, bat.seq, WHOLE),
@@ -105,6 +114,11 @@ static const field reflect_rows[] = {
     NEEDS("normal", FIELD_VEC2, geometry.normal),
 };
 static const field step_rows[] = {MAY_HAVE("ticks", FIELD_INT, ticks, TICKS)};
+static const field speed_rows[] = {NEEDS("speed", FIELD_NUMBER, speed, FIELD_RANGE(0.01, 1))};
+static const field batch_rows[] = {
+    {"commands", FIELD_CUSTOM, .offset = offsetof(request, commands), .required = true,
+     .custom = &command_list},
+};
 static const field player_rows[] = {NEEDS("player", FIELD_INT, player, FIELD_ID)};
 static const field away_rows[] = {MAY_HAVE("away", FIELD_BOOL, on)};
 static const field name_rows[] = {NEEDS("name", FIELD_TEXT, new_name)};
@@ -180,6 +194,8 @@ const request_kind request_kinds[] = {
     [REQUEST_DATA].fields = {FIELD_ROWS(request, data_rows)},
     [REQUEST_RESET].fields = {FIELD_ROWS(request, reset_rows)},
     [REQUEST_STEP].fields = {FIELD_ROWS(request, step_rows), .init = init_step},
+    [REQUEST_SPEED].fields = {FIELD_ROWS(request, speed_rows)},
+    [REQUEST_BATCH].fields = {FIELD_ROWS(request, batch_rows)},
     [REQUEST_AWAY].fields = {FIELD_ROWS(request, away_rows), .init = init_on},
     [REQUEST_NAME].fields = {FIELD_ROWS(request, name_rows)},
     [REQUEST_CHAT].fields = {FIELD_ROWS(request, chat_rows)},
@@ -257,6 +273,14 @@ bool request_read(request *request, const char *text, size_t length, int nesting
 void request_release(request *request) {
     cJSON_Delete(request->tree);
     request->tree = NULL;
+}
+
+bool request_read_command(const cJSON *json, command *command, refusal *refusal) {
+    const char *type = cJSON_IsObject(json) ? json_message_type(json) : NULL;
+    const command_kind *kind = type ? command_find(type) : NULL;
+    if (!kind) return refuse(refusal, ERROR_BAD_MESSAGE, "type", "must be one of the commands");
+    refusal->code = ERROR_BAD_MESSAGE;
+    return command_read(command, kind, json, &refusal->why);
 }
 
 bool request_read_scene(const join_request *join, const carom_scene_limits *limits,

@@ -15,6 +15,7 @@ enum {
     REQUEST_ID_SIZE = 128,
     REQUEST_DATA_MAX = 1024,
     REQUEST_TICKS_MAX = 600,
+    REQUEST_BATCH_MAX = 512,
 };
 
 /// Who may send a request.
@@ -46,6 +47,8 @@ typedef enum permission {
     X(PAUSE, pause, FROM_HOST)                                                                     \
     X(RESUME, resume, FROM_HOST)                                                                   \
     X(STEP, step, FROM_HOST)                                                                       \
+    X(SPEED, speed, FROM_HOST)                                                                     \
+    X(BATCH, batch, FROM_HOST)                                                                     \
     X(KICK, kick, FROM_HOST)                                                                       \
     X(BAN, ban, FROM_HOST)                                                                         \
     X(UNBAN, unban, FROM_HOST)                                                                     \
@@ -165,6 +168,8 @@ typedef struct request {
         int ticks;      ///< Of `step`.
         int32_t player; ///< Of `kick`, `ban`, `unban` and `host`.
         room_bots bots;
+        double speed;
+        const struct cJSON *commands; ///< Of `batch`: a list, for request_read_command.
     };
 } request;
 
@@ -175,6 +180,9 @@ void request_release(request *request);
 
 /// Finds the `id` of a request that is refused unread, as JSON. It is empty if there is none.
 void request_find_id(const char *text, size_t length, char id[REQUEST_ID_SIZE]);
+
+/// Reads one of the commands of a `batch`.
+bool request_read_command(const struct cJSON *json, command *command, refusal *refusal);
 
 /// Reads the scene object of a `join`.
 bool request_read_scene(const join_request *join, const carom_scene_limits *limits,

@@ -36,6 +36,7 @@ struct state_stream {
     buffer events; ///< As JSON, each after a comma.
     size_t hit_count, crossing_count, other_count, events_max;
     int64_t events_dropped;
+    impact_records impacts; ///< While a step is noted exactly: those whose hits are yet to come.
 };
 
 state_stream *state_stream_create(const carom_model *scene, state_format format, bool hits) {
@@ -124,6 +125,29 @@ static bool open_event(state_stream *stream, size_t *count, const char *type, ui
     return true;
 }
 
+static void put_motions(buffer *out, const char *lead, const body_motion *motions, size_t count) {
+    decimal_put_text(out, lead);
+    for (size_t i = 0; i < count; i++) {
+        put_number(out, i == 0 ? "[[" : "],[", decimal_grid_exact(), motions[i].velocity.x);
+        put_number(out, ",", decimal_grid_exact(), motions[i].velocity.y);
+        put_number(out, ",", decimal_grid_exact(), motions[i].spin);
+    }
+    decimal_put_text(out, "]]");
+}
+
+static void put_impact(state_stream *stream, const carom_event *hit) {
+    for (impact_records *left = &stream->impacts; left->count > 0;) {
+        const impact_record *record = left->items++;
+        left->count--;
+        if (record->time != hit->time || record->impulse != hit->impulse) continue;
+        const size_t balls = hit->with == CAROM_BALL ? 2 : 1;
+        put_number(&stream->events, ",\"time\":", decimal_grid_exact(), hit->time);
+        put_motions(&stream->events, ",\"before\":", record->before, balls);
+        put_motions(&stream->events, ",\"after\":", record->after, balls);
+        return;
+    }
+}
+
 static void note_hit(state_stream *stream, uint64_t tick, const carom_event *hit) {
     static const char *const with[] = {
         [CAROM_BALL] = ",\"with\":\"ball\"",
@@ -141,6 +165,7 @@ static void note_hit(state_stream *stream, uint64_t tick, const carom_event *hit
     put_number(out, ",\"impulse\":", decimal_grid_exact(), hit->impulse);
     put_pair(out, ",\"point\":", stream->length, hit->point);
     put_pair(out, ",\"normal\":", stream->normal, hit->normal);
+    if (!bump) put_impact(stream, hit);
     decimal_put_text(out, "}");
 }
 
@@ -217,7 +242,9 @@ void state_stream_note_step(state_stream *stream, const carom_game *game,
     // A shot comes before its hits, and the end of one after its pockets.
     const size_t early = calls->early;
     note_signals(stream, tick, calls->signals.items, early);
+    if (stream->format == STATE_EXACT) stream->impacts = carom_game_impacts(game);
     state_stream_note(stream, tick, report);
+    stream->impacts.count = 0;
     if (calls->reported > early) {
         note_signals(stream, tick, calls->signals.items + early, calls->reported - early);
     }

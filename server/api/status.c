@@ -39,6 +39,7 @@ static void append_summary(buffer *out, const catalog_entry *entry) {
     buffer_puts(out, ",\"description\":");
     json_append_string(out, scene->description);
     if (scene->lobby.rank > 0) buffer_printf(out, ",\"rank\":%d", scene->lobby.rank);
+    if (scene->has_experiment) buffer_puts(out, ",\"experiment\":true");
     if (*scene->lobby.replaces) {
         buffer_puts(out, ",\"replaces\":");
         json_append_string(out, scene->lobby.replaces);

@@ -18,6 +18,7 @@ typedef struct replay {
     bool hits;
     int format;
     playback playback;
+    size_t added_balls;
     buffer file, line;
 } replay;
 
@@ -52,6 +53,17 @@ static bool complain(const replay *job, const char *cause) {
     return false;
 }
 
+/// The header must name them, so the file is played through once before it is printed.
+static void count_added_balls(replay *job) {
+    playback ahead;
+    for (bool more = playback_open(&ahead, span_of(&job->file)); more;
+         more = playback_step(&ahead) < PLAYBACK_END) {
+        const size_t seen = csv_count_added(ahead.game);
+        if (seen > job->added_balls) job->added_balls = seen;
+    }
+    playback_close(&ahead);
+}
+
 static bool open_recording(replay *job) {
     playback *p = &job->playback;
     json_error error;
@@ -62,8 +74,9 @@ static bool open_recording(replay *job) {
     if (job->format == FORMAT_JSON) {
         return playback_watch(p, STATE_EXACT, job->hits) || complain(job, p->problem);
     }
+    count_added_balls(job);
     csv_write_header(&p->scene, &job->line);
-    csv_name_masses(&p->scene, &job->line);
+    csv_name_extras(&p->scene, job->added_balls, &job->line);
     buffer_puts(&job->line, "\n");
     return true;
 }
@@ -73,7 +86,7 @@ static bool print_tick(replay *job) {
         playback_write_state(&job->playback, &job->line);
     } else {
         csv_write_row(job->playback.game, &job->line);
-        csv_write_masses(job->playback.game, &job->line);
+        csv_write_extras(job->playback.game, job->added_balls, &job->line);
     }
     if (job->line.failed) return complain(job, carom_status_text(CAROM_NO_MEMORY));
     puts(job->line.data);

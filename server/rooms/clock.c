@@ -12,7 +12,8 @@ static const uint64_t CATCH_UP_TICKS = 5;
 static const uint64_t BURST_NS = 100000;
 
 static double period_ns(const room *room) {
-    return (double)NS_PER_S / room->scene->world.tick_rate;
+    const double speed = room->slow_speed > 0 ? room->slow_speed : 1;
+    return (double)NS_PER_S / (speed * model_real_tick_rate(room->scene));
 }
 
 static uint64_t tick_time_ns(const room *room, uint64_t tick) {
@@ -23,6 +24,13 @@ static uint64_t tick_time_ns(const room *room, uint64_t tick) {
 static uint64_t first_tick_after(const room *room, uint64_t time_ns) {
     const double ticks = (double)time_ns / period_ns(room) - room->tick_offset;
     return ticks > 0 ? (uint64_t)ticks + 1 : 1;
+}
+
+void room_set_speed(room *room, double speed) {
+    const double slow_speed = speed < 1 ? speed : 0;
+    if (slow_speed == room->slow_speed) return;
+    room->slow_speed = slow_speed;
+    room->scheduled_tick = 0; // It was on another grid.
 }
 
 pause_reason room_pause_reason(const room *room) {

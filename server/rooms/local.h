@@ -443,6 +443,8 @@ void room_run(room *room);
 
 /// Works out when the room next needs to run. Call it after anything that may have changed that.
 void room_plan(room *room);
+/// Takes effect when the room is next planned.
+void room_set_speed(room *room, double speed);
 
 // ---- members.c
 

@@ -169,6 +169,8 @@ void room_choose_host(room *room) {
     member *heir = find_heir(room);
     if (heir) room_set_host(room, heir);
     // Nobody is left to end the pause, and the next to come would not know why nothing moves.
-    if (room->member_count == 0 || (!heir && room->connected_count > 0))
+    if (room->member_count == 0 || (!heir && room->connected_count > 0)) {
         room->paused_by_host = false;
+        room_set_speed(room, 1);
+    }
 }

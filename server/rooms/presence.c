@@ -183,7 +183,7 @@ void room_unseat_idlers(room *room) {
         const bool may_play =
             match.turn == CAROM_NO_TEAM || match.turn == room->scene->bats[bat].team;
         if (!seat->member || !may_play) continue;
-        seat->idle_s += 1.0 / room->scene->world.tick_rate;
+        seat->idle_s += 1.0 / model_real_tick_rate(room->scene);
         if (seat->idle_s >= room->settings.idle_s) member_send_to_watch(seat->member, "idle");
     }
     if (room->seated_count != seated_count) room_settle(room);

@@ -22,7 +22,7 @@ static bool somebody_has_points(const room *room) {
 
 bool room_suits_strangers(const room *room, int team, bool would_play) {
     if (room->settings.locked || *room->settings.password) return false;
-    if (room->paused_by_host || waits_for_somebody(room)) return false;
+    if (room->paused_by_host || room->slow_speed > 0 || waits_for_somebody(room)) return false;
     const carom_id bat = would_play ? room_best_seat(room, team) : -1;
     return bat < 0 || !(seat_deserves_fresh_match(room, bat) && somebody_has_points(room));
 }

@@ -113,6 +113,7 @@ struct room {
     uint64_t silence_ns; ///< When the first heartbeat may be overdue, or HUB_NEVER.
     uint64_t stall_ns;   ///< When the first stall reaches its limit, or HUB_NEVER.
 
+    double slow_speed; ///< The share of its usual speed that a host has chosen, or 0 for all of it.
     bool paused_by_host;
     bool is_leaving;         ///< See room_set_leaving.
     uint64_t seamless_ns;    ///< Players who return before then never let go of their bats.

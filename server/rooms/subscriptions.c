@@ -35,7 +35,7 @@ static state_format format_for(const room *room, const join_request *join) {
 
 static uint64_t every_for(const room *room, const join_request *join) {
     if (join->rate == 0 || room_is_lockstep(room)) return 1;
-    return (uint64_t)fmax(1, fmin(ceil(room->scene->world.tick_rate / join->rate), EVERY_MAX));
+    return (uint64_t)fmax(1, fmin(ceil(model_real_tick_rate(room->scene) / join->rate), EVERY_MAX));
 }
 
 static subscription *find_subscription(const room *room, state_format format, bool hits,

@@ -98,6 +98,7 @@ static void write_roster(const room *room, buffer *out) {
     message_write_players(
         out, &(roster){.host = room->host ? room->host->id : 0,
                        .paused = pause_names[room->pause],
+                       .slow_speed = room->slow_speed,
                        .bots = room_bot_strength(room),
                        .spectators = room->member_count - room->seated_count,
                        .wait_s = seconds_until(room, room_wait_end_ns(room)),

@@ -195,8 +195,9 @@ test("the lab plots energy and momentum, and gets the hits, without giving up th
   const player = await page.evaluate(() => globalThis.carom.client.welcome.player);
   await page.keyboard.press("l"); // A click would move the bat, which might strike the ball.
   // The ball of mass 1 moves at (720, 180), and nothing takes its energy.
-  await page.locator("#lab-energy", { hasText: "Total275.4K" }).waitFor();
-  await page.locator("#lab-momentum", { hasText: "Size742.2" }).waitFor();
+  await page.locator("#lab-plot", { hasText: "energy 275400" }).waitFor();
+  await page.getByLabel("Plot", { exact: true }).selectOption("Momentum");
+  await page.locator("#lab-plot", { hasText: "momentum 742.2" }).waitFor();
   await page.evaluate(
     () =>
       new Promise((resolve) =>

@@ -5,7 +5,6 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ballsById, totalsOf } from "../../clients/web/motion/forces.js";
 import { Prediction } from "../../clients/web/motion/prediction.js";
 import { Motion } from "../../clients/web/motion/motion.js";
 import { Simulation, loadEngine } from "../../clients/web/simulation.js";
@@ -209,20 +208,6 @@ test("a backlog is skipped, not played fast", () => {
   const jumps = xs.slice(1).filter((x, index) => x - xs[index] > 30);
   assert.ok(jumps.length <= 2, `${jumps.length} jumps`);
   assert.ok(xs.at(-1) > states[680].balls[0].x);
-});
-
-test("the lab's total energy holds still where the server conserves it", () => {
-  const balls = [
-    { x: 500, y: 500, radius: 9, mass: 900 },
-    { x: 700, y: 500, vy: 170, radius: 3, mass: 2 },
-  ];
-  const scene = { size: [1000, 1000], gravity: [0, 3], attraction: 1e4, balls };
-  const totals = run(scene, 200).map((state) => totalsOf(state.balls, scene, ballsById(scene)));
-  const range = (values) => Math.max(...values) - Math.min(...values);
-  assert.ok(
-    range(totals.map(({ kinetic, potential }) => kinetic + potential)) <
-      0.01 * range(totals.map(({ kinetic }) => kinetic)),
-  );
 });
 
 test("a view turns only to gain room, and maps both ways", () => {

@@ -27,6 +27,9 @@ const LEAD_EASING_MS = 400;
 const STATES_KEPT = 24;
 const LOAD_RETRY_MS = 5000;
 
+/** @param {Scene} scene */
+const tickMsOf = ({ tick_rate: rate = 60, time_scale: scale = 1 }) => 1000 / (rate * scale);
+
 export class Motion {
   #scene;
   #clock;
@@ -36,11 +39,12 @@ export class Motion {
   /** @type {{ nowMs: number, state: State, frame: Frame } | null} */ #last = null;
   /** @type {number | null} */ #leadMs = null;
   #loadAtMs = -Infinity;
+  #speed = 1;
 
   /** @param {Scene} scene */
   constructor(scene) {
     this.#scene = scene;
-    this.#clock = new ArrivalClock(1000 / (scene.tick_rate ?? 60));
+    this.#clock = new ArrivalClock(tickMsOf(scene));
   }
 
   /** Loads the engine. The first frame that could use it does this, so a visit never waits. */
@@ -58,7 +62,15 @@ export class Motion {
   setScene(scene) {
     this.#scene = scene;
     this.#predictor?.setScene(scene);
-    this.#clock.tickMs = 1000 / (scene.tick_rate ?? 60);
+    this.#clock.tickMs = tickMsOf(scene) / this.#speed;
+  }
+
+  /** @param {number} speed The room's share of its usual speed. */
+  setSpeed(speed) {
+    if (speed === this.#speed) return;
+    this.#speed = speed;
+    this.#clock.tickMs = tickMsOf(this.#scene) / speed;
+    this.#clock.restart();
   }
 
   /**

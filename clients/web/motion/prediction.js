@@ -1,7 +1,6 @@
 // Runs a state a few ticks ahead in the engine, with the inputs that the server has yet to see.
 import { Simulation } from "../simulation.js";
 import { mixBodies, mixFlippers } from "./blend.js";
-import { ballsById } from "./forces.js";
 import { Reach } from "./reach.js";
 
 /** @import { Ball, Bat, Controls, Point, Scene, State } from "../types.js" */
@@ -31,7 +30,7 @@ export class Prediction {
   constructor(scene) {
     this.#scene = scene;
     this.#tickSeconds = 1 / (scene.tick_rate ?? 60);
-    this.#balls = ballsById(scene);
+    this.#balls = new Map(scene.balls?.map((ball, index) => [ball.id ?? index, ball]));
     /** If false, `run` takes only states with no balls. */
     this.coversBalls = this.#balls.size <= BALLS_MAX;
     const kept = this.coversBalls ? scene : { ...scene, balls: [], joints: [] };

@@ -30,6 +30,11 @@ export class Game {
   /** @type {Set<(frame: Frame) => void>} Draw over the bodies. */
   drawOver = new Set();
 
+  /** Whether the lab is open, which shows the clock's controls itself. */
+  inLab = false;
+  /** Whether the mouse or a finger moves our bat just now. */
+  pointerSteers = () => true;
+
   #lastFrameMs = 0;
   #playersAtMs = 0;
 

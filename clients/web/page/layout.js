@@ -32,7 +32,8 @@ const hasRunners = ({ bats = [] }) => bats.some(({ control }) => control === "ru
  * @param {Scene} scene
  * @param {number | null} bat
  */
-function turnFor({ size: [width, height], gravity, match, bats = [] }, bat) {
+function turnFor({ size: [width, height], gravity, match, bats = [], experiment }, bat) {
+  if (experiment && !bats.length) return 0; // A class must agree on which way x points.
   if (gravity?.some(Boolean) || (match && bats.length === 1) || height > width) return 0;
   return (bats[bat ?? -1]?.x ?? 0) > width / 2 ? 1 : -1;
 }
@@ -52,8 +53,9 @@ export function fitTable({ renderer, camera, frame }, bat, elapsedMs) {
   // A panel may leave an upright canvas on a wide screen. The table must not turn under the mouse.
   const turn = innerHeight > innerWidth ? turnFor(renderer.scene, bat) : 0;
   const margins = { top: margin, right: margin, bottom, left: margin };
-  // No finger lies under a cue or a runner.
-  if (hasCues(renderer.scene) || hasRunners(renderer.scene)) margins.bottom = margin;
+  // No finger lies under a cue or a runner, or where there is no bat.
+  if (hasCues(renderer.scene) || hasRunners(renderer.scene) || !renderer.scene.bats?.length)
+    margins.bottom = margin;
   margins.top = Math.max(margins.top, captionRoom(renderer));
   camera.aim(renderer, frame, { own: bat, margins, turn, elapsedMs });
 }

@@ -30,6 +30,7 @@ export class LiveTable {
       this.renderer.setScene(scene);
       (this.#motion ??= new Motion(scene)).setScene(scene);
     });
+    client.on("players", ({ speed = 1 }) => this.#motion?.setSpeed(speed));
     client.on("state", (state) => this.#motion?.push(state, performance.now()));
   }
 

@@ -8,7 +8,7 @@ import { lastVisit } from "./visit.js";
 
 /** @import { Scene } from "../types.js" */
 
-/** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean, rank?: number, replaces?: string }} SceneEntry */
+/** @typedef {{ name: string, title?: string, description?: string, bats: number, match?: boolean, experiment?: boolean, rank?: number, replaces?: string }} SceneEntry */
 /** @typedef {{ room: string, scene: string, title?: string, clock: string, players: number, bats: number, spectators: number, locked?: boolean, password?: boolean }} RoomEntry */
 
 const REFRESH_MS = 2000;
@@ -64,11 +64,19 @@ function orReturn(query) {
   return held && terms.every((name) => (held[name] ?? "") === (query[name] ?? "")) ? held : query;
 }
 
+/** @param {SceneEntry} scene */
+function listOf({ match, experiment, bats }) {
+  if (match) return "games";
+  return experiment && !bats ? "experiments" : "toys";
+}
+
 /**
- * @param {SceneEntry} scene
+ * @param {SceneEntry} entry
  * @param {(url: string) => void} enter
  */
-function sceneCard({ name, title, description, bats, match }, enter) {
+function sceneCard(entry, enter) {
+  const { name, title, description, bats, match } = entry;
+  const isExperiment = listOf(entry) === "experiments";
   let wantsBots = true; // A game that does not ask for bots gets them only by the visitor's choice.
   const bots = () => (wantsBots ? chosenBots() : setting("bots"));
   const query = () => ({
@@ -81,7 +89,9 @@ function sceneCard({ name, title, description, bats, match }, enter) {
     element("a", { tabIndex: -1, ariaHidden: "true" }, picture),
     element("a", { className: "button primary" }, bats ? "Play" : "Watch"),
   ];
-  const pointLinks = () => links.forEach((link) => (link.href = urlOf("", orReturn(query()))));
+  if (isExperiment) setText(links[1], "Run it alone");
+  const href = () => (isExperiment ? urlOf("lab/", { scene: name }) : urlOf("", orReturn(query())));
+  const pointLinks = () => links.forEach((link) => (link.href = href()));
   pointLinks();
   byId("lobby-bots").addEventListener("change", pointLinks);
   paintPicture(picture, name, (scene) => {
@@ -89,7 +99,7 @@ function sceneCard({ name, title, description, bats, match }, enter) {
     pointLinks();
   });
   const privately = element("button", {
-    textContent: "Private room",
+    textContent: isExperiment ? "Share with a class" : "Private room",
     onclick: () => enter(urlOf("", { room: newRoomName(), ...query(), unlisted: "1" })),
   });
   const card = element(
@@ -155,8 +165,8 @@ async function showScenes(enter) {
   byId("lobby-key-field").hidden = !server.key;
   if (!server.key) saveSetting("key", "");
   setText(byId("version"), `Carom ${server.version}`);
-  for (const list of ["games", "toys"]) {
-    const listed = inOrder(scenes).filter(({ match }) => Boolean(match) === (list === "games"));
+  for (const list of ["games", "experiments", "toys"]) {
+    const listed = inOrder(scenes).filter((scene) => listOf(scene) === list);
     byId(list).replaceChildren(...listed.map((scene) => sceneCard(scene, enter)));
     byId(`${list}-section`).hidden = !listed.length;
   }

@@ -24,8 +24,8 @@ const KEY_RAMP_MS = 160; // A tap moves the bat a little, and holding brings it 
 /** @type {import("../features/controls.js").Scheme} */
 export const pointer = {
   suits: () => true,
-  hint: (touch) =>
-    `Move the ringed bat ${touch ? "by dragging" : "with the mouse or the arrow keys"}`,
+  hint: (touch, { experiment }) =>
+    `Move the ringed bat ${touch || experiment ? "by dragging" : "with the mouse or the arrow keys"}`,
   start(game, signal) {
     followPointer(game, signal, (target) => game.table.move(target));
     followKeys(game, signal);
@@ -37,13 +37,15 @@ export const pointer = {
  * @param {AbortSignal} signal
  * @param {(target: Point, touch: boolean) => void} onPoint Is given where the bat should be.
  */
-export function followPointer({ table }, signal, onPoint) {
+export function followPointer(game, signal, onPoint) {
+  const { table } = game;
   const { canvas, view } = table.renderer;
   const point = (/** @type {PointerEvent} */ event) => {
     // A mouse that overshoots the canvas still steers. A finger that began elsewhere does not.
     const { target, pointerType, isPrimary } = event;
-    const onPanel = target instanceof Element && target.closest(".panel");
+    const onPanel = target instanceof Element && target.closest("#side");
     if (!isPrimary || (pointerType === "mouse" ? onPanel : target !== canvas)) return;
+    if (!game.pointerSteers()) return;
     const at = pointerAt(canvas, event);
     const touch = pointerType === "touch";
     if (touch) at.y -= FINGER_CLEARANCE + (table.ownBat?.radius ?? 0) * view.scale;

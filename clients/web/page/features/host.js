@@ -63,7 +63,7 @@ function matchControls(game) {
 function tableControls(game) {
   const { client, table } = game;
   const add = button("Add a ball", () =>
-    game.command("add_ball", { ball: anotherBall(table.renderer.scene) }),
+    game.command("add_ball", { ball: anotherBall(table.renderer.scene, client.balls) }),
   );
   const remove = button("Remove a ball", () => {
     const ball = spareBall(client);
@@ -104,13 +104,30 @@ function spareBall({ balls, scene }) {
 }
 
 /**
- * A ball like the newest loose one, thrown in from the middle.
+ * A ball like the newest loose one, thrown in from the middle. Where balls attract, it is like the
+ * lightest, and goes into orbit round the heaviest.
  * @param {Scene} scene
+ * @param {Client["balls"]} now
  */
-function anotherBall({ size: [width, height], balls = [] }) {
-  const { id, ...like } = balls.findLast(isLoose) ?? { radius: Math.min(width, height) / 30 };
+function anotherBall({ size, balls = [], attraction = 0, time_scale: scale = 1 }, now) {
+  const side = Math.min(...size);
   const angle = 2 * Math.PI * Math.random();
-  const speed = Math.min(width, height) / 2;
-  const velocity = { vx: speed * Math.cos(angle), vy: speed * Math.sin(angle) };
-  return { ...like, x: width / 2, y: height / 2, ...velocity };
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  const massOf = (/** @type {SceneBall} */ { mass = 1 }) => Number(mass);
+  const byMass = (/** @type {SceneBall} */ a, /** @type {SceneBall} */ b) => massOf(a) - massOf(b);
+  const sun = attraction > 0 ? now.filter(isLoose).sort(byMass).at(-1) : undefined;
+  const model = sun ? balls.filter(isLoose).sort(byMass)[0] : balls.findLast(isLoose);
+  const { id, name, ...like } = { radius: side / 30, ...model };
+  if (!sun) {
+    const speed = side / 2 / scale;
+    return { ...like, x: size[0] / 2, y: size[1] / 2, vx: speed * cos, vy: speed * sin };
+  }
+  const distance = sun.radius + side * (0.15 + 0.2 * Math.random());
+  const speed = Math.sqrt((attraction * massOf(sun)) / distance);
+  return {
+    ...like,
+    ...{ mass: Math.min(massOf(like), massOf(sun) / 1000), radius: Math.min(like.radius, sun.radius / 3) },
+    ...{ x: sun.x + distance * cos, y: sun.y + distance * sin },
+    ...{ vx: sun.vx + speed * sin, vy: sun.vy - speed * cos },
+  };
 }

@@ -22,6 +22,7 @@ export function pause(game) {
     { label: "Step", run: () => game.command("step") },
   ];
   game.notices.add(() => {
+    if (paused() && game.inLab) return null;
     if (paused()) return { title: "Paused", small: true, actions: game.hosting ? actions : [] };
     if (client.players?.paused !== "seat") return null;
     const missing = game.players.filter(isMissing);

@@ -1,0 +1,65 @@
+// Saves a run as CSV.
+import { button, element, refill, setText } from "../page/dom.js";
+import { collisionRows, csvText, motionRows } from "./csv.js";
+import { timeText } from "./numbers.js";
+
+/** @import { Lab, Part } from "./lab.js" */
+/** @import { Run } from "./run.js" */
+
+const LINK_LIFE_MS = 60_000; // A phone may ask its user before it reads the file.
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+function save(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), LINK_LIFE_MS);
+}
+
+/**
+ * @param {Lab} lab
+ * @returns {Part}
+ */
+export function downloads({ notebook }) {
+  const which = element("select", { ariaLabel: "Run" });
+  const format = element("select", { ariaLabel: "Numbers" });
+  format.append(new Option("Decimal point: 1.5", "."), new Option("Decimal comma: 1,5", ","));
+  format.value = (1.5).toLocaleString(navigator.language).includes(",") ? "," : ".";
+  const note = element("p", { className: "muted" });
+  /** @type {Run[]} */
+  let runs = [];
+
+  /** @type {(label: string, rowsOf: typeof motionRows) => HTMLElement} */
+  const saver = (label, rowsOf) =>
+    button(`Download ${label}`, () => {
+      const run = runs[which.selectedIndex];
+      const name = `${run.apparatus.scene.title || "Carom"} run ${which.value} ${label}.csv`;
+      save(name, csvText(rowsOf(run), format.value === ","));
+    });
+
+  return {
+    element: element(
+      "div",
+      {},
+      element("div", { className: "row" }, which, format),
+      element("p", { className: "row" }, saver("motion", motionRows), saver("collisions", collisionRows)),
+      note,
+    ),
+    update(run) {
+      // A table that has been set up but not yet played has less to tell than the run before.
+      const { earlier, forgotten } = notebook;
+      runs = run.samples.length > 1 || !earlier.length ? [...earlier, run] : [...earlier];
+      const options = () => runs.map((_, at) => new Option(`Run ${forgotten + at + 1}`, `${forgotten + at + 1}`));
+      if (refill(which, [forgotten, runs.length], options)) which.selectedIndex = runs.length - 1;
+      const { samples, hasForgotten, exact } = runs[which.selectedIndex];
+      const sentences = [
+        `A row for each tick up to ${timeText(samples[samples.length - 1].time)}, with masses, for any spreadsheet.`,
+        hasForgotten && `After the first, those before ${timeText(samples[1].time)} are no longer kept.`,
+        !exact && "With so many balls, the numbers are rounded.",
+      ];
+      setText(note, sentences.filter(Boolean).join(" "));
+    },
+  };
+}
