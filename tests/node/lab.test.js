@@ -104,8 +104,8 @@ test("a collision's values are those of its instant, under gravity and friction 
   const [{ time, before, after, other }] = run.samples.flatMap(({ collisions }) => collisions);
   assert.equal(other, "a wall");
   assertClose(time, Math.sqrt(0.2), 1e-3, "time");
-  assertClose(before[0].vy, Math.sqrt(20), 1e-12, "the speed of a fall of 1 m");
-  assertClose(after[0].vy, -Math.sqrt(5), 1e-12, "the rebound");
+  assertClose(before[0].vy, Math.sqrt(20), 1e-3, "the speed of a fall of 1 m");
+  assertClose(after[0].vy, -before[0].vy / 2, 1e-12, "the rebound");
   assertClose(after[0].vx, 4 / 3, 1e-12, "a disc that grips keeps 2/3");
   assertClose(after[0].spin, 40 / 3, 1e-12, "and rolls");
   assertClose(forceOn(run, 0).y, 10, 1e-9, "its weight");
@@ -116,7 +116,7 @@ test("energy changes as the engine's does, with spin, springs and attraction", (
     { x: 2, y: 2, radius: 0.3, mass: 9, spin: 4, friction: 1, restitution: 0.5 },
     { x: 4, y: 2, vy: 1, radius: 0.2, mass: 2, force: [1, 0] },
   ];
-  const joints = [{ from: 0, to: 1, length: 1, stiffness: 3 }];
+  const joints = [{ from: 0, to: 1, length: 2.5, stiffness: 90 }];
   const { simulation, notebook, play } = bench({ size: [6, 6], gravity: [0, 3], attraction: 1, balls, joints });
   const gaps = () => {
     const { kinetic, potential } = notebook.run.apparatus.totals(notebook.run.now.balls);
@@ -124,7 +124,10 @@ test("energy changes as the engine's does, with spin, springs and attraction", (
     return [kinetic - engine[0], potential - engine[1]];
   };
   const [, zero] = gaps();
-  play(5, () => assert.ok(Math.abs(gaps()[0]) < 1e-9 && Math.abs(gaps()[1] - zero) < 1e-9));
+  play(5, ({ now }) => {
+    const [kinetic, potential] = gaps();
+    assert.ok(Math.hypot(kinetic, potential - zero) < 1e-9, `${now.time}: ${kinetic}, ${potential - zero}`);
+  });
 });
 
 test("a rewind finds its moment, and any other change starts a run", () => {

@@ -68,6 +68,35 @@ class ChangingTheWorld(ServerTest):
         self.assertEqual(host.state["balls"][0], {**before, "vx": -5, "vy": -20, "spin": 1})
         self.assertEqual(host.scene, host.welcome["scene"])
 
+    def test_a_batch_changes_several_balls_and_stops_at_a_bad_command(self):
+        host = self.host()
+        place = {"type": "place_ball", "ball": 0, "x": 40, "y": 50}
+        answer = host.ask("batch", commands=[place, {"type": "set_ball", "ball": 1, "vx": 7}])
+        self.assertEqual(answer["type"], "done")
+        self.assertEqual((host.state["balls"][0]["x"], host.state["balls"][1]["vx"]), (40, 7))
+        for commands, cause in [([{**place, "x": 41}, {"type": "restart"}, place], "place_ball"),
+                                ([3], "type"), ({}, "a list"), ([place] * 513, "512")]:
+            self.assertIn(cause, host.ask("batch", commands=commands)["message"])
+        self.assertEqual(host.step(1)["balls"][0]["x"], 41)
+
+    def test_slow_motion_is_told_to_everybody_and_is_the_hosts_alone(self):
+        server = self.serve(scenes={"bench": BENCH})
+        host, guest = Host(server, scene="bench"), Host(server, role="spectator")
+        self.assertEqual(guest.ask("speed", speed=0.5)["code"], "not_host")
+        self.assertEqual(host.ask("speed", speed=2)["code"], "bad_message")
+        host.ask("speed", speed=0.25)
+        wait_for(lambda: guest.client.until("players").get("speed") == 0.25, "slow motion")
+        host.ask("speed", speed=1)
+        wait_for(lambda: "speed" not in guest.client.until("players"), "the usual speed")
+
+    def test_a_time_scale_counts_toward_the_limit_on_ticks(self):
+        server = self.serve()
+        client = server.lines()
+        client.send("join", scene={**BENCH, "time_scale": 5})
+        self.assertEqual(client.read()["code"], "over_limit")
+        host = Host(server, scene={**BENCH, "tick_rate": 1e-3, "time_scale": 1e5})
+        wait_for(lambda: host.client.until("state")["tick"] >= 3, "three ticks of 1,000 s")
+
     def test_the_scene_shows_each_change_until_a_restart(self):
         host = self.host()
         self.change_all(host)

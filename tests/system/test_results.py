@@ -257,6 +257,22 @@ class KeptFiles(ResultTest):
         self.assertEqual([row["ball0_mass"] for row in csv.DictReader(table.splitlines())],
                          ["1", "1", "2.5"])
 
+    def test_a_table_has_columns_for_a_ball_that_the_host_added(self):
+        server = self.start()
+        ada = self.enter(server, "Ada", clock="lockstep", bats=2)
+        ada.until("state")
+        advance(ada, 1, bats=2)
+        ada.send("add_ball", ball={"x": 300, "y": 60, "radius": 5, "mass": 3, "spin": 2})
+        ada.until("state")
+        advance(ada, 1, bats=2)
+        server.stop()
+        (path,) = files_in(self.data)
+        table = carom("replay", path, "--format", "csv").stdout
+        self.assertEqual([(row["ball1_x"], row["ball1_spin"], row["ball1_mass"])
+                          for row in csv.DictReader(table.splitlines())],
+                         [("", "", ""), ("", "", ""), ("300", "2", "3")])
+        self.assertEqual(self.start().get(f"/api/recordings/{path.stem}.csv").body.decode(), table)
+
     def test_a_table_has_the_states_of_the_replay(self):
         (name,) = self.shelve((KEPT / "air-hockey-1.carom").read_bytes())
         (path,) = files_in(self.data)

@@ -47,9 +47,10 @@ export const EXPERIMENT = {
   carom: 1,
   title: "My experiment",
   size: [4, 2.4],
+  experiment: { question: "What stays the same?", si: true },
   balls: [
-    { x: 0.8, y: 1.2, radius: 0.1, mass: 1, vx: 1, color: "#ff6b5e" },
-    { x: 2, y: 1.3, radius: 0.1, mass: 2, color: "#4aa8ff" },
+    { name: "A", x: 0.8, y: 1.2, radius: 0.1, mass: 1, vx: 1, color: "#ff6b5e" },
+    { name: "B", x: 2, y: 1.3, radius: 0.1, mass: 2, color: "#4aa8ff" },
   ],
 };
 
