@@ -11,7 +11,6 @@ before(async () => ([server, browser] = await Promise.all([startServer(), launch
 after(() => Promise.all([server.stop(), browser.close()]));
 
 const STUDENT = { ...PHONE, deviceScaleFactor: 1, fps: 10 };
-const clock = (page) => page.locator("#lab-time").innerText();
 const showsTime = (page, text) => page.locator("#lab-time", { hasText: text }).waitFor();
 const pick = (page, label) => page.getByLabel("Ball", { exact: true }).selectOption({ label });
 
@@ -66,7 +65,7 @@ test("a teacher sets up a collision, a class measures it on phones, and momentum
   await press(teacher, "Play");
   await says(ada, "Slow motion, 0.5×");
   await says(ada, "Paused by the host"); // The experiment's time is up.
-  await showsTime(bo, await clock(ada));
+  for (const student of [ada, bo]) await showsTime(student, "2.000 s");
   await bo.locator("#lab-theory tr", { hasText: /Momentum x after.*0\.00%/ }).waitFor();
 
   const spot = await onScreen(ada, await askClient(ada, "balls[0]"));

@@ -58,7 +58,7 @@ const EXPERIMENTS = {
   friction: { share: 0.001, first: 0.57339 },
   projectile: { share: 0.001, first: 40.774 },
   piston: { seconds: 60, share: 0.03 },
-  planets: { seconds: 6.2e7, share: 0.003, first: 87.97 },
+  planets: { seconds: 6e7, share: 0.003, first: 87.97 },
 };
 
 test("every built-in scene with measurements is tested here", () => {

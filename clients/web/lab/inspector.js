@@ -9,9 +9,11 @@ import { findBall } from "./quantities.js";
 /** @import { Run } from "./run.js" */
 
 const LABELS = {
-  ...{ mass: "Mass", restitution: "Bounciness", x: "x", y: "y", vx: "vx", vy: "vy" },
-  ...{ speed: "Speed", spin: "Spin", px: "Momentum x", py: "Momentum y" },
-  ...{ kinetic: "Kinetic energy", potential: "Potential energy", friction: "Friction", drag: "Drag" },
+  ...{ mass: "Mass", x: "x", y: "y" },
+  ...{ speed: "Speed", vx: "vx", vy: "vy" },
+  ...{ momentum: "Momentum", px: "px", py: "py" },
+  ...{ energy: "Energy", kinetic: "Kinetic", potential: "Potential" },
+  ...{ spin: "Spin", restitution: "Bounciness", friction: "Friction", drag: "Drag" },
 };
 const SIGNED = ["x", "y", "vx", "vy", "spin"]; // A phone's number pad may have no minus.
 const TYPED = [...SIGNED, "mass", "restitution", "friction", "drag"];
@@ -28,7 +30,7 @@ function valuesOf({ apparatus, now }, id) {
   if (!ball) return {};
   const properties = /** @type {const} */ (["restitution", "friction", "drag"]);
   const own = properties.map((name) => [name, apparatus.propertyOf(id, name)]);
-  return { ...apparatus.of(ball), ...Object.fromEntries(own) };
+  return { ...apparatus.among(ball, now.balls), ...Object.fromEntries(own) };
 }
 
 /**

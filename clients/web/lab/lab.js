@@ -106,7 +106,10 @@ export class Lab {
     if (this.picked !== null && !run.apparatus.definitions.has(this.picked)) this.picked = null;
     const { duration = Infinity } = run.apparatus.scene.experiment ?? {};
     const hasEnded = before && before.time < duration && run.now.time >= duration;
-    if (hasEnded && bench.mayControl && !bench.paused) bench.command("pause");
+    if (!hasEnded || !bench.mayControl || bench.paused) return;
+    // A room plays on while the pause is on its way, so it is wound back to the very end.
+    if (this.mayRewind) this.rewind(({ samples }) => samples.findIndex(({ time }) => time >= duration));
+    else this.send("pause");
   }
 
   /** @param {number | null} id */

@@ -233,16 +233,17 @@ export class Meter {
     const read = this.#readerOf(name);
     return (now) => {
       const ball = id === undefined ? now.ball : findBall(now.balls, id);
-      return ball ? read(ball) : NaN;
+      return ball ? read(ball, now.balls) : NaN;
     };
   }
 
   /**
    * @param {string} name
-   * @returns {(ball: Ball) => number}
+   * @returns {(ball: Ball, balls: Ball[]) => number}
    */
   #readerOf(name) {
     const apparatus = this.#apparatus;
+    if (name === "potential" || name === "energy") return (ball, balls) => apparatus.among(ball, balls)[name];
     if (Object.hasOwn(UNITS, name)) return (ball) => Object(apparatus.of(ball))[name];
     if (name === "slip") return ({ vx, vy, roll = [0, 0] }) => Math.hypot(vx - roll[0], vy - roll[1]);
     if (!Object.hasOwn(PROPERTIES, name)) throw new Error(`a ball has no ${name}`);

@@ -17,7 +17,8 @@ export const LAYERS = {
   "Centre of mass": "#ffffff",
 };
 
-const FEW = 16; // Of more balls only an even sample is marked, since more would hide the table.
+const CROWD = 32; // Of more balls only an even sample is marked, since more would hide the table.
+const MARKED_IN_CROWD = 4;
 const SHORT_TRAIL_S = 1.5;
 const NORMAL_S = 0.8;
 const NORMALS_MAX = 20;
@@ -32,7 +33,7 @@ const HANDLE_GAP_PIXELS = 22;
 function arrowSecondsFor({ size, balls = [], gravity = [0, 0], time_scale: scale = 1 }) {
   const falling = Math.sqrt(Math.hypot(...gravity) * size[1]) / 2;
   const fastest = balls.reduce((most, { vx = 0, vy = 0 }) => Math.max(most, Math.hypot(vx, vy)), falling);
-  return Math.min((balls.length > FEW ? 0.06 : 0.15) * (Math.max(...size) / fastest), 0.5 * scale);
+  return Math.min((balls.length > CROWD ? 0.06 : 0.15) * (Math.max(...size) / fastest), 0.5 * scale);
 }
 
 export class Overlay {
@@ -80,7 +81,7 @@ export class Overlay {
     const { context, view } = this.#lab.bench.renderer;
     const { apparatus, samples, now } = run;
     const { experiment, time_scale: scale = 1, bats } = apparatus.scene;
-    const isLong = experiment && !bats?.length && frame.balls.length <= FEW;
+    const isLong = experiment && !bats?.length && frame.balls.length <= CROWD;
     const oldest = now.time - (isLong ? windowOf(apparatus) : SHORT_TRAIL_S * scale);
     view.useScreen(context);
     Object.assign(context, { lineWidth: 1.5, lineJoin: "round" });
@@ -133,7 +134,7 @@ export class Overlay {
    * @param {Run} run
    */
   #marked({ balls }, { apparatus: { definitions } }) {
-    const every = Math.ceil(definitions.size / (definitions.size > 2 * FEW ? FEW / 2 : 2 * FEW));
+    const every = Math.ceil(definitions.size / (definitions.size > CROWD ? MARKED_IN_CROWD : CROWD));
     return balls.filter(
       ({ id, held }) => !held && (id % every === 0 || id === this.#lab.picked),
     );
@@ -174,7 +175,7 @@ export class Overlay {
     const { context } = this.#lab.bench.renderer;
     const life = NORMAL_S * (apparatus.scene.time_scale ?? 1);
     const { picked } = this.#lab;
-    const isCrowded = now.balls.length > 2 * FEW;
+    const isCrowded = now.balls.length > CROWD;
     let left = NORMALS_MAX;
     for (let at = cursor; at >= 0 && now.time - samples[at].time < life; at--) {
       context.globalAlpha = 1 - ((now.time - samples[at].time) / life) ** 2;
@@ -206,7 +207,8 @@ export class Overlay {
     const { context, view, palette } = this.#lab.bench.renderer;
     const { name = "", radius = 0, color = palette.balls } = apparatus.definitions.get(ball.id) ?? {};
     const { x, y } = view.toScreen(ball);
-    if (radius * view.scale < DOT_PIXELS / 2) this.#drawCircle({ x, y }, DOT_PIXELS, color, "fill");
+    const standsOut = apparatus.definitions.size <= CROWD || ball.id === this.#lab.picked;
+    if (standsOut && radius * view.scale < DOT_PIXELS / 2) this.#drawCircle({ x, y }, DOT_PIXELS, color, "fill");
     if (!apparatus.scene.experiment) return; // A game's names are for its script.
     const fits = context.measureText(name).width < 1.4 * radius * view.scale && radius * view.scale > 7;
     context.fillStyle = fits ? "#0b1117" : "#eef3f6";

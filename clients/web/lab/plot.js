@@ -35,7 +35,7 @@ function label(context, text, x, y) {
  * @param {Apparatus} apparatus
  */
 export const windowOf = ({ scene }) =>
-  scene.experiment?.duration || WINDOW_S * (scene.time_scale ?? 1);
+  1.05 * (scene.experiment?.duration ?? 0) || WINDOW_S * (scene.time_scale ?? 1);
 
 export class Plot {
   #canvas = element("canvas", { role: "img", ariaLabel: "The plot against time" });

@@ -111,6 +111,20 @@ export class Apparatus {
   }
 
   /**
+   * As `of`, with the potential energy of the ball's springs and of its attraction to the others.
+   * @param {Ball} ball
+   * @param {Ball[]} balls
+   * @returns {Quantities}
+   */
+  among(ball, balls) {
+    const own = this.of(ball);
+    const joints = (this.scene.joints ?? []).filter(({ from, to }) => [from, to].includes(ball.id));
+    const others = balls.filter((other) => other.id !== ball.id && this.isFree(other));
+    const potential = own.potential + springEnergy(joints, balls) + this.#attraction(ball, others);
+    return { ...own, potential, energy: own.kinetic + potential };
+  }
+
+  /**
    * The free balls as one body, at their centre of mass. Its potential energy includes springs and
    * attraction, and is NaN if too many balls attract each other.
    * @param {Ball[]} balls
@@ -119,11 +133,13 @@ export class Apparatus {
   totals(balls) {
     const known = this.#totals.get(balls);
     if (known) return known;
-    const parts = balls.filter((ball) => this.isFree(ball)).map((ball) => this.of(ball));
+    const free = balls.filter((ball) => this.isFree(ball));
+    const parts = free.map((ball) => this.of(ball));
     const sum = (/** @type {(part: Quantities) => number} */ term) => sumOf(parts.map(term));
     const [mass, px, py] = [sum((one) => one.mass), sum((one) => one.px), sum((one) => one.py)];
     const kinetic = sum((one) => one.kinetic);
-    const potential = sum((one) => one.potential) + this.#springs(balls) + this.#attraction(parts);
+    const shared = springEnergy(this.scene.joints ?? [], balls) + this.#mutualAttraction(free);
+    const potential = sum((one) => one.potential) + shared;
     const momentum = Math.hypot(px, py);
     const totals = {
       ...this.centreOf(balls),
@@ -146,32 +162,41 @@ export class Apparatus {
     return { x: x / mass, y: y / mass };
   }
 
-  /** @param {Ball[]} balls */
-  #springs(balls) {
-    let energy = 0;
-    for (const { from, to, length = 0, stiffness } of this.scene.joints ?? []) {
-      if (typeof stiffness !== "number") continue;
-      const [a, b] = [from, to].map((end) => endOf(end, balls));
-      if (!a || !b) continue;
-      const [least, most] = typeof length === "number" ? [length, length] : length;
-      const now = Math.hypot(a.x - b.x, a.y - b.y);
-      energy += (stiffness * Math.max(0, least - now, now - most) ** 2) / 2;
-    }
-    return energy;
-  }
-
-  /** @param {Quantities[]} parts */
-  #attraction(parts) {
+  /**
+   * @param {Ball} ball
+   * @param {Ball[]} others
+   */
+  #attraction({ id, x, y }, others) {
     const { attraction } = this.scene;
     if (!attraction) return 0;
-    if (parts.length > PAIRED_BALLS_MAX) return NaN;
-    let energy = 0;
-    parts.forEach((a, index) => {
-      for (const b of parts.slice(0, index))
-        energy -= (attraction * a.mass * b.mass) / Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
-    });
-    return energy;
+    let sum = 0;
+    for (const other of others) sum += this.massOf(other.id) / Math.hypot(x - other.x, y - other.y);
+    return -attraction * this.massOf(id) * sum;
   }
+
+  /** @param {Ball[]} free */
+  #mutualAttraction(free) {
+    if (!this.scene.attraction) return 0;
+    if (free.length > PAIRED_BALLS_MAX) return NaN;
+    return sumOf(free.map((ball, at) => this.#attraction(ball, free.slice(0, at))));
+  }
+}
+
+/**
+ * @param {import("../types.js").Joint[]} joints
+ * @param {Ball[]} balls
+ */
+function springEnergy(joints, balls) {
+  let energy = 0;
+  for (const { from, to, length = 0, stiffness } of joints) {
+    if (typeof stiffness !== "number") continue;
+    const [a, b] = [from, to].map((end) => endOf(end, balls));
+    if (!a || !b) continue;
+    const [least, most] = typeof length === "number" ? [length, length] : length;
+    const now = Math.hypot(a.x - b.x, a.y - b.y);
+    energy += (stiffness * Math.max(0, least - now, now - most) ** 2) / 2;
+  }
+  return energy;
 }
 
 /**
