@@ -3,7 +3,18 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import {
-  DESKTOP, PHONE, askClient, inGame, launchBrowser, onScreen, openPage, press, says, startServer, touch, until,
+  DESKTOP,
+  PHONE,
+  askClient,
+  inGame,
+  launchBrowser,
+  onScreen,
+  openPage,
+  press,
+  says,
+  startServer,
+  touch,
+  until,
 } from "./support.js";
 
 let server, browser;
@@ -30,10 +41,16 @@ async function drag(page, from, to) {
 /** Gives the rows of a table as objects. */
 async function download(page, what) {
   await press(page, "Data");
-  const [file] = await Promise.all([page.waitForEvent("download"), press(page, `Download ${what}`)]);
+  const [file] = await Promise.all([
+    page.waitForEvent("download"),
+    press(page, `Download ${what}`),
+  ]);
   const text = await readFile(await file.path(), "utf8");
   const comma = text.includes(";");
-  const [header, ...rows] = text.trim().split("\r\n").map((line) => line.split(comma ? ";" : ","));
+  const [header, ...rows] = text
+    .trim()
+    .split("\r\n")
+    .map((line) => line.split(comma ? ";" : ","));
   const value = (cell) => (/^-?\d/.test(cell) ? Number(cell.replace(",", ".")) : cell);
   return rows.map((row) => Object.fromEntries(row.map((cell, at) => [header[at], value(cell)])));
 }
@@ -86,7 +103,10 @@ test("a teacher sets up a collision, a class measures it on phones, and momentum
   for (const name of ["B vx (m/s)", "B vy (m/s)"])
     assert.ok(Math.abs(rows.at(-1)[name] - rows[0][name]) > 0.1, `${name} did not change`);
   const [early, late] = await download(bo, "collisions");
-  assert.deepEqual([early["second vy (m/s)"], late["second vy (m/s)"]], [vy, rows.at(-1)["B vy (m/s)"]]);
+  assert.deepEqual(
+    [early["second vy (m/s)"], late["second vy (m/s)"]],
+    [vy, rows.at(-1)["B vy (m/s)"]],
+  );
 
   await teacher.getByLabel("Moment of the run").fill("30");
   await showsTime(ada, "0.500 s");
@@ -116,7 +136,9 @@ test("a student runs an experiment alone, and can share its set-up", async (t) =
 });
 
 test("looking does not disturb, and a bat still moves when it is dragged", async (t) => {
-  const page = await inGame(await openPage(browser, `${server.url}?room=look&scene=cradle`, { t, ...DESKTOP, fps: 10 }));
+  const page = await inGame(
+    await openPage(browser, `${server.url}?room=look&scene=cradle`, { t, ...DESKTOP, fps: 10 }),
+  );
   await page.locator("#lab-plot", { hasText: "energy 388800" }).waitFor();
   for (let round = 0; round < 2; round++) {
     const corner = await onScreen(page, { x: 60, y: 545 });
@@ -131,7 +153,9 @@ test("looking does not disturb, and a bat still moves when it is dragged", async
 });
 
 test("orbits has no false spike in momentum, and gains a planet and not a sun", async (t) => {
-  const page = await inGame(await openPage(browser, `${server.url}?room=sky&scene=orbits`, { t, ...DESKTOP, fps: 10 }));
+  const page = await inGame(
+    await openPage(browser, `${server.url}?room=sky&scene=orbits`, { t, ...DESKTOP, fps: 10 }),
+  );
   await showsTime(page, /[1-9]\d* ?s|0\.[3-9]/);
   const rows = await download(page, "motion");
   for (const row of rows) assert.ok(Math.abs(row["total py"] - rows[0]["total py"]) < 1e-3);

@@ -63,7 +63,10 @@ const EXPERIMENTS = {
 
 test("every built-in scene with measurements is tested here", () => {
   const names = readdirSync(FOLDER).flatMap((file) => /(.*)\.json$/.exec(file)?.[1] ?? []);
-  assert.deepEqual(names.filter((name) => read(name).measurements).sort(), Object.keys(EXPERIMENTS).sort());
+  assert.deepEqual(
+    names.filter((name) => read(name).measurements).sort(),
+    Object.keys(EXPERIMENTS).sort(),
+  );
 });
 
 for (const [name, { seconds, share, first, rough = [] }] of Object.entries(EXPERIMENTS)) {
@@ -79,12 +82,22 @@ for (const [name, { seconds, share, first, rough = [] }] of Object.entries(EXPER
     for (const { name, measured, theory } of rows) {
       t.diagnostic(`${name}: ${measured.read(run)}, ${theory?.read(run)}`);
       assert.ok(Number.isFinite(measured.read(run)), `${name} ${measured.problem}`);
-      if (theory) assertClose(measured.read(run), theory.read(run), rough.includes(name) ? 0.01 : share, name);
+      if (theory)
+        assertClose(
+          measured.read(run),
+          theory.read(run),
+          rough.includes(name) ? 0.01 : share,
+          name,
+        );
     }
     if (first) assertClose(rows[0].measured.read(run), first, Math.max(share, 1e-4), rows[0].name);
     if (!scene.experiment.speed_density) return;
-    const { width, bins } = speedHistogram(run, new Meter(scene.experiment.speed_density, apparatus));
-    const misplaced = bins.reduce((sum, bin) => sum + Math.abs(bin.measured - bin.theory) * width, 0) / 2;
+    const { width, bins } = speedHistogram(
+      run,
+      new Meter(scene.experiment.speed_density, apparatus),
+    );
+    const misplaced =
+      bins.reduce((sum, bin) => sum + Math.abs(bin.measured - bin.theory) * width, 0) / 2;
     assert.ok(misplaced < 0.04, `${misplaced} of the speeds are not where Maxwell has them`);
   });
 }
@@ -117,7 +130,13 @@ test("energy changes as the engine's does, with spin, springs and attraction", (
     { x: 4, y: 2, vy: 1, radius: 0.2, mass: 2, force: [1, 0] },
   ];
   const joints = [{ from: 0, to: 1, length: 2.5, stiffness: 90 }];
-  const { simulation, notebook, play } = bench({ size: [6, 6], gravity: [0, 3], attraction: 1, balls, joints });
+  const { simulation, notebook, play } = bench({
+    size: [6, 6],
+    gravity: [0, 3],
+    attraction: 1,
+    balls,
+    joints,
+  });
   const gaps = () => {
     const { kinetic, potential } = notebook.run.apparatus.totals(notebook.run.now.balls);
     const engine = simulation.read("totals");
@@ -126,7 +145,10 @@ test("energy changes as the engine's does, with spin, springs and attraction", (
   const [, zero] = gaps();
   play(5, ({ now }) => {
     const [kinetic, potential] = gaps();
-    assert.ok(Math.hypot(kinetic, potential - zero) < 1e-9, `${now.time}: ${kinetic}, ${potential - zero}`);
+    assert.ok(
+      Math.hypot(kinetic, potential - zero) < 1e-9,
+      `${now.time}: ${kinetic}, ${potential - zero}`,
+    );
   });
 });
 
@@ -154,7 +176,11 @@ test("a bob that is dragged stays on its rod, and takes along what hangs from it
 
 test("formulas follow the usual order, and a bad one says why", () => {
   const experiment = { definitions: "loop = 1 + loop; two = 2" };
-  const { run } = bench({ size: [9, 9], experiment, balls: [{ name: "É", x: 1, y: 2, radius: 1 }] }).notebook;
+  const { run } = bench({
+    size: [9, 9],
+    experiment,
+    balls: [{ name: "É", x: 1, y: 2, radius: 1 }],
+  }).notebook;
   const meter = (formula) => new Meter(formula, run.apparatus);
   assert.equal(meter("-two^2 + 2^3^2 / 4 / 2 - 1e1 * É.y - ball0.x").read(run), 39);
   const problems = {
@@ -175,9 +201,17 @@ test("formulas follow the usual order, and a bad one says why", () => {
 });
 
 test("numbers of any size can be read and typed", () => {
-  const texts = [2.647e33, -1.5e-7, 999_999, 0.30000000000000004, NaN].map((value) => numberText(value));
+  const texts = [2.647e33, -1.5e-7, 999_999, 0.30000000000000004, NaN].map((value) =>
+    numberText(value),
+  );
   assert.deepEqual(texts, ["2.647×10³³", "−1.5×10⁻⁷", "1×10⁶", "0.3", "–"]);
-  assert.deepEqual(["12,5", " −2 ", fieldText(5.972e24), "", "1,2,3"].map(readNumber), [12.5, -2, 5.972e24, NaN, NaN]);
+  assert.deepEqual(["12,5", " −2 ", fieldText(5.972e24), "", "1,2,3"].map(readNumber), [
+    12.5,
+    -2,
+    5.972e24,
+    NaN,
+    NaN,
+  ]);
 });
 
 test("a table keeps names as text, and suits a spreadsheet with decimal commas", () => {
@@ -186,5 +220,8 @@ test("a table keeps names as text, and suits a spreadsheet with decimal commas",
   const [header, first] = csvText(motionRows(run), true).split("\r\n");
   assert.ok(header.startsWith("\ufefftime (s);") && header.includes(`;"'=a;""b"" mass";`));
   assert.equal(first, "0;-4;0;8;0;8;1;2;1,5;-4;0;0;-4;0;8");
-  assert.deepEqual(collisionRows(run).map((row) => row[5]), ["total px", -4, 4]);
+  assert.deepEqual(
+    collisionRows(run).map((row) => row[5]),
+    ["total px", -4, 4],
+  );
 });

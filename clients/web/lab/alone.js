@@ -86,7 +86,9 @@ class LocalBench {
     this.#ticksOwed = this.paused ? 1 : Math.min(TICKS_A_FRAME_MAX, this.#ticksOwed + due);
     for (; this.#ticksOwed >= 1 && !this.paused; this.#ticksOwed--) this.#step();
     const { state } = this.#simulation;
-    const frame = this.paused ? state : blend(this.#previous, state, state.tick - 1 + this.#ticksOwed);
+    const frame = this.paused
+      ? state
+      : blend(this.#previous, state, state.tick - 1 + this.#ticksOwed);
     this.renderer.fit(MARGIN);
     this.renderer.draw(frame, { under: () => this.#lab.drawUnder(frame) });
     this.#lab.drawOver(frame);
@@ -98,7 +100,8 @@ async function start() {
   const query = new URLSearchParams(location.search);
   const name = query.get("scene") || "collision-2d";
   const handed = handedOver(query.get("room") ?? undefined);
-  if (query.has("room") && !handed) throw new Error("its set-up was kept only in the tab that made it");
+  if (query.has("room") && !handed)
+    throw new Error("its set-up was kept only in the tab that made it");
   const scene = handed ?? (await getJson(`api/scenes/${encodeURIComponent(name)}`));
   document.title = `${scene.title || name} · Carom`;
   setText(byId("title"), scene.title || name);

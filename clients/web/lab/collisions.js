@@ -45,7 +45,9 @@ function tableOf({ time, other, before, after }, apparatus) {
   const group = (title, read) => {
     const rows = Object.entries({ before, after }).map(([when, balls]) => {
       const values = read(balls);
-      const cells = columns.map(([name]) => element("td", {}, name in values ? numberText(Number(values[name])) : ""));
+      const cells = columns.map(([name]) =>
+        element("td", {}, name in values ? numberText(Number(values[name])) : ""),
+      );
       return element("tr", {}, element("th", {}, `${title} ${when}`), ...cells);
     });
     return element("tbody", {}, ...rows);
@@ -58,7 +60,9 @@ function tableOf({ time, other, before, after }, apparatus) {
     return { px, py, kinetic };
   });
   total.className = "total";
-  const heads = columns.map(([name, text]) => element("th", {}, text, element("small", {}, apparatus.unitOf(name))));
+  const heads = columns.map(([name, text]) =>
+    element("th", {}, text, element("small", {}, apparatus.unitOf(name))),
+  );
   const caption = `${apparatus.nameOf(before[0].id)} and ${other}, at ${timeText(time)}`;
   return element(
     "table",

@@ -46,7 +46,10 @@ export function motionRows({ apparatus, samples }) {
  * @returns {Rows}
  */
 export function collisionRows({ apparatus, samples }) {
-  const [totals, own] = [TOTALS.slice(0, 3), OF_BALL.filter((name) => name !== "x" && name !== "y")];
+  const [totals, own] = [
+    TOTALS.slice(0, 3),
+    OF_BALL.filter((name) => name !== "x" && name !== "y"),
+  ];
   const header = [
     ...["collision", "time (s)", "when", "first", "second"],
     ...totals.map((name) => heading(apparatus, `total ${name}`, name)),

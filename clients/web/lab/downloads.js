@@ -44,19 +44,26 @@ export function downloads({ notebook }) {
       "div",
       {},
       element("div", { className: "row" }, which, format),
-      element("p", { className: "row" }, saver("motion", motionRows), saver("collisions", collisionRows)),
+      element(
+        "p",
+        { className: "row" },
+        saver("motion", motionRows),
+        saver("collisions", collisionRows),
+      ),
       note,
     ),
     update(run) {
       // A table that has been set up but not yet played has less to tell than the run before.
       const { earlier, forgotten } = notebook;
       runs = run.samples.length > 1 || !earlier.length ? [...earlier, run] : [...earlier];
-      const options = () => runs.map((_, at) => new Option(`Run ${forgotten + at + 1}`, `${forgotten + at + 1}`));
+      const options = () =>
+        runs.map((_, at) => new Option(`Run ${forgotten + at + 1}`, `${forgotten + at + 1}`));
       if (refill(which, [forgotten, runs.length], options)) which.selectedIndex = runs.length - 1;
       const { samples, hasForgotten, exact } = runs[which.selectedIndex];
       const sentences = [
         `A row for each tick up to ${timeText(samples[samples.length - 1].time)}, with masses, for any spreadsheet.`,
-        hasForgotten && `After the first, those before ${timeText(samples[1].time)} are no longer kept.`,
+        hasForgotten &&
+          `After the first, those before ${timeText(samples[1].time)} are no longer kept.`,
         !exact && "With so many balls, the numbers are rounded.",
       ];
       setText(note, sentences.filter(Boolean).join(" "));

@@ -41,14 +41,20 @@ export function moveCommands({ apparatus, now: { balls } }, ball, to) {
   }
   const moved = new Set([ball.id]);
   for (const id of moved) {
-    for (const each of rods) if (each.from === id && typeof each.to === "number") moved.add(each.to);
+    for (const each of rods)
+      if (each.from === id && typeof each.to === "number") moved.add(each.to);
   }
   return balls
     .filter(({ id }) => moved.has(id))
     .map(({ id, x, y, vx, vy }) => {
       const place = id === ball.id ? to : { x: x + to.x - ball.x, y: y + to.y - ball.y };
       const velocity = rod ? { vx: 0, vy: 0 } : { vx, vy };
-      return { type: "place_ball", ball: id, ...insideBorder(apparatus, { id, ...place }), ...velocity };
+      return {
+        type: "place_ball",
+        ball: id,
+        ...insideBorder(apparatus, { id, ...place }),
+        ...velocity,
+      };
     });
 }
 
@@ -64,8 +70,12 @@ export function listenForDrags(lab) {
     const from = pointerAt(canvas, event);
     const picked = findBall(frame.balls, lab.picked ?? -1);
     const gapTo = (/** @type {Ball} */ ball) =>
-      distance(from, view.toScreen(ball)) - run.apparatus.propertyOf(ball.id, "radius") * view.scale;
-    const toHandle = picked && lab.mayEdit && lab.bench.paused ? distance(from, lab.overlay.handleOf(picked, run)) : Infinity;
+      distance(from, view.toScreen(ball)) -
+      run.apparatus.propertyOf(ball.id, "radius") * view.scale;
+    const toHandle =
+      picked && lab.mayEdit && lab.bench.paused
+        ? distance(from, lab.overlay.handleOf(picked, run))
+        : Infinity;
     const nearest = frame.balls.reduce((a, b) => (gapTo(b) < gapTo(a) ? b : a), frame.balls[0]);
     const gap = nearest ? gapTo(nearest) : Infinity;
     const isArrow = toHandle < REACH_PIXELS && (nearest !== picked || toHandle < gap);
@@ -88,10 +98,13 @@ export function listenForDrags(lab) {
     const [pixel, seconds] = [1 / view.scale, lab.overlay.arrowSeconds];
     lab.edit(id, (ball, run) => {
       if (!isArrow) return moveCommands(run, ball, { x: tidy(x, pixel), y: tidy(y, pixel) });
-      const [vx, vy] = [x - ball.x, y - ball.y].map((part) => tidy(part / seconds, pixel / seconds));
+      const [vx, vy] = [x - ball.x, y - ball.y].map((part) =>
+        tidy(part / seconds, pixel / seconds),
+      );
       return [{ type: "set_ball", ball: id, vx, vy }];
     });
   });
 
-  for (const end of ["pointerup", "pointercancel"]) canvas.addEventListener(end, () => (drag = null));
+  for (const end of ["pointerup", "pointercancel"])
+    canvas.addEventListener(end, () => (drag = null));
 }

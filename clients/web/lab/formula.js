@@ -24,7 +24,7 @@ export function parse(text) {
   /** @type {(next: () => Tree, ...operators: string[]) => Tree} */
   function chain(next, ...operators) {
     let left = next();
-    for (let name; (name = take(...operators)); ) left = { name, operands: [left, next()] };
+    for (let name; (name = take(...operators));) left = { name, operands: [left, next()] };
     return left;
   }
 

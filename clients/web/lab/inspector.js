@@ -75,13 +75,20 @@ export function inspector(lab) {
     const { picked, mayEdit } = lab;
     outputs.clear();
     return Object.entries(LABELS)
-      .filter(([name]) => picked !== null || !["spin", "restitution", "friction", "drag"].includes(name))
+      .filter(
+        ([name]) => picked !== null || !["spin", "restitution", "friction", "drag"].includes(name),
+      )
       .map(([name, words]) => {
         const typed = picked !== null && mayEdit && TYPED.includes(name);
         const output = typed ? field(lab, picked, name) : element("b");
         outputs.set(name, output);
         const unit = run.apparatus.unitOf(name);
-        return element("label", {}, element("span", {}, unit ? `${words} (${unit})` : words), output);
+        return element(
+          "label",
+          {},
+          element("span", {}, unit ? `${words} (${unit})` : words),
+          output,
+        );
       });
   }
 
@@ -90,7 +97,9 @@ export function inspector(lab) {
     update(run) {
       const { picked, mayEdit } = lab;
       const { apparatus } = run;
-      const ids = [...apparatus.definitions.keys()].filter((id, at) => at < LISTED_MAX || id === picked);
+      const ids = [...apparatus.definitions.keys()].filter(
+        (id, at) => at < LISTED_MAX || id === picked,
+      );
       const names = ids.map((id) => apparatus.nameOf(id));
       refill(picker, [ids, names], () => [
         new Option("All balls, at their centre of mass", ""),
@@ -102,7 +111,8 @@ export function inspector(lab) {
       for (const [name, output] of outputs) {
         const value = values[name] ?? NaN;
         if (!(output instanceof HTMLInputElement)) setText(output, numberText(value));
-        else if (document.activeElement !== output && !lab.isSending) output.value = Number.isNaN(value) ? "" : fieldText(value);
+        else if (document.activeElement !== output && !lab.isSending)
+          output.value = Number.isNaN(value) ? "" : fieldText(value);
       }
       const editing = "Drag a ball, or the green ring of its arrow. That starts a new run.";
       setText(hint, mayEdit ? editing : "Tap a ball on the table to pick it.");

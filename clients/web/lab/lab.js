@@ -62,13 +62,24 @@ export class Lab {
       Collisions: [collisions(this)],
       Data: [downloads(this)],
     }).map(([name, parts]) => ({ name, parts, button: button(name, () => this.#showTab(name)) }));
-    this.#reset = button("Reset the table", () => ["pause", "restart"].forEach((type) => this.send(type)));
-    this.#elsewhere = button(bench.elsewhere.label, () => this.run && bench.elsewhere.run(this.run.setUp));
+    this.#reset = button("Reset the table", () =>
+      ["pause", "restart"].forEach((type) => this.send(type)),
+    );
+    this.#elsewhere = button(
+      bench.elsewhere.label,
+      () => this.run && bench.elsewhere.run(this.run.setUp),
+    );
     const tabs = element("nav", {}, ...this.#tabs.map((tab) => tab.button));
     this.body = element("div", { className: "parts" });
     const footer = element("div", { className: "row" }, this.#elsewhere, this.#reset);
     const scroller = element("div", { className: "scroller" }, this.body, footer);
-    this.element = element("aside", { id: "lab-panel", ariaLabel: "Lab" }, this.#always.element, tabs, scroller);
+    this.element = element(
+      "aside",
+      { id: "lab-panel", ariaLabel: "Lab" },
+      this.#always.element,
+      tabs,
+      scroller,
+    );
     this.#showTab("Results");
     listenForDrags(this);
   }
@@ -108,7 +119,8 @@ export class Lab {
     const hasEnded = before && before.time < duration && run.now.time >= duration;
     if (!hasEnded || !bench.mayControl || bench.paused) return;
     // A room plays on while the pause is on its way, so it is wound back to the very end.
-    if (this.mayRewind) this.rewind(({ samples }) => samples.findIndex(({ time }) => time >= duration));
+    if (this.mayRewind)
+      this.rewind(({ samples }) => samples.findIndex(({ time }) => time >= duration));
     else this.send("pause");
   }
 

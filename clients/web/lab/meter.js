@@ -176,7 +176,9 @@ export class Meter {
     const count = plain?.length ?? (tracker ? tracker.length - 2 : 1);
     if (trees.length !== count) throw new Error(`${name} takes ${count} in its brackets`);
     if (!plain && within.includes("sum()")) throw new Error(`${name} cannot be inside a sum`);
-    const terms = trees.map((tree) => this.#compile(tree, overBalls ? [...within, "sum()"] : within));
+    const terms = trees.map((tree) =>
+      this.#compile(tree, overBalls ? [...within, "sum()"] : within),
+    );
     const [a, b] = terms;
     if (plain) return b ? (now) => plain(a(now), b(now)) : (now) => plain(a(now));
     if (tracker) {
@@ -243,9 +245,11 @@ export class Meter {
    */
   #readerOf(name) {
     const apparatus = this.#apparatus;
-    if (name === "potential" || name === "energy") return (ball, balls) => apparatus.among(ball, balls)[name];
+    if (name === "potential" || name === "energy")
+      return (ball, balls) => apparatus.among(ball, balls)[name];
     if (Object.hasOwn(UNITS, name)) return (ball) => Object(apparatus.of(ball))[name];
-    if (name === "slip") return ({ vx, vy, roll = [0, 0] }) => Math.hypot(vx - roll[0], vy - roll[1]);
+    if (name === "slip")
+      return ({ vx, vy, roll = [0, 0] }) => Math.hypot(vx - roll[0], vy - roll[1]);
     if (!Object.hasOwn(PROPERTIES, name)) throw new Error(`a ball has no ${name}`);
     return ({ id }) => apparatus.propertyOf(id, /** @type {keyof typeof PROPERTIES} */ (name));
   }

@@ -32,8 +32,14 @@ const HANDLE_GAP_PIXELS = 22;
  */
 function arrowSecondsFor({ size, balls = [], gravity = [0, 0], time_scale: scale = 1 }) {
   const falling = Math.sqrt(Math.hypot(...gravity) * size[1]) / 2;
-  const fastest = balls.reduce((most, { vx = 0, vy = 0 }) => Math.max(most, Math.hypot(vx, vy)), falling);
-  return Math.min((balls.length > CROWD ? 0.06 : 0.15) * (Math.max(...size) / fastest), 0.5 * scale);
+  const fastest = balls.reduce(
+    (most, { vx = 0, vy = 0 }) => Math.max(most, Math.hypot(vx, vy)),
+    falling,
+  );
+  return Math.min(
+    (balls.length > CROWD ? 0.06 : 0.15) * (Math.max(...size) / fastest),
+    0.5 * scale,
+  );
 }
 
 export class Overlay {
@@ -134,10 +140,10 @@ export class Overlay {
    * @param {Run} run
    */
   #marked({ balls }, { apparatus: { definitions } }) {
-    const every = Math.ceil(definitions.size / (definitions.size > CROWD ? MARKED_IN_CROWD : CROWD));
-    return balls.filter(
-      ({ id, held }) => !held && (id % every === 0 || id === this.#lab.picked),
+    const every = Math.ceil(
+      definitions.size / (definitions.size > CROWD ? MARKED_IN_CROWD : CROWD),
     );
+    return balls.filter(({ id, held }) => !held && (id % every === 0 || id === this.#lab.picked));
   }
 
   /** @type {(from: Point, vector: Point, pixels: number, color: string) => void} */
@@ -181,7 +187,12 @@ export class Overlay {
       context.globalAlpha = 1 - ((now.time - samples[at].time) / life) ** 2;
       for (const { point, normal, before } of samples[at].collisions) {
         if ((isCrowded && !findBall(before, picked ?? -1)) || left-- <= 0) continue;
-        this.#drawVector({ x: point[0], y: point[1] }, { x: normal[0], y: normal[1] }, 36, LAYERS.Normals);
+        this.#drawVector(
+          { x: point[0], y: point[1] },
+          { x: normal[0], y: normal[1] },
+          36,
+          LAYERS.Normals,
+        );
       }
     }
     context.globalAlpha = 1;
@@ -205,12 +216,18 @@ export class Overlay {
    */
   #drawName(ball, { apparatus }) {
     const { context, view, palette } = this.#lab.bench.renderer;
-    const { name = "", radius = 0, color = palette.balls } = apparatus.definitions.get(ball.id) ?? {};
+    const {
+      name = "",
+      radius = 0,
+      color = palette.balls,
+    } = apparatus.definitions.get(ball.id) ?? {};
     const { x, y } = view.toScreen(ball);
     const standsOut = apparatus.definitions.size <= CROWD || ball.id === this.#lab.picked;
-    if (standsOut && radius * view.scale < DOT_PIXELS / 2) this.#drawCircle({ x, y }, DOT_PIXELS, color, "fill");
+    if (standsOut && radius * view.scale < DOT_PIXELS / 2)
+      this.#drawCircle({ x, y }, DOT_PIXELS, color, "fill");
     if (!apparatus.scene.experiment) return; // A game's names are for its script.
-    const fits = context.measureText(name).width < 1.4 * radius * view.scale && radius * view.scale > 7;
+    const fits =
+      context.measureText(name).width < 1.4 * radius * view.scale && radius * view.scale > 7;
     context.fillStyle = fits ? "#0b1117" : "#eef3f6";
     context.fillText(name, x, fits ? y + 1 : y - Math.max(DOT_PIXELS, radius * view.scale) - 10);
   }
@@ -226,7 +243,8 @@ export class Overlay {
     const { view } = bench.renderer;
     const radius = Math.max(DOT_PIXELS, run.apparatus.propertyOf(ball.id, "radius") * view.scale);
     this.#drawCircle(view.toScreen(ball), radius + 4, LAYERS.Normals, "stroke");
-    if (mayEdit && bench.paused) this.#drawCircle(this.handleOf(ball, run), 9, LAYERS.Velocity, "stroke");
+    if (mayEdit && bench.paused)
+      this.#drawCircle(this.handleOf(ball, run), 9, LAYERS.Velocity, "stroke");
   }
 
   /** Since y grows downward, and a phone may turn the table. */

@@ -52,7 +52,9 @@ export class Plot {
     this.#series = formulas.slice(0, COLORS.length).map((formula, at) => {
       const [meter, color, readout] = [new Meter(formula, apparatus), COLORS[at], element("b")];
       const problem = element("span", { className: "problem" }, meter.problem);
-      this.#legend.append(meter.problem ? problem : element("span", { color }, formula, " ", readout));
+      this.#legend.append(
+        meter.problem ? problem : element("span", { color }, formula, " ", readout),
+      );
       const [, quantity = ""] = /^(?:[\p{L}\d_]+\.)?(\w+)$/u.exec(formula) ?? [];
       return { meter, color, readout, unit: apparatus.unitOf(quantity) };
     });
@@ -64,6 +66,7 @@ export class Plot {
     const { samples, now } = run;
     const span = windowOf(run.apparatus);
     const from = Math.max(0, now.time - span);
+    /** @type {number[]} */
     const shown = [];
     for (let at = run.cursor; at >= 0 && samples[at].time >= from; at--) shown.push(at);
     const lines = this.#series.map(({ meter }) => shown.map((at) => meter.read(run, at)));
@@ -134,5 +137,10 @@ export function drawHistogram(canvas, run, theory) {
   });
   context.stroke();
   label(context, "0", 0, height - 2);
-  label(context, `${numberText(BINS * binSpeed, 3)} ${run.apparatus.unitOf("speed")}`, width, height - 2);
+  label(
+    context,
+    `${numberText(BINS * binSpeed, 3)} ${run.apparatus.unitOf("speed")}`,
+    width,
+    height - 2,
+  );
 }

@@ -37,7 +37,12 @@ export function plotter(lab) {
   }
 
   return {
-    element: element("div", {}, element("div", { className: "row" }, choice, formulas), plot.element),
+    element: element(
+      "div",
+      {},
+      element("div", { className: "row" }, choice, formulas),
+      plot.element,
+    ),
     update(run) {
       const { apparatus } = run;
       const suggested = apparatus.scene.experiment?.plot;
@@ -48,7 +53,8 @@ export function plotter(lab) {
       const preset = PRESETS[choice.value]?.map((name) => ownerPrefix(apparatus) + name).join("; ");
       const text = choice.value === TYPED ? formulas.value : (preset ?? suggested ?? "");
       if (formulas.value !== text) formulas.value = text;
-      if (plotted.apparatus !== apparatus || plotted.text !== text) plot.setFormulas(partsOf(text), apparatus);
+      if (plotted.apparatus !== apparatus || plotted.text !== text)
+        plot.setFormulas(partsOf(text), apparatus);
       plotted = { apparatus, text };
       plot.draw(run);
     },

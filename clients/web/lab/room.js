@@ -24,7 +24,8 @@ export function openLab(game, steers) {
       return client.players?.speed ?? 1;
     },
     // The state that shows a change follows its answer, and comes before that of the next request.
-    command: (type, fields) => game.command(type, fields).then(() => client.request("ping").catch(() => {})),
+    command: (type, fields) =>
+      game.command(type, fields).then(() => client.request("ping").catch(() => {})),
     steers,
     say: (text) => game.toasts.say(text),
     elsewhere: {

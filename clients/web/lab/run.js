@@ -105,7 +105,9 @@ export class Run {
   /** The index of the last sample in which the balls were not as they are now. */
   get lastChange() {
     const { balls } = this.now;
-    return this.samples.findLastIndex((sample, at) => at < this.cursor && !this.#matches(sample, balls));
+    return this.samples.findLastIndex(
+      (sample, at) => at < this.cursor && !this.#matches(sample, balls),
+    );
   }
 
   /**
@@ -157,7 +159,14 @@ export class Run {
       motions.map(([vx, vy, spin], side) => {
         const id = side ? other : ball;
         const reach = (side ? -1 : 1) * apparatus.propertyOf(id, "radius");
-        return { id, x: point[0] + reach * normal[0], y: point[1] + reach * normal[1], vx, vy, spin };
+        return {
+          id,
+          x: point[0] + reach * normal[0],
+          y: point[1] + reach * normal[1],
+          vx,
+          vy,
+          spin,
+        };
       }),
     );
     return {
@@ -183,7 +192,9 @@ export class Notebook {
    * @param {Scene} scene
    */
   setScene(scene) {
-    const signature = JSON.stringify(scene, (key, value) => (MOTION_KEYS.has(key) ? undefined : value));
+    const signature = JSON.stringify(scene, (key, value) =>
+      MOTION_KEYS.has(key) ? undefined : value,
+    );
     if (signature !== this.#signature) this.#apparatus = new Apparatus(scene);
     this.#signature = signature;
   }

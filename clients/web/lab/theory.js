@@ -37,15 +37,28 @@ export function theory() {
     const { question = "", speed_density: formula } = next.scene.experiment ?? {};
     density = formula ? new Meter(formula, next) : null;
     rows = metersOf(next).map((row) => ({ ...row, cells: [0, 1, 2].map(() => element("td")) }));
-    const head = element("tr", {}, ...["", "Measured", "Theory", "Off by"].map((text) => element("th", {}, text)));
+    const head = element(
+      "tr",
+      {},
+      ...["", "Measured", "Theory", "Off by"].map((text) => element("th", {}, text)),
+    );
     const body = rows.map(({ name, unit, law, cells }) => {
-      const title = element("th", {}, unit ? `${name} (${unit})` : name, law && element("small", {}, law));
+      const title = element(
+        "th",
+        {},
+        unit ? `${name} (${unit})` : name,
+        law && element("small", {}, law),
+      );
       return element("tr", {}, title, ...cells);
     });
     const problems = [density, ...rows.flatMap((row) => [row.measured, row.theory])].map(
       (meter) => meter?.problem && element("p", { className: "problem" }, meter.problem),
     );
-    const caption = element("figcaption", { className: "muted" }, "Speeds: bars are measured, and the line is theory.");
+    const caption = element(
+      "figcaption",
+      { className: "muted" },
+      "Speeds: bars are measured, and the line is theory.",
+    );
     const parts = element(
       "div",
       {},
@@ -62,12 +75,17 @@ export function theory() {
     // Meters are read at every sample, since a long run forgets its early ones.
     note(run) {
       if (run.apparatus !== apparatus) build(run.apparatus);
-      for (const { measured, theory } of rows) for (const meter of [measured, theory]) meter?.read(run);
+      for (const { measured, theory } of rows)
+        for (const meter of [measured, theory]) meter?.read(run);
     },
     update(run) {
       for (const row of rows) {
         const [measured, predicted] = [row.measured.read(run), row.theory?.read(run) ?? NaN];
-        const texts = [numberText(measured), numberText(predicted), differenceText(measured, predicted)];
+        const texts = [
+          numberText(measured),
+          numberText(predicted),
+          differenceText(measured, predicted),
+        ];
         row.cells.forEach((cell, at) => setText(cell, texts[at]));
       }
       if (density) drawHistogram(histogram, run, density);

@@ -1,33 +1,16 @@
 // The clock's controls: rewind, step, play and slow motion. Those who only watch see where it stands.
 import { element, setText } from "../page/dom.js";
+import { setFace } from "../page/toolbar.js";
 import { timeText } from "./numbers.js";
 
 /** @import { Lab, Part } from "./lab.js" */
 
 const SPEEDS = [1, 0.5, 0.25, 0.1, 0.02];
 
-const SHAPES = {
-  Rewind: "M6 5v14M19 5v14L9 12z",
-  "Step back": "M15 6l-6 6 6 6",
-  Play: "M7 5v14l12-7z",
-  Pause: "M8.5 5v14M15.5 5v14",
-  Step: "M9 6l6 6-6 6",
-};
-
-/**
- * @param {HTMLElement} button
- * @param {keyof typeof SHAPES} name
- */
-function setFace(button, name) {
-  if (button.title === name) return;
-  button.title = button.ariaLabel = name;
-  button.innerHTML = `<svg viewBox="0 0 24 24"><path d="${SHAPES[name]}"/></svg>`;
-}
-
-/** @type {(name: keyof typeof SHAPES, onclick: () => unknown) => HTMLButtonElement} */
-function control(name, onclick) {
+/** @type {(symbol: string, label: string, onclick: () => unknown) => HTMLButtonElement} */
+function control(symbol, label, onclick) {
   const button = element("button", { className: "icon", onclick });
-  setFace(button, name);
+  setFace(button, symbol, label);
   return button;
 }
 
@@ -37,11 +20,11 @@ function control(name, onclick) {
  */
 export function transport(lab) {
   const { bench } = lab;
-  const rewind = control("Rewind", () => lab.rewind(() => 0));
-  const back = control("Step back", () => lab.rewind((run) => run.lastChange));
-  const play = control("Play", () => lab.send(bench.paused ? "resume" : "pause"));
+  const rewind = control("rewind", "Rewind", () => lab.rewind(() => 0));
+  const back = control("back", "Step back", () => lab.rewind((run) => run.lastChange));
+  const play = control("play", "Play", () => lab.send(bench.paused ? "resume" : "pause"));
   play.classList.add("primary");
-  const step = control("Step", () => lab.send("step"));
+  const step = control("forward", "Step", () => lab.send("step"));
   const speed = element("select", { ariaLabel: "Speed" });
   speed.append(...SPEEDS.map((each) => new Option(`${each}×`, `${each}`)));
   speed.onchange = () => lab.send("speed", { speed: Number(speed.value) });
@@ -50,7 +33,10 @@ export function transport(lab) {
     const index = slider.valueAsNumber;
     lab.rewind(() => index);
   };
-  const [time, status] = [element("b", { id: "lab-time" }), element("span", { className: "muted" })];
+  const [time, status] = [
+    element("b", { id: "lab-time" }),
+    element("span", { className: "muted" }),
+  ];
   const controls = element("span", { className: "row" }, rewind, back, play, step, speed);
   return {
     element: element("div", { className: "transport" }, controls, status, time, slider),
@@ -58,7 +44,7 @@ export function transport(lab) {
       controls.hidden = !bench.mayControl;
       status.hidden = bench.mayControl;
       rewind.hidden = back.hidden = slider.hidden = !lab.mayRewind;
-      setFace(play, bench.paused ? "Play" : "Pause");
+      setFace(play, bench.paused ? "play" : "pause", bench.paused ? "Play" : "Pause");
       if (document.activeElement !== speed) speed.value = `${bench.speed}`;
       slider.max = `${run.samples.length - 1}`;
       if (!lab.isSending) slider.valueAsNumber = run.cursor;

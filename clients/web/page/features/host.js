@@ -47,7 +47,8 @@ function matchControls(game) {
       game.notices.confirm({ title: `The score is ${game.scoreText}`, text, yes }, act);
     });
   const restart = finalButton("Restart", "Restarting wipes it, for everyone.", async () => {
-    if ((await game.command("restart")) && client.players?.paused === "host") game.command("resume");
+    if ((await game.command("restart")) && client.players?.paused === "host")
+      game.command("resume");
   });
   const end = finalButton("End match", "That becomes the result.", () => game.command("end"));
   const bots = element("select");
@@ -117,7 +118,7 @@ function anotherBall({ size, balls = [], attraction = 0, time_scale: scale = 1 }
   const byMass = (/** @type {SceneBall} */ a, /** @type {SceneBall} */ b) => massOf(a) - massOf(b);
   const sun = attraction > 0 ? now.filter(isLoose).sort(byMass).at(-1) : undefined;
   const model = sun ? balls.filter(isLoose).sort(byMass)[0] : balls.findLast(isLoose);
-  const { id, name, ...like } = { radius: side / 30, ...model };
+  const { id, name, ...like } = model ?? { x: 0, y: 0, radius: side / 30 };
   if (!sun) {
     const speed = side / 2 / scale;
     return { ...like, x: size[0] / 2, y: size[1] / 2, vx: speed * cos, vy: speed * sin };
@@ -126,7 +127,10 @@ function anotherBall({ size, balls = [], attraction = 0, time_scale: scale = 1 }
   const speed = Math.sqrt((attraction * massOf(sun)) / distance);
   return {
     ...like,
-    ...{ mass: Math.min(massOf(like), massOf(sun) / 1000), radius: Math.min(like.radius, sun.radius / 3) },
+    ...{
+      mass: Math.min(massOf(like), massOf(sun) / 1000),
+      radius: Math.min(like.radius, sun.radius / 3),
+    },
     ...{ x: sun.x + distance * cos, y: sun.y + distance * sin },
     ...{ vx: sun.vx + speed * sin, vy: sun.vy - speed * cos },
   };

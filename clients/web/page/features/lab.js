@@ -79,7 +79,9 @@ export function lab(game) {
  */
 async function load(game, steers) {
   const link = element("link", { rel: "stylesheet", href: new URL("lab/lab.css", ROOT).href });
-  const styled = new Promise((resolve, reject) => Object.assign(link, { onload: resolve, onerror: reject }));
+  const styled = new Promise((resolve, reject) =>
+    Object.assign(link, { onload: resolve, onerror: reject }),
+  );
   document.head.append(link);
   /** @type {[typeof import("../../lab/room.js"), unknown]} */
   const [{ openLab }] = await Promise.all([import(new URL("lab/room.js", ROOT).href), styled]);
@@ -100,8 +102,10 @@ function guardBat(game) {
     const bat = table.ownBat;
     if (!bat || event.target !== canvas) return;
     const [at, centre] = [pointerAt(canvas, event), view.toScreen(bat)];
-    isHeld = Math.hypot(at.x - centre.x, at.y - centre.y) < bat.radius * view.scale + BAT_REACH_PIXELS;
-    if (!isHeld && isGuarded() && !game.inLab) game.toasts.say("Drag the bat to move it", "controls");
+    isHeld =
+      Math.hypot(at.x - centre.x, at.y - centre.y) < bat.radius * view.scale + BAT_REACH_PIXELS;
+    if (!isHeld && isGuarded() && !game.inLab)
+      game.toasts.say("Drag the bat to move it", "controls");
   };
   addEventListener("pointerdown", take, { capture: true });
   for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (isHeld = false));
