@@ -57,6 +57,9 @@ async function download(page, what) {
 
 test("a teacher sets up a collision, a class measures it on phones, and momentum is conserved", async (t) => {
   const teacher = await openPage(browser, server.url, { t, ...DESKTOP, fps: 10 });
+  await teacher.locator("[data-scene=collision-2d]").waitFor();
+  await teacher.getByRole("link", { name: "Experiments" }).click();
+  assert.ok(await teacher.evaluate(() => scrollY > 0));
   await teacher.locator("[data-scene=collision-2d]").getByText("Share with a class").click();
   await showsTime(await inGame(teacher), "0.000 s");
   const link = `${server.url}?room=${await askClient(teacher, "welcome.room")}`;

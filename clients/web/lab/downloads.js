@@ -59,11 +59,12 @@ export function downloads({ notebook }) {
       const options = () =>
         runs.map((_, at) => new Option(`Run ${forgotten + at + 1}`, `${forgotten + at + 1}`));
       if (refill(which, [forgotten, runs.length], options)) which.selectedIndex = runs.length - 1;
-      const { samples, hasForgotten, exact } = runs[which.selectedIndex];
+      const { samples, hasForgotten, hasGaps, exact } = runs[which.selectedIndex];
       const sentences = [
         `A row for each tick up to ${timeText(samples[samples.length - 1].time)}, with masses, for any spreadsheet.`,
         hasForgotten &&
           `After the first, those before ${timeText(samples[1].time)} are no longer kept.`,
+        hasGaps && "This page missed some ticks, and any collisions in them.",
         !exact && "With so many balls, the numbers are rounded.",
       ];
       setText(note, sentences.filter(Boolean).join(" "));

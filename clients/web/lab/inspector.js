@@ -86,7 +86,7 @@ export function inspector(lab) {
         return element(
           "label",
           {},
-          element("span", {}, unit ? `${words} (${unit})` : words),
+          element("span", {}, unit ? `${words} (${unit.replace(" ", "·")})` : words),
           output,
         );
       });

@@ -51,6 +51,8 @@ export class Run {
   /** The index of the sample that the table is at. */
   cursor = 0;
   hasForgotten = false;
+  /** Whether ticks were missed, as while the lab was closed or the link was down. */
+  hasGaps = false;
 
   /**
    * @param {Apparatus} apparatus
@@ -81,6 +83,7 @@ export class Run {
     const collisions = events
       .filter((event) => event.before)
       .map((hit) => this.#collisionOf(hit, step - (tick - hit.tick)));
+    this.hasGaps ||= ticks > 1;
     samples.length = this.cursor + 1;
     samples.push({ tick, step, time: step / apparatus.tickRate, balls, collisions });
     if (samples.length > SAMPLES_MAX || this.size > BODIES_MAX) {

@@ -221,6 +221,8 @@ export function openLobby(openGame) {
     event.preventDefault();
     enter(link.href);
   };
+  // Following the link would count as a step in the history, which reloads the lobby.
+  byId("experiments-link").onclick = () => (byId("experiments-section").scrollIntoView(), false);
   lobby.hidden = false;
   byId("lobby-key").onchange = showRooms;
   for (const name of /** @type {const} */ (["name", "bots", "key"])) {

@@ -22,6 +22,7 @@ export function lab(game) {
   const steers = guardBat(game);
   /** @type {Lab | undefined} */ let opened;
   /** @type {Promise<Lab> | undefined} */ let loading;
+  let exact = false; // As we last asked.
 
   /** @param {boolean} open */
   async function show(open) {
@@ -35,14 +36,16 @@ export function lab(game) {
       return game.toasts.say("The lab did not load. Reload the page to try again.");
     }
     opened.element.hidden = !game.inLab;
+    if (game.inLab && client.bat !== null && !client.scene?.match)
+      game.toasts.say("With the lab open, drag the bat to move it", "controls");
     if (client.scene) opened.setScene(client.scene);
     note();
   }
 
   // The states that were on their way when the lab asked for exact ones would plot as a spike.
   function note() {
-    const { scene, state } = client;
-    if (scene && state && game.inLab && (state.hash || !isSmall(scene))) opened?.note(state);
+    const { state } = client;
+    if (state && game.inLab && (state.hash || !exact)) opened?.note(state);
   }
 
   button.ariaPressed = "false";
@@ -53,7 +56,7 @@ export function lab(game) {
     if (!isCovered) show(!game.inLab);
   };
   session.fields.add(() => {
-    const exact = game.inLab && Boolean(client.scene && isSmall(client.scene));
+    exact = game.inLab && Boolean(client.scene && isSmall(client.scene));
     return { exact, hits: exact };
   });
   // What the lab asks for depends on the scene, which the first welcome brings.
