@@ -11,7 +11,7 @@ static const bot_skill SKILLS[] = {
     [CAROM_BOT_EASY] = {
         .reaction_s = 0.35, .speed = 0.20, .power = 0.70, .misjudge = 2.40, .on_rail = 3.0,
         .settle_s = 0.90, .wobble = 0.16, .banks = false, .checks = false,
-        .effort = 0.72, .thought = 20e3, .tries = 6, .foresight_s = 0.6, .tremor = 0.030, .slip = 0.22, .timing_s = 0.060},
+        .effort = 0.72, .thought = 20e3, .tries = 6, .foresight_s = 0.6, .tremor = 0.045, .slip = 0.22, .timing_s = 0.060},
     [CAROM_BOT_MEDIUM] = {
         .reaction_s = 0.25, .speed = 0.35, .power = 0.80, .misjudge = 1.40, .on_rail = 1.0,
         .settle_s = 0.60, .wobble = 0.07, .banks = true, .checks = true,

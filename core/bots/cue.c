@@ -119,7 +119,7 @@ static void begin_trial(carom_bot *bot, const carom_view *view) {
         if (cue->tries++ == 0) cue->best = cue->tried;
         if (cue->tries == 1) cue->best.worth = -INFINITY;
     }
-    const double side = cue->checks == 0 ? 0.0 : cue->checks % 2 ? 1.0 : -1.0;
+    const double side = cue->checks == 0 ? 0.0 : cue->checks % 2 ? 1.5 : -1.5;
     const stroke s = off_by(cue->tried, side * tremor(bot), side * bot->skill.tremor);
     const carom_controls shot = controls_of(cue, &s);
     cue->is_trying = carom_trial_rewind(bot) && carom_trial_control(bot, bot->id, &shot);

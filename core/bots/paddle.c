@@ -43,6 +43,17 @@ static double choose_offset(carom_bot *bot, const carom_view *view, carom_vec2 a
     return bot->skill.power * clamp(1.5 * lean + random_within(&bot->random, 0.2), -DARING, DARING);
 }
 
+/// A paddle that waited at the end of its range would take the ball alike each time, and a rally
+/// could repeat for ever. So it stands a random way in.
+static double within_range(carom_bot *bot, carom_vec2 arrival, double offset) {
+    const carom_vec2 along = unit(bot->bat->span);
+    const carom_vec2 place = add_scaled(arrival, along, -offset * half_length(bot));
+    const double excess = carom_dot(carom_sub(place, box_nearest(bot->range, place)), along);
+    if (excess == 0.0) return offset;
+    return offset + excess / half_length(bot) +
+           copysign(random_between(&bot->random, 0.0, 0.2), excess);
+}
+
 static carom_vec2 choose_place(carom_bot *bot, const carom_view *view) {
     const size_t index = carom_bot_choose_ball(bot, view);
     if (index == view->ball_count || view->phase != CAROM_PHASE_PLAYING) {
@@ -59,7 +70,7 @@ static carom_vec2 choose_place(carom_bot *bot, const carom_view *view) {
     }
     if (!bot->stroke.planned) {
         bot->stroke.planned = true;
-        bot->offset = choose_offset(bot, view, arrival);
+        bot->offset = within_range(bot, arrival, choose_offset(bot, view, arrival));
         bot->offset += random_bell(&bot->random, SLIPS * bot->skill.slip);
     }
     const double way = carom_dot(carom_sub(arrival, home), along) - bot->offset * half_length(bot);

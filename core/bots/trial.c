@@ -15,6 +15,9 @@ enum {
 /// A script that has failed is loaded anew for the next trial.
 enum { FAILURE_WORK = 10000 };
 
+/// A loss weighs this many wins, since a bot that does neither plays on.
+static const double CAUTION = 3.0;
+
 /// Gains beyond this count by their square root, so that no score outweighs a life.
 static const double PLAIN_GAIN = 4.0;
 
@@ -144,7 +147,9 @@ double carom_trial_gain(carom_bot *bot) {
         if (now.has_score) return lives + compress(now.score - trial->advice.score);
     }
     const bool is_won = state->phase == CAROM_PHASE_OVER && state->winner != CAROM_NO_TEAM;
-    const double verdict = !is_won ? 0.0 : state->winner == bot->team ? DECISIVE : -DECISIVE;
+    const double verdict = !is_won                      ? 0.0
+                           : state->winner == bot->team ? DECISIVE
+                                                        : -CAUTION * DECISIVE;
     return lives + verdict + compress(lead(bot) - trial->lead + trial->tally);
 }
 
