@@ -32,7 +32,8 @@ typedef struct rod {
     double diagonal, inverse_pivot;
     struct coupling *couplings; ///< With each of the `width` rods before it.
     uint32_t width;
-    int side; ///< 1 if it is held at `high`, -1 at `low`, and 0 if it is loose.
+    int side;            ///< 1 if it is held at `high`, -1 at `low`, and 0 if it is loose.
+    bool was_held, taut; ///< When it was last factored.
 } rod;
 
 typedef struct coupling {
@@ -58,6 +59,7 @@ typedef struct linkage {
     double strain;    ///< The most in any substep so far, or INFINITY if the rods gave way.
     double allowance; ///< Once it is `struck`, the energy that it may end with.
     bool has_ranges, has_stiff_springs, anchored, struck;
+    bool factored; ///< The factors are those of the present normals, with no yield.
     bool braced;   ///< The present blow has been sized for its rods, so they must pass it on.
     bool landed;   ///< One of its balls has had its forces for the whole step.
     bool gave_way; ///< A substep was too long for its rods.

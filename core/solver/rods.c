@@ -26,39 +26,66 @@ void carom_rods_measure(linkage *l) {
     EACH_ROD(r, l) {
         const carom_vec2 span = carom_sub(r->a->position, r->b->position);
         r->length = carom_length(span);
-        r->normal = direction_of(span, r->length);
+        const carom_vec2 normal = direction_of(span, r->length);
+        l->factored = l->factored && vec_equal(normal, r->normal);
+        r->normal = normal;
         r->slack = ROD_SLACK * (r->length + r->radius);
     }
 }
 
 // ---- The equations ------------------------------------------------------------------------------
 
-/// `yield` is added to each diagonal, as a share of it. A loose rod gets no pivot, and so no pull.
-/// Returns whether any rod is taut.
-static bool factor(linkage *l, double yield) {
-    bool taut = false;
-    EACH_ROD(r, l) {
-        const rod *first = r - r->width;
-        coupling *row = r->couplings;
-        double pivot = r->diagonal * (1.0 + yield);
-        // Until the second loop, a row holds L D.
-        for (uint32_t j = 0; j < r->width; j++) {
-            const rod *other = first + j;
-            double entry = row[j].inverse_mass * carom_dot(r->normal, other->normal);
-            for (uint32_t back = j < other->width ? j : other->width; back > 0; back--)
-                entry -= row[j - back].factor * other->couplings[other->width - back].factor;
-            row[j].factor = entry;
-        }
-        for (uint32_t j = 0; j < r->width; j++) {
-            const double entry = row[j].factor;
-            row[j].factor = entry * first[j].inverse_pivot;
-            pivot -= entry * row[j].factor;
-        }
-        r->inverse_pivot =
-            r->side != 0 && pivot > REDUNDANT_SHARE * r->diagonal ? 1.0 / pivot : 0.0;
-        taut |= r->side != 0 && pivot < TAUT_SHARE * r->diagonal;
+/// The sum of the products of the `count` factors before each of two places. Four sums side by side
+/// need not wait for each other.
+static double dot_before(const coupling *a, const coupling *b, uint32_t count) {
+    double sums[4] = {0.0};
+    for (a -= count, b -= count; count >= 4; count -= 4, a += 4, b += 4) {
+        for (int i = 0; i < 4; i++) sums[i] += a[i].factor * b[i].factor;
     }
-    return taut;
+    for (uint32_t i = 0; i < count; i++) sums[0] += a[i].factor * b[i].factor;
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+/// Fills in a rod's row of L, and returns its pivot.
+static double factor_row(rod *r, double yield) {
+    const rod *first = r - r->width;
+    coupling *row = r->couplings;
+    // Until the second loop, the row holds L D.
+    for (uint32_t j = 0; j < r->width; j++) {
+        const rod *other = first + j;
+        row[j].factor = 0.0;
+        if (other->inverse_pivot == 0.0) continue;
+        row[j].factor = row[j].inverse_mass * carom_dot(r->normal, other->normal);
+        const uint32_t shared = j < other->width ? j : other->width;
+        if (shared > 0)
+            row[j].factor -= dot_before(&row[j], other->couplings + other->width, shared);
+    }
+    double pivot = r->diagonal * (1.0 + yield);
+    for (uint32_t j = 0; j < r->width; j++) {
+        const double entry = row[j].factor;
+        row[j].factor = entry * first[j].inverse_pivot;
+        pivot -= entry * row[j].factor;
+    }
+    return pivot;
+}
+
+/// The first rod whose factors are out of date. Those before it owe nothing to later ones.
+static rod *first_stale(const linkage *l, double yield) {
+    rod *r = l->rods;
+    if (!l->factored || yield != 0.0) return r;
+    while (r < l->rods + l->rod_count && r->was_held == (r->side != 0)) r++;
+    return r;
+}
+
+/// `yield` is added to each diagonal, as a share of it. A loose rod gets no pivot, and so no pull.
+static void factor(linkage *l, double yield) {
+    for (rod *r = first_stale(l, yield); r < l->rods + l->rod_count; r++) {
+        const double pivot = factor_row(r, yield);
+        r->was_held = r->side != 0;
+        r->inverse_pivot = r->was_held && pivot > REDUNDANT_SHARE * r->diagonal ? 1.0 / pivot : 0.0;
+        r->taut = r->was_held && pivot < TAUT_SHARE * r->diagonal;
+    }
+    l->factored = yield == 0.0;
 }
 
 static ALWAYS_INLINE void add_pull(rod *r, double pull) {
@@ -138,7 +165,9 @@ static int side_reached(const rod *r) {
 double carom_rods_hold(linkage *l, double h, double strain_max) {
     EACH_NODE(n, l) n->trial = add_scaled(n->position, n->velocity, h);
     EACH_ROD(r, l) r->side = side_reached(r);
-    const double slacks = factor(l, 0.0) ? 0.0 : LIMIT_SLACKS;
+    factor(l, 0.0);
+    double slacks = LIMIT_SLACKS;
+    EACH_ROD(r, l) slacks = r->taut ? 0.0 : slacks;
     EACH_ROD(r, l) {
         // Making up for more than the last substep left would give the balls speed. Mending does
         // not.
