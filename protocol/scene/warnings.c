@@ -76,6 +76,31 @@ static void check_names(review *r) {
         check_mask(r, "zones", i, s->zones[i].body.mask, groups);
 }
 
+// ---- Keys that need another ---------------------------------------------------------------------
+
+static void check_growth(review *r, const char *list, size_t index, double growth, double limit) {
+    if (growth == 1.0 || limit < INFINITY) return;
+    warn(r, "no_effect", list, index, ".growth", "This does nothing without a \"max_speed\".");
+}
+
+static void check_idle_keys(review *r) {
+    const carom_model *s = r->scene;
+    for (size_t i = 0; i < s->ball_count; i++) {
+        const ball_definition *ball = &s->balls[i].body;
+        check_growth(r, "balls", i, ball->growth, ball->max_speed);
+        if (ball->rolls || vec_is_zero(ball->roll)) continue;
+        warn(r, "no_effect", "balls", i, ".roll", "This does nothing without \"rolls\": true.");
+    }
+    for (size_t i = 0; i < s->bat_count; i++)
+        check_growth(r, "bats", i, s->bats[i].body.growth, s->bats[i].body.max_speed);
+    for (size_t i = 0; i < s->joint_count; i++) {
+        const carom_joint_def *joint = &s->joints[i].body;
+        if (joint->damper == 0.0 || joint->stiffness < INFINITY) continue;
+        warn(r, "no_effect", "joints", i, ".damper",
+             "A rigid joint does not stretch. Give it a \"stiffness\", or 0 for a damper alone.");
+    }
+}
+
 // ---- Teams --------------------------------------------------------------------------------------
 
 static bool has_goal(const carom_model *s, int team) {
@@ -243,6 +268,7 @@ void scene_find_warnings(const carom_model *scene, scene_warnings *found) {
     review r = {scene, found};
     found->count = 0;
     check_names(&r);
+    check_idle_keys(&r);
     // A script or a referee may score for any team, and put a ball anywhere.
     const bool is_refereed = *scene->script_name || scene->match.manual;
     if (!is_refereed) check_teams(&r);
