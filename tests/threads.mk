@@ -14,4 +14,8 @@ test-threads:
 bench-isolation: all need-python3
 	$(Q)PYTHONPATH=tests/system $(PYTHON) tests/bench/isolation.py $(ROWS)
 
-.PHONY: test-threads bench-isolation
+# The games with scripts through KILLS kills, where CI makes a few.
+soak-kills: all need-python3
+	$(Q)KILLS=$(or $(KILLS),1000) $(PYTHON) tests/system/test_kills.py
+
+.PHONY: soak-kills test-threads bench-isolation

@@ -227,6 +227,7 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     game->event_count = 0;
     game->events_lost = false;
     game->spot_tests_left = SPOT_TESTS_MAX;
+    if (game->is_edited) carom_game_digest_edits(game);
     carom_calls_begin_step(&game->calls);
 
     if (scene->has_rules) carom_match_check_seats(game);

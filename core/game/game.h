@@ -60,6 +60,7 @@ struct carom_game {
     bool *seated;                  ///< For each bat.
     int32_t *brick_hits;           ///< For each brick, the hits that it can still take.
     uint64_t first_layout, layout; ///< Digests of what inputs can change in a scene.
+    bool is_edited; ///< Since `layout` was worked out, which takes a pass over every ball.
 
     size_t spot_tests_left;
 
@@ -320,5 +321,9 @@ void carom_turns_show_bat(carom_game *game, size_t bat);
 
 /// A digest of all that carom_game_describe_model adds to the scene.
 uint64_t carom_game_layout(const carom_game *game);
+
+static inline uint64_t carom_game_current_layout(const carom_game *game) {
+    return game->is_edited ? carom_game_layout(game) : game->layout;
+}
 
 #endif

@@ -119,7 +119,7 @@ static carom_status end_match(carom_game *game, const game_input *input) {
 
 /// For inputs that may change what carom_game_describe_model says.
 static carom_status edited(carom_game *game, carom_status status) {
-    if (status == CAROM_OK) game->layout = carom_game_layout(game);
+    if (status == CAROM_OK) game->is_edited = true;
     return status;
 }
 

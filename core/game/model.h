@@ -232,6 +232,11 @@ static inline game_input controls_input(carom_id bat, const carom_controls *cont
 /// As carom_game_apply.
 carom_status carom_game_input(carom_game *game, const game_input *input);
 
+/// After inputs that may have changed its scene, a game's hash and scene version each take a pass
+/// over every ball, until its next step or carom_game_digest_edits.
+bool carom_game_is_edited(const carom_game *game);
+void carom_game_digest_edits(carom_game *game);
+
 /// The id of the ball or the joint that an input of this type has just added, or else -1.
 carom_id carom_game_last_added(const carom_game *game, unsigned input_type);
 

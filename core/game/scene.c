@@ -238,5 +238,14 @@ carom_status carom_game_describe_model(const carom_game *game, carom_model *mode
 }
 
 uint64_t carom_game_scene_version(const carom_game *game) {
-    return game->layout ^ game->first_layout;
+    return carom_game_current_layout(game) ^ game->first_layout;
+}
+
+bool carom_game_is_edited(const carom_game *game) {
+    return game->is_edited;
+}
+
+void carom_game_digest_edits(carom_game *game) {
+    game->layout = carom_game_current_layout(game);
+    game->is_edited = false;
 }

@@ -184,7 +184,7 @@ uint64_t carom_game_layout(const carom_game *game) {
 
 __attribute__((flatten)) uint64_t carom_game_hash(const carom_game *game) {
     codec c = {CODEC_MEASURE, .is_game = true, .digest = carom_world_hash(game->world)};
-    pass_fixed(&c, game->layout, 8);
+    pass_fixed(&c, carom_game_current_layout(game), 8);
     pass_match(&c, game);
     if (sections_are_needed(hashed_sections, game))
         pass_sections(&c, hashed_sections, (void *)game);

@@ -251,17 +251,31 @@ static bool may_have_scored(const carom_report *report) {
     return false;
 }
 
+/// A game with a script can be gone on from only when the tick is over. That is soon enough, since
+/// players see the script's points in the state after.
+static void note_score(lease *lease) {
+    lease->has_scored = lease->room->rules != NULL;
+    if (!lease->has_scored) save_score(lease);
+}
+
 static void on_applied(void *observed, const game_input *input) {
     note_game_changed(observed);
-    const carom_input_type type = input->type;
-    if (type == CAROM_INPUT_SCORE || type == CAROM_INPUT_RESTART || type == CAROM_INPUT_END) {
-        save_score(observed);
+    const unsigned type = input->type;
+    if (type == CAROM_INPUT_SCORE || type == CAROM_INPUT_RESTART || type == CAROM_INPUT_END ||
+        type == CAROM_INPUT_DRAW) {
+        note_score(observed);
     }
 }
 
 static void on_stepped(void *observed, const carom_report *report) {
     note_game_changed(observed);
-    if (may_have_scored(report)) save_score(observed);
+    if (may_have_scored(report)) note_score(observed);
+}
+
+static void on_ticked(void *observed) {
+    lease *lease = observed;
+    if (lease->has_scored) save_score(lease);
+    lease->has_scored = false;
 }
 
 static void on_returned(void *observed) {
@@ -293,6 +307,7 @@ room_observer leases_observer(fleet *fleet) {
         .opened = on_opened,
         .applied = on_applied,
         .stepped = on_stepped,
+        .ticked = on_ticked,
         .state_changed = on_state_changed,
         .closed = on_closed,
         .returned = on_returned,

@@ -24,6 +24,7 @@ typedef struct lease {
 
     bool is_registered; ///< Redis has been sent the scene since the last `hello`.
     bool game_changed, state_changed;
+    bool has_scored;         ///< In the tick that is under way.
     buffer state, summary;   ///< As last sent.
     uint64_t score_limit_ms; ///< When the scores that were sent at once will have been paid for.
 

@@ -136,7 +136,7 @@ static void complete_session(session *session) {
         STAILQ_REMOVE_HEAD(&session->writing, in_queue);
         complete_write(session, write);
     }
-    const bool has_more = !STAILQ_EMPTY(&session->writing);
+    const bool has_more = !STAILQ_EMPTY(&session->writing) || !STAILQ_EMPTY(&session->waiting);
     if (has_more || (session->room && (session->has_gap || session->file_is_gone))) {
         disk_schedule(session, false);
     }
@@ -156,16 +156,33 @@ static void complete_batch(recorder *recorder) {
     }
 }
 
+static void make_ready(session *session) {
+    STAILQ_CONCAT(&session->ready, &session->waiting);
+    session->last_waiting = NULL;
+    session->has_urgent_waiting = false;
+}
+
+/// A room that is lent may be halfway through a tick, with a step recorded and not yet what its
+/// script makes of it. A crash must not leave that, so those records wait for the room's return.
+static void take_writes(session *session) {
+    const bool is_lent = session->room && room_is_lent(session->room);
+    if (!is_lent) {
+        if (session->room) session_catch_up(session);
+        make_ready(session);
+    } else if (STAILQ_EMPTY(&session->ready) || session->has_urgent_waiting) {
+        session->is_put_off = true;
+    }
+    STAILQ_CONCAT(&session->writing, &session->ready);
+}
+
 static void collect_batch(recorder *recorder, bool all) {
     for (session *session = TAILQ_FIRST(&recorder->due), *next = NULL; session; session = next) {
         next = TAILQ_NEXT(session, in_due);
         if (!all && !session->is_urgent) continue;
-        if (session->room) session_catch_up(session);
+        take_writes(session);
         TAILQ_REMOVE(&recorder->due, session, in_due);
         session->is_due = session->is_urgent = false;
         session->gives_up = session->is_finished;
-        session->last_waiting = NULL;
-        STAILQ_CONCAT(&session->writing, &session->waiting);
         STAILQ_INSERT_TAIL(&recorder->batch, session, in_batch);
     }
     recorder->has_urgent = false;
@@ -231,8 +248,7 @@ void disk_finish(recorder *recorder) {
     }
 }
 
-// ---- For the sessions
-// ------------------------------------------------------------------------------
+// ---- For the sessions ---------------------------------------------------------------------------
 
 void disk_schedule(session *session, bool is_urgent) {
     recorder *recorder = session->recorder;
@@ -242,8 +258,14 @@ void disk_schedule(session *session, bool is_urgent) {
     if (!session->is_due) TAILQ_INSERT_TAIL(&recorder->due, session, in_due);
     session->is_due = true;
     session->is_urgent |= is_urgent;
+    session->has_urgent_waiting |= is_urgent;
     recorder->has_urgent |= is_urgent;
     if (is_sooner) set_timer(recorder);
+}
+
+void disk_take_put_off(session *session) {
+    disk_schedule(session, !STAILQ_EMPTY(&session->waiting));
+    make_ready(session);
 }
 
 disk_write *disk_append(session *session, archive_file *file, span bytes) {

@@ -55,8 +55,10 @@ struct session {
     bool file_is_gone; ///< Somebody has removed it.
 
     // Writes are done in order, and none is begun until those before it have succeeded.
+    struct write_queue ready; ///< They end between two ticks, and go in the next batch.
     struct write_queue waiting;
     disk_write *last_waiting;
+    bool has_urgent_waiting;
     size_t unwritten;
     TAILQ_ENTRY(session) in_due;
     bool is_due, is_urgent, is_failing, is_finished;
@@ -123,6 +125,9 @@ disk_write *disk_append(session *session, archive_file *file, span bytes);
 
 /// Has the session looked at in the next flush, or within a few milliseconds.
 void disk_schedule(session *session, bool is_urgent);
+
+/// For a room that has come back from a worker, and was passed over by a batch meanwhile.
+void disk_take_put_off(session *session);
 
 /// Whether the session may queue more, and whether a room that can wait should.
 bool disk_has_room(const session *session);

@@ -10,6 +10,7 @@ static session *session_create(recorder *recorder) {
     if (!session) return NULL;
     session->recorder = recorder;
     STAILQ_INIT(&session->waiting);
+    STAILQ_INIT(&session->ready);
     STAILQ_INIT(&session->writing);
     return session;
 }
@@ -170,10 +171,14 @@ static bool needs_new_file(const session *session) {
 static void commit_records(session *session) {
     const buffer *records = &session->recorder->records;
     if (records->length == 0 && !records->failed) return;
-    if (!queue_records(session, session->file) ||
-        (needs_new_file(session) && !start_file(session, session->file, false))) {
+    if (!queue_records(session, session->file)) begin_gap(session);
+}
+
+/// A crash can come between the writes to two files, so this is never done within a tick or a call
+/// of the script.
+static void roll_over(session *session) {
+    if (needs_new_file(session) && is_running(session) && !start_file(session, session->file, false))
         begin_gap(session);
-    }
 }
 
 static void resync(session *session) {
@@ -197,6 +202,7 @@ void session_catch_up(session *session) {
     } else if (session->room_changed && !privacy_has_changed(session) && is_running(session)) {
         write_room_change(session, begin_records(session));
         commit_records(session);
+        roll_over(session);
     } else if (needs_new_file(session) && disk_has_room(session)) {
         start_file(session, session->file, false);
     }
@@ -259,6 +265,11 @@ static void on_stepped(void *observed, const carom_report *report) {
         disk_schedule(session, true);
 }
 
+static void on_ticked(void *observed) {
+    session *session = observed;
+    if (!session->has_gap) roll_over(session);
+}
+
 /// A new token is of no use after a crash until it is on the disk, so this is urgent.
 static void on_state_changed(void *observed) {
     session *session = observed;
@@ -270,9 +281,8 @@ static void on_returned(void *observed) {
     session *session = observed;
     update_summary(session);
     if (!session->is_put_off) return;
-    const bool is_urgent = session->room_changed;
     session_catch_up(session);
-    if (is_urgent || session->has_gap) disk_schedule(session, is_urgent);
+    disk_take_put_off(session);
 }
 
 static void leave_room(session *session) {
@@ -304,6 +314,7 @@ const room_observer session_observer = {
     .opened = on_opened,
     .applied = on_applied,
     .stepped = on_stepped,
+    .ticked = on_ticked,
     .state_changed = on_state_changed,
     .closed = on_closed,
     .returned = on_returned,

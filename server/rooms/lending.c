@@ -56,6 +56,7 @@ void room_step(room *room) {
     tick_begin(&tick, room, false);
     tick.is_timed = is_timed;
     tick_run(&tick, &hub->space);
+    ROOM_NOTIFY(room, ticked);
     if (is_timed) note_cost(room, thread_cpu_ns() - start_cpu_ns - tick.sending_ns);
 
     hub_read_clock(hub);
@@ -141,6 +142,7 @@ static void end_loan(job *job) {
     hub_read_clock(hub);
     const bool has_stepped = room->lent_tick->room;
     if (has_stepped) {
+        ROOM_NOTIFY(room, ticked);
         note_cost(room, job->cpu_ns);
         hub_count_tick(hub, job->cpu_ns);
         hub->stats.worker_ticks++;

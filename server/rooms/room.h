@@ -180,6 +180,10 @@ typedef struct room_observer {
     void *(*opened)(void *context, room *room);
     void (*applied)(void *observed, const game_input *input);
     void (*stepped)(void *observed, const carom_report *report);
+
+    /// The script has had its say on that step. Between the two, the game is not fit to go on from.
+    void (*ticked)(void *observed);
+
     void (*state_changed)(void *observed); ///< room_write_state would give something new.
     void (*closed)(void *observed, room_end end);
 

@@ -136,10 +136,12 @@ static buffer *renew(cached_text *cache, uint64_t version) {
 }
 
 bool room_scene_is_stale(const room *room) {
-    return is_stale(&room->scene_text, carom_game_scene_version(room->game));
+    return carom_game_is_edited(room->game) ||
+           is_stale(&room->scene_text, carom_game_scene_version(room->game));
 }
 
 void room_refresh_scene(room *room) {
+    carom_game_digest_edits(room->game);
     if (!room_scene_is_stale(room)) return;
     game_write_scene(room->game, renew(&room->scene_text, carom_game_scene_version(room->game)));
 }
@@ -196,6 +198,7 @@ void member_welcome(member *member, welcome answer) {
 void member_sync(member *member) {
     room *room = member->room;
     if (member->needs_welcome) member_welcome(member, (welcome){0});
+    carom_game_digest_edits(room->game);
     if (member->scene_version != carom_game_scene_version(room->game)) {
         const char *scene = scene_for(member);
         message_write_scene(hub_message(room->hub), scene);

@@ -1,7 +1,7 @@
 """How evenly a quiet air hockey room gets its states, beside costly neighbours.
 
-Each row starts a server, and measures the room alone and then with its neighbours, who are played
-by a process of a lower priority. docs/network-performance.md has the figures.
+The room is measured alone, and then on a new server for each row of neighbours, who are played by
+a process of a lower priority. docs/network-performance.md has the figures.
 """
 
 import argparse
@@ -157,9 +157,8 @@ def gaps_ms(server: Any, seconds: float) -> tuple[float, float]:
     return gaps[int(0.99 * len(gaps))], gaps[-1]
 
 
-def measure(row: str, seconds: float) -> bool:
+def measure(row: str, seconds: float, idle: float) -> bool:
     with contextlib.closing(Server()) as server:
-        idle, _ = gaps_ms(server, seconds / 2)
         memory = server.metrics()["process_resident_memory_bytes"]
         ready, stop = multiprocessing.Event(), multiprocessing.Event()
         neighbours = multiprocessing.Process(
@@ -175,7 +174,7 @@ def measure(row: str, seconds: float) -> bool:
         assert neighbours.exitcode == 0
     ticks = (after["carom_worker_ticks_total"] - before["carom_worker_ticks_total"]) / seconds
     grown = (after["process_resident_memory_bytes"] - memory) / 1e6
-    print(f"| {row} | {idle:.1f} ms | {p99:.1f} ms | {p99 / idle:.2f} | {worst:.0f} ms "
+    print(f"| {row} | {p99:.1f} ms | {p99 / idle:.2f} | {worst:.0f} ms "
           f"| {ticks:.0f} | {grown:.0f} MB |", flush=True)
     return p99 < TARGET * idle
 
@@ -187,9 +186,12 @@ def main() -> None:
     options = parser.parse_args()
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
-    print("| Neighbours | Idle p99 | p99 | Ratio | Longest | Costly ticks a second | Memory |")
-    print("|---|---|---|---|---|---|---|")
-    missed = [row for row in options.rows or ROWS if not measure(row, options.seconds)]
+    with contextlib.closing(Server()) as server:
+        idle, worst = gaps_ms(server, options.seconds)
+    print("| Neighbours | p99 | Ratio | Longest | Costly ticks a second | Memory |")
+    print("|---|---|---|---|---|---|")
+    print(f"| none | {idle:.1f} ms | 1.00 | {worst:.0f} ms | | |", flush=True)
+    missed = [row for row in options.rows or ROWS if not measure(row, options.seconds, idle)]
     if missed:
         print(f"Over {TARGET} times the idle server: {', '.join(missed)}")
 
