@@ -47,7 +47,8 @@ $(WHEEL_PARTS)/libcarom-engine.so: $(ENGINE_OBJECTS) $(ARCHIVES)/liblua-pic.a .m
 
 package-python: $(WHEEL_PARTS)/libcarom-engine.so $(STAGE)/carom $(STAGE)/NOTICES.txt $(ENGINE)/scenes
 	$(Q)rm -rf $(WHEEL_PARTS)/scenes && mkdir -p $(PACKAGES)
-	$(Q)cp -r $(wordlist 2,4,$^) .make/packages/README.txt $(WHEEL_PARTS)
+	$(Q)cp -r $(wordlist 2,4,$^) $(WHEEL_PARTS)
+	$(Q)cp .make/packages/wheel.txt $(WHEEL_PARTS)/README.txt
 	$(call say,pack,the wheel and the sdist) CAROM_BUILD=$(BUILD) \
 		$(PYTHON) -B clients/python/backend.py $(WHEEL_PARTS) $(PACKAGES) >/dev/null
 

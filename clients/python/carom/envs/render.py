@@ -36,7 +36,7 @@ def _from_segment(x: Field, y: Field, start: Point, end: Point) -> Field:
 
 def _points_of(line: Message) -> list[Point]:
     """A segment, or an arc as many."""
-    points = line["from"], line["to"], line.get("through", line["from"])
+    points = line["from"], line["to"], line.get("through") or line["from"]
     start, end, through = (complex(x, y) for x, y in points)
     ratio = (end - start) / (through - start) if through != start else 0j
     if abs(ratio.imag) < 1e-9:
