@@ -53,6 +53,8 @@ const PLAIN_PIXELS = 10; // Shading is hardly seen on a ball of a smaller radius
 const MARKED_PIXELS = 4; // Nor is the turning of one smaller than this.
 const SPHERES_MAX = 64; // In a scene with more balls, only those with a label or a stripe show their roll.
 const MIN_PIXELS = 0.75; // No body is drawn smaller, so that each still shows.
+const SPECIMEN_PIXELS = 3.5; // Nor one of an experiment's few, such as a planet at its true size.
+const SPECIMENS_MAX = 32;
 
 /**
  * The state that a scene starts in.
@@ -304,7 +306,9 @@ export class Renderer {
    * @param {Style} style
    */
   #radiusOf({ radius }) {
-    return Math.max(radius * this.view.scale, MIN_PIXELS) * this.view.density;
+    const isSpecimen = this.scene.experiment && this.#balls.size <= SPECIMENS_MAX;
+    const least = isSpecimen ? SPECIMEN_PIXELS : MIN_PIXELS;
+    return Math.max(radius * this.view.scale, least) * this.view.density;
   }
 
   #dropStaleSprites() {
