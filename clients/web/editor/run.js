@@ -49,7 +49,7 @@ async function startGame(text) {
  */
 function animate({ stage }, game, signal, onError) {
   const renderer = new Renderer(byId("running", HTMLCanvasElement));
-  const ticksPerMs = (game.scene.tick_rate ?? 60) / 1000;
+  const ticksPerMs = ((game.scene.tick_rate ?? 60) * (game.scene.time_scale ?? 1)) / 1000;
   let [before, tick, lastMs] = [game.state, 0, Infinity];
   renderer.setScene(game.scene);
   const caveat = game.scene.rules ? " The rule script runs only under Play." : "";
