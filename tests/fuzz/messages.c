@@ -30,9 +30,9 @@ static void check_replies(const buffer *received) {
     }
 }
 
-typedef struct span {
+typedef struct stretch {
     size_t start, size;
-} span;
+} stretch;
 
 static size_t line_size(const char *line) {
     const size_t size = strcspn(line, "\n");
@@ -62,7 +62,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     char *text = strndup((const char *)data, size);
     REQUIRE(text);
     const size_t line = pick_line(text, size, &seed), other = pick_line(text, size, &seed);
-    span cut = {line, 0};
+    stretch cut = {line, 0};
     byte_run paste = NO_BYTES;
     switch (rand_r(&seed) % 6) {
     case 0:
