@@ -202,14 +202,17 @@ uint32_t carom_jam_solve(step *s, uint32_t slot, const uint32_t **changed) {
     j->count = j->bat_count = j->allowed.face_count = 0;
     const uint64_t work = s->work;
     double lightest = INFINITY, heaviest = 0.0;
+    bool rough = false;
     for (uint32_t place = place_of(s, j, slot); place < j->count; place++) {
         find_discs(s, j, place);
         find_walls(s, j, place);
         s->discs.items[j->slots[place]].flags |= DISC_JAM_SEEN;
         lightest = lesser(lightest, j->weights[place]);
         heaviest = greater(heaviest, j->weights[place]);
+        rough |= friction_of(s, j->slots[place]) > 0.0;
     }
-    if (square(heaviest / lightest) <= LIKE_MASS_RATIO) {
+    // Smooth balls of like mass part by themselves. Friction can lock a wedge whatever the masses.
+    if (!rough && square(heaviest / lightest) <= LIKE_MASS_RATIO) {
         s->work = work;
         return 0;
     }

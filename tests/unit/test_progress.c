@@ -264,6 +264,30 @@ static void a_heavy_ball_rebounds_or_stops_on_a_light_one(void **state) {
     }
 }
 
+/// A flipper comes down on a rough ball that lies on the floor.
+static bool leaves_a_wedge(dice *d, double scale, unsigned features) {
+    (void)features;
+    carom_world_def def = table_def(20 * scale, 20 * scale);
+    def.gravity = carom_vec(0, 10 * scale);
+    carom_world *world = world_from(def);
+    const carom_vec2 pivot = {2 * scale, dice_between(d, 15, 19.5) * scale};
+    const double speed = dice_octaves(d, 2, 7);
+    hold_buttons(world,
+                 put_flipper(world, flipper_def(pivot, 7 * scale, 0.1 * scale, -1, 1.5, speed)), 1);
+    carom_ball_def ball = ball_def(dice_between(d, 3, 7) * scale, 19.7 * scale, 0, 0, 0.3 * scale);
+    ball.restitution = dice_chance(d, 0.5) ? 0 : dice_between(d, 0, 1);
+    set_ball(world, put_ball(world, ball), CAROM_PROPERTY_FRICTION, dice_between(d, 0.3, 2));
+    const int longest = longest_standstill(world, TICKS / 3);
+    carom_world_destroy(world);
+    return longest <= PATIENCE;
+}
+
+static void friction_locks_no_ball_that_has_speed(void **state) {
+    (void)state;
+    try_arenas(0, 0, leaves_a_wedge);
+    assert_true(try_arena(33, 0, 0, leaves_a_wedge)); // Few wedges lock. This one does.
+}
+
 static void spent_budgets_are_counted(void **state) {
     (void)state;
     carom_world *world = squeeze(1);
@@ -295,6 +319,7 @@ int main(void) {
         cmocka_unit_test(jams_clear_while_bats_press_on_them),
         cmocka_unit_test(a_ball_passes_the_end_of_a_shallow_arc),
         cmocka_unit_test(a_heavy_ball_rebounds_or_stops_on_a_light_one),
+        cmocka_unit_test(friction_locks_no_ball_that_has_speed),
         cmocka_unit_test(spent_budgets_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
