@@ -39,6 +39,7 @@ static const field settings_rows[] = {
     {"bots", FIELD_CHOICE, FIELD_AT(room_settings, bots), .choices = room_bots_names,
      .required = true},
     {"timeout", FIELD_NUMBER, FIELD_AT(room_settings, timeout_s), FIELD_RANGE(0, 1e6)},
+    {"origin", FIELD_TEXT, FIELD_AT(room_settings, origin)},
     {"idle", FIELD_NUMBER, FIELD_AT(room_settings, idle_s), FIELD_RANGE(0, 1e6)},
     {"locked", FIELD_BOOL, FIELD_AT(room_settings, locked)},
     {"password", FIELD_TEXT, FIELD_AT(room_settings, password)},

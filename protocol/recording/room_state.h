@@ -23,6 +23,7 @@ typedef struct room_settings {
     double idle_s; ///< Of play without input, after which a player must watch; 0 for never.
     bool locked;
     char password[FINGERPRINT_SIZE];
+    char origin[NAME_SIZE]; ///< Names the start of a server during which the room was made.
 } room_settings;
 
 /// Who somebody is, beyond one connection and one place.

@@ -106,6 +106,11 @@ static inline bool member_is_present(const member *member) {
     return member->client && !member->is_silent && !member->is_away;
 }
 
+/// Nothing may reach a client between its `join` and the `welcome`, which a roster follows.
+static inline bool member_is_welcomed(const member *member) {
+    return member->client && member->roster_version > 0;
+}
+
 /// One who gives no identity may be a person or a program.
 static inline bool member_is_person(const member *member) {
     return member->person.is_proven && !member->person.is_program;
@@ -484,7 +489,7 @@ bool seat_was_left_by(const seat *seat, const person *person);
 bool seat_deserves_fresh_match(const room *room, carom_id bat);
 void seat_assign(room *room, carom_id bat, member *member);
 
-/// Gives a member the best of the free bats. Returns whether that has started the match afresh.
+/// Gives a member the best of the free bats. Returns whether that has cost a match in progress.
 bool member_take_seat(member *member, int team, bool is_new_to_room);
 void member_give_up_seats(member *member);
 

@@ -41,6 +41,7 @@ void member_attach(member *member, client *client, subscription *subscription) {
     room *room = member->room;
     member->client = client;
     member->is_restored = false;
+    member->roster_version = 0;
     client->member = member;
     room->connected_count++;
     subscription_add(subscription, member);

@@ -1,5 +1,6 @@
 // Players who are there in name only: dropped, silent, away or idle. A match waits for the first
 // three, but only so long.
+#include "core/game/calls.h"
 #include "server/rooms/local.h"
 
 /// Two heartbeats may be missed, and the pause still comes within a second and a half.
@@ -178,10 +179,12 @@ void room_unseat_idlers(room *room) {
     const carom_match match = carom_game_match(room->game);
     if (room->scene->has_rules && match.phase != CAROM_PHASE_PLAYING) return;
     const size_t seated_count = room->seated_count;
+    const carom_id turn_bat = carom_game_turn_bat(room->game);
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         seat *seat = &room->seats[bat];
         const bool may_play =
-            match.turn == CAROM_NO_TEAM || match.turn == room->scene->bats[bat].team;
+            (match.turn == CAROM_NO_TEAM || match.turn == room->scene->bats[bat].team) &&
+            (turn_bat == ANY_BAT || turn_bat == bat);
         if (!seat->member || !may_play) continue;
         seat->idle_s += 1.0 / model_real_tick_rate(room->scene);
         if (seat->idle_s >= room->settings.idle_s) member_send_to_watch(seat->member, "idle");

@@ -66,11 +66,13 @@ static void rotate_losers(room *room) {
     }
 }
 
-/// Whoever has not answered would only lose a match that they never played.
+/// A person who has not answered would only lose a match that they never played. A program may not
+/// know how to answer, and plays on.
 static void carry_the_vote(room *room) {
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         member *member = room->seats[bat].member;
-        if (member && !member->wants_rematch) member_send_to_watch(member, "idle");
+        if (member && member_is_person(member) && !member->wants_rematch)
+            member_send_to_watch(member, "idle");
     }
     room->paused_by_host = false;
 }

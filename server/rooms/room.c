@@ -49,6 +49,7 @@ room *room_create(hub *hub, const room_settings *settings, const carom_model *sc
         .stall_ns = HUB_NEVER,
         .tick_offset = (double)(hub->rooms_opened++ % slots) / slots,
     };
+    if (!*settings->origin) memcpy(room->settings.origin, hub->run_id, sizeof hub->run_id);
     room_make_secret(room);
     TAILQ_INIT(&room->members);
     TAILQ_INIT(&room->queue);

@@ -57,7 +57,7 @@ static void stop(void *context) {
     // Those who are still being let in are told after their welcome.
     member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
-        if (member->roster_version > 0) member_tell_of_rules(member);
+        if (member_is_welcomed(member)) member_tell_of_rules(member);
     }
 }
 

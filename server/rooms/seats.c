@@ -113,7 +113,12 @@ bool room_has_points_at_stake(const room *room) {
     return room_plays_matches(room) && room->over_ns == HUB_NEVER && has_points(room);
 }
 
-/// A person should not inherit a bot's score, nor a match that strangers have finished.
+static bool was_walked_out_of(const seat *seat) {
+    return !seat->member && seat->history.was_played;
+}
+
+/// A person should not inherit a bot's score or another's, nor a match that strangers have
+/// finished.
 bool seat_deserves_fresh_match(const room *room, carom_id bat) {
     if (!room_plays_matches(room)) return false;
     if (room->over_ns != HUB_NEVER) return room->seated_count == 0 || room->seats[bat].bot;
@@ -121,13 +126,16 @@ bool seat_deserves_fresh_match(const room *room, carom_id bat) {
     for (carom_id other = 0; other < room_bat_count(room); other++) {
         if (room->seats[other].member && room->scene->bats[other].team == team) return false;
     }
+    // Among more than two teams, one who leaves does not end the game for the rest.
+    if (room->scene->team_count <= 2 && was_walked_out_of(&room->seats[bat]) && has_points(room))
+        return true;
     // The referee of a manual match decides what a latecomer does.
     const bool goes_on = room->scene->match.manual && room_match(room).phase == CAROM_PHASE_PLAYING;
     return room->seats[bat].bot || (room->seated_count > 0 && !goes_on);
 }
 
 bool seat_was_left_by(const seat *seat, const person *person) {
-    return !seat->member && seat->history.was_played &&
+    return was_walked_out_of(seat) &&
            fingerprints_match(seat->history.fingerprint, person->fingerprint);
 }
 
@@ -137,7 +145,7 @@ static bool may_have_left_this_match(const member *member) {
     const char *theirs = member->person.fingerprint;
     for (carom_id bat = 0; bat < room_bat_count(room); bat++) {
         const seat_history *history = &room->seats[bat].history;
-        if (room->seats[bat].member || !history->was_played) continue;
+        if (!was_walked_out_of(&room->seats[bat])) continue;
         if (!*theirs || !*history->fingerprint || fingerprints_match(theirs, history->fingerprint))
             return true;
     }
@@ -161,15 +169,38 @@ static carom_id choose_seat(const member *member, int team) {
     return room_best_seat(room, team);
 }
 
+/// Whether somebody has left the team of this bat in the middle of a match with points.
+static bool is_abandoned(const room *room, carom_id bat) {
+    const model_bat *bats = room->scene->bats;
+    bool was_left = false;
+    for (carom_id other = 0; other < room_bat_count(room); other++)
+        was_left |= bats[other].team == bats[bat].team && was_walked_out_of(&room->seats[other]);
+    return was_left && room_has_points_at_stake(room) && seat_deserves_fresh_match(room, bat);
+}
+
+/// Makes the score a result. It goes out at once, since the next match may start before an update.
+static void end_as_it_stands(room *room) {
+    const bool has_rivals = room->scene->team_count > 1;
+    room_change(room, &(game_input){.type = has_rivals ? CAROM_INPUT_END : CAROM_INPUT_DRAW,
+                                    .id = CAROM_NO_TEAM});
+    member *member = NULL;
+    TAILQ_FOREACH(member, &room->members, in_room) {
+        if (member_is_welcomed(member)) member_send_result(member);
+    }
+}
+
 bool member_take_seat(member *member, int team, bool is_new_to_room) {
     room *room = member->room;
     const carom_id bat = choose_seat(member, team);
     if (room->seats[bat].member) member_end_hold(room->seats[bat].member);
     const bool restarts =
         seat_deserves_fresh_match(room, bat) && may_wipe_score(member, is_new_to_room);
+    const bool is_news = restarts && (room->seats[bat].bot || room_has_points_at_stake(room));
+    // The newcomer may be the loser under another identity, who must gain nothing by that.
+    if (restarts && is_abandoned(room, bat)) end_as_it_stands(room);
     if (restarts) room_change(room, &(game_input){.type = CAROM_INPUT_RESTART});
     seat_assign(room, bat, member);
-    return restarts;
+    return is_news;
 }
 
 // ---- Settling
@@ -189,9 +220,9 @@ static void seat_the_queue(room *room) {
         const carom_id bat = best_empty_seat(room, ANY_TEAM);
         if (bat < 0) break;
         // Those who stay keep their score as a result, and the next player does not inherit a loss.
-        if (room_has_points_at_stake(room) && seat_deserves_fresh_match(room, bat)) {
+        if (is_abandoned(room, bat)) {
             room_tell(room, "abandoned", next);
-            room_change(room, &(game_input){.type = CAROM_INPUT_END, .id = CAROM_NO_TEAM});
+            end_as_it_stands(room);
         }
         member_take_seat(next, ANY_TEAM, false);
         next->is_next_up = room->over_ns != HUB_NEVER;

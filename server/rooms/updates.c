@@ -169,7 +169,7 @@ void member_welcome(member *member, welcome answer) {
     welcome welcome = {.id = answer.id ? answer.id : "",
                        .created = answer.created,
                        .returned = answer.returned,
-                       .server = room->hub->run_id,
+                       .server = room->settings.origin,
                        .room = room->settings.name,
                        .name = member->name,
                        .token = member->token,
@@ -213,7 +213,7 @@ void member_sync(member *member) {
 void room_broadcast(room *room, const buffer *message) {
     const member *member = NULL;
     TAILQ_FOREACH(member, &room->members, in_room) {
-        if (!member->client) continue;
+        if (!member_is_welcomed(member)) continue;
         // More would end in their being cut off.
         const client_link *link = member->client->link;
         if (!link->congested || !link->ops->is_far_behind(link))

@@ -51,7 +51,7 @@ class Crash(ServerTest):
         bo = server.lines()
         welcome = bo.join(room="a", identity=BO, queue=True, create=False)
         self.assertEqual((welcome["player"], welcome["bat"]), (2, 1))
-        self.assertNotEqual(welcome["server"], first["server"])
+        self.assertEqual(welcome["server"], first["server"])
         self.assertGreaterEqual(bo.until("state")["score"]["left"], 4)
         roster = bo.until("players")
         self.assertEqual((roster["host"], roster["players"][1]["muted"]), (1, True))

@@ -336,6 +336,76 @@ static void a_true_newcomer_starts_afresh_and_both_are_told(void **state) {
     assert_string_equal(notice(cy), "fresh_match");
 }
 
+static void a_loser_who_returns_as_somebody_else_has_lost_all_the_same(void **state) {
+    (void)state;
+    begin_match("");
+    say(bo, "{'type':'leave'}");
+    join(cy, "");
+    const cJSON *result = fake_last(ada, "result");
+    assert_string_equal(text_in(result, "winner"), "left");
+    assert_int_equal(number_in(cJSON_GetObjectItem(result, "score"), "left"), 3);
+    assert_int_equal(fake_count(cy, "result"), 0);
+    assert_string_equal(phase(cy), "playing");
+}
+
+static void filling_a_table_that_waits_is_no_news(void **state) {
+    (void)state;
+    begin_match(",'bots':'none'");
+    assert_int_equal(fake_count(ada, "notice") + fake_count(bo, "notice"), 0);
+}
+
+static void asking_for_a_full_team_ends_nobodys_match(void **state) {
+    (void)state;
+    join(ada, "");
+    say(ada, "{'type':'set_score','team':'left','score':3}");
+    join(bo, ",'team':'left','queue':true");
+    assert_int_equal(fake_count(ada, "result"), 0);
+    assert_int_equal(lead(ada), 3);
+}
+
+static void join_manual_match(fake_link *link, const char *bats) {
+    fake_send(link,
+              "{'type':'join','room':'a','identity':'%016d','queue':true,'scene':{'size':[99,99],"
+              "'match':{'manual':true,'countdown':0},'bats':[%s]}}",
+              (int)(link - links), bats);
+    pass(0.1);
+}
+
+#define BAT(x, team) "{'x':" #x ",'y':50,'radius':5,'team':'" team "'}"
+
+static void the_queue_does_not_inherit_a_manual_match(void **state) {
+    (void)state;
+    for (int i = 0; i < 3; i++) join_manual_match(&links[i], BAT(20, "left") "," BAT(80, "right"));
+    say(ada, "{'type':'set_score','team':'left','score':3}");
+    say(bo, "{'type':'leave'}");
+    assert_string_equal(text_in(fake_last(ada, "result"), "winner"), "left");
+    pass(5.1);
+    assert_int_equal(welcomed(cy, "bat"), 1);
+    assert_int_equal(lead(cy), 0);
+}
+
+static void nor_a_game_for_one(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) join_manual_match(&links[i], BAT(20, "left"));
+    say(ada, "{'type':'set_score','team':'left','score':3}");
+    say(ada, "{'type':'team'}");
+    assert_false(has(fake_last(ada, "result"), "winner"));
+    assert_int_equal(fake_count(ada, "result"), 1);
+    assert_int_equal(welcomed(bo, "bat"), 0);
+    assert_int_equal(lead(bo), 0);
+}
+
+static void a_program_that_knows_no_rematch_keeps_its_seat(void **state) {
+    (void)state;
+    join(ada, "");
+    say(bo, "{'type':'join','room':'a'}");
+    say(ada, "{'type':'end'}");
+    say(ada, "{'type':'rematch'}");
+    pass(20.1);
+    assert_string_equal(phase(bo), "playing");
+    assert_int_equal(welcomed(bo, "bat"), 1);
+}
+
 static bool quick_play_finds_ada(void) {
     say(di, "{'type':'join','scene':'game'}");
     const bool found = strcmp(text_in(fake_last(di, "welcome"), "room"), "a") == 0;
@@ -489,6 +559,12 @@ int main(void) {
         TEST(nor_by_waiting_until_the_table_is_empty),
         TEST(a_host_whose_seat_is_taken_keeps_the_role),
         TEST(a_true_newcomer_starts_afresh_and_both_are_told),
+        TEST(a_loser_who_returns_as_somebody_else_has_lost_all_the_same),
+        TEST(filling_a_table_that_waits_is_no_news),
+        TEST(asking_for_a_full_team_ends_nobodys_match),
+        TEST(the_queue_does_not_inherit_a_manual_match),
+        TEST(nor_a_game_for_one),
+        TEST(a_program_that_knows_no_rematch_keeps_its_seat),
         TEST(quick_play_passes_over_rooms_that_would_not_do),
         TEST(walking_out_before_a_queue_leaves_a_result),
         TEST(an_idle_host_does_not_block_a_rematch),
