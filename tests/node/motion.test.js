@@ -290,6 +290,41 @@ test("a cue's shot shows at once, and is played only once", async () => {
   }
 });
 
+test("a shot is foreseen from a ball in hand, and only by the seat that has the turn", () => {
+  const cue = { ...bat, control: "cue", team: "a" };
+  const prediction = new Prediction({
+    size: [900, 400],
+    teams: [{ name: "a" }],
+    match: { manual: true },
+    balls: [{ x: 100, y: 200, radius: 10 }],
+    bats: [cue, cue],
+  });
+  const state = {
+    tick: 0,
+    balls: [{ id: 0, x: 100, y: 200, vx: 0, vy: 0, held: true }],
+    bats: [0, 1].map((id) => ({ id, x: 30, y: 30, vx: 0, vy: 0, present: id === 1 })),
+    match: { phase: "playing", turn: "a" },
+    turn_bat: 1,
+    hand: { ball: 0, area: [0, 0, 300, 400] },
+  };
+  const inputs = [{ tick: 4, controls: { place: [200, 100], shot: { ball: 0, velocity: [600, 0] } } }];
+  const [struck] = prediction.run(state, 10, 1, inputs).balls;
+  assert.ok(distance(struck, { x: 260, y: 100 }) < 1e-6 && !struck.held);
+  assert.deepEqual(prediction.run(state, 10, 0, inputs).balls, state.balls);
+});
+
+test("a paddle aims the drawn ball as it will the server's", async () => {
+  const scene = {
+    size: [900, 400],
+    balls: [{ x: 400, y: 130, vx: -450, radius: 10 }],
+    bats: [{ x: 50, y: 300, radius: 8, span: [0, 100], aim: 1, area: [42, 0, 58, 400] }],
+  };
+  const { frames, states } = await play(scene, 70, (tick) => tick === 34 && { x: 50, y: 160 });
+  assert.ok(frames[41].balls[0].vy < -100 && states[41].balls[0].vy === 0);
+  for (let tick = 35; tick < 64; tick++)
+    assert.ok(distance(frames[tick].balls[0], states[tick + 6].balls[0]) < 0.1, `tick ${tick}`);
+});
+
 test("a runner answers at once, and its kick is drawn as the server will play it", async () => {
   const runner = { control: "run", radius: 15, acceleration: 900, damping: 0.1, restitution: 0.5 };
   const scene = {

@@ -78,11 +78,12 @@ export class Prediction {
    */
   run(state, tick, own, inputs) {
     const game = this.#game;
-    const { bats, flippers, bricks, match, score } = state;
+    const { bats, flippers, bricks, match, score, turn_bat } = state;
     const balls = state.balls.filter(({ id }) => this.#balls.has(id));
-    game.load({ tick: state.tick, balls, bats, flippers, bricks, match, score });
+    const hand = balls.some(({ id }) => id === state.hand?.ball) ? state.hand : undefined;
+    game.load({ tick: state.tick, balls, bats, flippers, bricks, match, score, turn_bat, hand });
     /** @type {Set<number>} */
-    const waiting = new Set(balls.flatMap(({ id, held }) => (held ? [id] : [])));
+    const waiting = new Set(balls.flatMap(({ id, held }) => (held && id !== hand?.ball ? [id] : [])));
     /** @type {Bodies} */
     let after = { balls, bats, flippers };
     let [before, next] = [after, 0];
@@ -150,12 +151,14 @@ export class Prediction {
       while (rows[at] < ball.id) at += BALL_COLUMNS;
       if (waiting.has(ball.id)) return ball;
       const [, presence, x, y, vx, vy, spin, angle, ...roll] = rows.subarray(at, at + BALL_COLUMNS);
+      if (ball.held && presence !== IN_PLAY) return { ...ball, x, y }; // It is still in hand.
       if (presence !== IN_PLAY || (taken.has(ball.id) && !this.#scene.match?.play_on)) {
         waiting.add(ball.id);
         return this.nudge(ball, { x: ball.vx * seconds, y: ball.vy * seconds }, state);
       }
       const turning = ball.spin === undefined ? null : { spin, angle };
-      return { ...ball, x, y, vx, vy, ...turning, ...(ball.roll && { roll: [roll[0], roll[1]] }) };
+      const rolling = ball.roll && { roll: /** @type {[number, number]} */ ([roll[0], roll[1]]) };
+      return { ...ball, x, y, vx, vy, ...turning, ...rolling, ...(ball.held && { held: false }) };
     });
   }
 
