@@ -26,17 +26,19 @@ export const replayUrl = ({ recording, first_tick: from, last_tick: to }) =>
   recording && urlOf("replay/", { id: recording, from: String(from), to: String(to) });
 
 /**
- * Those who played for a team at the end, or if they had all left, those who did before.
- * @param {Result} result
+ * Those who played for a team at the end. If its people had all left they are named too, so that a
+ * bot that stood in for them does not get their points, or their loss.
+ * @param {Pick<Result, "players">} result
  * @param {string | null} team
  */
 export function membersOf({ players }, team) {
   const members = players.filter((player) => player.team === team);
   const stayed = members.filter(({ departed }) => !departed);
-  return stayed.length ? stayed : members;
+  const wasLeft = stayed.every(({ id }) => id === null);
+  return wasLeft ? members.filter(({ id, departed }) => id !== null || !departed || !stayed.length) : stayed;
 }
 
-/** @param {Result} result */
+/** @param {Pick<Result, "score" | "players">} result */
 export const teamsOf = ({ score = {}, players }) =>
   teamsInPlay(score, (team) => players.some((player) => player.team === team && !player.departed));
 

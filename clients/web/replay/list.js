@@ -1,5 +1,6 @@
 // The list of recorded matches.
 import { byId, element, setText } from "../page/dom.js";
+import { teamsOf } from "../page/history.js";
 import { isKeyRefusal, urlOf } from "../page/links.js";
 import { nameOf } from "../page/scoreboard.js";
 import { saveSetting, setting } from "../page/settings.js";
@@ -58,7 +59,7 @@ function row(match) {
       ),
     ),
     status in TAGS && element("span", { className: "tag", title: TAGS[status] }, status),
-    element("b", { className: "score" }, Object.values(score).join(" – ")),
+    element("b", { className: "score" }, teamsOf(match).map((team) => score[team]).join(" – ")),
     element("a", { className: "button", href: urlOf("replay/", stretch) }, "Watch"),
   );
 }

@@ -2,8 +2,9 @@
 import { Captions } from "../page/captions.js";
 import { byId, element, refill, setText } from "../page/dom.js";
 import { Flashes } from "../page/flashes.js";
+import { membersOf, teamsOf } from "../page/history.js";
 import { ROOT, publicRoot, urlOf } from "../page/links.js";
-import { nameOf, showScore, teamLabel } from "../page/scoreboard.js";
+import { nameOf, showScore, sideName } from "../page/scoreboard.js";
 import { setting } from "../page/settings.js";
 import { Sounds, muteWith } from "../page/sounds.js";
 import { Toasts } from "../page/toasts.js";
@@ -284,7 +285,9 @@ export class Player {
    * @returns {Person[]}
    */
   #playersIn(frame) {
-    return this.#resultIn(frame)?.players.filter(({ departed }) => !departed) ?? playersOf(frame);
+    const result = this.#resultIn(frame);
+    if (!result) return playersOf(frame);
+    return result.players.filter((player) => membersOf(result, player.team).includes(player));
   }
 
   #resultText() {
@@ -292,8 +295,8 @@ export class Player {
     const result = frame && this.#resultIn(frame);
     if (!frame || !result) return frame?.state.match?.phase === "over" ? "The match is over." : "";
     const { winner } = result;
-    if (!winner) return "The match is over.";
-    return `${teamLabel(winner, frame.scene, this.#playersIn(frame))} won.`;
+    if (!winner) return teamsOf(result).length > 1 ? "A draw." : "Game over.";
+    return `${sideName(winner, membersOf(result, winner))} won.`;
   }
 
   #showHint() {

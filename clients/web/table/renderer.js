@@ -21,7 +21,8 @@ import {
   paintRunner,
   paintShadow,
 } from "./sprites.js";
-import { FONT, paintTable, wallPixels } from "./table.js";
+import { drawNames } from "./names.js";
+import { paintTable, wallPixels } from "./table.js";
 import { View } from "./view.js";
 
 /** @import { Ball, Bat, Point, Scene, SceneBall, SceneBat, State } from "../types.js" */
@@ -198,7 +199,8 @@ export class Renderer {
     drawFaces(this, { balls: state.balls, bats });
     drawCues(this, state, own);
     view.useScreen(context);
-    for (const bat of bats) this.#label(bat, bat.id === own, names?.get(bat.id));
+    const tags = bats.flatMap((bat) => this.#label(bat, bat.id === own, names?.get(bat.id)));
+    if (tags.length) drawNames(this, tags);
   }
 
   /** @param {number[]} [bricks] */
@@ -340,6 +342,7 @@ export class Renderer {
   }
 
   /**
+   * Rings a bat that is ours or armed, and says where its name belongs, if it has one.
    * @param {Bat} bat
    * @param {boolean} own
    * @param {string | undefined} name
@@ -363,13 +366,7 @@ export class Renderer {
     };
     if (bat.armed) outline(-1, 2.5, "#ffffff");
     if (own) outline(3, 1.5, `${palette.ink}b0`);
-    if (!name) return;
-    context.font = `600 12px ${FONT}`;
-    context.textAlign = "center";
-    context.textBaseline = "top";
-    context.fillStyle = `${palette.ink}cc`;
-    const below = (Math.abs(view.turn ? spanX : spanY) * view.scale) / 2 + radius + 7;
-    context.fillText(name, x, y + below, 140);
+    return name ? [{ name, x, y, reach: (Math.abs(view.turn ? spanX : spanY) * view.scale) / 2 + radius }] : [];
   }
 
   /**

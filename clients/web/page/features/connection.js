@@ -148,7 +148,8 @@ function reportFreshStarts(game) {
       say(`The server restarted, so play begins again.${score}`);
     else if (created && (before || expectsRoom))
       say(`This room was not open, so it has been opened afresh.${score}`);
-    else if (before?.held && !returned) say("Your place was no longer held, so you have a new one.");
+    else if (before?.held && !before.query.watch && !returned)
+      say("Your place was no longer held, so you have a new one.");
     [before, expectsRoom] = [null, false];
     if (lastVisit()?.query.room === client.welcome?.room) saveVisit(null);
   });
