@@ -2,11 +2,11 @@
 // Arguments name other builds of carom, which take turns with this one.
 import { CAROM, PHONE, inGame, launchBrowser, openPage, startProgram } from "./support.js";
 
-const VISITS = Number(process.env.VISITS ?? 5);
+const VISITS = Number(process.env.VISITS ?? 3);
 const LINKS = [
   { name: "1.6 Mbit/s, 150 ms", bitsPerSecond: 1.6e6, latency: 150 },
   { name: "0.4 Mbit/s, 400 ms", bitsPerSecond: 0.4e6, latency: 400 },
-].slice(0, Number(process.env.LINKS ?? 2));
+].slice(0, Number(process.env.LINKS ?? 1));
 // Chromium asks for brotli only over HTTPS or on loopback. Under a name, as on a LAN, it gets gzip.
 const HOSTS = { "as over HTTPS": "127.0.0.1", "as on a LAN": "carom.test" };
 

@@ -99,7 +99,7 @@ test("silence stops the clock and both are told; a hidden tab comes back", async
   const relay = await startRelay(server.port, () => 20);
   t.after(relay.stop);
   const ada = await enter(t, "room=silence&scene=pong&bots=none", { name: "Ada" });
-  const bo = await inGame(await openPage(browser, `${relay.url}?room=silence`, { t, name: "Bo" }));
+  const bo = await inGame(await openPage(browser, `${relay.url}?room=silence`, { t, name: "Bo", fps: 10 }));
   const running = () => until(async () => !(await askClient(ada, "players.paused")));
   await ada.locator("#scoreboard", { hasText: "Bo" }).waitFor();
   await running();
@@ -276,7 +276,7 @@ test("a site vouches for a player by a link, and a stale link says so", async (t
 });
 
 test("the example referee carries on with its match after a reload", async (t) => {
-  const page = await openPage(browser, `${server.url}examples/`, { t });
+  const page = await openPage(browser, `${server.url}examples/`, { t, fps: 10 });
   await press(page, "Referee a match");
   const link = () => page.locator("#potato-link").getAttribute("href");
   const room = new URL(await link()).searchParams.get("room");

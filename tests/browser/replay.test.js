@@ -134,6 +134,10 @@ test("a match plays across its files, and keeps its names once the winner has le
   await ada.join({ room: "a", scene: "pong", name: "Ada" });
   await bo.join({ room: "a", name: "Bo" });
   await until(() => ada.state?.match.phase === "playing");
+  const files = async () => (await (await fetch(`${server.url}api/recordings`)).json()).recordings;
+  // The list may be a file behind, and that one may have begun before the match.
+  const wanted = (await files()).length + 2;
+  await until(async () => (ada.move(0, 400 * Math.random()), (await files()).length >= wanted));
   await ada.request("set_score", { team: "right", score: 99 });
   const { recording, first_tick, last_tick } = await until(async () => {
     const answer = await fetch(`${server.url}api/matches?status=finished`);
