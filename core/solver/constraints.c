@@ -2,6 +2,7 @@
 // Each substep starts from the impulses of the last, pushes overlaps apart, moves, and then
 // relaxes: it solves again without the push, so that the push leaves no speed behind.
 #include "core/solver/constraints.h"
+#include "core/solver/lanes.h"
 #include "core/solver/legs.h"
 #include "core/solver/pairs.h"
 #include "core/solver/phases.h"
@@ -29,9 +30,10 @@ enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SUBSTEPS_MOST_MIXED = 192 };
 enum { TOTAL_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1e-4;
 
-enum { COLOURS = 16 };
+/// So few are solved fastest one by one.
+enum { FEW_CONSTRAINTS = 32 };
 
-static bool is_awake(const step *s, const contact *c) {
+static inline bool is_awake(const step *s, const contact *c) {
     return is_solved(s, c->a) && (c->b == NO_SLOT || is_solved(s, c->b));
 }
 
@@ -89,10 +91,10 @@ static uint8_t choose_colour(const solver *v, uint32_t a, uint32_t b) {
 
 // Constraints of one colour share no ball. Solving them colour by colour lets the processor work on
 // several at once, where each would otherwise wait for the last.
-static void prepare_constraints(const solver *v, bool firm) {
+static void prepare_constraints(solver *v, bool firm) {
     contact_set *set = v->s->contacts;
     const uint32_t ground = v->s->discs.count;
-    uint32_t next[COLOURS + 1] = {0};
+    uint32_t *const next = v->colour_ends; // Each starts at its colour's start, and is counted up.
     for (contact *c = set->resting.items; c < set->resting.items + set->resting.count; c++) {
         if (!is_awake(v->s, c)) continue;
         c->colour = choose_colour(v, c->a, c->b == NO_SLOT ? ground : c->b);
@@ -140,33 +142,107 @@ static void advance(const solver *v, double share) {
     }
 }
 
+/// What a pass of solving asks of a constraint: by index 0 if it is open, and by 1 if it has sunk.
+/// Choosing by index needs no branch, and one there could not be predicted.
+typedef struct softness {
+    double mass_shares[2], leaks[2], rates[2];
+    double push_speed_max;
+} softness;
+
+static ALWAYS_INLINE softness softness_of(const solver *v, bool push) {
+    const double rate = 1.0 / v->h;
+    return (softness){
+        .mass_shares = {1.0, push ? MASS_SHARE : 1.0},
+        .leaks = {0.0, push ? LEAK_SHARE / MASS_SHARE : 0.0},
+        .rates = {rate, PUSH_SHARE * rate},
+        .push_speed_max = push ? v->s->contacts->half_dv_max * SUBSTEPS_LEAST / v->substeps : 0.0,
+    };
+}
+
 // Bodies that are still apart may close the gap in this substep, but no more. Those that overlap
 // are pushed apart by what the constraint asks beyond the load that it already bears. That speed is
 // capped, or a deep overlap would throw them, and the cap shrinks as the substeps multiply.
-static ALWAYS_INLINE void solve(const solver *v, bool push) {
-    const double rate = 1.0 / v->h,
-                 push_speed_max =
-                     push ? v->s->contacts->half_dv_max * SUBSTEPS_LEAST / v->substeps : 0.0;
-    const double leak = push ? LEAK_SHARE / MASS_SHARE : 0.0;
-    // Choosing by index needs no branch, and one here could not be predicted.
-    const double mass_shares[] = {1.0, push ? MASS_SHARE : 1.0}, leaks[] = {0.0, leak},
-                 rates[] = {rate, PUSH_SHARE * rate};
-    solver_body *const bodies = v->bodies;
-    for (constraint *c = v->constraints, *end = c + v->count; c < end; c++) {
-        solver_body *a = &bodies[c->a], *b = &bodies[c->b];
-        const double gap = c->gap + carom_dot(carom_sub(a->shift, b->shift), c->normal);
-        const double parting = carom_dot(carom_sub(a->velocity, b->velocity), c->normal);
-        const int sunk = gap < 0.0;
-        const double borne =
-            leaks[sunk] * greater(1.0 + gap * c->firming, SOFTNESS_MIN) * c->impulse;
-        const double soft_impulse =
-            lesser(-c->mass * rates[sunk] * gap - borne, c->mass * push_speed_max);
-        const double wanted = c->impulse + mass_shares[sunk] * (soft_impulse - c->mass * parting);
-        const double impulse = 0.5 * (wanted + fabs(wanted)); // A constraint never pulls.
-        apply_impulse(&a->velocity, a->inverse_mass, &b->velocity, b->inverse_mass, c->normal,
-                      impulse - c->impulse);
-        c->impulse = impulse;
+static ALWAYS_INLINE void solve_one(solver_body *bodies, constraint *c, const softness *k) {
+    solver_body *a = &bodies[c->a], *b = &bodies[c->b];
+    const double gap = c->gap + carom_dot(carom_sub(a->shift, b->shift), c->normal);
+    const double parting = carom_dot(carom_sub(a->velocity, b->velocity), c->normal);
+    const int sunk = gap < 0.0;
+    const double borne =
+        k->leaks[sunk] * greater(1.0 + gap * c->firming, SOFTNESS_MIN) * c->impulse;
+    const double soft_impulse =
+        lesser(-c->mass * k->rates[sunk] * gap - borne, c->mass * k->push_speed_max);
+    const double wanted = c->impulse + k->mass_shares[sunk] * (soft_impulse - c->mass * parting);
+    const double impulse = 0.5 * (wanted + fabs(wanted)); // A constraint never pulls.
+    apply_impulse(&a->velocity, a->inverse_mass, &b->velocity, b->inverse_mass, c->normal,
+                  impulse - c->impulse);
+    c->impulse = impulse;
+}
+
+#ifdef WITH_AVX2
+WITH_AVX2 static ALWAYS_INLINE __m256d choose(const double *both, __m256d second) {
+    return _mm256_blendv_pd(four_of(both[0]), four_of(both[1]), second);
+}
+
+/// The same for four constraints of one colour.
+WITH_AVX2 static ALWAYS_INLINE void solve_four(solver_body *bodies, constraint *first,
+                                               const softness *k, bool push) {
+    constraint *const c[] = {first, first + 1, first + 2, first + 3};
+    solver_body *const a[] = {&bodies[c[0]->a], &bodies[c[1]->a], &bodies[c[2]->a],
+                              &bodies[c[3]->a]};
+    solver_body *const b[] = {&bodies[c[0]->b], &bodies[c[1]->b], &bodies[c[2]->b],
+                              &bodies[c[3]->b]};
+    const four_vecs normal = GATHER(c, normal), state = GATHER(c, gap), build = GATHER(c, mass);
+    const __m256d before = state.y, mass = build.x, firming = build.y;
+
+    const __m256d gap = state.x + four_along(GATHER(a, shift), GATHER(b, shift), normal);
+    const __m256d parting = four_along(GATHER(a, velocity), GATHER(b, velocity), normal);
+    // With no push, only an open gap has a say.
+    __m256d asked = _mm256_min_pd(-mass * k->rates[0] * gap, four_of(0.0)) - mass * parting;
+    if (push) {
+        const __m256d sunk = _mm256_cmp_pd(gap, four_of(0.0), _CMP_LT_OQ);
+        const __m256d borne = choose(k->leaks, sunk) *
+                              _mm256_max_pd(1.0 + gap * firming, four_of(SOFTNESS_MIN)) * before;
+        const __m256d soft_impulse =
+            _mm256_min_pd(-mass * choose(k->rates, sunk) * gap - borne, mass * k->push_speed_max);
+        asked = choose(k->mass_shares, sunk) * (soft_impulse - mass * parting);
     }
+    const __m256d impulse = _mm256_max_pd(before + asked, four_of(0.0)), change = impulse - before;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        const __m128d along = _mm_loadu_pd(&c[i]->normal.x), each = _mm_set1_pd(change[i]);
+        double *velocity_a = &a[i]->velocity.x, *velocity_b = &b[i]->velocity.x;
+        _mm_storeu_pd(velocity_a, _mm_loadu_pd(velocity_a) + along * (each * a[i]->inverse_mass));
+        _mm_storeu_pd(velocity_b, _mm_loadu_pd(velocity_b) - along * (each * b[i]->inverse_mass));
+        c[i]->impulse = impulse[i];
+    }
+}
+
+/// Solves all colours but the last, whose constraints may share balls. Returns where it stopped.
+WITH_AVX2 static ALWAYS_INLINE constraint *solve_colours(const solver *v, bool push) {
+    const softness k = softness_of(v, push);
+    solver_body *const bodies = v->bodies;
+    constraint *c = v->constraints;
+    for (int colour = 0; colour < COLOURS - 1; colour++) {
+        const constraint *end = v->constraints + v->colour_ends[colour];
+        for (; end - c >= 4; c += 4) solve_four(bodies, c, &k, push);
+        for (; c < end; c++) solve_one(bodies, c, &k);
+    }
+    return c;
+}
+
+WITH_AVX2 static constraint *solve_avx2(const solver *v, bool push) {
+    return push ? solve_colours(v, true) : solve_colours(v, false);
+}
+#endif
+
+static ALWAYS_INLINE void solve(const solver *v, bool push) {
+    const softness k = softness_of(v, push);
+    solver_body *const bodies = v->bodies;
+    constraint *c = v->constraints, *const end = c + v->count;
+#ifdef WITH_AVX2
+    if (v->count > FEW_CONSTRAINTS && has_avx2()) c = solve_avx2(v, push);
+#endif
+    for (; c < end; c++) solve_one(bodies, c, &k);
 }
 
 // Other contacts keep one normal for the whole step. On an arc, that would feed a swinging ball

@@ -4,7 +4,8 @@
 
 #include "core/solver/contacts.h"
 
-/// A contact that is awake, with `impulse` for a substep.
+/// A contact that is awake, with `impulse` for a substep. Vector loads take `gap` and `impulse` as
+/// a pair, and `mass` and `firming`.
 typedef struct constraint {
     carom_vec2 normal;
     double gap, impulse, mass;
@@ -29,6 +30,8 @@ typedef struct rotor {
 /// How much of friction a step's contacts need.
 typedef enum roughness { SMOOTH, ROUGH, ROUGH_SPHERES } roughness;
 
+enum { COLOURS = 16 };
+
 typedef struct solver {
     step *s;
     solver_body *bodies;
@@ -36,6 +39,7 @@ typedef struct solver {
     uint32_t count;
     uint32_t substeps;
     double h;
+    uint32_t colour_ends[COLOURS + 1]; ///< The constraints are in order of colour.
     roughness roughness;
     rotor *rotors;
     grip *grips;

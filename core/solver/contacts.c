@@ -47,7 +47,7 @@ static bool is_jammed(const step *s, const contact *c) {
 }
 
 /// Gives a contact the impulses that it had in the last step.
-static void recall_impulses(const finder *f, contact *c) {
+static inline void recall_impulses(const finder *f, contact *c) {
     const step *s = f->s;
     if (ball_has(s, c->a, BALL_PLACED) || ball_has(s, c->b, BALL_PLACED)) return;
     if (c->kind == CAROM_BAT && !bat_of(s, c->b)->was_present) return;
@@ -67,7 +67,7 @@ static bool rests_elastically(const step *s, const contact *c, double speed, dou
     return press > 0.0 && speed * speed + 4.0 * press * c->gap / s->world->dt < press * press;
 }
 
-static bool rests(const step *s, const contact *c) {
+static ALWAYS_INLINE bool rests(const step *s, const contact *c) {
     const double small = smaller_radius(s, c), dt = s->world->dt;
     if (c->gap < -PASS_DEPTH * small || c->gap > REACH_MAX * small) return false;
     // A constraint keeps one normal for the step, so a flipper that turns works by impacts alone.
@@ -87,7 +87,7 @@ static bool rests(const step *s, const contact *c) {
     return slow > 0.0 && c->gap < -GRAZE_DEPTH * small;
 }
 
-static bool is_pressed(const step *s, const contact *c) {
+static inline bool is_pressed(const step *s, const contact *c) {
     return c->b == NO_SLOT || c->impulse > 0.0 || c->gap < -GRAZE_DEPTH * smaller_radius(s, c) ||
            !vec_equal(half_dv_of(s, c->a), half_dv_of(s, c->b)) || is_jammed(s, c) ||
            is_jointed(s, c->a) || is_jointed(s, c->b);
@@ -101,21 +101,31 @@ static bool is_listed(const finder *f, const contact *c) {
     return false;
 }
 
-static void consider(finder *f, contact c) {
+/// Where the next resting contact would go. One that is filled in there need not be copied, which
+/// would have to wait for all its parts to be stored.
+static inline contact *candidate(const finder *f) {
+    contact_set *set = f->s->contacts;
+    return &set->resting.items[set->resting.count];
+}
+
+/// Keeps the candidate as a resting contact or as a penetration, if it is either.
+static ALWAYS_INLINE void consider(finder *f) {
     step *s = f->s;
     contact_set *set = s->contacts;
-    recall_impulses(f, &c);
-    if (rests(s, &c)) {
-        if (set->resting.count >= f->contacts_max || (c.b != NO_SLOT && is_listed(f, &c))) return;
-        c.pressed = is_pressed(s, &c);
-        s->out_of_memory |= !ARRAY_PUSH(set->resting, c);
-        s->discs.items[c.a].flags |= DISC_RESTING;
-        if (c.b != NO_SLOT) s->discs.items[c.b].flags |= DISC_RESTING;
-        f->warm_starts_kept += c.impulse > 0.0;
-    } else if (c.gap < -2.0 * GRAZE_DEPTH * smaller_radius(s, &c)) {
+    contact *c = candidate(f);
+    recall_impulses(f, c);
+    if (rests(s, c)) {
+        if (set->resting.count >= f->contacts_max || (c->b != NO_SLOT && is_listed(f, c))) return;
+        s->discs.items[c->a].flags |= DISC_RESTING;
+        if (c->b != NO_SLOT) s->discs.items[c->b].flags |= DISC_RESTING;
+        f->warm_starts_kept += c->impulse > 0.0;
+        c->pressed = is_pressed(s, c);
+        s->out_of_memory |= !ARRAY_RESERVE(set->resting, (size_t)set->resting.count + 2);
+        set->resting.count += !s->out_of_memory;
+    } else if (c->gap < -2.0 * GRAZE_DEPTH * smaller_radius(s, c)) {
         s->unsettled = true;
         if (set->penetrations.count < f->contacts_max)
-            s->out_of_memory |= !ARRAY_PUSH(set->penetrations, c);
+            s->out_of_memory |= !ARRAY_PUSH(set->penetrations, *c);
     }
 }
 
@@ -126,13 +136,25 @@ static carom_vec2 some_direction(uint32_t a, uint32_t b) {
     return direction_of(v, carom_length(v));
 }
 
+/// Each pair is left to its earlier body. This needs no branch, which could not be predicted.
+static uint32_t keep_later_bodies(const finder *f) {
+    const step *s = f->s;
+    uint32_t *found = s->grid.found.items, kept = 0;
+    for (uint32_t i = 0, count = s->grid.found.count; i < count; i++) {
+        const uint32_t slot = found[i];
+        found[kept] = slot;
+        kept += s->discs.items[slot].body > f->index;
+    }
+    return kept;
+}
+
 static void find_discs(finder *f, double reach) {
     step *s = f->s;
     const uint32_t a = f->slot;
     carom_grid_find_near(s, a, 0, reach);
-    for (uint32_t i = 0; i < s->grid.found.count; i++) {
+    for (uint32_t i = 0, count = keep_later_bodies(f); i < count; i++) {
         const uint32_t b = s->grid.found.items[i], body = s->discs.items[b].body;
-        if (body <= f->index || !(is_movable(s, a) || is_movable(s, b))) continue;
+        if (!is_movable(s, a) && !is_movable(s, b)) continue;
         if (!discs_collide(s, a, b) || (s->has_joints && carom_joints_keep_apart(s, a, b)))
             continue;
         const carom_vec2 nearest =
@@ -141,30 +163,32 @@ static void find_discs(finder *f, double reach) {
         const double distance = carom_length(offset);
         const bool is_bat = disc_is(s, b, DISC_BAT);
         s->work += WORK_PER_TEST;
-        consider(f, (contact){
-                        .normal = distance > 0.0 ? direction_of(offset, distance)
-                                                 : some_direction(f->index, body),
-                        .gap = distance - s->paths.radius[a] - s->paths.radius[b],
-                        .a = a,
-                        .b = b,
-                        .other = (int32_t)(is_bat ? bat_id_of(s, b) : body),
-                        .kind = is_bat ? CAROM_BAT : CAROM_BALL,
-                        .elastic = pair_restitution(s, a, b) >= 1.0,
-                    });
+        *candidate(f) = (contact){
+            .normal =
+                distance > 0.0 ? direction_of(offset, distance) : some_direction(f->index, body),
+            .gap = distance - s->paths.radius[a] - s->paths.radius[b],
+            .a = a,
+            .b = b,
+            .other = (int32_t)(is_bat ? bat_id_of(s, b) : body),
+            .kind = is_bat ? CAROM_BAT : CAROM_BALL,
+            .elastic = pair_restitution(s, a, b) >= 1.0,
+        };
+        consider(f);
     }
 }
 
 static void consider_wall(finder *f, carom_id id, const wall_point *nearest) {
-    consider(f, (contact){
-                    .normal = nearest->normal,
-                    .gap = nearest->distance - f->s->paths.radius[f->slot],
-                    .a = f->slot,
-                    .b = NO_SLOT,
-                    .other = id,
-                    .kind = CAROM_WALL,
-                    .part = (uint8_t)nearest->part,
-                    .elastic = wall_restitution(f->s, f->slot, id) >= 1.0,
-                });
+    *candidate(f) = (contact){
+        .normal = nearest->normal,
+        .gap = nearest->distance - f->s->paths.radius[f->slot],
+        .a = f->slot,
+        .b = NO_SLOT,
+        .other = id,
+        .kind = CAROM_WALL,
+        .part = (uint8_t)nearest->part,
+        .elastic = wall_restitution(f->s, f->slot, id) >= 1.0,
+    };
+    consider(f);
 }
 
 static void find_border(finder *f, double reach) {
@@ -255,7 +279,7 @@ bool carom_contacts_find(step *s) {
     const carom_world *world = s->world;
     contact_set *set = s->contacts;
     if (!ARRAY_RESERVE(set->firsts, (size_t)world->balls.count + 1)) return false;
-    if (s->has_joints && !ARRAY_RESERVE(set->resting, 1)) return false;
+    if (!ARRAY_RESERVE(set->resting, 1)) return false;
     set->half_dv_max = largest_half_dv(s);
     const double slow_travel = 2.0 * RESTING_TICKS * set->half_dv_max * world->dt;
     finder f = {.s = s, .contacts_max = CONTACTS_PER_DISC * s->discs.count + CONTACTS_SPARE};

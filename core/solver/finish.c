@@ -65,7 +65,7 @@ static ALWAYS_INLINE void finish_ball(step *s, uint32_t index, uint32_t slot) {
     carom_vec2 velocity = velocity_of(s, slot);
     b->position = end_position(s, slot);
     b->flags &= BALL_PLAIN;
-    if (d->flags) {
+    if (d->flags & ~DISC_MET) {
         if (d->flags & DISC_DELTA) velocity = carom_add(velocity, s->deltas.items[slot].late);
         if ((d->flags & (DISC_SPECIAL | DISC_FIXED)) == DISC_SPECIAL) {
             velocity = damp(world, b, &world->properties.items[index], velocity);
@@ -119,9 +119,9 @@ static void finish_bat(step *s, bat *b, uint32_t slot) {
 
 void carom_paths_finish(step *s) {
     carom_world *world = s->world;
-    for (uint32_t slot = 0; slot < s->discs.count; slot++) {
+    for (uint32_t slot = 0, count = s->discs.count; slot < count; slot++) {
         if (disc_is(s, slot, DISC_BAT)) continue;
-        if (s->discs.count >= CACHED_DISCS) fetch_ball_ahead(s, slot);
+        if (count >= CACHED_DISCS) fetch_ball_ahead(s, slot);
         finish_ball(s, s->discs.items[slot].body, slot);
     }
     for (uint32_t i = 0; i < world->bats.count; i++) {

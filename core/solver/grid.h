@@ -147,6 +147,10 @@ static inline bool grid_has_pairs(const grid *g, const level *l) {
 /// go on.
 uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot);
 
+/// At the start of the step, passes over slots whose discs stay inside `box`, if it can do so
+/// faster than its caller. Returns the slot at which to go on, which is the last at the latest.
+uint32_t carom_grid_skip_inside(const step *s, uint32_t slot, carom_box box);
+
 /// Lists the discs that are now within `margin` of touching `slot`, and perhaps `slot` itself.
 /// Pairs with a paddle or a flipper may be further apart.
 void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin);

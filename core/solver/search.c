@@ -120,6 +120,13 @@ static ALWAYS_INLINE uint32_t search_pairs(step *s, const level *l, uint32_t slo
     return slot;
 }
 
+static ALWAYS_INLINE void search_near(step *s, uint32_t slot, uint32_t first, double margin,
+                                      filter *pass) {
+    query q = query_for(s, slot, first, 0.0);
+    q.radius += margin;
+    search(s, slot, &q, pass, box_around(q.position, q.radius));
+}
+
 // These two stay out of line, or a world of few discs would pay for all the registers they save.
 
 __attribute__((noinline)) static void find_impacts(step *s, uint32_t slot, uint32_t first,
@@ -129,19 +136,39 @@ __attribute__((noinline)) static void find_impacts(step *s, uint32_t slot, uint3
 
 __attribute__((noinline)) static void find_near(step *s, uint32_t slot, uint32_t first,
                                                 double margin) {
-    query q = query_for(s, slot, first, 0.0);
-    q.radius += margin;
-    search(s, slot, &q, filter_near, box_around(q.position, q.radius));
+    search_near(s, slot, first, margin, filter_near);
     if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
 }
 
 #ifdef WITH_AVX2
+WITH_AVX2 static void find_near_avx2(step *s, uint32_t slot, uint32_t first, double margin) {
+    search_near(s, slot, first, margin, filter_near_avx2);
+    if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
+}
+
+WITH_AVX2 static uint32_t skip_inside_avx2(const step *s, uint32_t slot, carom_box box) {
+    for (; slot + 4 < s->discs.count; slot += 4) {
+        const uint32_t inside = four_inside(&s->paths, slot, s->world->dt, box);
+        if (inside != 0xf) return slot + (uint32_t)__builtin_ctz(~inside);
+    }
+    return slot;
+}
+
 WITH_AVX2 static void find_impacts_avx2(step *s, uint32_t slot, uint32_t first, double horizon) {
     search_path(s, slot, first, horizon, filter_impacts_avx2);
 }
 
 WITH_AVX2 static uint32_t find_pairs_avx2(step *s, const level *l, uint32_t slot) {
     return search_pairs(s, l, slot, filter_impacts_avx2);
+}
+
+WITH_AVX512 static void find_impacts_avx512(step *s, uint32_t slot, uint32_t first,
+                                            double horizon) {
+    search_path(s, slot, first, horizon, filter_impacts_avx512);
+}
+
+WITH_AVX512 static uint32_t find_pairs_avx512(step *s, const level *l, uint32_t slot) {
+    return search_pairs(s, l, slot, filter_impacts_avx512);
 }
 #endif
 
@@ -199,7 +226,11 @@ void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double hori
         return;
     }
 #ifdef WITH_AVX2
-    if (__builtin_cpu_supports("avx2")) {
+    if (has_avx512()) {
+        find_impacts_avx512(s, slot, first, horizon);
+        return;
+    }
+    if (has_avx2()) {
         find_impacts_avx2(s, slot, first, horizon);
         return;
     }
@@ -209,18 +240,33 @@ void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double hori
 
 uint32_t carom_grid_find_pairs(step *s, const level *l, uint32_t slot) {
 #ifdef WITH_AVX2
-    if (__builtin_cpu_supports("avx2")) return find_pairs_avx2(s, l, slot);
+    if (has_avx512()) return find_pairs_avx512(s, l, slot);
+    if (has_avx2()) return find_pairs_avx2(s, l, slot);
 #endif
     return search_pairs(s, l, slot, filter_impacts);
 }
 
+uint32_t carom_grid_skip_inside(const step *s, uint32_t slot, carom_box box) {
+#ifdef WITH_AVX2
+    if (has_avx2()) return skip_inside_avx2(s, slot, box);
+#endif
+    (void)s, (void)box;
+    return slot;
+}
+
 void carom_grid_find_near(step *s, uint32_t slot, uint32_t first, double margin) {
-    if (s->discs.count > FEW_DISCS) {
-        find_near(s, slot, first, margin);
+    if (s->discs.count <= FEW_DISCS) {
+        query q = query_for(s, slot, first, 0.0);
+        q.radius += margin;
+        search_few(s, q, filter_near);
+        if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
         return;
     }
-    query q = query_for(s, slot, first, 0.0);
-    q.radius += margin;
-    search_few(s, q, filter_near);
-    if (s->has_capsules) carom_grid_find_capsules(s, slot, first, 0.0, margin);
+#ifdef WITH_AVX2
+    if (has_avx2()) {
+        find_near_avx2(s, slot, first, margin);
+        return;
+    }
+#endif
+    find_near(s, slot, first, margin);
 }

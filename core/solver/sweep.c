@@ -75,7 +75,7 @@ __attribute__((noinline)) static void predict_among_capsules(step *s, uint32_t s
     }
 }
 
-static inline void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
+static ALWAYS_INLINE void predict_discs(step *s, uint32_t slot, uint32_t first, double horizon) {
     if (first == s->discs.count) return;
     carom_grid_find_impacts(s, slot, first, horizon);
     if (s->has_capsules) {
@@ -219,22 +219,39 @@ static uint32_t end_of_movers(const step *s, const level *l) {
     return end;
 }
 
-/// Predicts for every disc of a level, against those in later slots. Returns false if the work
-/// reaches `budget` first.
-static bool predict_level(step *s, const level *l, uint64_t budget) {
+/// Predicts for each disc of a level, against the walls and the discs in later slots.
+static void predict_one_by_one(step *s, const level *l, uint64_t budget) {
     const uint32_t end = s->has_legs ? end_of_movers(s, l) : l->first_slot + l->count;
-    const double dt = s->world->dt;
-    const bool in_pairs =
-        grid_has_pairs(&s->grid, l) && !(s->has_capsules && l == &s->grid.levels[LEVEL_BATS]);
     for (uint32_t slot = l->first_slot; slot < end && s->work < budget; slot++) {
-        predict_walls(s, slot, dt);
-        if (!in_pairs || end < s->discs.count)
-            predict_discs(s, slot, in_pairs ? end : slot + 1, dt);
+        predict_walls(s, slot, s->world->dt);
+        predict_discs(s, slot, slot + 1, s->world->dt);
     }
-    for (uint32_t slot = l->first_slot; in_pairs && slot < end && s->work < budget;) {
+}
+
+/// The same, but within the level it goes through the grid in pairs.
+__attribute__((noinline)) static void predict_in_pairs(step *s, const level *l, uint64_t budget) {
+    const uint32_t end = l->first_slot + l->count;
+    const double dt = s->world->dt;
+    const bool only_walls =
+        end == s->discs.count && l != &s->grid.levels[LEVEL_BATS] && s->runner_count == 0;
+    for (uint32_t slot = l->first_slot; slot < end && s->work < budget; slot++) {
+        if (only_walls) slot = carom_grid_skip_inside(s, slot, s->free_box);
+        predict_walls(s, slot, dt);
+        predict_discs(s, slot, end, dt);
+    }
+    for (uint32_t slot = l->first_slot; slot < end && s->work < budget;) {
         slot = carom_grid_find_pairs(s, l, slot);
         for (uint32_t i = 0; i < s->grid.found.count; i++)
             predict_pair(s, s->grid.found.items[i], s->grid.found_others[i], dt);
+    }
+}
+
+/// Returns false if the work reaches `budget` first.
+static bool predict_level(step *s, const level *l, uint64_t budget) {
+    if (grid_has_pairs(&s->grid, l) && !(s->has_capsules && l == &s->grid.levels[LEVEL_BATS])) {
+        predict_in_pairs(s, l, budget);
+    } else {
+        predict_one_by_one(s, l, budget);
     }
     return s->work < budget;
 }
@@ -340,6 +357,7 @@ static void freeze_world(step *s) {
 /// One that rests on a bat is handled too.
 static void note_touches(step *s) {
     const carom_world *world = s->world;
+    if (world->bats.count == 0) return;
     uint32_t first_ball = 0;
     while (first_ball < s->discs.count && disc_is(s, first_ball, DISC_BAT)) first_ball++;
     const uint32_t end = world->balls.count + world->bats.count;
@@ -355,7 +373,7 @@ static void note_touches(step *s) {
             s->discs.items[other].flags |= DISC_COLLIDING;
         }
     }
-    for (uint32_t i = 0; world->bats.count > 0 && i < s->contacts->resting.count; i++) {
+    for (uint32_t i = 0; i < s->contacts->resting.count; i++) {
         const contact *c = &s->contacts->resting.items[i];
         const bool on_bat = c->kind == CAROM_BAT || (c->kind == CAROM_BALL && is_runner(s, c->b));
         if (on_bat && c->impulse > 0.0) s->discs.items[c->a].flags |= DISC_COLLIDING | DISC_HANDLED;
