@@ -4,9 +4,10 @@ CI_EXTRAS += test-determinism
 BENCHES += bench-physics
 
 test-determinism: need-node
-	$(SUITE) tests/determinism/compare $(BUILD)/determinism 'gcc -O0' 'gcc -O3 -march=native' \
+	$(SUITE) tests/determinism/compare $(BUILD)/determinism \
+		'gcc -O0 -DCAROM_NO_AVX512' 'gcc -O3 -march=native' \
 		'gcc -O2 -DCAROM_NO_SIMD -fno-tree-vectorize' 'clang -O0 -DCAROM_NO_SIMD' 'clang -O3' \
-		'gcc -O2 -DCAROM_NO_AVX512' '$(WASM_TARGET) $(WASM_CFLAGS) $(WASM_STACK)'
+		'$(WASM_TARGET) $(WASM_CFLAGS) $(WASM_STACK)'
 
 # This needs Debian's gcc-aarch64-linux-gnu and qemu-user.
 test-determinism-arm:

@@ -184,6 +184,18 @@ static void claim_slots(step *s) {
     }
 }
 
+/// With no call in its loop, this keeps all that it needs in registers. Returns the first slot
+/// whose ball is not plain.
+static uint32_t start_plain_balls(step *s, uint32_t slot) {
+    for (const uint32_t count = s->discs.count; slot < count; slot++) {
+        const ball *b = ball_of(s, slot);
+        if (!(b->flags & BALL_PLAIN)) break;
+        if (count >= CACHED_DISCS) fetch_ball_ahead(s, slot);
+        start_path(s, slot, b->position, b->velocity, b->radius);
+    }
+    return slot;
+}
+
 static bool start_in_grid(step *s, bool field) {
     grid *g = &s->grid;
     note_discs(s, field);
@@ -198,6 +210,8 @@ static bool start_in_grid(step *s, bool field) {
     // array.
     for (uint32_t slot = 0; slot < bats; slot++) start_bat(s, bat_id_of(s, slot), slot);
     for (uint32_t slot = bats; slot < count; slot++) {
+        if (!field) slot = start_plain_balls(s, slot);
+        if (slot == count) break;
         if (count >= CACHED_DISCS) fetch_ball_ahead(s, slot);
         start_ball(s, slot, field);
     }

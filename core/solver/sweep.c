@@ -228,6 +228,18 @@ static void predict_one_by_one(step *s, const level *l, uint64_t budget) {
     }
 }
 
+// Times are worked out in batches, so that no branch has to wait for a root and a division.
+static void predict_found_pairs(step *s) {
+    enum { BATCH = 32 };
+    for (uint32_t first = 0; first < s->grid.found.count; first += BATCH) {
+        const uint32_t *a = s->grid.found.items + first, *b = s->grid.found_others + first;
+        const uint32_t left = s->grid.found.count - first, count = left < BATCH ? left : BATCH;
+        double delays[BATCH];
+        for (uint32_t i = 0; i < count; i++) delays[i] = time_to_disc(s, a[i], b[i]);
+        for (uint32_t i = 0; i < count; i++) schedule_pair(s, a[i], b[i], delays[i], s->world->dt);
+    }
+}
+
 /// The same, but within the level it goes through the grid in pairs.
 __attribute__((noinline)) static void predict_in_pairs(step *s, const level *l, uint64_t budget) {
     const uint32_t end = l->first_slot + l->count;
@@ -241,8 +253,7 @@ __attribute__((noinline)) static void predict_in_pairs(step *s, const level *l, 
     }
     for (uint32_t slot = l->first_slot; slot < end && s->work < budget;) {
         slot = carom_grid_find_pairs(s, l, slot);
-        for (uint32_t i = 0; i < s->grid.found.count; i++)
-            predict_pair(s, s->grid.found.items[i], s->grid.found_others[i], dt);
+        predict_found_pairs(s);
     }
 }
 
