@@ -29,7 +29,8 @@ bool carom_stand_ins_add(step *s) {
     carom_world *world = s->world;
     uint32_t runners = 0;
     bool has_capsules = world->flippers.count > 0;
-    for (const bat *b = world->bats.items; b < world->bats.items + world->bats.count; b++) {
+    for (uint32_t id = 0; id < world->bats.count; id++) {
+        const bat *b = &world->bats.items[id];
         if (b->control == CAROM_BAT_RUN) runners = world->bats.count;
         has_capsules |= bat_is_capsule(b);
     }
