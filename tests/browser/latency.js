@@ -6,7 +6,7 @@ import { seededRandom, startRelay } from "./relay.js";
 import { CAROM, inGame, launchBrowser, openPage, startProgram } from "./support.js";
 
 const SEED = Number(process.env.SEED ?? 1); // Of the shots and of the jitter.
-const SHOTS = 70;
+const SHOTS = Number(process.env.SHOTS ?? 70);
 const TICKS_A_SHOT = 60;
 const SHARE_REQUIRED = 0.9;
 const LINKS = [
