@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
+import { loadEngine } from "../../clients/web/simulation.js";
 import { startRelay } from "./relay.js";
 import {
+  ENGINE,
   NARROW,
   TEST_SCENES,
   askClient,
@@ -82,6 +84,26 @@ test("Remove a ball spares bumpers and a match's last ball", async (t) => {
   await press(page, "Remove a ball");
   await says(page, "There is no ball to spare");
   assert.deepEqual(await askClient(page, "balls.map(({ x }) => x)"), [100, 300]);
+});
+
+test("a host is not offered the balls of a game that a script runs", async (t) => {
+  const page = await enter(t, "room=golf&scene=minigolf", { fps: 10 });
+  await press(page, "Room");
+  await says(page, "You are the host");
+  assert.ok(await page.getByText("Remove a ball").isHidden());
+});
+
+test("the engine predicts in this browser, and gives the same bits as in Node", async (t) => {
+  const page = await enter(t, "room=engine&scene=workbench", { fps: 10 });
+  await page.waitForFunction(() => globalThis.carom.table.frame.lagging);
+  const play = async (scene) => {
+    const game = await globalThis.Carom.Simulation.create({ ...scene, gravity: [70, 500] });
+    game.step(600);
+    return [...game.read("balls")];
+  };
+  const scene = await askClient(page, "scene");
+  await loadEngine(ENGINE);
+  assert.deepEqual(await page.evaluate(play, scene), await play(scene));
 });
 
 test("a link that leads nowhere says so in plain words, and makes no room", async (t) => {

@@ -83,7 +83,8 @@ function tableControls(game) {
   const gravityField = element("label", {}, gravity, "Gravity");
   const row = element("div", { className: "row" }, add, remove, gravityField);
   client.on("scene", (scene) => {
-    row.hidden = scene.solver === "discrete";
+    // A script counts on its own balls being there.
+    row.hidden = scene.solver === "discrete" || Boolean(scene.rules);
     gravity.checked = scene.gravity?.some(Boolean) ?? false;
   });
   return row;
