@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/geometry/wall.h"
-
 /// Up to this many leaves share a parent: testing them in turn is as quick as another level.
 enum { LEAVES_MAX = 4 };
 
@@ -118,39 +116,57 @@ static strip strip_around_box(carom_vec2 normal, carom_box box) {
     return (strip){normal, middle - half, middle + half};
 }
 
-static strip strip_around_wall(carom_vec2 normal, const wall *w) {
-    if (w->shape != WALL_SEGMENT) return strip_around_box(normal, w->box);
-    const double from = carom_dot(normal, w->from), to = carom_dot(normal, w->to);
-    return (strip){normal, lesser(from, to) - slack_of(w->box),
-                   greater(from, to) + slack_of(w->box)};
+typedef struct item_list {
+    const char *bytes;
+    size_t stride;
+    line_finder *find_line;
+} item_list;
+
+static bool find_leaf_line(const item_list *items, const tree_node *leaf, carom_vec2 ends[2]) {
+    return items->find_line(items->bytes + (size_t)leaf->item * items->stride, ends);
 }
 
-/// It lies along the node's first wall. Walls that are near each other and do not cross are nearly
+static strip strip_around_leaf(carom_vec2 normal, const item_list *items, const tree_node *leaf) {
+    carom_vec2 ends[2];
+    if (!find_leaf_line(items, leaf, ends)) return strip_around_box(normal, leaf->box);
+    const double from = carom_dot(normal, ends[0]), to = carom_dot(normal, ends[1]);
+    return (strip){normal, lesser(from, to) - slack_of(leaf->box),
+                   greater(from, to) + slack_of(leaf->box)};
+}
+
+static carom_vec2 normal_of_leaf(const item_list *items, const tree_node *leaf) {
+    carom_vec2 ends[2];
+    if (!find_leaf_line(items, leaf, ends)) return carom_vec(1.0, 0.0);
+    const carom_vec2 way = carom_sub(ends[1], ends[0]);
+    const double length = carom_length(way);
+    return length > 0.0 ? turn_left(carom_scale(way, 1.0 / length)) : carom_vec(1.0, 0.0);
+}
+
+/// It lies along the node's first line. Lines that are near each other and do not cross are nearly
 /// parallel, so it suits the others too.
-static strip strip_around_node(const box_tree *tree, const wall *walls, uint32_t index) {
+static strip strip_around_node(const box_tree *tree, const item_list *items, uint32_t index) {
     const tree_node *node = &tree->nodes.items[index], *end = &tree->nodes.items[node->skip];
     while (node->item == TREE_BRANCH) node++;
-    const wall *first = &walls[node->item];
-    const carom_vec2 normal =
-        first->shape == WALL_SEGMENT ? turn_left(first->along) : carom_vec(1.0, 0.0);
-    strip all = strip_around_wall(normal, first);
+    const carom_vec2 normal = normal_of_leaf(items, node);
+    strip all = strip_around_leaf(normal, items, node);
     while (++node < end) {
         if (node->item == TREE_BRANCH) continue;
-        const strip each = strip_around_wall(normal, &walls[node->item]);
+        const strip each = strip_around_leaf(normal, items, node);
         all = (strip){normal, lesser(all.low, each.low), greater(all.high, each.high)};
     }
     return all;
 }
 
-bool carom_tree_build_walls(box_tree *tree, const wall *walls, uint32_t count) {
+bool carom_tree_build_with_strips(box_tree *tree, const void *items, size_t stride, uint32_t count,
+                                  line_finder *find_line) {
     if (count == 0) return true;
     if (!ARRAY_RESERVE(tree->strips, 2 * (size_t)count) ||
-        !carom_tree_build(tree, walls, sizeof *walls, count)) {
+        !carom_tree_build(tree, items, stride, count)) {
         return false;
     }
     tree->strips.count = tree->nodes.count;
     for (uint32_t i = 0; i < tree->nodes.count; i++)
-        tree->strips.items[i] = strip_around_node(tree, walls, i);
+        tree->strips.items[i] = strip_around_node(tree, &(item_list){items, stride, find_line}, i);
     return true;
 }
 
@@ -159,7 +175,7 @@ static bool strip_meets_box(const strip *s, carom_box box) {
     return around.low <= s->high && around.high >= s->low;
 }
 
-bool carom_tree_next_wall(tree_search *search, int32_t *item, uint64_t *misses) {
+bool carom_tree_next_by_strip(tree_search *search, int32_t *item, uint64_t *misses) {
     const box_tree *tree = search->tree;
     while (search->next < tree->nodes.count) {
         const tree_node *node = &tree->nodes.items[search->next];

@@ -23,7 +23,7 @@ typedef struct strip {
 
 typedef struct box_tree {
     ARRAY_OF(tree_node) nodes;
-    ARRAY_OF(strip) strips; ///< One around each node, in a tree of walls.
+    ARRAY_OF(strip) strips; ///< One around each node, if it was built with them.
     uint32_t item_count;
     carom_box free_box; ///< A large one with no item inside: often most of the table.
 } box_tree;
@@ -31,10 +31,12 @@ typedef struct box_tree {
 /// Builds the tree anew over `count` items of `stride` bytes, each of which starts with its box.
 bool carom_tree_build(box_tree *tree, const void *items, size_t stride, uint32_t count);
 
-struct wall;
+/// Returns whether an item is a straight line, and if so gives its ends.
+typedef bool line_finder(const void *item, carom_vec2 ends[2]);
 
 /// The same with strips.
-bool carom_tree_build_walls(box_tree *tree, const struct wall *walls, uint32_t count);
+bool carom_tree_build_with_strips(box_tree *tree, const void *items, size_t stride, uint32_t count,
+                                  line_finder *find_line);
 void carom_tree_release(box_tree *tree);
 
 typedef struct tree_search {
@@ -62,8 +64,8 @@ static inline bool tree_next(tree_search *search, int32_t *item) {
     return false;
 }
 
-/// As tree_next, and in the same order, but passes over the walls whose strips miss the box. Adds
+/// As tree_next, and in the same order, but passes over the items whose strips miss the box. Adds
 /// to `*misses` each that it had to rule out singly.
-bool carom_tree_next_wall(tree_search *search, int32_t *item, uint64_t *misses);
+bool carom_tree_next_by_strip(tree_search *search, int32_t *item, uint64_t *misses);
 
 #endif

@@ -128,7 +128,7 @@ static inline uint64_t work_budget(const step *s) {
 static inline bool next_wall(step *s, tree_search *search, int32_t *id) {
     if (search->next >= search->tree->nodes.count) return false;
     if (s->work <= work_budget(s) / 2) return tree_next(search, id);
-    return carom_tree_next_wall(search, id, &s->work);
+    return carom_tree_next_by_strip(search, id, &s->work);
 }
 
 static inline bool disc_is(const step *s, uint32_t slot, unsigned flags) {

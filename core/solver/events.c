@@ -55,12 +55,19 @@ static bool enters_pocket(const sensor *pocket, carom_vec2 from, carom_vec2 to, 
     return *share < 1.0 && carom_dot(carom_sub(to, pocket->from), path.velocity) > 0.0;
 }
 
+/// As next_wall, and for the same reason.
+static bool next_sensor(step *s, tree_search *search, int32_t *index) {
+    if (search->next >= search->tree->nodes.count) return false;
+    if (s->work <= work_budget(s) / 2) return tree_next(search, index);
+    return carom_tree_next_by_strip(search, index, &s->work);
+}
+
 void carom_events_trace(step *s, carom_id id, carom_vec2 from, carom_vec2 to, double start,
                         double end) {
     const carom_world *world = s->world;
     if (vec_equal(from, to)) return;
     tree_search search = tree_search_box(&world->sensor_tree, box_between(from, to));
-    for (int32_t i = 0; tree_next(&search, &i);) {
+    for (int32_t i = 0; next_sensor(s, &search, &i);) {
         const sensor *each = &world->sensors.items[i];
         const bool is_pocket = each->radius > 0.0;
         double share = 0.0;
@@ -88,7 +95,7 @@ void carom_events_estimate(step *s, uint64_t budget) {
         if (vec_is_zero(velocity_of(s, slot))) continue;
         const carom_box path = box_between(origin_of(s, slot), position_at(s, slot, world->dt));
         tree_search search = tree_search_box(&world->sensor_tree, path);
-        for (int32_t i = 0; tree_next(&search, &i);) s->work += WORK_PER_TEST;
+        for (int32_t i = 0; next_sensor(s, &search, &i);) s->work += WORK_PER_TEST;
     }
 }
 

@@ -54,13 +54,26 @@ uint64_t carom_scratch_spent(const carom_scratch *scratch, carom_budget budget) 
     return (unsigned)budget <= CAROM_BUDGET_ATTRACTION ? scratch->step.spent[budget] : 0;
 }
 
+static bool wall_find_line(const void *item, carom_vec2 ends[2]) {
+    const wall *w = item;
+    ends[0] = w->from, ends[1] = w->to;
+    return w->shape == WALL_SEGMENT;
+}
+
+static bool goal_find_line(const void *item, carom_vec2 ends[2]) {
+    const sensor *goal = item;
+    ends[0] = goal->from, ends[1] = goal->to;
+    return goal->radius == 0.0;
+}
+
 /// Brings the trees up to date with the walls, goals, pockets and zones that have been added.
 static bool index_scenery(carom_world *w) {
     return (w->wall_tree.item_count == w->walls.count ||
-            carom_tree_build_walls(&w->wall_tree, w->walls.items, w->walls.count)) &&
+            carom_tree_build_with_strips(&w->wall_tree, w->walls.items, sizeof(wall),
+                                         w->walls.count, wall_find_line)) &&
            (w->sensor_tree.item_count == w->sensors.count ||
-            carom_tree_build(&w->sensor_tree, w->sensors.items, sizeof(sensor),
-                             w->sensors.count)) &&
+            carom_tree_build_with_strips(&w->sensor_tree, w->sensors.items, sizeof(sensor),
+                                         w->sensors.count, goal_find_line)) &&
            (w->zone_tree.item_count == w->zones.count ||
             carom_tree_build(&w->zone_tree, w->zones.items, sizeof(zone), w->zones.count));
 }

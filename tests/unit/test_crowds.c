@@ -1,4 +1,4 @@
-// Worlds that would cost the square of their size: balls that all overlap, and long diagonal walls.
+// Worlds that would cost the square of their size: balls that all overlap, and long diagonal lines.
 #include <math.h>
 #include <stdlib.h>
 
@@ -88,6 +88,34 @@ static void balls_move_among_thousands_of_diagonal_walls(void **state) {
     carom_world_destroy(world);
 }
 
+static void balls_cross_thousands_of_diagonal_goals(void **state) {
+    (void)state;
+    enum { LANES = 2000 };
+    carom_world *world = world_from(table_def(40 * LANES, 20 * LANES));
+    for (int i = 0; i < LANES; i++) {
+        MUST(carom_world_add_goal(world, carom_vec(20 * i, 0),
+                                  carom_vec(20 * (i + LANES), 20 * LANES), NULL));
+        put_ball(world, ball_def(20 * i - 9 + 10 * LANES, 10 * LANES, 120, 0, 3));
+    }
+    carom_scratch *scratch = carom_scratch_create();
+    size_t goals = 0;
+    for (int tick = 0; tick < 10; tick++) {
+        carom_events events;
+        MUST(carom_world_step(world, scratch, false, &events));
+        goals += events.count;
+    }
+    assert_int_equal(goals, LANES);
+    assert_int_equal(carom_scratch_spent(scratch, CAROM_BUDGET_PREDICTIONS), 0);
+    carom_scratch_destroy(scratch);
+    carom_world_destroy(world);
+}
+
+static bool find_line(const void *item, carom_vec2 ends[2]) {
+    const wall *w = item;
+    ends[0] = w->from, ends[1] = w->to;
+    return w->shape == WALL_SEGMENT;
+}
+
 static void strips_miss_no_wall_and_keep_the_order(void **state) {
     (void)state;
     enum { WALLS = 200 };
@@ -102,7 +130,7 @@ static void strips_miss_no_wall_and_keep_the_order(void **state) {
         walls[i] = carom_wall_make(&def);
     }
     box_tree tree = {0};
-    assert_true(carom_tree_build_walls(&tree, walls, WALLS));
+    assert_true(carom_tree_build_with_strips(&tree, walls, sizeof *walls, WALLS, find_line));
     uint64_t misses = 0, touched = 0;
     for (int trial = 0; trial < 1000; trial++) {
         const carom_vec2 at = dice_point(&d, table);
@@ -110,7 +138,7 @@ static void strips_miss_no_wall_and_keep_the_order(void **state) {
         tree_search by_box = tree_search_box(&tree, box_around(at, reach)), by_strip = by_box;
         for (int32_t want = 0, got = -1; tree_next(&by_box, &want);) {
             if (carom_wall_nearest(&walls[want], at).distance > reach) continue;
-            while (got != want) assert_true(carom_tree_next_wall(&by_strip, &got, &misses));
+            while (got != want) assert_true(carom_tree_next_by_strip(&by_strip, &got, &misses));
             touched++;
         }
     }
@@ -122,6 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heap_spends_the_budget_of_attraction_and_still_attracts_truly),
         cmocka_unit_test(balls_move_among_thousands_of_diagonal_walls),
+        cmocka_unit_test(balls_cross_thousands_of_diagonal_goals),
         cmocka_unit_test(strips_miss_no_wall_and_keep_the_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
