@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 #include <uv.h>
 
 #ifdef __APPLE__
@@ -26,7 +27,11 @@ typedef struct worker {
 } worker;
 
 struct worker_pool {
-    uv_async_t wake_up;
+    /// A byte in this pipe wakes the loop. With a uv_async_t, a loop that has just preempted the
+    /// sender spins and yields until that has run again, which at a worker's priority takes long.
+    uv_file bell[2];
+    uv_poll_t wake_up;
+
     TAILQ_HEAD(job_queue, job) queue; ///< The one that has had the least time is first.
     uint64_t served_ns;               ///< Of the job that was last started.
     int count, busy;
@@ -53,11 +58,16 @@ static void lower_priority(void) {
 #endif
 }
 
+/// If the pipe is full, the loop is about to wake anyway.
+static void wake_loop(const worker_pool *pool) {
+    (void)!write(pool->bell[1], "", 1);
+}
+
 static void pass_turn(worker *self, void (*function)(void *), void *context) {
     self->function = function;
     self->context = context;
     uv_sem_post(&self->loops_turn);
-    uv_async_send(&self->pool->wake_up);
+    wake_loop(self->pool);
     uv_sem_wait(&self->workers_turn);
 }
 
@@ -120,8 +130,11 @@ static void take_turn(worker *worker) {
     job->finish(job);
 }
 
-static void on_wake_up(uv_async_t *wake_up) {
+static void on_wake_up(uv_poll_t *wake_up, int status, int events) {
+    (void)status, (void)events;
     worker_pool *pool = wake_up->data;
+    char rings[WORKERS_MAX];
+    (void)!read(pool->bell[0], rings, sizeof rings);
     for (worker *each = pool->workers; each < pool->workers + pool->count; each++) {
         if (each->job && uv_sem_trywait(&each->loops_turn) == 0) take_turn(each);
     }
@@ -149,7 +162,7 @@ void workers_recall(worker_pool *pool, job *job) {
         worker *worker = worker_with(pool, job);
         uv_sem_wait(&worker->loops_turn);
         take_turn(worker);
-        uv_async_send(&pool->wake_up); // The next job starts there.
+        wake_loop(pool); // The next job starts there.
     }
     if (job->stage == JOB_QUEUED) TAILQ_REMOVE(&pool->queue, job, in_queue);
     job->stage = JOB_IDLE;
@@ -181,14 +194,29 @@ static bool add_worker(worker_pool *pool) {
     return false;
 }
 
+static void close_bell(const worker_pool *pool) {
+    close(pool->bell[0]);
+    close(pool->bell[1]);
+}
+
+static bool open_bell(worker_pool *pool, uv_loop_t *loop) {
+    if (uv_pipe(pool->bell, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE) != 0) return false;
+    if (uv_poll_init(loop, &pool->wake_up, pool->bell[0]) != 0) {
+        close_bell(pool);
+        return false;
+    }
+    pool->wake_up.data = pool;
+    uv_poll_start(&pool->wake_up, UV_READABLE, on_wake_up);
+    uv_unref((uv_handle_t *)&pool->wake_up);
+    return true;
+}
+
 worker_pool *workers_create(uv_loop_t *loop, int count) {
     worker_pool *pool = calloc(1, sizeof *pool + (size_t)count * sizeof(worker));
-    if (!pool || uv_async_init(loop, &pool->wake_up, on_wake_up) != 0) {
+    if (!pool || !open_bell(pool, loop)) {
         free(pool);
         return NULL;
     }
-    pool->wake_up.data = pool;
-    uv_unref((uv_handle_t *)&pool->wake_up);
     TAILQ_INIT(&pool->queue);
     while (pool->count < count) {
         if (add_worker(pool)) continue;
@@ -209,5 +237,6 @@ void workers_destroy(worker_pool *pool) {
     }
     uv_close((uv_handle_t *)&pool->wake_up, NULL);
     uv_run(pool->wake_up.loop, UV_RUN_NOWAIT);
+    close_bell(pool);
     free(pool);
 }

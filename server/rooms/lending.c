@@ -27,14 +27,19 @@ size_t room_size(const room *room) {
            room->scene->wall_count;
 }
 
+static bool has_grown(const room *room) {
+    return room_size(room) > room->cost.timed_size + SMALL_SIZE;
+}
+
 bool room_is_costly(const room *room) {
     // What has just been added could cost anything, so it is tried out on a worker.
-    return room->hub->config.workers &&
-           (room->cost.is_high || room_size(room) > room->cost.timed_size + SMALL_SIZE);
+    return room->hub->config.workers && (room->cost.is_high || has_grown(room));
 }
 
 static void note_cost(room *room, uint64_t cpu_ns) {
     room_cost *cost = &room->cost;
+    // Its past says nothing of a room that has grown. A first tick is slow, so it counts for half.
+    if (has_grown(room)) cost->tick_ns = later(cost->tick_ns, cpu_ns / 2);
     cost->tick_ns = (cost->tick_ns * (AVERAGED_TICKS - 1) + cpu_ns) / AVERAGED_TICKS;
     cost->is_high = cost->tick_ns > (cost->is_high ? COSTLY_NS / 2 : COSTLY_NS);
     cost->timed_size = room_size(room);
