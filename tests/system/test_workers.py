@@ -101,6 +101,24 @@ class CostlyRooms(ServerTest):
         self.assertEqual(client.until("error")["code"], "rules_failed")
         client.until("state", where=lambda state: "failed" in state.get("message", ""))
 
+    def test_a_kill_leaves_no_step_without_its_script(self):
+        data = self.folder()
+        server = self.serve_scripted("--data", data)
+        client = server.lines()
+        token = client.join(room="a", scene="scripted", clock="lockstep", bats=2)["token"]
+        for bat in 20 * (0, 1):
+            client.send("bat", bat=bat, x=50, y=50, ticks=600)
+        wait_for(lambda: lent_ticks(server) > 0, "a worker")
+        for _ in range(2):
+            size = sum(path.stat().st_size for path in files_in(data))
+            wait_for(lambda: sum(path.stat().st_size for path in files_in(data)) > size, "a write")
+        server.kill()
+        client = self.serve_scripted("--data", data).lines()
+        client.join(room="a", token=token)
+        state = client.until("state")
+        self.assertGreater(state["tick"], 0)
+        self.assertEqual(state["score"]["ticks"], state["tick"])
+
     def test_small_rooms_stay_on_the_loop(self):
         server = self.serve()
         client = server.lines()
