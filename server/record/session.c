@@ -177,7 +177,8 @@ static void commit_records(session *session) {
 /// A crash can come between the writes to two files, so this is never done within a tick or a call
 /// of the script.
 static void roll_over(session *session) {
-    if (needs_new_file(session) && is_running(session) && !start_file(session, session->file, false))
+    if (needs_new_file(session) && is_running(session) &&
+        !start_file(session, session->file, false))
         begin_gap(session);
 }
 
