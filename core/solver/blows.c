@@ -209,7 +209,7 @@ static void slow_caught(step *s, node *n) {
     n->velocity = limit_length(n->velocity, CAUGHT_SPEED * travel * s->world->def.tick_rate);
 }
 
-// Mending fetches a caught ball back in every step, so it would gather speed and go nowhere.
+// Correction fetches a caught ball back in every step, so it would gather speed and go nowhere.
 static void slow_caught_rods(step *s, linkage *l) {
     EACH_ROD(r, l) {
         if (!is_far_out(r, r->length)) continue;
@@ -241,8 +241,8 @@ static bool was_turned(const step *s, const linkage *l) {
 }
 
 // What the sweep added to the length of a stiff spring would hold far more energy than the blow
-// had. It is kept aside as the spring's slip, which exerts no force and is mended in the next step.
-// A stretch that the sweep has prevented is forgotten, or it could grow from step to step.
+// had. It is kept aside as the spring's slip, which exerts no force and is corrected in the next
+// step. A stretch that the sweep has prevented is forgotten, or it could grow from step to step.
 static void note_slip(const step *s, const spring *p) {
     const double dt = s->world->dt;
     const double length = carom_length(carom_sub(place_of(s, p->a, dt), place_of(s, p->b, dt)));

@@ -50,7 +50,7 @@ static void pull_springs(linkage *l, double time, double h) {
 }
 
 /// Moves the ends of each stiff spring so as to take back its slip.
-static void mend_springs(linkage *l) {
+static void correct_springs(linkage *l) {
     bool slipped = false;
     EACH_SPRING(p, l) {
         p->planned_length = distance_between(p->a, p->b) - p->source->slip;
@@ -80,10 +80,10 @@ static void hold(linkage *l, double h) {
     l->strain = greater(l->strain, strain);
 }
 
-static void mend(linkage *l) {
-    mend_springs(l);
+static void correct_lengths(linkage *l) {
+    correct_springs(l);
     if (l->spring_count > 0) carom_rods_measure(l);
-    carom_rods_mend(l);
+    carom_rods_correct(l);
 }
 
 static void start_nodes(const step *s, linkage *l) {
@@ -116,7 +116,7 @@ void carom_linkage_take_energy(linkage *l, double excess) {
     }
 }
 
-// Rods that give way let their balls go where mending must fetch them back from. The speed that
+// Rods that give way let their balls go where correction must fetch them back from. The speed that
 // they gathered on the way was never earned.
 static void forfeit_gains(const step *s, linkage *l) {
     double earned = 0.0;
@@ -206,7 +206,7 @@ void carom_linkage_swing(step *s, linkage *l) {
         l->substeps_wanted = (uint32_t)clamp(l->substeps_wanted, substeps + 1, 4 * substeps);
         substeps = substeps_for(s, l);
     }
-    mend(l);
+    correct_lengths(l);
     if (l->gave_way) forfeit_gains(s, l);
     EACH_NODE(n, l) {
         if (n->inverse_mass > 0.0) set_path(s, n);
@@ -258,7 +258,7 @@ static void load_bodies(const step *s, linkage *l, const solver_body *bodies, do
 
 static void finish_touching(const step *s, linkage *l, solver_body *bodies, uint32_t substeps) {
     l->substeps_wanted = judge_substeps(s, l, substeps);
-    mend(l);
+    correct_lengths(l);
     if (l->gave_way) forfeit_gains(s, l);
     EACH_NODE(n, l) {
         if (n->inverse_mass == 0.0) continue;

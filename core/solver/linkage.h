@@ -136,6 +136,6 @@ double carom_rods_hold(linkage *l, double h, double strain_max);
 void carom_rods_project(linkage *l, double dt);
 
 /// Moves the nodes so that each rod is within its range, or as near as can be found.
-void carom_rods_mend(linkage *l);
+void carom_rods_correct(linkage *l);
 
 #endif

@@ -7,7 +7,7 @@
 // same factors until they fit. Between two rounds, a rope may go taut or slack.
 #include "core/solver/linkage.h"
 
-enum { ROUNDS_MAX = 12, MENDS_MAX = 8 };
+enum { ROUNDS_MAX = 12, CORRECTIONS_MAX = 8 };
 
 /// A rod whose pivot is less than this share of its diagonal only repeats what others hold.
 static const double REDUNDANT_SHARE = 1e-12;
@@ -19,7 +19,8 @@ static const double TAUT_SHARE = 1e-3;
 /// An anchor may jerk its linkage to this many times its own speed.
 static const double DRIVEN_SPEED_MAX = 4.0;
 
-/// While mending gets nowhere, the rods are made more yielding, from this much and by this factor.
+/// While correction gets nowhere, the rods are made more yielding, from this much and by this
+/// factor.
 static const double YIELD_LEAST = 1e-4, YIELD_FACTOR = 30.0;
 
 void carom_rods_measure(linkage *l) {
@@ -169,7 +170,7 @@ double carom_rods_hold(linkage *l, double h, double strain_max) {
     double slacks = LIMIT_SLACKS;
     EACH_ROD(r, l) slacks = r->taut ? 0.0 : slacks;
     EACH_ROD(r, l) {
-        // Making up for more than the last substep left would give the balls speed. Mending does
+        // Making up for more than the last substep left would give the balls speed. Correction does
         // not.
         const double error = r->length - clamp(r->length, r->min_length, r->max_length);
         const double allowed = fabs(error) > slacks * r->slack ? error : 0.0;
@@ -255,10 +256,10 @@ static double trial_error(const linkage *l) {
 
 // Lengths may be asked for that cannot be had, so a move is made only if it helps (Levenberg's
 // method).
-void carom_rods_mend(linkage *l) {
+void carom_rods_correct(linkage *l) {
     EACH_NODE(n, l) n->trial = n->position;
     double error = trial_error(l), yield = 0.0;
-    for (int i = 0; i < MENDS_MAX && error > 0.0; i++) {
+    for (int i = 0; i < CORRECTIONS_MAX && error > 0.0; i++) {
         EACH_NODE(n, l) n->trial = n->position;
         EACH_ROD(r, l) {
             r->low = r->min_length;

@@ -266,8 +266,8 @@ static void pass_zones(codec *c, void *subject) {
     }
 }
 
-static bool has_news_for_zones(const void *subject) {
-    return carom_zones_have_news(((const walk *)subject)->world);
+static bool has_zone_changes(const void *subject) {
+    return carom_zones_have_changes(((const walk *)subject)->world);
 }
 
 static void pass_sightings(codec *c, void *subject) {
@@ -356,7 +356,7 @@ static const section sections[] = {
     {5, has_zones, pass_zones},
     {6, has_flippers, pass_flippers},
     {7, has_had_joints, pass_joints},
-    {12, has_news_for_zones, pass_sightings},
+    {12, has_zone_changes, pass_sightings},
     {14, has_runner_memory, pass_runner_memory},
     {0},
 };

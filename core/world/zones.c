@@ -91,7 +91,7 @@ bool carom_zones_have_switched(const carom_world *world) {
     return false;
 }
 
-bool carom_zones_have_news(const carom_world *world) {
+bool carom_zones_have_changes(const carom_world *world) {
     if (world->zones.count == 0) return false;
     if (world->sightings.count != world->balls.count) return true;
     for (uint32_t i = 0; i < world->balls.count; i++) {

@@ -66,6 +66,6 @@ void carom_zones_remember(carom_world *world);
 
 // Since then:
 bool carom_zones_have_switched(const carom_world *world);
-bool carom_zones_have_news(const carom_world *world);
+bool carom_zones_have_changes(const carom_world *world);
 
 #endif

@@ -97,11 +97,11 @@ void recording_describe(const playback *p, const recording_notes *notes, buffer 
 
 // ---- Clips --------------------------------------------------------------------------------------
 
-/// What a clip's reader has been told.
-typedef struct briefing {
+/// What a clip's reader has been sent.
+typedef struct clip_sync {
     const char *room_json; ///< NULL before the first state.
     uint64_t scene_version;
-} briefing;
+} clip_sync;
 
 static void put_scene(const playback *p, buffer *out) {
     carom_model scene;
@@ -133,12 +133,12 @@ static void put_players(const playback *p, buffer *out) {
     room_state_release(&room);
 }
 
-static void put_tick(playback *p, briefing *told, buffer *out) {
+static void put_tick(playback *p, clip_sync *sent, buffer *out) {
     const uint64_t scene_version = carom_game_scene_version(p->game);
-    if (told->room_json) buffer_puts(out, ",");
-    if (!told->room_json || told->scene_version != scene_version) put_scene(p, out);
-    if (told->room_json != p->room_json.data) put_players(p, out);
-    *told = (briefing){p->room_json.data, scene_version};
+    if (sent->room_json) buffer_puts(out, ",");
+    if (!sent->room_json || sent->scene_version != scene_version) put_scene(p, out);
+    if (sent->room_json != p->room_json.data) put_players(p, out);
+    *sent = (clip_sync){p->room_json.data, scene_version};
     playback_write_state(p, out);
 }
 
@@ -148,7 +148,7 @@ bool recording_write_clip(playback *p, const clip_request *request, buffer *out)
     const uint64_t to = request->to < last ? request->to : last;
     if (!playback_seek(p, from)) return false;
 
-    briefing told = {0};
+    clip_sync sent = {0};
     uint64_t due = from;
     buffer_puts(out, "{\"messages\":[");
     for (bool is_watching = false;;) {
@@ -159,7 +159,7 @@ bool recording_write_clip(playback *p, const clip_request *request, buffer *out)
         }
         const bool is_late = request->is_late(request->timer);
         if (p->tick >= due || (p->tick >= from && (is_late || p->tick >= to))) {
-            put_tick(p, &told, out);
+            put_tick(p, &sent, out);
             due = p->tick + request->every;
             if (p->tick >= to || out->length > request->size_max) break;
         }
