@@ -158,6 +158,40 @@ static void a_model_is_changed_by_id_and_played(void **state) {
     carom_model_destroy(model);
 }
 
+static void a_game_is_edited_between_steps_until_it_restarts(void **state) {
+    (void)state;
+    table *t = table_open("{'size':[100,100],'balls':[{'x':50,'y':50,'radius':2}],"
+                          "'zones':[{'x':50,'y':50,'radius':20,'gravity':[0,60]}]}");
+    OK(carom_game_set(t->game, CAROM_BALL, 0, CAROM_PROPERTY_MASS, 4));
+    OK(carom_game_set_velocity(t->game, 0, carom_vec(1, 0)));
+    OK(carom_game_push_ball(t->game, 0, carom_vec(8, 0)));
+    OK(carom_game_switch_zone(t->game, 0, false));
+    assert_int_equal(carom_game_push_ball(t->game, 1, carom_vec(8, 0)), CAROM_NO_SUCH_ID);
+    carom_scratch *scratch = carom_scratch_create();
+    OK(carom_game_step(t->game, scratch, false, &(carom_report){0}));
+    carom_scratch_destroy(scratch);
+    const carom_vec2 velocity = carom_world_ball_at(carom_game_world(t->game), 0).velocity;
+    assert_true(velocity.x == 3 && velocity.y == 0);
+
+    carom_joint_def rod;
+    carom_id joint = 0;
+    carom_joint_defaults(&rod, sizeof rod);
+    rod.to = 0;
+    OK(carom_game_add_joint(t->game, &rod, &joint));
+    OK(carom_game_remove_joint(t->game, joint));
+    assert_int_equal(carom_game_remove_joint(t->game, joint), CAROM_NO_SUCH_ID);
+    OK(carom_game_add_joint(t->game, &rod, &joint));
+    assert_int_equal(carom_world_joint_count(carom_game_world(t->game)), 1);
+
+    OK(carom_game_apply(t->game, &(carom_input){.type = CAROM_INPUT_RESTART}));
+    const carom_world *world = carom_game_world(t->game);
+    double mass = 0;
+    OK(carom_world_get(world, CAROM_BALL, 0, CAROM_PROPERTY_MASS, &mass));
+    assert_true(mass == 1);
+    assert_int_equal(carom_world_joint_count(world), 0);
+    table_close(t);
+}
+
 static void a_snapshot_cannot_bring_in_a_ball_that_the_world_refuses(void **state) {
     (void)state;
     table *t = table_open("{'size':[100,100]}");
@@ -206,6 +240,7 @@ int main(void) {
         cmocka_unit_test(what_a_body_or_a_solver_lacks_is_refused),
         cmocka_unit_test(a_short_press_counts_for_one_step),
         cmocka_unit_test(a_model_is_changed_by_id_and_played),
+        cmocka_unit_test(a_game_is_edited_between_steps_until_it_restarts),
         cmocka_unit_test(a_snapshot_cannot_bring_in_a_ball_that_the_world_refuses),
         cmocka_unit_test(only_known_sections_of_the_right_length_are_read),
     };
