@@ -180,12 +180,14 @@ static void pass_buttons(codec *c, void *subject) {
     for (uint32_t i = 0; i < w->world->bats.count; i++) {
         const bat *b = &w->world->bats.items[i];
         const uint32_t buttons = pass_u32(c, b->buttons);
-        const uint32_t pressed = pass_u32(c, bat_buttons(w->world, b));
+        // A press counts in the next step even if it is let go first, and a button that is only
+        // held does not. The second word has the buttons that are one of the two but not both.
+        const uint32_t pressed = b->pressed_tick == w->world->tick ? b->pressed : 0;
+        const uint32_t either = pass_u32(c, b->buttons ^ pressed);
         if (!w->target) continue;
         bat *read = &w->target->bats.items[i];
-        // A button that is only held is no press: it must not count once it has been let go.
         read->buttons = buttons;
-        read->pressed = pressed & ~buttons;
+        read->pressed = buttons ^ either;
         read->pressed_tick = w->target->tick;
     }
 }

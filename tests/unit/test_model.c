@@ -110,6 +110,24 @@ static void what_a_body_or_a_solver_lacks_is_refused(void **state) {
     carom_world_destroy(w);
 }
 
+static void a_snapshot_tells_a_press_from_a_button_that_is_only_held(void **state) {
+    (void)state;
+    carom_world *world = make_world(CAROM_SOLVER_CONTINUOUS);
+    carom_world *copy = make_world(CAROM_SOLVER_CONTINUOUS);
+    carom_controls controls = {sizeof controls, CAROM_CONTROL_BUTTONS, .buttons = 1};
+    OK(carom_bat_control(world, 0, &controls));
+    copy_world(world, copy);
+    controls.buttons = 0;
+    OK(carom_bat_control(copy, 0, &controls));
+    assert_int_equal(bat_buttons(copy, copy->bats.items), 1);
+    step(world);
+    copy_world(world, copy);
+    OK(carom_bat_control(copy, 0, &controls));
+    assert_int_equal(bat_buttons(copy, copy->bats.items), 0);
+    carom_world_destroy(world);
+    carom_world_destroy(copy);
+}
+
 static void a_short_press_counts_for_one_step(void **state) {
     (void)state;
     carom_world *world = make_world(CAROM_SOLVER_CONTINUOUS);
@@ -238,6 +256,7 @@ int main(void) {
         cmocka_unit_test(every_property_is_hashed_and_comes_back_from_a_snapshot),
         cmocka_unit_test(a_smaller_bat_reaches_farther_in_a_restored_world_too),
         cmocka_unit_test(what_a_body_or_a_solver_lacks_is_refused),
+        cmocka_unit_test(a_snapshot_tells_a_press_from_a_button_that_is_only_held),
         cmocka_unit_test(a_short_press_counts_for_one_step),
         cmocka_unit_test(a_model_is_changed_by_id_and_played),
         cmocka_unit_test(a_game_is_edited_between_steps_until_it_restarts),
