@@ -218,7 +218,7 @@ class InProcess(EngineTest):
         self.assertGreater(abs(seen - start)[12:72].max(), 0.2)
 
     def test_bricks_are_seen_to_go(self):
-        env = self.make(CaromEnv, scene="breakout", episode="match")
+        env = self.make(CaromEnv, scene="breakout", episode="match", observation="full")
         seen, _ = env.reset(seed=1)
         self.assertEqual(seen[8:].tolist(), [1] * len(env.scene["bricks"]))
         for _ in range(300):
@@ -226,7 +226,7 @@ class InProcess(EngineTest):
         full = [brick.get("hits", 1) for brick in env.scene["bricks"]]
         np.testing.assert_allclose(seen[8:] * full, env.state["bricks"])
         self.assertLess(seen[8:].min(), 1)
-        self.assertEqual(CaromEnv(scene="breakout", observation="bodies").reset()[0].shape, (8,))
+        self.assertEqual(CaromEnv(scene="breakout").reset()[0].shape, (8,))
 
     def test_info_says_how_a_match_ended(self):
         env = self.make(CaromParallelEnv, scene={**ROLLING, "match": {"points": 1}},
@@ -286,6 +286,7 @@ class InProcess(EngineTest):
             "render_mode": {"render_mode": "human"},
             "'weight'": {"randomize": {"balls": {"weight": (1, 2)}}},
             "low, high": {"randomize": {"balls": {"mass": (2, 1)}}},
+            "dict of ranges": {"randomize": {"balls": (1, 2)}},
             r"no bats\[2\]": {"randomize": {"bats[2]": {}}},
             "multiple": {"opponent": "self"},
         }.items():

@@ -61,10 +61,10 @@ class Games:
         if count and count % self.learners:
             raise ValueError(f"num_envs must be a multiple of the scene's {self.seats} bats")
 
-        full = options.observation == "full"
         #: For each scene, a side for each bat.
         self.tables = [
-            [Side(scene, bat, full) for bat in range(len(scene["bats"]))] for scene in scenes
+            [Side(scene, bat, options.observation) for bat in range(len(scene["bats"]))]
+            for scene in scenes
         ]
         ours = [side for sides in self.tables for side in sides[: self.learners]]
         self.observation_space = _widest([side.observation_space for side in ours])

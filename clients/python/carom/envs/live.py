@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from ..client import CaromError, Client, Message
 from .options import Policy
-from .side import Side
+from .side import Observation, Side
 from .wire import is_refused_play
 
 
@@ -14,7 +12,7 @@ def play(
     policy: Policy,
     client: Client,
     ticks_per_step: int = 4,
-    observation: Literal["full", "bodies"] = "full",
+    observation: Observation = "usual",
 ) -> Message:
     """Plays the seat that `client` has joined until a match ends, and returns the `result`.
 
@@ -38,7 +36,7 @@ def play(
             continue
         is_under_way = message.get("match", {}).get("phase") != "over"
         if side is None or side.bat != bat:
-            side = Side(client.scene, bat, observation == "full")
+            side = Side(client.scene, bat, observation)
         if any(event["type"] == "reset" for event in message.get("events", ())):
             side.follow(client.scene)
         is_idle = side.control == "cue" and side.chance(message)[0] is None

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import dataclass
-from typing import Any, Callable, Literal, Mapping, Sequence, Union
+from typing import Any, Callable, Literal, Mapping, Sequence, Union, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..client import Message
 from ..server import Server
-from .side import Array, Side
+from .side import Array, Observation, Side
 
 #: From the states before and after a step, and the side that is to be rewarded.
 Reward = Callable[[Message, Message, Side], float]
@@ -24,6 +24,8 @@ Policy = Callable[[Array], Any]
 Scene = Union[str, "os.PathLike[str]", Message]
 
 BOTS = ("easy", "medium", "hard")
+
+_NO_LIMIT = 2**62
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Options:
     reward: Reward | batched = score_gained
     server: tuple[str, int] | Server | None = None
     key: str | None = None
-    observation: Literal["full", "bodies"] = "full"
+    observation: Observation = "usual"
     randomize: Mapping[str, Mapping[str, tuple[float, float]]] | None = None
     record: bool = False
     threads: int | None = None
@@ -90,10 +92,12 @@ class Options:
     def __post_init__(self) -> None:
         if self.episode not in ("point", "match"):
             raise ValueError(f"episode must be 'point' or 'match', not {self.episode!r}")
-        if self.observation not in ("full", "bodies"):
-            raise ValueError(f"observation must be 'full' or 'bodies', not {self.observation!r}")
+        if self.observation not in (kinds := get_args(Observation)):
+            raise ValueError(f"observation must be one of {kinds}, not {self.observation!r}")
         if not 1 <= self.ticks_per_step <= 600:
             raise ValueError(f"ticks_per_step must be from 1 to 600, not {self.ticks_per_step!r}")
+        # Such as 60 / 15, which is a float.
+        object.__setattr__(self, "ticks_per_step", int(self.ticks_per_step))
         if self.threads is not None and self.threads < 1:
             raise ValueError(f"threads must be at least 1, not {self.threads!r}")
         if not self.scenes:
@@ -112,11 +116,11 @@ class Options:
 
     @property
     def step_limit(self) -> int:
-        return math.ceil(self.max_steps or 2**62)
+        return math.ceil(min(self.max_steps or _NO_LIMIT, _NO_LIMIT))
 
     def tick_limit(self, scene: Message) -> int:
         if self.max_steps:
-            return 2**62
+            return _NO_LIMIT
         has_cue = any(bat.get("control") == "cue" for bat in scene["bats"])
         seconds = 30 if self.episode == "point" and not has_cue else 600
         return int(math.ceil(seconds * scene["tick_rate"]))

@@ -24,6 +24,8 @@ class Randomizer:
             if not found:
                 raise ValueError(f"randomize takes 'balls', 'bats' or as 'balls[0]', not {which!r}")
             kind, bodies = found[1], scene[found[1]]
+            if not isinstance(keys, Mapping):
+                raise ValueError(f"randomize: {which} needs a dict of ranges, not {keys!r}")
             for key, bounds in keys.items():
                 if key not in _KEYS[kind]:
                     raise ValueError(f"randomize: {which} takes {_KEYS[kind]}, not {key!r}")

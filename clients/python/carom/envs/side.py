@@ -6,7 +6,7 @@ import json
 import math
 import re
 from operator import itemgetter
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from gymnasium.spaces import Box, MultiBinary, Space
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..client import Message
 
 Array = NDArray[np.float32]
+Observation = Literal["usual", "full", "bodies"]
 
 # The engine does all this too, in protocol/batch/observation.c and action.c, and has these two.
 _TIP_REACH = 0.35
@@ -72,10 +73,10 @@ def _cut(value: float) -> float:
 class Side:
     """Turns states into one bat's observations, and its actions into controls.
 
-    `scene` is as a `welcome` gives it. With `full` false, an observation has only the bodies.
+    `scene` is as a `welcome` gives it, and `observation` is the environments' option.
     """
 
-    def __init__(self, scene: Message, bat: int, full: bool = True) -> None:
+    def __init__(self, scene: Message, bat: int, observation: Observation = "usual") -> None:
         bats, balls = scene["bats"], scene["balls"]
         width, height = scene["size"]
         self.scene = scene
@@ -92,12 +93,14 @@ class Side:
         self._centre = (width / 2, height / 2, 0.0, 0.0)
 
         self.turning = [_turning(ball) for ball in balls]
-        has_table = any(self.turning) or scene.get("bricks") or scene.get("flippers")
-        self.sees_table = full and bool(has_table)
         self.is_plain = "rules" not in scene and all(
             each.get("control", "pointer") == "pointer" for each in bats
         )
-        self.sees_match = full and not self.is_plain
+        # Version 0.1 showed no bricks, and its policies must still fit the scenes that it had.
+        sees_bricks = scene.get("bricks") and (observation == "full" or not self.is_plain)
+        has_table = any(self.turning) or scene.get("flippers") or sees_bricks
+        self.sees_table = observation != "bodies" and bool(has_table)
+        self.sees_match = observation != "bodies" and not self.is_plain
         fastest = max(body.get("max_speed", 3 * max(width, height)) for body in bats + balls)
         if self.control == "cue":
             fastest = bats[bat].get("max_speed", fastest)
