@@ -222,7 +222,14 @@ void carom_grid_find_capsules(step *s, uint32_t slot, uint32_t first, double hor
 
 void carom_grid_find_impacts(step *s, uint32_t slot, uint32_t first, double horizon) {
     if (s->discs.count <= FEW_DISCS) {
-        search_few(s, query_for(s, slot, first, horizon), filter_impacts);
+        query q = query_for(s, slot, first, horizon);
+        // Most searches are at the start, and get a loop that need not move the discs.
+        if (s->now == 0.0) {
+            q.at_start = true;
+            search_few(s, q, filter_impacts);
+        } else {
+            search_few(s, q, filter_impacts);
+        }
         return;
     }
 #ifdef WITH_AVX2
