@@ -141,7 +141,7 @@ test("a match plays across its files, and keeps its names once the winner has le
   await ada.request("set_score", { team: "right", score: 99 });
   const { recording, first_tick, last_tick } = await until(async () => {
     const answer = await fetch(`${server.url}api/matches?status=finished`);
-    return (await answer.json()).matches[0];
+    return (await answer.json()).matches.find(({ title }) => title === ada.scene.title);
   });
   bo.close();
   await until(() => ada.state.tick > last_tick + 30);
