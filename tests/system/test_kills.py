@@ -1,7 +1,7 @@
 """The games with scripts lose nothing to kills. `make soak-kills` runs this at length.
 
-Each game is played in lockstep on a server that is killed at random moments. A twin, which never is,
-gets those inputs that have outlived the kill. The two must then have the same state, whose hash
+Each game is played in lockstep on a server that is killed at random moments. A twin, which never
+is, gets those inputs that have outlived the kill. The two must then have the same state, whose hash
 covers the script's. Bots play each game in real time beside them.
 """
 
