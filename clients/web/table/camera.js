@@ -47,8 +47,38 @@ export function boxToShow({ size, bats = [] }, state, own, whole) {
   return [left, top, left + width, top + height];
 }
 
+/**
+ * The turn that brings a point of a square table nearest to the bottom.
+ * @param {Scene} scene
+ * @param {Point} point
+ */
+function turnToward({ size: [side] }, { x, y }) {
+  const [right, down] = [x - side / 2, y - side / 2];
+  if (Math.abs(right) > Math.abs(down)) return Math.sign(right);
+  return down < 0 ? 2 : 0;
+}
+
 export class Camera {
   /** @type {Box | undefined} */ #box;
+  /** @type {{ own: number, point: Point } | undefined} Where a seat last played from. */ #place;
+
+  /**
+   * Cues sit round a square board, each at its start or at the line on which it last had the ball in
+   * hand. Gives the turn that faces the board from there, or nothing on any other table.
+   * @param {Scene} scene
+   * @param {State} state
+   * @param {number | null} own
+   */
+  #seatTurn(scene, { hand, turn_bat, view }, own) {
+    const { size, gravity, bats = [] } = scene;
+    const isBoard = size[0] === size[1] && bats.length > 1 && !gravity?.some(Boolean) && !view;
+    if (!isBoard || own === null || bats[own]?.control !== "cue") return undefined;
+    if (hand?.from && hand.to && (hand.bat ?? turn_bat) === own) {
+      const point = { x: (hand.from[0] + hand.to[0]) / 2, y: (hand.from[1] + hand.to[1]) / 2 };
+      this.#place = { own, point };
+    }
+    return turnToward(scene, this.#place?.own === own ? this.#place.point : bats[own]);
+  }
 
   /**
    * Sets a renderer's view for a state.
@@ -70,6 +100,6 @@ export class Camera {
     this.#box = arrived ? wanted : /** @type {Box} */ (gaps.map((gap, at) => wanted[at] + gap));
     // The turn is settled by where the camera is going, so that it does not flip on the way.
     if (state.view) view.show(wanted, margins, turn);
-    view.show(this.#box, margins, view.turn, true);
+    view.show(this.#box, margins, this.#seatTurn(scene, state, own) ?? view.turn, true);
   }
 }

@@ -366,7 +366,7 @@ export class Renderer {
     };
     if (bat.armed) outline(-1, 2.5, "#ffffff");
     if (own) outline(3, 1.5, `${palette.ink}b0`);
-    return name ? [{ name, x, y, reach: (Math.abs(view.turn ? spanX : spanY) * view.scale) / 2 + radius }] : [];
+    return name ? [{ name, x, y, reach: (Math.abs(view.turn % 2 ? spanX : spanY) * view.scale) / 2 + radius }] : [];
   }
 
   /**

@@ -2,6 +2,7 @@
 // faces, so each viewer adds that up from frame to frame.
 import { channels } from "./colors.js";
 import { FONT } from "./table.js";
+import { quarterTurned } from "./view.js";
 
 /** @import { Ball, SceneBall } from "../types.js" */
 
@@ -81,7 +82,7 @@ export class Sphere {
    * @param {number} viewTurn
    */
   roll({ spin = 0, roll: [x, y] = [0, 0] }, radius, seconds, viewTurn) {
-    const [right, down] = viewTurn ? [-viewTurn * y, viewTurn * x] : [x, y];
+    const { x: right, y: down } = quarterTurned({ x, y }, viewTurn);
     /** @type {Vector} The top of the ball goes the way that it rolls. */
     const turn = [(-down * seconds) / radius, (right * seconds) / radius, spin * seconds];
     if (!(Math.hypot(...turn) > 1e-6)) return;

@@ -5,13 +5,24 @@
 /** @typedef {{ top: number, right: number, bottom: number, left: number }} Margins */
 
 /**
+ * A vector after so many quarter turns clockwise.
+ * @param {Point} vector
+ * @param {number} turn
+ * @returns {Point}
+ */
+export function quarterTurned({ x, y }, turn) {
+  const [cos, sin] = [[1, 0, -1, 0][turn & 3], [0, 1, 0, -1][turn & 3]];
+  return { x: cos * x - sin * y, y: sin * x + cos * y };
+}
+
+/**
  * A scale, a turn and a shift. "Screen" coordinates are CSS pixels from the canvas's top left
  * corner, whatever the density of the display.
  */
 export class View {
   /** Screen pixels for each scene unit. */
   scale = 1;
-  /** Quarter turns clockwise: 1 puts the scene's right side at the bottom, and -1 its left. */
+  /** Quarter turns clockwise: 1 puts the scene's right side at the bottom, -1 its left, and 2 its top. */
   turn = 0;
   /** Where the scene's origin is on the screen. */
   origin = { x: 0, y: 0 };
@@ -49,7 +60,7 @@ export class View {
     const straight = Math.min(width / sceneWidth, height / sceneHeight);
     const turned = Math.min(width / sceneHeight, height / sceneWidth);
     this.turn = mustTurn || turned > 1.15 * straight ? turn : 0;
-    this.scale = this.turn ? turned : straight;
+    this.scale = this.turn % 2 ? turned : straight;
     this.pin(
       { x: (fromX + toX) / 2, y: (fromY + toY) / 2 },
       { x: left + width / 2, y: top + height / 2 },
@@ -71,12 +82,10 @@ export class View {
    * @param {Point} point
    * @returns {Point}
    */
-  toScreen({ x, y }) {
+  toScreen(point) {
     const { scale, turn, origin } = this;
-    return {
-      x: origin.x + scale * (turn ? -turn * y : x),
-      y: origin.y + scale * (turn ? turn * x : y),
-    };
+    const { x, y } = turn ? quarterTurned(point, turn) : point;
+    return { x: origin.x + scale * x, y: origin.y + scale * y };
   }
 
   /**
@@ -86,7 +95,7 @@ export class View {
   toScene(screen) {
     const x = (screen.x - this.origin.x) / this.scale;
     const y = (screen.y - this.origin.y) / this.scale;
-    return this.turn ? { x: this.turn * y, y: -this.turn * x } : { x, y };
+    return quarterTurned({ x, y }, -this.turn);
   }
 
   /**
@@ -95,7 +104,7 @@ export class View {
    */
   useScene(context) {
     const scale = this.scale * this.density;
-    const [cos, sin] = this.turn ? [0, this.turn * scale] : [scale, 0];
+    const { x: cos, y: sin } = quarterTurned({ x: scale, y: 0 }, this.turn);
     context.setTransform(
       cos,
       sin,

@@ -6,6 +6,7 @@ import { clamp } from "../../table/range.js";
 import { TOUCH } from "../layout.js";
 import { Guide, drawHand, drawTrace } from "./cue-guide.js";
 import { listenToKeys, listenToPointer } from "./cue-input.js";
+import { Loupe } from "./cue-loupe.js";
 import { CuePanel } from "./cue-panel.js";
 
 /** @import { CueBall } from "../../table/cues.js" */
@@ -57,6 +58,7 @@ export class Cue {
   #knowsHand = false;
   #game;
   #guide = new Guide();
+  #loupe = new Loupe();
 
   /**
    * @param {Game} game
@@ -140,8 +142,10 @@ export class Cue {
     const drawn = frame.balls.find(({ id }) => id === ball.id);
     if (drawn?.vx || drawn?.vy) return; // The picture is ahead of the state.
     if (hand) drawHand(renderer, hand, ball);
-    drawTrace(renderer, this.#guide.trace(scene, state, bat, ball, this.#shot(ball)), ball);
+    const trace = this.#guide.trace(scene, state, bat, ball, this.#shot(ball));
+    drawTrace(renderer, trace, ball);
     drawCue(renderer, bat, ball, this);
+    if (this.#isAimed) this.#loupe.draw(renderer, frame, trace, ball);
   }
 
   /** @param {CueBall} ball */
