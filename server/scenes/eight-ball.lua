@@ -7,6 +7,7 @@ local OPPOSITE = {solids = "stripes", stripes = "solids"}
 
 local SHOT_CLOCK_S = 45
 local TIMEOUTS_TO_FORFEIT = 3
+local STALEMATE_SHOTS, STALEMATE_WARNING = 40, 6 -- In a row, with no ball pocketed.
 local BREAK_CUSHIONS = 4 -- Object balls that must reach a cushion, if the break pockets none.
 local NAME_LETTERS, NAME_BYTES = 12, 28 -- Three names must fit in a message, in any alphabet.
 
@@ -78,6 +79,8 @@ end
 local function announce()
   local news = state.news and state.news .. ". " or ""
   local groups = state.groups[0] and standing(0) .. " · " .. standing(1) or "The table is open"
+  local left = STALEMATE_SHOTS - state.dry
+  if left <= STALEMATE_WARNING then news = ("Stalemate in %d. "):format(left) .. news end
   game.show_message{text = news .. to_play() .. "\n" .. groups}
 end
 
@@ -232,11 +235,18 @@ local function judge_eight(shot, foul)
   finish(bat, "the eight is down")
 end
 
+local function call_stalemate()
+  game.show_message{text = ("Stalemate: no ball went down in %d shots"):format(STALEMATE_SHOTS)}
+  game.end_match()
+end
+
 local function judge(shot)
   local bat, foul = state.turn, foul_in(shot)
   if state.breaking then return judge_break(shot, foul) end
   update_score()
   if state.down[EIGHT] then return judge_eight(shot, foul) end
+  state.dry = #shot.pocketed == 0 and state.dry + 1 or 0
+  if state.dry == STALEMATE_SHOTS then return call_stalemate() end
   if foul then return call_foul(foul, "anywhere") end
 
   local news
@@ -329,6 +339,6 @@ end
 
 function on_start()
   state.turn, state.groups, state.down = state.keep.breaker or 0, {}, {}
-  state.timeouts = {[0] = 0, 0}
+  state.timeouts, state.dry = {[0] = 0, 0}, 0
   rack()
 end

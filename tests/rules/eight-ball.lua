@@ -297,3 +297,19 @@ test("no ball leaves the table but by a pocket, however hard it strikes the jaws
     assert(ball.parked or ball.x > 0.1 and ball.y > y - 0.03, n)
   end
 end)
+
+test("forty shots that pocket nothing are a stalemate, and the score decides", function()
+  position(lined_up(1), {groups = GROUPS, dry = 38})
+  pot()
+  expect(get_state().dry, 0)
+  local state = get_state()
+  state.dry, state.down[2] = 38, nil
+  set_state(state)
+  shoot(0.05, 0)
+  says("Stalemate in 1. Foul: no ball was hit")
+  state = get_state()
+  state.down[2], state.down[9] = true, nil
+  set_state(state)
+  shoot(0.05, 0)
+  is_won_by("amber", "Stalemate: no ball went down in 40 shots")
+end)
