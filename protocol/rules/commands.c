@@ -48,7 +48,8 @@ static int run_command(lua_State *L) {
     const command_kind *kind = lua_touserdata(L, lua_upvalueindex(1));
     if (rules_of(L)->is_loading) return luaL_error(L, "%s works only inside a handler", kind->name);
     if (lua_gettop(L) == 0) lua_newtable(L);
-    luaL_checktype(L, 1, LUA_TTABLE);
+    if (lua_gettop(L) > 1 || !lua_istable(L, 1))
+        return luaL_error(L, "a command takes one table, as in game.%s{...}", kind->name);
     cJSON *json = value_to_json(L, 1);
     for (thing_kind thing = 0; thing < THING_KINDS; thing++) {
         cJSON *field = cJSON_GetObjectItemCaseSensitive(json, keys[thing]);

@@ -101,6 +101,35 @@ static int print(lua_State *L) {
     return 0;
 }
 
+/// Goes on to the function of Lua's own that the running one stands in for.
+static int call_original(lua_State *L) {
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, 1);
+    return 1;
+}
+
+static void stand_in(lua_State *L, const char *library, const char *name, lua_CFunction function) {
+    lua_getglobal(L, library);
+    lua_getfield(L, -1, name);
+    lua_pushcclosure(L, function, 1);
+    lua_setfield(L, -2, name);
+    lua_pop(L, 1);
+}
+
+/// These two can loop for years inside one call and take no memory, so they pay in advance.
+static int move_counted(lua_State *L) {
+    const double count = (double)luaL_checkinteger(L, 3) - (double)luaL_checkinteger(L, 2);
+    if (count > 0) sandbox_charge(L, count < UINT32_MAX ? (uint64_t)count : UINT32_MAX);
+    return call_original(L);
+}
+
+static int repeat_counted(lua_State *L) {
+    const lua_Integer count = luaL_checkinteger(L, 2);
+    if (count > 0) sandbox_charge(L, (uint64_t)count / 8);
+    return call_original(L);
+}
+
 /// Lua counts no work in a finalizer, and what a weak table holds depends on the collector.
 static int set_metatable(lua_State *L) {
     static const char *const refused[] = {"__gc", "__mode"};
@@ -110,10 +139,7 @@ static int set_metatable(lua_State *L) {
             return luaL_error(L, "a script may not use %s", refused[i]);
         lua_pop(L, 1);
     }
-    lua_pushvalue(L, lua_upvalueindex(1));
-    lua_insert(L, 1);
-    lua_call(L, lua_gettop(L) - 1, 1);
-    return 1;
+    return call_original(L);
 }
 
 static int set_global(lua_State *L) {
@@ -154,6 +180,9 @@ void library_open(lua_State *L) {
         luaL_requiref(L, libraries[i].name, libraries[i].func, true);
         lua_pop(L, 1);
     }
+    stand_in(L, LUA_GNAME, "setmetatable", set_metatable);
+    stand_in(L, LUA_TABLIBNAME, "move", move_counted);
+    stand_in(L, LUA_STRLIBNAME, "rep", repeat_counted);
     for (size_t i = 0; i < sizeof removed / sizeof *removed; i++) {
         lua_pushnil(L);
         lua_setglobal(L, removed[i]);
@@ -161,9 +190,6 @@ void library_open(lua_State *L) {
     lua_register(L, "pairs", pairs_in_order);
     lua_register(L, "next", next_in_order);
     lua_register(L, "print", print);
-    lua_getglobal(L, "setmetatable");
-    lua_pushcclosure(L, set_metatable, 1);
-    lua_setglobal(L, "setmetatable");
     lua_getglobal(L, LUA_MATHLIBNAME);
     luaL_setfuncs(L, chance, 0);
     lua_pop(L, 1);

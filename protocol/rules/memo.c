@@ -32,8 +32,10 @@ static void refuse_value(const writer *w, const char *cause) {
     luaL_addstring(&place, "state");
     for (int i = 0; i < w->depth; i++) {
         const table_key *key = w->path[i];
-        key->text ? lua_pushfstring(w->L, ".%s", key->text)
-                  : lua_pushfstring(w->L, "[%I]", key->integer);
+        key_push(w->L, key);
+        lua_pushfstring(w->L, key->text ? ".%s" : "[%s]", luaL_tolstring(w->L, -1, NULL));
+        lua_replace(w->L, -3);
+        lua_pop(w->L, 1);
         luaL_addvalue(&place);
     }
     luaL_pushresult(&place);

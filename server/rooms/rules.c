@@ -10,12 +10,13 @@ typedef struct script_input {
     carom_status status;
 } script_input;
 
-/// A script's input shows in the next state, so only a restart needs more than applying.
+/// A script's input shows in the next state, so it need only be applied, unless none is coming.
 static void apply_on_loop(void *context) {
     script_input *given = context;
-    given->status = given->input->type == CAROM_INPUT_RESTART
-                        ? room_change(given->room, given->input)
-                        : room_apply(given->room, given->input);
+    const unsigned type = given->input->type;
+    const bool is_shown_now =
+        type == CAROM_INPUT_RESTART || (given->room->pause != PAUSE_NONE && type != CAROM_INPUT_MEMO);
+    given->status = (is_shown_now ? room_change : room_apply)(given->room, given->input);
 }
 
 static carom_status apply(void *room, const game_input *input) {

@@ -74,6 +74,9 @@ class Commands(ServerTest):
             "while true do pcall(function() while true do end end) end": "budget",
             "local s = 'x' while true do s = s .. s end": "out of memory",
             "local function f() return 1 + f() end f()": "",
+            "table.move({}, 1, math.maxinteger - 1, 2)": "budget",
+            "local s = (''):rep(1e15)": "budget",
+            "game:show_message{text = 'x'}": "as in game.show_message{...}",
             "os.exit()": "'os'",
             "total = 1": "state.total",
             "error({})": "not a text",
@@ -90,6 +93,7 @@ class Commands(ServerTest):
     def test_check_refuses_what_cannot_be_saved_or_loaded(self):
         for script, cause in {
             "function on_start() state.a = {print} end": "state.a[1] is a function",
+            "function on_start() state[true] = {[1.5] = print} end": "state[true][1.5] is a",
             "function on_start() state.a = state end": "state.a is a table that state has",
             "function on_start() state.a = ('x'):rep(70000) end": "64 KiB",
             "\n\nfunction (": "count.lua:3:",
@@ -164,6 +168,14 @@ class Rooms(ServerTest):
         assert_counts(self, other.until("state", where=lambda state: state["tick"] > 30))
         host.send("restart")
         host.until("state", where=lambda s: "match" not in s and s["score"]["walls"] == 3)
+
+    def test_a_paused_room_shows_what_its_script_does(self):
+        host = self.serve("--scenes", write_game(self)).lines()
+        host.join(room="a", scene="game", name="Ada")
+        host.send("pause")
+        host.until("players", where=lambda players: players.get("paused"))
+        host.send("chat", text="hi")
+        host.until("state", where=lambda state: state.get("message") == "Ada: hi")
 
     def test_new_rooms_have_what_was_edited(self):
         folder = write_game(self, "function on_start() game.show_message{text = 'one'} end")
