@@ -57,6 +57,8 @@ export interface SceneBat extends SceneDisc {
   growth?: number;
   acceleration?: number;
   kicks?: string[];
+  armed_acceleration?: number;
+  armed_damping?: number;
   jump?: number;
   aim?: number;
   kick?: { reach: number; impulse: number };

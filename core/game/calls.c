@@ -172,6 +172,9 @@ carom_status carom_calls_input(carom_game *game, const game_input *input) {
         return carom_match_interrupt(game, (uint32_t)input->score);
     case CAROM_INPUT_LIVES:
         return set_lives(game, input);
+    case CAROM_INPUT_CLOCK:
+        calls->clock_is_stopped = !input->on;
+        return CAROM_OK;
     case CAROM_INPUT_DRAW:
         carom_match_end(game, CAROM_NO_TEAM);
         return CAROM_OK;
@@ -229,7 +232,7 @@ void carom_calls_restart(game_calls *calls, bool keeps_memo) {
     if (!keeps_memo) clear_text(&calls->memo);
     calls->memo_is_old = calls->memo.size > 0;
     calls->message_ticks = 0;
-    calls->has_view = false;
+    calls->has_view = calls->clock_is_stopped = false;
     calls->signals.count = calls->reported;
 }
 

@@ -22,6 +22,7 @@ enum {
     /// Puts `text` in place of `score` bytes of the memo, from `id` on. With `on`, the memo is of
     /// this match from now on.
     CAROM_INPUT_MEMO = 31,
+    CAROM_INPUT_CLOCK = 32, ///< Stops the match's clock, or if `on` lets it run.
 };
 
 enum {
@@ -84,7 +85,7 @@ typedef struct watched_shot {
 
 /// All zeros is a game in which nothing has been called.
 typedef struct game_calls {
-    bool has_turn_bat, turn_is_spent, has_view;
+    bool has_turn_bat, turn_is_spent, has_view, clock_is_stopped;
     bool memo_is_old; ///< The match has been restarted since the memo was begun.
     carom_id turn_bat;
     uint32_t message_ticks;

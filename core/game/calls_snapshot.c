@@ -100,7 +100,7 @@ bool carom_calls_are_made(const void *subject) {
     const game_calls *calls = &((const carom_game *)subject)->calls;
     return calls->memo.size > 0 || calls->has_turn_bat || calls->turn_is_spent || calls->has_view ||
            calls->shot.rolling || calls->hand.is_given || calls->message.size > 0 ||
-           calls->card.size > 0 || calls->timers.count > 0 ||
+           calls->card.size > 0 || calls->timers.count > 0 || calls->clock_is_stopped ||
            calls->signals.count > calls->reported;
 }
 
@@ -120,6 +120,7 @@ void carom_calls_pass(codec *c, void *subject) {
     pass_text(c, &calls.card, CALL_CARD_SIZE);
     calls.memo_is_old = pass_flag(c, calls.memo_is_old);
     pass_text(c, &calls.memo, CALL_MEMO_SIZE);
+    calls.clock_is_stopped = pass_flag(c, calls.clock_is_stopped);
     pass_timers(c, &calls);
     pass_waiting_signals(c, scene, &calls);
     if (codec_reads(c)) game->calls = calls;

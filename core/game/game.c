@@ -238,7 +238,7 @@ carom_status carom_game_step(carom_game *game, carom_scratch *scratch, bool hits
     if (scene->booster_count > 0) carom_boosters_finish(game);
     game->impacts = carom_scratch_impacts(scratch);
     const bool was_playing = game->state.phase == CAROM_PHASE_PLAYING;
-    game->state.played_ticks += was_playing;
+    game->state.played_ticks += was_playing && !game->calls.clock_is_stopped;
     if (scene->has_rules && !was_playing) carom_match_wait(game);
     if (was_playing) carom_score_events(game, report->world);
     if (scene->has_rules) carom_match_judge(game);

@@ -19,22 +19,33 @@ static const uint32_t KICK_BIT = 1U << CAROM_BUTTON_KICK;
 
 // ---- Running ------------------------------------------------------------------------------------
 
+static double acceleration_of(const bat *b) {
+    return b->armed ? lesser(b->acceleration * b->armed_acceleration, CAROM_MAGNITUDE_MAX)
+                    : b->acceleration;
+}
+
+static double half_decay_of(const carom_world *world, const bat *b) {
+    if (!b->armed || b->armed_damping == 1.0) return b->half_decay;
+    const double damping = clamp(b->damping * b->armed_damping, CAROM_MAGNITUDE_MIN, 1.0);
+    return carom_speed_factor(damping, b->growth, b->max_speed, 0.5 * world->dt);
+}
+
 /// The velocity with which to cover `way`, and stop at the end of it.
 static carom_vec2 approach(const carom_world *world, const bat *b, carom_vec2 way) {
     const double distance = carom_length(way), rate = world->def.tick_rate;
     const double speed = distance < ARRIVED_DEPTH * b->radius
                              ? 0.0
-                             : lesser(sqrt(2.0 * BRAKING_SHARE * b->acceleration * distance),
+                             : lesser(sqrt(2.0 * BRAKING_SHARE * acceleration_of(b) * distance),
                                       CLOSING_SHARE * distance * rate);
     return carom_scale(direction_of(way, distance), speed);
 }
 
 /// The acceleration that its player asks for.
 static carom_vec2 drive_of(const carom_world *world, const bat *b) {
-    if (b->moving) return carom_scale(b->move, b->acceleration);
+    if (b->moving) return carom_scale(b->move, acceleration_of(b));
     const carom_vec2 wanted = approach(world, b, carom_sub(b->target, b->position));
     const carom_vec2 change = carom_sub(wanted, b->velocity);
-    return limit_length(carom_scale(change, world->def.tick_rate), b->acceleration);
+    return limit_length(carom_scale(change, world->def.tick_rate), acceleration_of(b));
 }
 
 // ---- Jumping ------------------------------------------------------------------------------------
@@ -52,7 +63,7 @@ static carom_vec2 sideways_drive_of(const carom_world *world, const bat *b) {
             top * carom_length(b->move) * b->move.x / greater(fabs(b->move.x), fabs(b->move.y));
     }
     const double needed = (wanted - b->velocity.x) * world->def.tick_rate;
-    return carom_vec(clamp(needed, -b->acceleration, b->acceleration), 0.0);
+    return carom_vec(clamp(needed, -acceleration_of(b), acceleration_of(b)), 0.0);
 }
 
 static bool takes_off(const carom_world *world, const bat *b) {
@@ -64,13 +75,13 @@ static bool takes_off(const carom_world *world, const bat *b) {
 // ---- As a ball ----------------------------------------------------------------------------------
 
 /// It has no friction as a ball. pair_friction finds what it has as a bat.
-static ball_properties properties_of_runner(const bat *from) {
+static ball_properties properties_of_runner(const carom_world *world, const bat *from) {
     ball_properties properties = BALL_DEFAULTS, *to = &properties;
     DYNAMIC_PROPERTIES(COPY_PROPERTY)
     DISC_PROPERTIES(COPY_PROPERTY)
     properties.restitution = from->restitution;
     properties.inertia = INFINITY;
-    properties.half_decay = from->half_decay;
+    properties.half_decay = half_decay_of(world, from);
     properties.layers = from->layers;
     return properties;
 }
@@ -80,7 +91,7 @@ void carom_runner_start(carom_world *world, uint32_t id, uint32_t index) {
     const bat *b = &world->bats.items[id];
     ball *body = &world->balls.items[index];
     ball_properties *properties = &world->properties.items[index];
-    *properties = properties_of_runner(b);
+    *properties = properties_of_runner(world, b);
     *body = (ball){b->position,   b->velocity,    b->radius,
                    1.0 / b->mass, b->restitution, runner_id((carom_id)id),
                    CAROM_OUT};

@@ -74,6 +74,10 @@ typedef struct kick_definition {
     X(ACCELERATION, double, acceleration, AMOUNT, 0.0, "How hard a runner can run.") \
     X(JUMP, double, jump, AMOUNT, 0.0, \
       "Its speed at take-off. With this it runs only sideways, and a move upward jumps.") \
+    X(ARMED_ACCELERATION, double, armed_acceleration, AMOUNT, 1.0, \
+      "What its acceleration is multiplied by while its kick is armed.") \
+    X(ARMED_DAMPING, double, armed_damping, AMOUNT, 1.0, \
+      "What its damping is multiplied by while its kick is armed, up to a damping of 1.") \
     X(KICKS, uint32_t, kicks, BITS, 0, \
       "The layers that it can kick. By default, whatever it collides with.") \
     X(KICK, kick_definition, kick, KICK, {0.0}, "What a runner does with the button \"kick\".")

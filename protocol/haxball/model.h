@@ -137,6 +137,7 @@ typedef struct stadium {
     size_t player_count;
     size_t spawn_counts[TEAM_COUNT];
     double acceleration, kick_strength;
+    double kicking_acceleration, kicking_damping; ///< Of a player whose kick is armed.
     bool resets_all; ///< A kick-off puts back every disc, and not just the ball.
     size_t notes[NOTE_COUNT];
 

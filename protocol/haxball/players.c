@@ -30,6 +30,14 @@ static void make_bat(builder out, int team, bat_definition *body) {
     out.place->notes[NOTE_DEAD_BAT] = player->bounce < BAT_BOUNCE_MIN;
 }
 
+static void set_armed_running(const stadium *place, const disc *player, bat_definition *body) {
+    const double damping = fmin(player->damping, 1);
+    body->armed_damping = tidy(pow(place->kicking_damping / damping, TICK_RATE));
+    if (place->acceleration < 1e-9) return;
+    const double armed = place->kicking_acceleration * even_gain(place->kicking_damping);
+    body->armed_acceleration = tidy(armed / (place->acceleration * even_gain(damping)));
+}
+
 // In a tick, HaxBall accelerates a player, moves them, adds gravity, and then damps.
 static void make_runner(stadium *place, const disc *player, bat_definition *body) {
     const double gain = TICK_RATE * TICK_RATE * even_gain(player->damping);
@@ -40,6 +48,7 @@ static void make_runner(stadium *place, const disc *player, bat_definition *body
     body->acceleration = tidy(gain * place->acceleration);
     body->force = tidy_vector(player->gravity, body->mass * gain * player->damping);
     SET_DAMPING(body, player);
+    set_armed_running(place, player, body);
     const double impulse = TICK_RATE * place->kick_strength * even_gain(place->ball->damping);
     if (impulse < 1e-6) return;
     body->kick = (kick_definition){KICK_REACH, tidy(impulse)};

@@ -216,12 +216,16 @@ static void read_spawns(element file, int team, const disc *player) {
     }
 }
 
-/// A runner's kick is the plain one. Stadiums use the other settings for sprints, jumps and
-/// magnets.
-static bool has_odd_kick(element physics, double acceleration, double damping) {
-    return hbs_number(physics, "kickback", 0) != 0 || hbs_number(physics, "kickStrength", 5) < 0 ||
-           hbs_number(physics, "kickingAcceleration", 0) > acceleration ||
-           fabs(hbs_number(physics, "kickingDamping", damping) - damping) > 0.02;
+/// Stadiums make jumps and magnets of a kick that throws the player back or pulls the ball in.
+static void read_kicking(element physics, const disc *player) {
+    stadium *place = physics.place;
+    const double acceleration = hbs_length(physics, "kickingAcceleration", 0.07);
+    const double damping = hbs_number(physics, "kickingDamping", 0.96);
+    place->kicking_acceleration = fabs(acceleration);
+    place->kicking_damping = clamp(damping, 0.5, 1);
+    place->notes[NOTE_KICKING] += hbs_number(physics, "kickback", 0) != 0 ||
+                                  place->kick_strength < 0 || acceleration < 0 ||
+                                  fmax(damping, 1) != fmax(player->damping, 1);
 }
 
 static void read_players(element file) {
@@ -249,7 +253,7 @@ static void read_players(element file) {
         player.inverse_mass =
             fmin(fmax(hbs_number(physics, "invMass", 0.5), 1e-3), INVERSE_MASS_MAX);
         player.gravity = hbs_vector(physics, "gravity", GRAVITY_MAX);
-        place->notes[NOTE_KICKING] += has_odd_kick(physics, place->acceleration, player.damping);
+        read_kicking(physics, &player);
         const double points = fmax((double)length_of(file, "redSpawnPoints"),
                                    (double)length_of(file, "blueSpawnPoints"));
         seats = (size_t)fmin(fmax(points, SEATS_MIN), SEATS_MAX);

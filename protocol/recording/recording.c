@@ -324,6 +324,7 @@ static const unsigned fields_of[] = {
     [CAROM_INPUT_LIVES] = SCORE,
     [CAROM_INPUT_DRAW] = 0,
     [CAROM_INPUT_MEMO] = ID | ON | SCORE | TEXT,
+    [CAROM_INPUT_CLOCK] = ON,
 };
 
 enum { INPUT_TYPE_COUNT = sizeof fields_of / sizeof *fields_of };

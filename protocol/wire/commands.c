@@ -148,6 +148,8 @@ const command_kind command_kinds[] = {
      .subject = "winner", .resolve = call_resolve_end},
     {"set_lives", CAROM_INPUT_LIVES,
      FIELDS(NEEDS("lives", FIELD_INT, input.score, FIELD_RANGE(0, 1e6))), .subject = "lives"},
+    {"switch_clock", CAROM_INPUT_CLOCK,
+     FIELDS(NEEDS("enabled", FIELD_BOOL, input.on)), .subject = "enabled"},
     {"set_turn", CAROM_INPUT_TURN,
      FIELDS(MAY_HAVE("team", FIELD_TEXT, team, .min = 1),
             MAY_HAVE("bat", FIELD_INT, call.bat, FIELD_ID, GIVEN(call.has_bat))),

@@ -91,6 +91,7 @@ end
 local function await_kick_off()
   state.stage, state.touched, state.passed = "kick-off", nil, nil
   raise_barriers{state.kicker}
+  game.switch_clock{enabled = false}
   game.set_timer{name = "kick-off", seconds = KICK_OFF_S}
   game.show_message{text = title(state.kicker) .. " to kick off"}
   game.play_effect{name = "whistle"}
@@ -99,6 +100,7 @@ end
 local function open_play(message)
   state.stage = "open"
   raise_barriers{}
+  game.switch_clock{enabled = true}
   game.set_timer{name = "kick-off", seconds = 0}
   game.show_message{text = message, seconds = message and 2}
 end
@@ -120,6 +122,7 @@ end
 
 local function score(team)
   state.stage, state.kicker = "celebration", rival_of(team)
+  game.switch_clock{enabled = false}
   game.show_message{text = describe_goal(team)}
   game.play_effect{name = "cheer", x = SCENE.size[1] / 2, y = SCENE.size[2] / 2, text = "GOAL!"}
   game.set_timer{name = "celebration", seconds = CELEBRATION_S}

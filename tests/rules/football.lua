@@ -104,6 +104,17 @@ test("a goal counts once, and after the celebration the other team kicks off", f
   near(game.bat(0).x, SPOT_X - CIRCLE - 15, 1)
 end)
 
+test("the clock stands from a goal until the kick-off is taken", function()
+  kick_off()
+  shoot(0, 1)
+  local clock = game.match().clock
+  step(400)
+  expect(game.match().clock, clock)
+  kick_from(1, SPOT_X + 27, SPOT_Y)
+  step(60)
+  near(game.match().clock, clock - 1, 0.02)
+end)
+
 test("assists and own goals are named", function()
   seat(0, "Ada")
   seat(2, "Bo")

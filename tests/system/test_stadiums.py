@@ -49,6 +49,13 @@ class Stadiums(ServerTest):
                                delta=2)
         self.assertEqual(self.warnings, [])
 
+    def test_an_armed_player_slows_or_sprints(self):
+        for physics, speed in ({}, 105), ({"kickingAcceleration": 0.2, "kickingDamping": 0.9}, 120):
+            runner = self.play(180, {"move": [-1, 0], "buttons": ["kick"]}, playerPhysics=physics,
+                               redSpawnPoints=[[-100, 0]])[-1]["bats"][0]
+            self.assertAlmostEqual(runner["vx"], -speed, delta=1)
+            self.assertEqual(self.warnings, [])
+
     def test_a_kick_goes_by_its_flag_and_not_by_touch(self):
         disc = {"pos": [-27, 27], "cGroup": ["ball"]}
         ball, other = self.play(5, {"buttons": ["kick"]}, ballPhysics={"cMask": ["wall"]},

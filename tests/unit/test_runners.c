@@ -169,6 +169,28 @@ static void a_held_kick_waits_for_a_ball_and_lands_once(void **state) {
     carom_world_destroy(world);
 }
 
+static void it_runs_otherwise_while_its_kick_is_armed(void **state) {
+    (void)state;
+    carom_world *world = kicker_world();
+    set_property(world, CAROM_BAT, 0, CAROM_PROPERTY_ARMED_ACCELERATION, 0.5);
+    move_runner(world, 0, carom_vec(1, 0));
+    hold_buttons(world, 0, 1);
+    step_times(world, 30);
+    assert_close(bat_at(world, 0).velocity.x, 7.5, 1e-12);
+    hold_buttons(world, 0, 0);
+    step_once(world);
+    const double speed = bat_at(world, 0).velocity.x;
+    step_times(world, 30);
+    assert_close(bat_at(world, 0).velocity.x, speed + 15, 1e-12);
+
+    set_property(world, CAROM_BAT, 0, CAROM_PROPERTY_ARMED_DAMPING, 0.25);
+    move_runner(world, 0, carom_vec(0, 0));
+    hold_buttons(world, 0, 1);
+    step_times(world, 30);
+    assert_close(bat_at(world, 0).velocity.x, (speed + 15) / 2, 1e-9);
+    carom_world_destroy(world);
+}
+
 static void a_short_press_kicks_every_ball_in_reach_for_one_tick(void **state) {
     (void)state;
     carom_world *world = kicker_world();
@@ -243,6 +265,7 @@ int main(void) {
         cmocka_unit_test(a_jumper_needs_a_footing),
         cmocka_unit_test(layers_say_which_walls_stop_it),
         cmocka_unit_test(a_held_kick_waits_for_a_ball_and_lands_once),
+        cmocka_unit_test(it_runs_otherwise_while_its_kick_is_armed),
         cmocka_unit_test(a_short_press_kicks_every_ball_in_reach_for_one_tick),
         cmocka_unit_test(an_absent_runner_touches_nothing_and_lets_go),
         cmocka_unit_test(it_counts_in_the_totals),

@@ -175,7 +175,10 @@ const balls = {
 const styleOf = ({ control = "pointer", span }) => (span ? "paddle" : control);
 
 /** The keys that only a runner may have. */
-const RUNNING = ["mass", "force", "damping", "growth", "acceleration", "jump", "kick", "kicks"];
+const RUNNING = [
+  "mass", "force", "damping", "growth", "acceleration", "jump", "kick", "kicks",
+  "armed_acceleration", "armed_damping",
+];
 
 /**
  * A bat for the team whose half it is in, like the last of its style.
