@@ -109,6 +109,17 @@ test("eight-ball is played to its end by mouse, keys and touch, with no shot by 
   const tap = await onScreen(bo, pocket);
   await drag(bo, tap, tap);
   await until(() => Math.abs(aimOf(1) + Math.PI / 2) < 0.05);
+  // The loupe copies its lens to the table.
+  await bo.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const { context } = globalThis.carom.table.renderer;
+        context.drawImage = (...args) => {
+          if (args[0].width === 108) resolve(delete context.drawImage);
+          CanvasRenderingContext2D.prototype.drawImage.apply(context, args);
+        };
+      }),
+  );
   const coarse = aimOf(1);
   const wheel = await pointIn(bo, "#cue-aim", 0.5, 0.3);
   await drag(bo, wheel, { ...wheel, y: wheel.y + 30 });

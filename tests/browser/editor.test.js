@@ -186,7 +186,8 @@ test("a scene opens and saves unchanged, and a stadium opens with its warnings",
     assert.equal(await saved(page), text);
   }
 
-  await openFile(page, "meadow.hbs", read("tests/data/stadiums/meadow.hbs"), "meadow");
+  const stadium = `/*${"-".repeat(3 << 20)}*/${read("tests/data/stadiums/meadow.hbs")}`;
+  await openFile(page, "meadow.hbs.txt", stadium, "meadow");
   assert.equal(await result(page), "Ready to play.");
   assert.match(await page.textContent("#notice li"), /: \d+ /);
   await openFile(page, "bad.hbs", "{\n  name: ?", "meadow");

@@ -68,7 +68,7 @@ test("minigolf: a latecomer putts, the view moves on, and the fewest strokes win
   await says(bo, "Ada 1 – 2 Bo");
 });
 
-test("carrom: the striker slides along each player's own baseline", async (t) => {
+test("carrom: the striker slides along each player's baseline, at the bottom of their screen", async (t) => {
   const ada = await enter(t, "room=board&scene=carrom&bots=none", { name: "Ada", ...PHONE_1X });
   const bo = await enter(t, "room=board", { name: "Bo" });
   await seesTurn(ada);
@@ -84,7 +84,8 @@ test("carrom: the striker slides along each player's own baseline", async (t) =>
 
   await seesTurn(bo);
   const before = await ballOf(bo, 0);
+  assert.ok((await onScreen(bo, before)).y > (await onScreen(bo, { x: 450, y: 450 })).y);
   await bo.keyboard.press("KeyD");
-  await until(async () => (await ballOf(ada, 0)).x > before.x);
+  await until(async () => (await ballOf(ada, 0)).x < before.x);
   assert.ok((await ballOf(ada, 0)).y < 200);
 });
