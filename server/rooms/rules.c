@@ -14,8 +14,8 @@ typedef struct script_input {
 static void apply_on_loop(void *context) {
     script_input *given = context;
     const unsigned type = given->input->type;
-    const bool is_shown_now =
-        type == CAROM_INPUT_RESTART || (given->room->pause != PAUSE_NONE && type != CAROM_INPUT_MEMO);
+    const bool is_shown_now = type == CAROM_INPUT_RESTART ||
+                              (given->room->pause != PAUSE_NONE && type != CAROM_INPUT_MEMO);
     given->status = (is_shown_now ? room_change : room_apply)(given->room, given->input);
 }
 

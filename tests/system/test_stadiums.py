@@ -51,9 +51,9 @@ class Stadiums(ServerTest):
 
     def test_an_armed_player_slows_or_sprints(self):
         for physics, speed in ({}, 105), ({"kickingAcceleration": 0.2, "kickingDamping": 0.9}, 120):
-            runner = self.play(180, {"move": [-1, 0], "buttons": ["kick"]}, playerPhysics=physics,
+            runner = self.play(150, {"move": [0, 1], "buttons": ["kick"]}, playerPhysics=physics,
                                redSpawnPoints=[[-100, 0]])[-1]["bats"][0]
-            self.assertAlmostEqual(runner["vx"], -speed, delta=1)
+            self.assertAlmostEqual(runner["vy"], speed, delta=1)
             self.assertEqual(self.warnings, [])
 
     def test_a_kick_goes_by_its_flag_and_not_by_touch(self):
