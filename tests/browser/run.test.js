@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import {
   IN_FIREFOX,
+  NARROW,
   PHONE,
   SMALL,
   askClient,
@@ -89,4 +90,15 @@ test("two thumbs run up a turned pitch and kick", { skip: IN_FIREFOX }, async (t
   await hasRunner(page, { move: [1, 0], buttons: ["kick"] });
   await fingers("touchCancel");
   await hasRunner(page, { move: [0, 0], armed: false });
+});
+
+test("a stadium whose ball falls is not turned on a phone", async (t) => {
+  const host = nodeClient(t, server.url);
+  const body = "{width: 900, height: 200, ballPhysics: {gravity: [0, 0.05]}}";
+  const { scene } = await (await fetch(`${server.url}api/import`, { method: "POST", body })).json();
+  await host.join({ room: "falls", scene });
+  const page = await inGame(await openPage(browser, `${server.url}?room=falls`, { t, fps: 5, ...NARROW }));
+  const { turn, scale } = await page.evaluate(() => ({ ...globalThis.carom.table.renderer.view }));
+  assert.equal(turn, 0);
+  assert.ok(scale * scene.bats[0].radius > 10, "the view follows the runner");
 });

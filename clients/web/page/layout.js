@@ -27,14 +27,24 @@ export function captionRoom({ scene, canvas }) {
 const hasRunners = ({ bats = [] }) => bats.some(({ control }) => control === "run");
 
 /**
+ * An imported stadium has its gravity as a force on the ball or on the runners.
+ * @param {Scene} scene
+ */
+function hasGravity(scene) {
+  const bodies = hasRunners(scene) ? [scene.balls?.[0], ...(scene.bats ?? [])] : [];
+  return [scene.gravity, ...bodies.map((body) => body?.force)].some((pull) => pull?.some(Boolean));
+}
+
+/**
  * The way to turn a table on an upright screen, which puts our own end at the bottom. A table with
  * gravity is never turned, since things should fall down, nor is a game for one, which faces them.
  * @param {Scene} scene
  * @param {number | null} bat
  */
-function turnFor({ size: [width, height], gravity, match, bats = [], experiment }, bat) {
+function turnFor(scene, bat) {
+  const { size: [width, height], match, bats = [], experiment } = scene;
   if (experiment && !bats.length) return 0; // A class must agree on which way x points.
-  if (gravity?.some(Boolean) || (match && bats.length === 1) || height > width) return 0;
+  if (hasGravity(scene) || (match && bats.length === 1) || height > width) return 0;
   return (bats[bat ?? -1]?.x ?? 0) > width / 2 ? 1 : -1;
 }
 
