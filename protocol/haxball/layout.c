@@ -101,7 +101,7 @@ static void let_bats_strike(stadium *place) {
     for (disc *body = place->discs; body < place->discs + place->disc_count; body++) {
         const bool kickable = body == place->ball || (body->layers.group & FLAG_KICK);
         const bool touched =
-            layers_collide(body->layers, red->layers) && layers_collide(body->layers, blue->layers);
+            layers_meet(body->layers, red->layers) && layers_meet(body->layers, blue->layers);
         if (!kickable || touched || body->inverse_mass == 0) continue;
         body->layers.group |= FLAG_STRUCK;
         body->layers.mask |= FLAG_BAT;
@@ -184,7 +184,7 @@ static carom_box area_of(const stadium *place, const disc *player) {
     for (const barrier *wall = place->barriers; wall < place->barriers + place->barrier_count;
          wall++) {
         if (wall->kind != BARRIER_PLANE || wall->dropped) continue;
-        if (!layers_collide(wall->layers, player->layers)) continue;
+        if (!layers_meet(wall->layers, player->layers)) continue;
         carom_box cut = area;
         const double edge = wall->distance + inset;
         if (wall->normal.x == 1) cut.left = fmax(area.left, edge);
@@ -285,7 +285,7 @@ static void sort_discs(stadium *place) {
 /// Brings to life whatever a moving disc can touch, and whatever those can touch in turn.
 static void spread_life(stadium *place, const disc *mover) {
     for (disc *body = place->discs; body < place->discs + place->disc_count; body++) {
-        if (body->live || body->dropped || !layers_collide(mover->layers, body->layers)) continue;
+        if (body->live || body->dropped || !layers_meet(mover->layers, body->layers)) continue;
         body->live = true;
         if (body->inverse_mass > 0) spread_life(place, body);
     }

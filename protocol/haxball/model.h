@@ -148,10 +148,6 @@ typedef struct stadium {
     size_t work; ///< Distances measured so far. Searches give up when it runs high.
 } stadium;
 
-static inline bool layers_collide(carom_layers a, carom_layers b) {
-    return (a.group & b.mask) && (b.group & a.mask);
-}
-
 static inline bool box_holds(carom_box box, carom_vec2 point, double radius) {
     return point.x - radius >= box.left && point.x + radius <= box.right &&
            point.y - radius >= box.top && point.y + radius <= box.bottom;

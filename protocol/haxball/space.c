@@ -76,7 +76,7 @@ bool barrier_clip(barrier *wall, carom_box box) {
 }
 
 static bool stops(const barrier *wall, const disc *body) {
-    return !wall->dropped && layers_collide(wall->layers, body->layers);
+    return !wall->dropped && layers_meet(wall->layers, body->layers);
 }
 
 double stadium_clearance(stadium *place, const disc *body, carom_vec2 point) {
@@ -93,7 +93,7 @@ double stadium_clearance(stadium *place, const disc *body, carom_vec2 point) {
 
 static bool overlaps(const disc *body, carom_vec2 point, const disc *other) {
     return other != body && other->placed && !other->dropped &&
-           layers_collide(body->layers, other->layers) &&
+           layers_meet(body->layers, other->layers) &&
            distance(point, other->position) < body->radius + other->radius + GAP;
 }
 

@@ -8,7 +8,7 @@
 static const carom_layers NO_LAYERS = {0, 0};
 
 static bool differ_on(carom_layers body, carom_layers a, carom_layers b) {
-    return layers_collide(body, a) && !layers_collide(body, b);
+    return layers_meet(body, a) && !layers_meet(body, b);
 }
 
 /// Whether something that moves is stopped by a wall in the layers `a`, but not by one in `b`.
@@ -82,7 +82,7 @@ static bool closes_a_gap(builder out, barrier *wall, const barrier *vertex) {
     bool is_near = false;
     wall->dropped = true;
     for (size_t i = 0; i < sizeof movers / sizeof(disc *); i++) {
-        is_near |= layers_collide(movers[i]->layers, wall->layers) &&
+        is_near |= layers_meet(movers[i]->layers, wall->layers) &&
                    stadium_clearance(place, movers[i], vertex->from) < 2 * movers[i]->radius;
     }
     wall->dropped = false;
