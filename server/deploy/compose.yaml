@@ -1,8 +1,8 @@
 # Carom behind Caddy, which gets a certificate for the name that you give:
 #
-#   CAROM_SITE=carom.example.org docker compose up -d
+#   CAROM_SITE=carom.example.org CAROM_KEY=WORD docker compose up -d
 #
-# The name must lead to this machine, with ports 80 and 443 open.
+# The name must lead to this machine, with ports 80 and 443 open. Without a key, anybody may play.
 
 services:
   carom:
@@ -14,6 +14,8 @@ services:
     cap_drop: [ALL]
     environment:
       CAROM_PUBLIC_URL: https://${CAROM_SITE:?set CAROM_SITE to the name of this machine}/
+      # With no value here, it is passed on if you have set it.
+      CAROM_KEY:
       # Every client comes from the proxy's address.
       CAROM_MAX_PER_ADDRESS: 1000000
     volumes:

@@ -39,6 +39,7 @@ class Tarball(PackageTest):
 
     def test_it_carries_the_notices_of_what_is_inside(self):
         notices = (self.unpacked / "NOTICES.txt").read_text()
-        for source in "glibc", "libuv1", "cjson", "nettle", "qrencode", "openssl", "wasi-libc":
+        for source in ("glibc libuv1 cjson nettle qrencode openssl wasi-libc lua5.4 zlib cjose "
+                       "jansson hiredis libevent utf8proc").split():
             self.assertIn(f"======== {source} ", notices)
         self.assertIn("GNU LESSER GENERAL PUBLIC LICENSE", notices)
