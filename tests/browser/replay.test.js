@@ -43,6 +43,10 @@ test("a recording is found from the lobby, played, sought, shared and downloaded
   assert.deepEqual([await tickOn(page), await page.locator("#seek").getAttribute("min")], [390, "361"]);
   const table = await fetch(await page.getByRole("link", { name: "CSV" }).getAttribute("href"));
   assert.match(await table.text(), /^tick,.*\n361,.*\n390,[^\n]*\n$/s);
+  await page.getByRole("link", { name: "CSV" }).click();
+  await page.getByLabel("Numbers").selectOption(",");
+  const [file] = await Promise.all([page.waitForEvent("download"), page.click("#csv-save")]);
+  assert.match(readFileSync(await file.path(), "utf8"), /^\ufefftick;time;[^.]*\n390;6,5;[^.]*$/);
 
   await page.goto(`${server.url}replay/?id=${ID}`);
   await until(async () => (await tickOn(page)) > 5);

@@ -1,22 +1,11 @@
 // Saves a run as CSV.
 import { button, element, refill, setText } from "../page/dom.js";
-import { collisionRows, csvText, motionRows } from "./csv.js";
+import { collisionRows, motionRows } from "./csv.js";
 import { timeText } from "./numbers.js";
+import { csvSaver } from "./saver.js";
 
 /** @import { Lab, Part } from "./lab.js" */
 /** @import { Run } from "./run.js" */
-
-const LINK_LIFE_MS = 60_000; // A phone may ask its user before it reads the file.
-
-/**
- * @param {string} name
- * @param {string} text
- */
-function save(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), LINK_LIFE_MS);
-}
 
 /**
  * @param {Lab} lab
@@ -24,9 +13,7 @@ function save(name, text) {
  */
 export function downloads({ notebook }) {
   const which = element("select", { ariaLabel: "Run" });
-  const format = element("select", { ariaLabel: "Numbers" });
-  format.append(new Option("Decimal point: 1.5", "."), new Option("Decimal comma: 1,5", ","));
-  format.value = (1.5).toLocaleString(navigator.language).includes(",") ? "," : ".";
+  const { format, save } = csvSaver();
   const note = element("p", { className: "muted" });
   /** @type {Run[]} */
   let runs = [];
@@ -36,7 +23,7 @@ export function downloads({ notebook }) {
     button(`Download ${label}`, () => {
       const run = runs[which.selectedIndex];
       const name = `${run.apparatus.scene.title || "Carom"} run ${which.value} ${label}.csv`;
-      save(name, csvText(rowsOf(run), format.value === ","));
+      save(name, rowsOf(run));
     });
 
   return {

@@ -5,6 +5,7 @@ import { node } from "./api.js";
 import { Player } from "./player.js";
 import { openList, showRefusal } from "./list.js";
 import { loadStretch } from "./stretch.js";
+import { setUpTable } from "./table.js";
 
 const address = new URL(location.href);
 const [id, from, to, tick, key] = ["id", "from", "to", "tick", "key"].map((name) =>
@@ -24,6 +25,7 @@ for (const link of document.querySelectorAll('a[href="./"]')) {
 
 if (id) {
   const wanted = { id, from, to };
+  setUpTable();
   loadStretch(wanted).then(
     (stretch) => new Player(wanted, stretch, tick === null ? NaN : Number(tick)),
     (error) => showRefusal(error, "There is no such recording. It may have been dropped."),
