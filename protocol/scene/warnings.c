@@ -13,6 +13,9 @@ enum { TESTS_MAX = 1 << 21 };
 /// A strip of the table matters once it is this share of the table wide.
 static const double STRIP_SHARE = 0.1;
 
+/// A team guards a goal if it starts within this share of its rivals' distance from it.
+static const double GUARD_SHARE = 0.5;
+
 typedef struct review {
     const carom_model *scene;
     scene_warnings *found;
@@ -110,6 +113,25 @@ static bool has_goal(const carom_model *s, int team) {
     return false;
 }
 
+/// Whether a team has goals and rivals, and one of its own bats starts nearest to each such goal.
+static bool guards_its_goals(review *r, int team) {
+    const carom_model *s = r->scene;
+    for (size_t i = 0; i < s->goal_count; i++) {
+        if (s->goals[i].team != team) continue;
+        const carom_vec2 middle = carom_scale(carom_add(s->goals[i].from, s->goals[i].to), 0.5);
+        double own = INFINITY;
+        double rival = INFINITY;
+        for (size_t bat = 0; bat < s->bat_count; bat++) {
+            if (s->bats[bat].team == CAROM_NO_TEAM) continue;
+            double *nearest = s->bats[bat].team == team ? &own : &rival;
+            *nearest = lesser(*nearest, distance(s->bats[bat].body.position, middle));
+        }
+        r->tests += s->bat_count;
+        if (rival == INFINITY || own >= GUARD_SHARE * rival || r->tests > TESTS_MAX) return false;
+    }
+    return has_goal(s, team);
+}
+
 /// With lives, the players are against the table, and need neither rivals nor goals.
 static void check_teams(review *r) {
     const carom_model *s = r->scene;
@@ -120,6 +142,12 @@ static void check_teams(review *r) {
         if (!carom_scene_team_has_bats(s, team) || has_goal(s, team)) continue;
         warn(r, "team_cannot_score", "teams", (size_t)team, "",
              "\"%s\" cannot score: no goal counts for it.", s->teams[team].name);
+    }
+    for (int team = 0; team < (int)s->team_count; team++) {
+        if (!guards_its_goals(r, team)) continue;
+        warn(r, "own_goal", "teams", (size_t)team, "",
+             "\"%s\" scores in the goal that it guards. A goal's team is the one that attacks it.",
+             s->teams[team].name);
     }
     const bool has_sides = s->team_count > 1 || (s->goal_count > 1 && !s->rules.play_on);
     bool one_team = has_sides && s->bat_count > 1 && s->bats[0].team != CAROM_NO_TEAM;
@@ -230,6 +258,17 @@ static bool rolls_to(const carom_model *s, const ball_definition *ball, carom_ve
     return open;
 }
 
+/// A goal may stand in the way of the middle of a box, so it tries nine points of it.
+static bool rolls_into(const carom_model *s, const ball_definition *ball, carom_box box) {
+    static const double SHARES[] = {0.5, 0.1, 0.9};
+    for (size_t i = 0; i < 9; i++) {
+        const carom_vec2 to = carom_vec(box.left + SHARES[i % 3] * (box.right - box.left),
+                                        box.top + SHARES[i / 3] * (box.bottom - box.top));
+        if (rolls_to(s, ball, to)) return true;
+    }
+    return false;
+}
+
 /// Looks along each side of the table for a strip where the match's ball could come to rest, and
 /// that no bat's area covers.
 static void check_reach(review *r) {
@@ -251,7 +290,7 @@ static void check_reach(review *r) {
         const carom_box strip = strips[i];
         if (strip.right - strip.left < STRIP_SHARE * table.right ||
             strip.bottom - strip.top < STRIP_SHARE * table.bottom ||
-            !rolls_to(s, &s->balls[0].body, middle_of(strip))) {
+            !rolls_into(s, &s->balls[0].body, strip)) {
             continue;
         }
         scene_warning *w = warn(r, "out_of_reach", "balls", 0, "",

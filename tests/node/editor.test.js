@@ -453,6 +453,11 @@ test("each fix undoes the mistake that its warning names", () => {
     fixFor(renamedInText, warningOf({ code: "unknown_team", path: "bats[0].team" })).scene,
     withField(GAME, ["teams", 0, "name"], "red"),
   );
+  const teams = GAME.teams.map((team) => ({ ...team, name: `new ${team.name}` }));
+  assert.deepEqual(
+    fixFor({ ...GAME, teams }, warningOf({ code: "unknown_team", path: "bats[1].team" })).scene,
+    teams.reduce((scene, { name }, at) => withField(scene, ["teams", at, "name"], name), GAME),
+  );
   for (const code of ["out_of_reach", "something_new"])
     assert.equal(fixFor(GAME, warningOf({ code })), undefined);
 });

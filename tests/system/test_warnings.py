@@ -44,6 +44,11 @@ CASES = [
     ({"pockets": [{"x": 0, "y": 0, "radius": 25}]}, []),
     ({"bricks": [{"box": [900, 10, 950, 30]}]}, ["brick_off_table bricks[0]"]),
     ({"size": [1200, 400], "goals": east_at(1175)}, ["out_of_reach balls[0]"]),
+    ({"size": [1200, 400]}, ["out_of_reach balls[0]"]),
+    ({"size": [1200, 400], "walls": wall_with_gap(100)}, []),
+    ({"goals": [{**EAST, "team": "right"}, {**WEST, "team": "left"}]},
+     ["own_goal teams[0]", "own_goal teams[1]"]),
+    ({"goals": [EAST, WEST, {**WEST, "team": "left"}]}, []),
 ]
 
 

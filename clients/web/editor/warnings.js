@@ -39,6 +39,12 @@ function assignByHalf(scene, things) {
 /** @type {(scene: Json, list: string) => Thing[]} */
 const allOf = (scene, list) => thingsOf(scene).filter((thing) => thing.list === list);
 
+/** @type {Fixer} */
+const goalsByHalf = (scene) => ({
+  label: "Set goals by half",
+  scene: assignByHalf(scene, allOf(scene, "goals")),
+});
+
 /** @type {Record<string, Fixer>} */
 const FIXERS = {
   goal_unreachable: (scene, { refs }) => ({
@@ -57,9 +63,11 @@ const FIXERS = {
     const named = teamsOf({ ...scene, teams: [] });
     const empty = declaredTeams(scene).filter((name) => !named.includes(name));
     if (things.length === 0) return undefined;
-    if (empty.length === 1) {
-      const renamed = renameTeam(scene, things[0].item.team, empty[0]);
-      return { label: `Use “${empty[0]}”`, scene: { ...renamed, teams: scene.teams } };
+    const unknown = named.filter((name) => !declaredTeams(scene).includes(name));
+    const old = unknown.length === empty.length ? unknown : [things[0].item.team];
+    if (old.length === empty.length) {
+      const renamed = old.reduce((next, name, at) => renameTeam(next, name, empty[at]), scene);
+      return { label: `Use “${empty.join("”, “")}”`, scene: { ...renamed, teams: scene.teams } };
     }
     return { label: "Set team by half", scene: assignByHalf(scene, things) };
   },
@@ -72,10 +80,8 @@ const FIXERS = {
     return { label: "Remove the layer", scene: withValue(scene, path, kept) };
   },
 
-  team_cannot_score: (scene) => ({
-    label: "Set goals by half",
-    scene: assignByHalf(scene, allOf(scene, "goals")),
-  }),
+  team_cannot_score: goalsByHalf,
+  own_goal: goalsByHalf,
 
   one_team: (scene) => ({
     label: "Set teams by half",
