@@ -1,4 +1,5 @@
 // Run and Stop: the table comes to life in place, in the page's own copy of the engine.
+import { timeText } from "../lab/numbers.js";
 import { blend } from "../motion/blend.js";
 import { byId, setText } from "../page/dom.js";
 import { Renderer } from "../table/renderer.js";
@@ -21,7 +22,7 @@ function describe({ tick_rate: rate = 60 }, { tick, score = {}, match }) {
   const points = Object.entries(score).map(([team, count]) => `${team} ${count}`);
   const lives = match?.lives === undefined ? [] : [`♥ ${match.lives}`];
   const end = match?.phase === "over" ? [match.winner ? `${match.winner} wins` : "over"] : [];
-  return [`${(tick / rate).toFixed(1)} s`, ...points, ...lives, ...end].join(" · ");
+  return [timeText(tick / rate, 1), ...points, ...lives, ...end].join(" · ");
 }
 
 /**

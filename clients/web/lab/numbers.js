@@ -38,5 +38,5 @@ export function readNumber(text) {
 }
 
 /** @param {number} seconds */
-export const timeText = (seconds) =>
-  seconds >= DAY_S / 10 ? `${(seconds / DAY_S).toFixed(1)} days` : `${seconds.toFixed(3)} s`;
+export const timeText = (seconds, decimals = 3) =>
+  seconds >= DAY_S / 10 ? `${(seconds / DAY_S).toFixed(1)} days` : `${seconds.toFixed(decimals)} s`;

@@ -2,6 +2,7 @@
 import { ROOT } from "../../root.js";
 import { pointerAt } from "../../table/view.js";
 import { element } from "../dom.js";
+import { handedOver } from "../links.js";
 import { addTool } from "../toolbar.js";
 
 /** @import { Feature, Game } from "../game.js" */
@@ -60,9 +61,11 @@ export function lab(game) {
     return { exact, hits: exact };
   });
   // What the lab asks for depends on the scene, which the first welcome brings.
-  const stopWaiting = client.on("welcome", ({ scene, created }) => {
+  const stopWaiting = client.on("welcome", ({ room, scene, created, returned }) => {
     stopWaiting();
-    if (created && scene.experiment && !scene.bats?.length) {
+    // The editor opens the room itself, and then hands it over.
+    const isNew = created || (handedOver(room) && !returned);
+    if (isNew && scene.experiment && !scene.bats?.length) {
       for (const type of ["pause", "restart"]) game.command(type); // It waits for the class.
     }
     if (scene.experiment || session.query.has("lab")) show(true);
