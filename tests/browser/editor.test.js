@@ -13,9 +13,11 @@ import {
   onScreen,
   openPage,
   startServer,
+  touch,
 } from "./support.js";
 
 const WINDOW = { viewport: { width: 1100, height: 620 } };
+const HANDSET = { ...PHONE, deviceScaleFactor: 1 };
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
 let server, browser;
@@ -98,7 +100,7 @@ const field = (page, label) => page.getByLabel(label, { exact: true });
 test("a table is drawn, played on, saved and opened again, under a path prefix", async (t) => {
   const proxy = await startPrefixProxy(server.port, "/games/carom/");
   t.after(proxy.stop);
-  const page = await openEditor(t, WINDOW, proxy);
+  const page = await openEditor(t, { ...WINDOW, fps: 5 }, proxy);
   await page.click("#new");
   await page.getByRole("button", { name: "Empty table" }).click();
   await page.click("#tool-wall");
@@ -154,14 +156,12 @@ test("a table is drawn, played on, saved and opened again, under a path prefix",
   await game.mouse.move(ball.x, ball.y);
   await game.waitForFunction(() => carom.client.state.bats[0].x > 450);
   await game.waitForFunction(() => carom.client.state.balls[0].x !== 500);
-  const guest = await inGame(
-    await openPage(browser, await page.getByLabel("Link to the room").inputValue(), { t }),
-  );
-  assert.deepEqual(
-    await guest.evaluate(() => [carom.client.bat, carom.client.scene.walls.length]),
-    [1, 16],
-  );
-  await Promise.all([game.close(), guest.close()]);
+  const link = new URL(await page.getByLabel("Link to the room").inputValue());
+  assert.equal(link.origin + link.pathname, proxy.url);
+  const guest = nodeClient(t, server.url);
+  await guest.join({ room: link.searchParams.get("room") });
+  assert.deepEqual([guest.bat, guest.scene.walls.length], [1, 16]);
+  await game.close();
 
   const text = await saved(page);
   assert.deepEqual(JSON.parse(text), scene);
@@ -252,7 +252,7 @@ test("a key that the schema gains has a field", async (t) => {
 });
 
 test("fingers draw, drag and pinch", async (t) => {
-  const page = await openEditor(t, PHONE);
+  const page = await openEditor(t, HANDSET);
   const session = await page.context().newCDPSession(page);
   const swipe = async (...frames) => {
     const all = await Promise.all(frames.map((fingers) => spots(page, fingers)));
@@ -289,7 +289,7 @@ test("fingers draw, drag and pinch", async (t) => {
 });
 
 test("on a phone, text is typed at once, numbers have their keys, and the panel closes", async (t) => {
-  const page = await openEditor(t, PHONE);
+  const page = await openEditor(t, HANDSET);
   await page.tap("#tool-text");
   await page.touchscreen.tap(...(await spots(page, [[500, 580]]))[0]);
   await page.waitForSelector("#panel.open");
@@ -444,26 +444,79 @@ test("a field shows what the table has, and undo works in fields and in Source",
   assert.match(await page.evaluate(() => editor.model.text), /\n\/\/ one!$/);
 });
 
-test("warnings are shown at their places, and fixed with one tap", async (t) => {
+test("the server's warnings are shown at their places, and fixed with one tap", async (t) => {
   const page = await openEditor(t);
   const scene = await sceneOf(page);
-  await page.route("**/api/check*", async (route) => {
-    const { goals } = route.request().postDataJSON();
-    const warnings = [
-      goals[1].from[0] === 0 && { code: "goal_unreachable", path: "goals[1]", message: "<b>Edge" },
-      { code: "something_new", path: "", box: [800, 0, 1000, 200], message: "Corner" },
-    ];
-    await route.fulfill({ json: { ok: true, warnings: warnings.filter(Boolean) } });
-  });
-  const goals = [scene.goals[0], { from: [0, 200], to: [0, 400], team: "right" }];
-  await openFile(page, "edge.json", JSON.stringify({ ...scene, goals }));
-  assert.equal(await result(page), "<b>Edge");
+  const [east, west] = scene.goals;
+  const onEdge = { ...west, from: [0, 200], to: [0, 400] };
+  const tall = {
+    size: [600, 1000],
+    bats: [100, 900].map((y) => ({ x: 300, y, radius: 30, team: "left" })),
+    goals: [
+      { from: [200, 40], to: [400, 40], team: "right" },
+      { from: [200, 960], to: [400, 960], team: "left" },
+    ],
+  };
+  const swapped = [
+    { ...east, team: west.team },
+    { ...west, team: east.team },
+  ];
+  for (const [name, change, warning] of [
+    ["edge", { goals: [east, onEdge] }, /can reach this goal/],
+    ["copied", { goals: [east, swapped[1]] }, /"right" cannot score/],
+    ["tall", tall, /Every bat plays for "left"/],
+    ["renamed", { teams: [{ name: "<b>a" }, { name: "b" }] }, /not one of the teams/],
+    ["swapped", { goals: swapped }, /the goal that it guards/],
+    ["wide", { size: [1600, 600] }, /no bat's area reaches/],
+  ]) {
+    await openFile(page, `${name}.json`, JSON.stringify({ ...scene, ...change }));
+    assert.match(await result(page), warning);
+    await page.click("#fix");
+    assert.equal(await result(page), "Ready to play.", name);
+  }
+
+  const both = { teams: [{ name: "left" }, { name: "right" }], goals: [{ ...east, team: "<b>" }, onEdge] };
+  await openFile(page, "several.json", JSON.stringify({ ...scene, ...both }));
+  assert.match(await result(page), /^"<b>" is not/);
   await page.click("#next-warning");
-  await page.locator("#callout", { hasText: "Corner" }).waitFor();
-  assert.ok(await page.isHidden("#fix"));
+  assert.match(await result(page), /cannot score/);
   await click(page, [0, 300]);
-  await press(page, "Move it in");
-  assert.deepEqual([await result(page), await sceneOf(page)], ["Corner", scene]);
+  await page.locator("#callout", { hasText: "can reach this goal" }).waitFor();
+});
+
+test("on a phone, each mechanism is drawn, and the experiment waits for its class", async (t) => {
+  const page = await openEditor(t, { ...HANDSET, fps: 10 });
+  await page.tap("#new");
+  await press(page, "An experiment");
+  await page.waitForFunction(() => editor.library.table.name === "My experiment");
+  const [game] = await Promise.all([page.waitForEvent("popup"), page.tap("#play")]);
+  await game.waitForFunction(() => globalThis.carom?.client.players?.paused === "host");
+  await game.locator("#lab-time", { hasText: "0.000 s" }).waitFor();
+  await press(game, /^Step$/);
+  await game.locator("#lab-time", { hasText: "0.017 s" }).waitFor();
+  await game.reload();
+  assert.equal(await (await inGame(game)).evaluate(() => carom.client.state.balls[0].x > 0.8), true);
+  await game.close();
+  await page.tap("#notice-close");
+
+  for (const [tool, list, ...ends] of [
+    ["rod", "joints", [0.8, 1.2], [1.2, 0.2]],
+    ["spring", "joints", [0.8, 1.2], [2.4, 0.2]],
+    ["paddle", "bats", [0.4, 0.8], [0.4, 1.4]],
+    ["runner", "bats", [3.6, 0.8], [3.6, 0.8]],
+    ["flipper", "flippers", [1.2, 2], [1.8, 2.2]],
+    ["zone", "zones", [2.4, 1.4], [3.2, 2.2]],
+    ["booster", "boosters", [0.6, 2.2], [0.6, 1.6]],
+  ]) {
+    const had = (await sceneOf(page))[list]?.length ?? 0;
+    await page.click(`#tool-${tool}`); // A tap so soon after a swipe would only stop it.
+    const [from, to] = (await spots(page, ends)).map(([x, y]) => ({ x, y }));
+    await touch(page, "down", from);
+    for (const action of ["move", "up"]) await touch(page, action, to);
+    assert.equal((await sceneOf(page))[list]?.length, had + 1, tool);
+  }
+  assert.equal(await result(page), "Ready to play.");
+  assert.deepEqual((await sceneOf(page)).joints.map(({ from }) => from), [0, 0]);
 });
 
 test("Play says so when the server is full or down", async (t) => {
@@ -525,6 +578,10 @@ test("Run plays the table in place with no room, and Stop leaves the file as it 
   }
   assert.equal(await page.evaluate(() => editor.model.text), text);
   assert.deepEqual(sockets, []);
+
+  await openFile(page, "planets.json", read("server/scenes/planets.json"));
+  await page.click("#run");
+  await page.locator("#run-score", { hasText: /^\d+\.\d days$/ }).waitFor();
 
   await openFile(page, "bad.json", '{"size":[9,9],"balls":[{"x":1,"y":1,"radius":-1}]}');
   await page.click("#run");

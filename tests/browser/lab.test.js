@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 import {
-  DESKTOP,
   PHONE,
   askClient,
   inGame,
@@ -21,7 +20,8 @@ let server, browser;
 before(async () => ([server, browser] = await Promise.all([startServer(), launchBrowser()])));
 after(() => Promise.all([server.stop(), browser.close()]));
 
-const STUDENT = { ...PHONE, deviceScaleFactor: 1, fps: 10 };
+const TEACHER = { viewport: { width: 1000, height: 600 }, fps: 5 };
+const STUDENT = { ...PHONE, deviceScaleFactor: 1, fps: 4 };
 const showsTime = (page, text) => page.locator("#lab-time", { hasText: text }).waitFor();
 const pick = (page, label) => page.getByLabel("Ball", { exact: true }).selectOption({ label });
 
@@ -56,7 +56,7 @@ async function download(page, what) {
 }
 
 test("a teacher sets up a collision, a class measures it on phones, and momentum is conserved", async (t) => {
-  const teacher = await openPage(browser, server.url, { t, ...DESKTOP, fps: 10 });
+  const teacher = await openPage(browser, server.url, { t, ...TEACHER });
   await teacher.locator("[data-scene=collision-2d]").waitFor();
   await teacher.getByRole("link", { name: "Experiments" }).click();
   assert.ok(await teacher.evaluate(() => scrollY > 0));
@@ -84,6 +84,7 @@ test("a teacher sets up a collision, a class measures it on phones, and momentum
   await teacher.getByLabel("Speed", { exact: true }).selectOption("0.5");
   await press(teacher, "Play");
   await says(ada, "Slow motion, 0.5×");
+  await teacher.getByLabel("Speed", { exact: true }).selectOption("1");
   await says(ada, "Paused by the host"); // The experiment's time is up.
   for (const student of [ada, bo]) await showsTime(student, "2.000 s");
   await bo.locator("#lab-theory tr", { hasText: /Momentum x after.*0\.00%/ }).waitFor();
@@ -121,7 +122,7 @@ test("a teacher sets up a collision, a class measures it on phones, and momentum
 });
 
 test("a student runs an experiment alone, and can share its set-up", async (t) => {
-  const page = await openPage(browser, `${server.url}lab/?scene=planets`, { t, ...STUDENT });
+  const page = await openPage(browser, `${server.url}lab/?scene=planets`, { t, ...STUDENT, fps: 10 });
   await press(page, "Balls");
   await pick(page, "Earth");
   await type(page, "mass", "-1");
@@ -140,7 +141,7 @@ test("a student runs an experiment alone, and can share its set-up", async (t) =
 
 test("looking does not disturb, and a bat still moves when it is dragged", async (t) => {
   const page = await inGame(
-    await openPage(browser, `${server.url}?room=look&scene=cradle`, { t, ...DESKTOP, fps: 10 }),
+    await openPage(browser, `${server.url}?room=look&scene=cradle`, { t, ...TEACHER }),
   );
   await page.locator("#lab-plot", { hasText: "energy 388800" }).waitFor();
   for (let round = 0; round < 2; round++) {
@@ -157,7 +158,7 @@ test("looking does not disturb, and a bat still moves when it is dragged", async
 
 test("orbits has no false spike in momentum, and gains a planet and not a sun", async (t) => {
   const page = await inGame(
-    await openPage(browser, `${server.url}?room=sky&scene=orbits`, { t, ...DESKTOP, fps: 10 }),
+    await openPage(browser, `${server.url}?room=sky&scene=orbits`, { t, ...TEACHER }),
   );
   await showsTime(page, /[1-9]\d* ?s|0\.[3-9]/);
   const rows = await download(page, "motion");

@@ -15,6 +15,8 @@ import {
 } from "./support.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url));
+const LAPTOP = { ...DESKTOP, fps: 10 };
+const HANDSET = { ...PHONE, deviceScaleFactor: 1, fps: 5 };
 let server, browser, school, schoolUrl;
 
 // The students' pages come from another origin than the game's.
@@ -49,7 +51,7 @@ for (const major of ["1", "2"]) {
   test(`on p5.js ${major} the sketch steers a bat, draws it, and keeps its seat on a rerun`, async (t) => {
     const teacher = nodeClient(t, server.url);
     await teacher.join({ room: "class", scene: "playground", role: "spectator" });
-    const page = await openPage(browser, `${schoolUrl}${major}`, { t, ...DESKTOP });
+    const page = await openPage(browser, `${schoolUrl}${major}`, { t, ...LAPTOP });
     assert.equal(await page.evaluate("p5.VERSION[0]"), major);
     await until(() => teacher.bats[0]?.name === "Ada");
     await page.mouse.move(100, 30);
@@ -70,7 +72,7 @@ for (const major of ["1", "2"]) {
 }
 
 test("a sketch on another origin steps a scene with no room", async (t) => {
-  const page = await openPage(browser, `${schoolUrl}alone`, { t, ...DESKTOP });
+  const page = await openPage(browser, `${schoolUrl}alone`, { t, ...LAPTOP });
   await until(() => page.evaluate("world?.balls[0].y > 70"));
   await page.mouse.move(700, 50);
   await until(() => page.evaluate('get(700, 50).join() === "255,165,0,255"'));
@@ -113,7 +115,7 @@ test("thirty sketches that are rerun all get in, with their tokens or without", 
 });
 
 test("the lesson shows the server's geometry, and steers both solvers with one pointer", async (t) => {
-  const page = await openPage(browser, `${server.url}lesson/`, { t, ...DESKTOP });
+  const page = await openPage(browser, `${server.url}lesson/`, { t, ...LAPTOP });
   const handle = (topic, name) =>
     page.locator(`#${topic}`).getByRole("button", { name: `Point ${name}` });
   const says = (topic, text) => page.locator(`#${topic} output`, { hasText: text }).waitFor();
@@ -142,7 +144,7 @@ test("the lesson shows the server's geometry, and steers both solvers with one p
 });
 
 test("on a phone, the lesson explains a ray from behind and a normal of no length", async (t) => {
-  const page = await openPage(browser, `${server.url}lesson/`, { t, ...PHONE });
+  const page = await openPage(browser, `${server.url}lesson/`, { t, ...HANDSET });
   const handle = (name) => page.locator("#reflect").getByRole("button", { name: `Point ${name}` });
   const says = (text) => page.locator("#reflect output", { hasText: text }).waitFor();
   const press = async (name, key, times) => {
@@ -175,7 +177,7 @@ test("on a phone, the lesson explains a ray from behind and a normal of no lengt
 test("the lesson's tables ask for the access key, or take it from the link", async (t) => {
   const locked = await startServer("--key", "sesame");
   t.after(() => locked.stop());
-  const page = await openPage(browser, `${locked.url}lesson/`, { t, ...PHONE });
+  const page = await openPage(browser, `${locked.url}lesson/`, { t, ...HANDSET });
   const tablesPlay = () =>
     page.waitForFunction(() => globalThis.carom?.every(({ table }) => table.frame));
   await page.locator("#solvers").scrollIntoViewIfNeeded();
