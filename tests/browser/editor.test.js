@@ -501,7 +501,7 @@ test("on a phone, each mechanism is drawn, and the experiment waits for its clas
 
   for (const [tool, list, ...ends] of [
     ["rod", "joints", [0.8, 1.2], [1.2, 0.2]],
-    ["spring", "joints", [0.8, 1.2], [2.4, 0.2]],
+    ["spring", "joints", [2, 1.3], [2.4, 0.2]],
     ["paddle", "bats", [0.4, 0.8], [0.4, 1.4]],
     ["runner", "bats", [3.6, 0.8], [3.6, 0.8]],
     ["flipper", "flippers", [1.2, 2], [1.8, 2.2]],
@@ -516,7 +516,7 @@ test("on a phone, each mechanism is drawn, and the experiment waits for its clas
     assert.equal((await sceneOf(page))[list]?.length, had + 1, tool);
   }
   assert.equal(await result(page), "Ready to play.");
-  assert.deepEqual((await sceneOf(page)).joints.map(({ from }) => from), [0, 0]);
+  assert.deepEqual((await sceneOf(page)).joints.map(({ from }) => from), [0, 1]);
 });
 
 test("Play says so when the server is full or down", async (t) => {

@@ -62,7 +62,7 @@ function findProgram(variable, ...names) {
 export async function launchBrowser(...args) {
   const { chromium, firefox } = await import("playwright-core");
   if (!IN_FIREFOX) {
-    const executablePath = findProgram("CHROMIUM", "chromium", "chromium-browser");
+    const executablePath = findProgram("CHROMIUM", "chromium-headless-shell", "chromium", "chromium-browser");
     return chromium.launch({ executablePath, args: ["--disable-gpu", ...args] });
   }
   // This channel drives a stock Firefox by WebDriver BiDi, in place of Playwright's patched one.

@@ -16,6 +16,8 @@ import { PAN, SELECT } from "./tools.js";
 /** @import { Stage } from "./stage.js" */
 /** @import { Ref, Thing, Tool } from "./types.js" */
 
+const HOLD_PIXELS = 6;
+
 /** @type {(refs: Ref[]) => Ref[]} Each once, and without the item that it may carry. */
 const unique = (refs) => [
   ...new Map(refs.map(({ list, index }) => [placeOf({ list, index }), { list, index }])).values(),
@@ -139,8 +141,15 @@ export class Gestures extends EventTarget {
     const { grid } = this.#stage;
     const { scale } = this.#stage.view;
     const snap = snapperFor(this.#model.scene, { scale, grid, except });
-    return ({ at, free }) =>
-      free ? { x: roundFinely(at.x, scale), y: roundFinely(at.y, scale) } : snap(at);
+    // The end of a joint goes to a ball that is near, however far that is from the grid.
+    const lists = this.tool.make ? [this.tool.list] : (except ?? []).map(({ list }) => list);
+    const takesBalls = lists.length === 1 && lists[0] === "joints";
+    return ({ at, free }) => {
+      const near = takesBalls ? thingsAt(this.#model.scene, at, HOLD_PIXELS / scale) : [];
+      const ball = near.find(({ list }) => list === "balls");
+      if (ball) return anchorsOf(ball)[0];
+      return free ? { x: roundFinely(at.x, scale), y: roundFinely(at.y, scale) } : snap(at);
+    };
   }
 
   // ---- Selecting and moving

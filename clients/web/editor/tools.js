@@ -21,6 +21,7 @@ const MAKERS = Object.entries(KINDS).flatMap(([list, { tools, toolGroup }]) =>
     ...tool,
     name: tool.label.toLowerCase(),
     group: toolGroup,
+    list,
     make: (points, scene) => [
       ...[tool.make(points, scene)].flat().map((item) => ({ list, item })),
       ...(tool.needs?.(scene) ?? []),

@@ -66,6 +66,8 @@ export interface Tool {
   /** Its label in lower case, which is also the id of its icon in icons.svg. */
   name: string;
   group: string;
+  /** Of the things that it makes. */
+  list?: ListName;
   label: string;
   key: string;
   hint: string;
