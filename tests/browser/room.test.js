@@ -162,7 +162,8 @@ test("Back keeps a host's room, and asks before it walks out of a match", async 
 
 test("at 320 px every button is whole, and the finger's place in pong is the table", async (t) => {
   const page = await enter(t, "room=narrow&scene=pong&bots=easy", NARROW);
-  for (const button of await page.locator("#tools button").all()) {
+  assert.ok(await page.isVisible("#invite"));
+  for (const button of await page.locator("#tools button:visible").all()) {
     const { x, width } = await button.boundingBox();
     assert.ok(x >= 0 && x + width <= 320);
   }
