@@ -98,7 +98,10 @@ test("a stadium whose ball falls is not turned on a phone", async (t) => {
   const { scene } = await (await fetch(`${server.url}api/import`, { method: "POST", body })).json();
   await host.join({ room: "falls", scene });
   const page = await inGame(await openPage(browser, `${server.url}?room=falls`, { t, fps: 5, ...NARROW }));
-  const { turn, scale } = await page.evaluate(() => ({ ...globalThis.carom.table.renderer.view }));
-  assert.equal(turn, 0);
-  assert.ok(scale * scene.bats[0].radius > 10, "the view follows the runner");
+  // Once the view follows the runner, that is drawn large.
+  await page.waitForFunction(
+    (radius) => globalThis.carom.table.renderer.view.scale * radius > 10,
+    scene.bats[0].radius,
+  );
+  assert.equal(await page.evaluate(() => globalThis.carom.table.renderer.view.turn), 0);
 });

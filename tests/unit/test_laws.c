@@ -321,11 +321,11 @@ static void a_break_scatters_a_tight_rack(void **state) {
 
 static void too_many_goals_to_trace_stop_the_balls(void **state) {
     (void)state;
-    dice d = {1};
-    carom_world *world = gas_world(&d, 1000);
-    const double side = gas_side(1000);
+    // Every goal lies along every ball's path, so no index can rule one out.
+    carom_world *world = world_from(table_def(4004, 10));
+    for (int i = 0; i < 1000; i++) put_ball(world, ball_def(2 + 4 * i, 5, 6, 0, 1));
     for (int i = 0; i < 5000; i++)
-        MUST(carom_world_add_goal(world, carom_vec(-side - i, side), carom_vec(side, -side), NULL));
+        MUST(carom_world_add_goal(world, carom_vec(-i, 5), carom_vec(4004, 5), NULL));
     const carom_ball before = ball_at(world, 0);
     step_once(world);
     assert_close(carom_length(carom_sub(ball_at(world, 0).position, before.position)), 0, 0);
