@@ -124,7 +124,12 @@ $(BUILD)/generated/web/page.js: $(call sources,clients/web,-name '*js') | $(BUIL
 	$(call say,bundle,$@) esbuild clients/web/page/main.js --bundle --format=esm \
 		--external:'node:*' --log-level=warning --outfile=$@
 
-$(BUILD)/generated/assets.o: $(BUILD)/generated/assets.c $(BUILD)/settings
+# The same source in a folder of its own, for other flags. It embeds this build's files.
+ASSETS ?= $(BUILD)/generated/assets.c
+variant = BUILD=$(BUILD)/$1 CAROM=$(abspath $(BUILD)/$1/carom) ASSETS=$(ASSETS)
+
+$(BUILD)/generated/assets.o: $(ASSETS) $(BUILD)/settings
+	@mkdir -p $(@D)
 	$(call say,embed,web client and scenes) $(COMPILE) -c $< -o $@
 
 # Everything but main(), for the program, the tests and the benchmarks to link with.

@@ -125,7 +125,7 @@ dist:
 		tar -czf $(DIST).tar.gz --owner=0 --group=0 $(DIST) && rm -r $(DIST) $(DIST).tar
 	@echo 'Wrote $(BUILD)/$(DIST).tar.gz.'
 
-CI_EXTRAS += test-install
+CI_BACKGROUND += test-install
 test-install: need-python3
 	$(SUITE) $(PYTHON) -m unittest discover -v -s tests/install
 

@@ -32,18 +32,20 @@ lint-format:
 lint-cycles:
 	$(SUITE) .make/cycles core protocol server clients
 
-lint-c: $(patsubst %.c,$(BUILD)/lint/%.o,$(filter %.c,$(LINTED)))
+lint-c: $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(LINTED)))
 
-# The compiler's warnings come first and clang's with clang-tidy. The object is kept as the mark of
-# a clean file, which is not checked again until it or a header changes.
-$(BUILD)/lint/%.o: %.c .clang-tidy tests/.clang-tidy $(BUILD)/settings
+# The compiler's warnings come first and clang's with clang-tidy. Those that need the optimiser are
+# left to the build, which CI makes with -Werror. A clean file is not checked again until it or a
+# header changes.
+$(BUILD)/lint/%.ok: %.c .clang-tidy tests/.clang-tidy $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(call say,lint,$<) $(COMPILE) $(LINT_CFLAGS) -g0 -Werror -c $< -o $@
+	$(call say,lint,$<) $(COMPILE) $(LINT_CFLAGS) -Werror -fsyntax-only $< -MT $@ -MF $(@:.ok=.d)
 	$(Q)clang-tidy --quiet $< -- $(CPPFLAGS) $(subst $(SHADOW),-Wshadow,$(CAROM_CFLAGS)) \
 		$(LINT_CFLAGS) -fno-caret-diagnostics
+	@touch $@
 
 # These include the headers by their installed names.
-$(BUILD)/lint/docs/%.o $(BUILD)/lint/tests/released/%.o: LINT_CFLAGS := -Icore -Iprotocol
+$(BUILD)/lint/docs/%.ok $(BUILD)/lint/tests/released/%.ok: LINT_CFLAGS := -Icore -Iprotocol
 
 lint-eslint: $(NODE_MODULES)
 	$(SUITE) $(LINT_TOOLS)/eslint --config .ci/eslint.config.cjs --max-warnings 0 $(LINT_JS)

@@ -1,8 +1,10 @@
-# Tests and benchmarks. A file tests/NAME.mk adds its own targets to these three lists.
+# Tests and benchmarks. A file tests/NAME.mk adds its own targets to these lists.
 
 TESTS := test-browser test-system test-python test-node test-protocol test-unit
 BENCHES :=
 CI_EXTRAS :=
+# These only compute and wait for nothing, so CI runs them at a low priority beside the tests.
+CI_BACKGROUND := build-sanitized
 
 PYTHON ?= python3
 CAROM ?= $(abspath $(BUILD)/carom)
@@ -26,14 +28,20 @@ bench:
 	@for bench in $(BENCHES); do $(MAKE) $$bench || exit; done
 
 ci-extras:
-	@$(if $(CI_EXTRAS),$(MAKE) $(EACH) $(CI_EXTRAS))
+	@$(MAKE) $(EACH) $(CI_EXTRAS)
+
+ci-background:
+	@$(MAKE) $(EACH) $(CI_BACKGROUND)
 
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-SANITIZED := BUILD=$(BUILD)/sanitize CAROM=$(abspath $(BUILD)/sanitize/carom) \
-	CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZERS)'
+SANITIZED := $(call variant,sanitize) CFLAGS='-O1 -g1 -fno-omit-frame-pointer $(SANITIZERS)'
 
-sanitize:
-	@UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) $(EACH) $(SANITIZED) test-protocol test-unit
+build-sanitized: $(ASSETS)
+	@$(MAKE) $(EACH) $(SANITIZED) all unit-tests
+
+sanitize: build-sanitized
+	@UBSAN_OPTIONS=print_stacktrace=1 CAROM_SEEDS=$${CAROM_SEEDS:-10} \
+		$(MAKE) $(EACH) $(SANITIZED) test-protocol test-unit
 
 # A symbolic link stands for modules that are kept elsewhere, and is left alone.
 $(NODE_MODULES): $(if $(shell test -L tests/node_modules && echo link),,tests/package-lock.json)
@@ -61,6 +69,8 @@ test-system: $(SYSTEM_SUITES)
 
 UNIT_TESTS := $(UNIT_SUITES:test-unit/%=$(BUILD)/tests/unit/test_%)
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+
+unit-tests: $(UNIT_TESTS)
 
 $(TEST_SUPPORT) $(UNIT_TESTS:=.o): | need-cmocka
 
@@ -90,5 +100,6 @@ $(PYTHON_SUITES): test-python/%: all need-python3
 $(SYSTEM_SUITES): test-system/%: all need-python3
 	$(SUITE) $(PYTHON) -m unittest discover -v -s tests/system -p test_$*.py
 
-.PHONY: test bench ci-extras sanitize $(TESTS) test-protocol/tcp test-protocol/ws $(UNIT_SUITES) \
+.PHONY: ci-extras ci-background build-sanitized unit-tests
+.PHONY: test bench sanitize $(TESTS) test-protocol/tcp test-protocol/ws $(UNIT_SUITES) \
 	$(NODE_SUITES) $(BROWSER_SUITES) $(PYTHON_SUITES) $(SYSTEM_SUITES)

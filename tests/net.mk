@@ -1,6 +1,7 @@
 # Fuzzing, the soak and the network benchmark.
 
 CI_EXTRAS += fuzz
+CI_BACKGROUND += build-fuzzers
 BENCHES += bench-network bench-first-visit
 
 test-system/haproxy: need-haproxy
@@ -9,9 +10,12 @@ test-system/haproxy: need-haproxy
 
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_FLAGS ?= -seed=1 -runs=5000 -max_total_time=3
-FUZZED := BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZERS)'
+FUZZED := $(call variant,fuzz) CC=clang CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link $(SANITIZERS)'
 
-fuzz: need-fuzz
+build-fuzzers: need-fuzz $(ASSETS)
+	@$(MAKE) $(EACH) $(FUZZED) $(FUZZ_TARGETS:%=$(BUILD)/fuzz/tests/fuzz/%)
+
+fuzz: build-fuzzers
 	@$(MAKE) $(EACH) $(FUZZED) $(addprefix fuzz/,$(or $(ONLY),$(FUZZ_TARGETS)))
 
 $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%): %: %.o $(BUILD)/tests/support/fake_net.o $(BUILD)/all.a
@@ -49,4 +53,4 @@ bench-network: all $(BUILD)/$(NETWORK_BENCH)/epoll_server \
 bench-first-visit: all $(NODE_MODULES) need-node need-chromium
 	$(Q)CHROMIUM="$$(.make/deps browser)" node tests/browser/first-visit.js $(AGAINST)
 
-.PHONY: bench-first-visit fuzz $(FUZZ_TARGETS:%=fuzz/%) soak bench-network
+.PHONY: bench-first-visit build-fuzzers fuzz $(FUZZ_TARGETS:%=fuzz/%) soak bench-network

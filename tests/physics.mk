@@ -1,6 +1,6 @@
 # The physics gives the same bits however it is built, and is measured beside Chipmunk2D.
 
-CI_EXTRAS += test-determinism
+CI_BACKGROUND += test-determinism
 BENCHES += bench-physics
 
 test-determinism: need-node

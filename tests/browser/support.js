@@ -119,8 +119,11 @@ export async function inGame(page) {
 
 /** Where a point of the scene is in a game page's window, for the mouse or a finger. */
 export function onScreen(page, point) {
-  return page.evaluate((point) => {
+  return page.evaluate(async (point) => {
     const { view, canvas } = globalThis.carom.table.renderer;
+    // The view follows a change of layout only with the next frame.
+    while (view.width !== canvas.clientWidth || view.height !== canvas.clientHeight)
+      await new Promise((resolve) => globalThis.requestAnimationFrame(resolve));
     const { x, y } = view.toScreen(point);
     const { left, top } = canvas.getBoundingClientRect();
     return { x: x + left, y: y + top };
