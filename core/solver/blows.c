@@ -104,8 +104,8 @@ static void transmit(step *s, linkage *l, const bounce *hit) {
         if (n->slot != hit->a && n->slot != hit->b)
             l->allowance += kinetic_energy(n, n->velocity) - kinetic_energy(n, before);
         restart_once(s, n, hit);
-        const carom_vec2 path = carom_add(velocity_of(s, n->slot), carom_sub(n->velocity, before));
-        set_velocity(s, n->slot, limit_length(path, properties_of(s, n->slot)->max_speed));
+        set_velocity(s, n->slot,
+                     carom_add(velocity_of(s, n->slot), carom_sub(n->velocity, before)));
     }
 }
 
@@ -113,6 +113,19 @@ void carom_joints_transmit(step *s, const bounce *hit) {
     linkage *first = linkage_of(s, hit->a), *second = linkage_of(s, hit->b);
     if (first && first->braced) transmit(s, first, hit);
     if (second && second != first && second->braced) transmit(s, second, hit);
+}
+
+/// Adds a blow to the nodes' velocities, and lets the rods pass it on. No path changes.
+static void try_blow(step *s, linkage *l, const bounce *hit, double change) {
+    if (linkage_of(s, hit->a) == l) {
+        node *a = node_of(s, hit->a);
+        a->velocity = add_scaled(a->velocity, hit->normal, change * hit->share_a);
+    }
+    if (linkage_of(s, hit->b) == l) {
+        node *b = node_of(s, hit->b);
+        b->velocity = add_scaled(b->velocity, hit->normal, -change * hit->share_b);
+    }
+    carom_rods_project(l, s->world->dt);
 }
 
 /// How much of the change in the speed at which the two sides part one linkage takes back.
@@ -125,11 +138,9 @@ static double resistance(step *s, linkage *l, const bounce *hit, double change) 
             r->length = 0.5 * (r->min_length + r->max_length);
     }
     EACH_NODE(n, l) n->velocity = carom_vec(0.0, 0.0);
-    node *a = linkage_of(s, hit->a) == l ? node_of(s, hit->a) : NULL;
-    node *b = linkage_of(s, hit->b) == l ? node_of(s, hit->b) : NULL;
-    if (a) a->velocity = carom_scale(hit->normal, change * hit->share_a);
-    if (b) b->velocity = carom_scale(hit->normal, -change * hit->share_b);
-    carom_rods_project(l, s->world->dt);
+    try_blow(s, l, hit, change);
+    const node *a = linkage_of(s, hit->a) == l ? node_of(s, hit->a) : NULL;
+    const node *b = linkage_of(s, hit->b) == l ? node_of(s, hit->b) : NULL;
     return (a ? change * hit->share_a - carom_dot(a->velocity, hit->normal) : 0.0) +
            (b ? change * hit->share_b + carom_dot(b->velocity, hit->normal) : 0.0);
 }
@@ -143,6 +154,34 @@ double carom_joints_brace(step *s, const bounce *hit, double change) {
     if (first && first->braced) lost += resistance(s, first, hit, change);
     if (second && second != first && second->braced) lost += resistance(s, second, hit, change);
     return 1.0 - lost / change;
+}
+
+static double kinetic_energy_of(const linkage *l) {
+    double sum = 0.0;
+    EACH_NODE(n, l) sum += n->inverse_mass > 0.0 ? kinetic_energy(n, n->velocity) : 0.0;
+    return sum;
+}
+
+/// The energy that a blow would give to a body, or to the linkage that is braced behind it. The
+/// body's speed along the normal changes by `own`.
+static double gain_of_side(step *s, const bounce *hit, double change, uint32_t slot, double own) {
+    linkage *l = linkage_of(s, slot);
+    if (l && l->braced) {
+        if (slot == hit->b && l == linkage_of(s, hit->a)) return 0.0;
+        s->work += l->cost + WORK_PER_TEST * (uint64_t)l->node_count;
+        load_paths(s, l, s->now);
+        const double before = kinetic_energy_of(l);
+        try_blow(s, l, hit, change);
+        return kinetic_energy_of(l) - before;
+    }
+    if (own == 0.0) return 0.0;
+    const double speed = carom_dot(true_velocity_at(s, slot, s->now), hit->normal);
+    return own * (speed + 0.5 * own) / inverse_mass_of(s, slot);
+}
+
+double carom_joints_gain(step *s, const bounce *hit, double change) {
+    return gain_of_side(s, hit, change, hit->a, change * hit->share_a) +
+           gain_of_side(s, hit, change, hit->b, -change * hit->share_b);
 }
 
 static void swing_again(step *s, linkage *l, const bounce *hit) {
@@ -165,12 +204,15 @@ void carom_joints_note_landing(step *s, const bounce *hit) {
     if (is_jointed(s, hit->b)) linkage_of(s, hit->b)->landed = true;
 }
 
+// A speed limit waits until the blow is over. Before that it would leave a rod stretching, and the
+// blow would be made too hard.
 bool carom_joints_take_moved(step *s, uint32_t *slot) {
     linkage_set *set = s->joints;
     if (set->moved.count == 0) return false;
     node *n = &set->nodes.items[set->moved.items[--set->moved.count]];
     n->moved = false;
     *slot = n->slot;
+    set_velocity(s, *slot, limit_length(velocity_of(s, *slot), properties_of(s, *slot)->max_speed));
     return true;
 }
 

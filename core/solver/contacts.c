@@ -67,11 +67,19 @@ static bool rests_elastically(const step *s, const contact *c, double speed, dou
     return press > 0.0 && speed * speed + 4.0 * press * c->gap / s->world->dt < press * press;
 }
 
+// A constraint keeps one normal for the step, so a flipper that turns works by impacts alone. So
+// does a paddle that presses on a jammed ball: a constraint cannot give way, and its flat face
+// would shoot the ball along whatever holds it.
+static bool works_by_impacts(const step *s, const contact *c) {
+    if (c->kind != CAROM_BAT || !is_capsule(s, c->b)) return false;
+    return carom_flipper_is_turning(s, c->b) ||
+           (is_jammed(s, c) && carom_dot(velocity_of(s, c->b), c->normal) > 0.0);
+}
+
 static ALWAYS_INLINE bool rests(const step *s, const contact *c) {
     const double small = smaller_radius(s, c), dt = s->world->dt;
     if (c->gap < -PASS_DEPTH * small || c->gap > REACH_MAX * small) return false;
-    // A constraint keeps one normal for the step, so a flipper that turns works by impacts alone.
-    if (c->kind == CAROM_BAT && carom_flipper_is_turning(s, c->b)) return false;
+    if (works_by_impacts(s, c)) return false;
     carom_vec2 relative = true_velocity_at(s, c->a, 0.0);
     if (c->b != NO_SLOT) relative = carom_sub(relative, true_velocity_at(s, c->b, 0.0));
     const double speed = fabs(carom_dot(relative, c->normal));

@@ -26,6 +26,9 @@ static const double AIM_MAX = 1.5, AIMED_FACING_MIN = 0.5;
 /// none, and only lands. A bat stops at a ball below the second, which it would shoot sideways.
 static const double MOBILITY_MIN = 1e-3, DRIVEN_MOBILITY_MIN = 0.05;
 
+/// A blow through rods may gain this share of its impulse times the closing speed, by rounding.
+static const double GAIN_SHARE = 1e-3;
+
 // A ball that rests or has landed has had its forces for the whole step. If it keeps that speed
 // without falling, it gains energy.
 static carom_vec2 velocity_to_keep(const step *s, uint32_t slot) {
@@ -155,28 +158,58 @@ static bool is_driven(const step *s, const bounce *hit) {
     return hit->share_b == 0.0 && is_moving(s, hit->b);
 }
 
-// Rods take back part of a blow, so it must be that much harder. Friction comes after the rods have
-// had their share: taken together with the blow, it could add energy.
-static double strike_jointed(step *s, const bounce *hit) {
+// Ropes that go taut or slack answer a blow out of proportion, so it may have been made too hard.
+// It is halved until it adds no more energy than its restitution, or a body that drives it, would.
+static double affordable_change(step *s, const bounce *hit, double change) {
+    const double loose = change_wanted(s, hit), closing = -parting_speed(s, hit, s->now);
+    const double own = carom_dot(true_velocity_at(s, hit->a, s->now), hit->normal);
+    const double driving = hit->share_b == 0.0 ? greater(own + closing, 0.0) : 0.0;
+    const double speed = driving + closing * greater(0.5 * (hit->restitution - 1.0), GAIN_SHARE);
+    const double mass = hit->share_a / inverse_mass_of(s, hit->a);
+    while (change > loose && carom_joints_gain(s, hit, change) > mass * change * speed)
+        change = greater(0.5 * change, loose);
+    return change;
+}
+
+// Restitution above 1 is bounded by a ball's speed limit, which its linkage may not share.
+static double limited_restitution(const step *s, const bounce *hit) {
+    const double other = hit->share_b > 0.0 ? properties_of(s, hit->b)->max_speed : INFINITY;
+    const double limit = lesser(properties_of(s, hit->a)->max_speed, other);
+    const double closing = -parting_speed(s, hit, s->now);
+    return hit->restitution * closing > limit ? lesser(hit->restitution, 1.0) : hit->restitution;
+}
+
+static void push_apart(step *s, const bounce *hit, double change) {
+    set_velocity(s, hit->a, add_scaled(velocity_of(s, hit->a), hit->normal, change * hit->share_a));
+    if (hit->share_b == 0.0) return;
+    set_velocity(s, hit->b,
+                 add_scaled(velocity_of(s, hit->b), hit->normal, -change * hit->share_b));
+}
+
+// Rods take back part of a blow, so it must be that much harder. Friction and speed limits come
+// after the rods have had their share: taken together with the blow, either could add energy.
+static double strike_jointed(step *s, bounce blow) {
+    const bounce *hit = &blow;
     carom_joints_account(s, hit, -1.0);
     const double mobility = carom_joints_brace(s, hit, change_wanted(s, hit));
+    blow.restitution = limited_restitution(s, hit);
     if (mobility < DRIVEN_MOBILITY_MIN && is_driven(s, hit) && hit->b != NO_SLOT &&
         disc_is(s, hit->b, DISC_BAT) && !is_flipper(s, hit->b)) {
         carom_freeze(s, hit->b);
     }
     const double least = is_driven(s, hit) ? DRIVEN_MOBILITY_MIN : MOBILITY_MIN;
-    const double change =
-        mobility < MOBILITY_MIN ? 0.0 : change_wanted(s, hit) / greater(mobility, least);
-    const double gain = strike(s, hit, change);
+    const double wanted = change_wanted(s, hit) / greater(mobility, least);
+    const double change = mobility < MOBILITY_MIN ? 0.0 : affordable_change(s, hit, wanted);
+    push_apart(s, hit, change);
     carom_joints_transmit(s, hit);
     if (hit->friction > 0.0) {
         rub(s, hit, change);
-        strike(s, hit, 0.0);
         carom_joints_transmit(s, hit);
     }
+    strike(s, hit, 0.0);
     carom_joints_account(s, hit, 1.0);
     if (change > 0.0) carom_joints_swing_again(s, hit);
-    return gain;
+    return change * hit->share_a;
 }
 
 /// Returns the speed that `a` gained along the normal.
@@ -184,7 +217,7 @@ static ALWAYS_INLINE double rebound(step *s, const bounce *hit) {
     const bool jointed = s->has_joints && (is_jointed(s, hit->a) || is_jointed(s, hit->b));
     double gain = 0.0;
     if (jointed) {
-        gain = strike_jointed(s, hit);
+        gain = strike_jointed(s, *hit);
     } else {
         const double change = change_wanted(s, hit);
         if (hit->friction > 0.0) rub(s, hit, change);

@@ -194,6 +194,13 @@ static void solve(step *s, jam *j) {
     }
 }
 
+static bool holds_a_flipper(const step *s, const jam *j) {
+    for (uint32_t i = 0; i < j->bat_count; i++) {
+        if (is_flipper(s, j->bats[i])) return true;
+    }
+    return false;
+}
+
 uint32_t carom_jam_solve(step *s, uint32_t slot, const uint32_t **changed) {
     if (!s->jam) s->jam = calloc(1, sizeof *s->jam);
     jam *j = s->jam;
@@ -211,8 +218,9 @@ uint32_t carom_jam_solve(step *s, uint32_t slot, const uint32_t **changed) {
         heaviest = greater(heaviest, j->weights[place]);
         rough |= friction_of(s, j->slots[place]) > 0.0;
     }
-    // Smooth balls of like mass part by themselves. Friction can lock a wedge whatever the masses.
-    if (!rough && square(heaviest / lightest) <= LIKE_MASS_RATIO) {
+    // Smooth balls of like mass part by themselves. Friction can lock a wedge whatever the masses,
+    // and so can a flipper, which allows few strikes and never leaves.
+    if (!rough && !holds_a_flipper(s, j) && square(heaviest / lightest) <= LIKE_MASS_RATIO) {
         s->work = work;
         return 0;
     }

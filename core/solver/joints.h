@@ -66,6 +66,9 @@ void carom_joints_transmit(step *s, const struct bounce *hit);
 /// speed at which the two sides part.
 double carom_joints_brace(step *s, const struct bounce *hit, double change);
 
+/// After bracing, the kinetic energy that a blow of `change` would add to the two sides.
+double carom_joints_gain(step *s, const struct bounce *hit, double change);
+
 /// Finds new paths, to the end of the step, for the linkages on the two sides.
 void carom_joints_swing_again(step *s, const struct bounce *hit);
 

@@ -136,6 +136,11 @@ static probe allow_for_sinking(const step *s, uint32_t slot, probe p) {
     return p;
 }
 
+static bool is_past_core(const wall *w, const probe *p) {
+    return carom_wall_nearest(w, p->position).distance <
+           (1.0 - CORE_DEPTH - TOUCH_DEPTH) * p->radius;
+}
+
 static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
     const carom_world *world = s->world;
     const carom_layers layers = layers_of(s, slot);
@@ -149,7 +154,9 @@ static void try_walls(step *s, uint32_t slot, probe p, wall_ahead *first) {
         if (!w->enabled || !layers_meet(layers, w->layers)) continue;
         probe core = p;
         core.radius = radius_against(s, slot, id);
-        const double delay = carom_wall_time(w, core.radius < p.radius ? &core : &sinking);
+        const bool may_sink =
+            core.radius == p.radius && sinking.graze > p.graze && !is_past_core(w, &p);
+        const double delay = carom_wall_time(w, may_sink ? &sinking : &core);
         if (delay >= first->delay) continue;
         *first = (wall_ahead){delay, id};
         search.box = swept_box(&p, delay);

@@ -107,7 +107,7 @@ static void meddle(mixture *m) {
     }
 }
 
-/// In the last third nothing can pin a ball: the bats have left, and so have the one-sided walls.
+/// In the last third the bats have left, and so have the one-sided walls.
 static bool is_let_go(int tick) {
     return tick >= 2 * TICKS / 3;
 }
@@ -153,10 +153,42 @@ static bool is_in_another(const mixture *m, const ball *a) {
     return false;
 }
 
+/// Flippers stay when their players leave, and one that cannot fall back is pinning something.
+static bool is_a_flipper_held_up(const carom_world *world) {
+    for (uint32_t i = 0; i < world->flippers.count; i++) {
+        const flipper *f = &world->flippers.items[i];
+        if (f->angle != f->def.rest) return true;
+    }
+    return false;
+}
+
+static bool touches_something(const carom_world *world, const ball *b) {
+    const double reach = (1.0 + JAMMED_DEPTH) * b->radius;
+    if (!vec_equal(box_nearest(border_range(world, reach), b->position), b->position)) return true;
+    for (uint32_t i = 0; i < world->walls.count; i++) {
+        if (carom_wall_nearest(&world->walls.items[i], b->position).distance < reach) return true;
+    }
+    for (const ball *a = world->balls.items; a < world->balls.items + world->balls.count; a++) {
+        if (a != b && carom_length(carom_sub(a->position, b->position)) < a->radius + reach)
+            return true;
+    }
+    return false;
+}
+
+static bool may_be_tied_down(const carom_world *world, uint32_t index) {
+    for (uint32_t i = 0; i < world->joints.count; i++) {
+        const joint *j = &world->joints.items[i];
+        if (j->a == index || j->b == index)
+            return touches_something(world, &world->balls.items[index]);
+    }
+    return false;
+}
+
 static bool is_frozen(mixture *m, uint32_t index) {
     const ball *b = &m->world->balls.items[index];
-    const bool stands =
-        vec_equal(b->position, m->were[index]) && length_squared(b->velocity) > square(m->scale);
+    const bool stands = vec_equal(b->position, m->were[index]) &&
+                        length_squared(b->velocity) > square(m->scale) &&
+                        !is_a_flipper_held_up(m->world) && !may_be_tied_down(m->world, index);
     m->stalls[index] = stands ? m->stalls[index] + 1 : 0;
     return m->stalls[index] > PATIENCE;
 }
@@ -200,25 +232,47 @@ static bool keeps_promises(mixture *m, carom_world *copy, long seed) {
     return true;
 }
 
+/// Returns whether it keeps the promises, and adds to `ball_ticks`.
+static bool play(long seed, long *ball_ticks) {
+    mixture m = make_mixture(seed);
+    carom_world *copy = make_mixture(seed).world;
+    const bool kept = keeps_promises(&m, copy, seed);
+    *ball_ticks += (long)(m.world->balls.count * m.world->tick);
+    carom_world_destroy(copy);
+    carom_world_destroy(m.world);
+    return kept;
+}
+
+static void rare_mixes_keep_the_promises(void **state) {
+    (void)state;
+    static const long seeds[] = {
+        1000114, // A blow passes through a ball with a speed limit.
+        1000846, // A lively ball with a speed limit is joined to others that have none.
+        1001347, // A ball with a speed limit strikes another of its own taut linkage.
+        1002961, // A paddle pinches a ball against the inside of an arc.
+        2000304, // Ropes go taut during a blow.
+        3000257, // A ball rests on one arc, and is pressed past its core into the next.
+        6000812, // Balls queue behind one that is wedged under a flipper.
+    };
+    long ball_ticks = 0;
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
+        assert_true(play(seeds[i], &ball_ticks));
+}
+
 static void every_mix_keeps_the_promises(void **state) {
     (void)state;
     const long wanted = setting("CAROM_BALL_TICKS", 200000), seconds = setting("CAROM_SECONDS", 0);
     const long first = setting("CAROM_FIRST_SEED", 1);
     long seed = first, ball_ticks = 0, failures = 0;
-    for (; ball_ticks < wanted && (!seconds || clock() / CLOCKS_PER_SEC < seconds); seed++) {
-        mixture m = make_mixture(seed);
-        carom_world *copy = make_mixture(seed).world;
-        failures += !keeps_promises(&m, copy, seed);
-        ball_ticks += (long)(m.world->balls.count * m.world->tick);
-        carom_world_destroy(copy);
-        carom_world_destroy(m.world);
-    }
+    for (; ball_ticks < wanted && (!seconds || clock() / CLOCKS_PER_SEC < seconds); seed++)
+        failures += !play(seed, &ball_ticks);
     print_message("%ld ball-ticks in %ld worlds, of which %ld failed, in %.1f s of CPU.\n",
                   ball_ticks, seed - first, failures, (double)clock() / CLOCKS_PER_SEC);
     assert_int_equal(failures, 0);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_mix_keeps_the_promises)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(rare_mixes_keep_the_promises),
+                                       cmocka_unit_test(every_mix_keeps_the_promises)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
