@@ -194,7 +194,13 @@ static void solve(step *s, jam *j) {
     }
 }
 
-static bool holds_a_flipper(const step *s, const jam *j) {
+/// Friction can lock a wedge whatever the masses. So can a joint, which pulls its ball back in, and
+/// a flipper, which allows few strikes and never leaves.
+static bool may_lock(const step *s, const jam *j) {
+    for (uint32_t i = 0; i < j->count; i++) {
+        const uint32_t slot = j->slots[i];
+        if (friction_of(s, slot) > 0.0 || (s->has_joints && is_jointed(s, slot))) return true;
+    }
     for (uint32_t i = 0; i < j->bat_count; i++) {
         if (is_flipper(s, j->bats[i])) return true;
     }
@@ -209,18 +215,15 @@ uint32_t carom_jam_solve(step *s, uint32_t slot, const uint32_t **changed) {
     j->count = j->bat_count = j->allowed.face_count = 0;
     const uint64_t work = s->work;
     double lightest = INFINITY, heaviest = 0.0;
-    bool rough = false;
     for (uint32_t place = place_of(s, j, slot); place < j->count; place++) {
         find_discs(s, j, place);
         find_walls(s, j, place);
         s->discs.items[j->slots[place]].flags |= DISC_JAM_SEEN;
         lightest = lesser(lightest, j->weights[place]);
         heaviest = greater(heaviest, j->weights[place]);
-        rough |= friction_of(s, j->slots[place]) > 0.0;
     }
-    // Smooth balls of like mass part by themselves. Friction can lock a wedge whatever the masses,
-    // and so can a flipper, which allows few strikes and never leaves.
-    if (!rough && !holds_a_flipper(s, j) && square(heaviest / lightest) <= LIKE_MASS_RATIO) {
+    // Balls of like mass that nothing locks part by themselves.
+    if (!may_lock(s, j) && square(heaviest / lightest) <= LIKE_MASS_RATIO) {
         s->work = work;
         return 0;
     }

@@ -31,6 +31,7 @@ typedef struct mixture {
     carom_world *world;
     carom_vec2 were[BALLS_MAX];
     int stalls[BALLS_MAX];
+    bool pinched; ///< A round bat has pinched a ball, and so may have sped it a thousandfold.
 } mixture;
 
 // ---- Making and playing -------------------------------------------------------------------------
@@ -193,10 +194,23 @@ static bool is_frozen(mixture *m, uint32_t index) {
     return m->stalls[index] > PATIENCE;
 }
 
+static bool is_pinched(const carom_world *world, const ball *b) {
+    for (uint32_t i = 0; b->flags & BALL_JAMMED && i < world->bats.count; i++) {
+        const bat *each = &world->bats.items[i];
+        const double reach = each->radius + (1.0 + JAMMED_DEPTH) * b->radius;
+        if (each->present && !bat_is_capsule(each) &&
+            carom_length(carom_sub(each->position, b->position)) < reach)
+            return true;
+    }
+    return false;
+}
+
 static const char *fault_of_ball(mixture *m, uint32_t index, int tick) {
     const ball *b = &m->world->balls.items[index];
     if (b->inverse_mass == 0) return NULL;
-    if (!(length_squared(b->velocity) < square(1e5 * m->scale))) return "has been shot out";
+    m->pinched |= is_pinched(m->world, b);
+    const double speed_max = (m->pinched ? 1e7 : 1e5) * m->scale;
+    if (!(length_squared(b->velocity) < square(speed_max))) return "has been shot out";
     if (is_let_go(tick) && is_frozen(m, index)) return "is frozen";
     if (!may_overlap(m) && tick % 4 == 0 && is_in_another(m, b)) return "is in another";
     return fault_at_walls(m, b);
@@ -252,6 +266,7 @@ static void rare_mixes_keep_the_promises(void **state) {
         1002961, // A paddle pinches a ball against the inside of an arc.
         2000304, // Ropes go taut during a blow.
         3000257, // A ball rests on one arc, and is pressed past its core into the next.
+        4002888, // A ball queues behind one that a joint pulls into a wedge.
         6000812, // Balls queue behind one that is wedged under a flipper.
     };
     long ball_ticks = 0;
