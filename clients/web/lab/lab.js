@@ -128,6 +128,7 @@ export class Lab {
   pick(id) {
     this.picked = id;
     if (this.#tab !== "Collisions") this.#showTab("Balls");
+    this.#update(); // Or what is typed before the next frame would go to the last ball.
   }
 
   /**
