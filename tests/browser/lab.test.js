@@ -70,7 +70,9 @@ test("a teacher sets up a collision, a class measures it on phones, and momentum
   // B is dragged to a new place, and then by its arrow. A's mass is typed.
   await drag(teacher, { x: 1.5, y: 1.05 }, { x: 1.6, y: 1.2 });
   await until(async () => (await askClient(ada, "balls[1].y")) === 1.2);
-  await teacher.locator("#lab-values [name=mass]").waitFor();
+  // The arrow is where the teacher's page has drawn it, which fills in the fields as it does so.
+  await until(async () => (await teacher.locator("#lab-values [name=y]").inputValue()) === "1.2");
+  await onScreen(teacher, { x: 0, y: 0 });
   const scale = await teacher.evaluate(() => globalThis.carom.table.renderer.view.scale);
   await drag(teacher, { x: 1.72 + 22 / scale, y: 1.2 }, { x: 1.6, y: 1.1 });
   await until(async () => (await askClient(ada, "balls[1].vy")) < -0.1);
