@@ -23,47 +23,51 @@ static double gap_to_bat(const carom_game *game, size_t bat, const carom_ball *b
     const carom_model *scene = game->scene;
     const bat_definition *def = &scene->bats[bat].body;
     if (def->control == CAROM_BAT_CUE) return -body->radius;
-    // Flippers wait for a ball to come to them, so one that is moving is not lost to them.
-    const bool comes = carom_length(body->velocity) > carom_scene_rest_speed(scene);
     const double to_flippers = gap_to_flippers(scene, bat, body);
-    if (def->control == CAROM_BAT_BUTTONS) return comes ? -body->radius : to_flippers;
+    if (def->control == CAROM_BAT_BUTTONS) {
+        // Flippers wait for a ball to come to them, so one that is moving is not lost to them.
+        const bool comes = carom_length(body->velocity) > carom_scene_rest_speed(scene);
+        return comes ? -body->radius : to_flippers;
+    }
     const carom_box range = carom_scene_bat_range(scene, bat);
     const carom_vec2 half = {0.5 * fabs(def->span.x), 0.5 * fabs(def->span.y)};
     const carom_box swept = {range.left - half.x, range.top - half.y, range.right + half.x,
                              range.bottom + half.y};
     const double gap = distance(box_nearest(swept, body->position), body->position);
-    return fmin(gap - body->radius - def->radius, to_flippers);
+    return lesser(gap - body->radius - def->radius, to_flippers);
 }
 
+typedef struct bat_gap {
+    carom_id bat;
+    double gap;
+} bat_gap;
+
 /// The seated bat that can get closest to the ball, or NO_ID. CAROM_NO_TEAM stands for any team.
-static carom_id closest_bat(const carom_game *game, int team, const game_ball *ball,
-                            const carom_ball *body) {
-    carom_id closest = NO_ID;
-    double least = INFINITY;
-    for (size_t i = 0; i < game->scene->bat_count && least >= 0.0; i++) {
+static bat_gap closest_bat(const carom_game *game, int team, const game_ball *ball,
+                           const carom_ball *body) {
+    bat_gap closest = {NO_ID, INFINITY};
+    for (size_t i = 0; i < game->scene->bat_count && closest.gap >= 0.0; i++) {
         const model_bat *bat = &game->scene->bats[i];
         if (!game->seated[i] || (team != CAROM_NO_TEAM && bat->team != team) ||
             !carom_scene_seat_meets(game->scene, i, ball->def)) {
             continue;
         }
         const double gap = gap_to_bat(game, i, body);
-        if (gap < least) closest = (carom_id)i;
-        least = fmin(least, gap);
+        if (gap < closest.gap) closest = (bat_gap){(carom_id)i, gap};
     }
     return closest;
 }
 
 static bool is_stranded(const carom_game *game, const game_ball *ball, const carom_ball *body) {
-    const carom_id bat = closest_bat(game, CAROM_NO_TEAM, ball, body);
-    return bat != NO_ID && gap_to_bat(game, (size_t)bat, body) >= 0.0;
+    const bat_gap closest = closest_bat(game, CAROM_NO_TEAM, ball, body);
+    return closest.bat != NO_ID && closest.gap >= 0.0;
 }
 
 bool carom_referee_has_shot(const carom_game *game, int team) {
     for (size_t i = 0; i < game->ball_count; i++) {
         const carom_ball body = carom_world_ball_at(game->world, i);
         if (body.presence == CAROM_OUT || body.inverse_mass == 0.0) continue;
-        const carom_id bat = closest_bat(game, team, &game->balls[i], &body);
-        if (bat != NO_ID && gap_to_bat(game, (size_t)bat, &body) < 0.0) return true;
+        if (closest_bat(game, team, &game->balls[i], &body).gap < 0.0) return true;
     }
     return false;
 }
@@ -83,13 +87,12 @@ static void free_ball(carom_game *game, size_t index, carom_vec2 stuck_at) {
                          (scene->rules.serve.speed > 0.0 && scene->goal_count > 0);
     if (is_sent && !turns) return;
     const carom_ball body = carom_world_ball_at(game->world, index);
-    carom_id bat = NO_ID;
-    if (turns) bat = closest_bat(game, carom_turns_next(scene, game->state.turn), ball, &body);
-    if (bat == NO_ID) bat = closest_bat(game, CAROM_NO_TEAM, ball, &body);
-    if (bat == NO_ID || scene->bats[bat].body.control == CAROM_BAT_BUTTONS ||
-        gap_to_bat(game, (size_t)bat, &body) < 0.0) {
+    bat_gap closest = {NO_ID};
+    if (turns) closest = closest_bat(game, carom_turns_next(scene, game->state.turn), ball, &body);
+    if (closest.bat == NO_ID) closest = closest_bat(game, CAROM_NO_TEAM, ball, &body);
+    const carom_id bat = closest.bat;
+    if (bat == NO_ID || scene->bats[bat].body.control == CAROM_BAT_BUTTONS || closest.gap < 0.0)
         return;
-    }
     const carom_vec2 spot = box_nearest(carom_scene_bat_range(scene, (size_t)bat), body.position);
     carom_ball_place(game->world, ball->id, carom_spot_find(game, index, spot), body.velocity);
 }
