@@ -30,9 +30,6 @@ enum { SUBSTEPS_LEAST = 12, SUBSTEPS_MOST = 48, SUBSTEPS_MOST_MIXED = 192 };
 enum { TOTAL_SUBSTEPS_MAX = 200000 };
 static const double FALL_DEPTH = 1e-4;
 
-/// So few are solved fastest one by one.
-enum { FEW_CONSTRAINTS = 32 };
-
 static inline bool is_awake(const step *s, const contact *c) {
     return is_solved(s, c->a) && (c->b == NO_SLOT || is_solved(s, c->b));
 }
@@ -186,11 +183,8 @@ WITH_AVX2 static ALWAYS_INLINE __m256d choose(const double *both, __m256d second
 /// The same for four constraints of one colour.
 WITH_AVX2 static ALWAYS_INLINE void solve_four(solver_body *bodies, constraint *first,
                                                const softness *k, bool push) {
-    constraint *const c[] = {first, first + 1, first + 2, first + 3};
-    solver_body *const a[] = {&bodies[c[0]->a], &bodies[c[1]->a], &bodies[c[2]->a],
-                              &bodies[c[3]->a]};
-    solver_body *const b[] = {&bodies[c[0]->b], &bodies[c[1]->b], &bodies[c[2]->b],
-                              &bodies[c[3]->b]};
+    constraint *const c[] = FOUR_FROM(first);
+    solver_body *const a[] = FOUR_AT(bodies, c, a), *const b[] = FOUR_AT(bodies, c, b);
     const four_vecs normal = GATHER(c, normal), state = GATHER(c, gap), build = GATHER(c, mass);
     const __m256d before = state.y, mass = build.x, firming = build.y;
 

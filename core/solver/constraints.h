@@ -32,6 +32,9 @@ typedef enum roughness { SMOOTH, ROUGH, ROUGH_SPHERES } roughness;
 
 enum { COLOURS = 16 };
 
+/// So few are solved fastest one by one.
+enum { FEW_CONSTRAINTS = 32 };
+
 typedef struct solver {
     step *s;
     solver_body *bodies;

@@ -2,6 +2,7 @@
 // in the pass that relaxes. Its warm start bears the load in the other.
 #include "core/solver/constraints.h"
 #include "core/solver/friction.h"
+#include "core/solver/lanes.h"
 
 static double contact_friction(const step *s, const contact *c) {
     return c->b == NO_SLOT ? wall_friction(s, c->a, c->other) : pair_friction(s, c->a, c->b);
@@ -71,9 +72,9 @@ void carom_grips_warm(const solver *v, double share) {
 }
 
 // On discs, neither impulse changes the speed that the other acts on, so both come from one look.
-static ALWAYS_INLINE void relax(solver v, bool spheres) {
+static ALWAYS_INLINE void relax(solver v, uint32_t begin, uint32_t end, bool spheres) {
     const double rate = 1.0 / v.h;
-    for (uint32_t i = 0; i < v.count; i++) {
+    for (uint32_t i = begin; i < end; i++) {
         constraint *c = &v.constraints[i];
         grip *g = &v.grips[i];
         const solver_body *a = &v.bodies[c->a], *b = &v.bodies[c->b];
@@ -94,12 +95,58 @@ static ALWAYS_INLINE void relax(solver v, bool spheres) {
     }
 }
 
-void carom_grips_relax(const solver *v) {
-    if (v->roughness == ROUGH) {
-        relax(*v, false);
-    } else {
-        relax(*v, true);
+#ifdef WITH_AVX2
+/// The same for four constraints of one colour, between discs.
+WITH_AVX2 static ALWAYS_INLINE void relax_four(const solver *v, uint32_t first, double rate) {
+    constraint *const c[] = FOUR_FROM(v->constraints + first);
+    grip *const g[] = FOUR_FROM(v->grips + first);
+    const solver_body *const a[] = FOUR_AT(v->bodies, c, a), *const b[] = FOUR_AT(v->bodies, c, b);
+    const rotor *const rim_a[] = FOUR_AT(v->rotors, c, a), *const rim_b[] =
+                                                               FOUR_AT(v->rotors, c, b);
+    const four_vecs normal = GATHER(c, normal), state = GATHER(c, gap), build = GATHER(g, mass);
+    const four_vecs own = GATHER(a, velocity), other = GATHER(b, velocity);
+
+    const __m256d gap = state.x + four_along(GATHER(a, shift), GATHER(b, shift), normal);
+    const __m256d parting =
+        four_along(own, other, normal) + _mm256_max_pd(gap, four_of(0.0)) * rate;
+    const __m256d load = _mm256_max_pd(state.y - GATHER(c, mass).x * parting, four_of(0.0));
+    const __m256d slip = four_along(own, other, (four_vecs){normal.y, -normal.x}) +
+                         GATHER(rim_a, speed).x + GATHER(rim_b, speed).x;
+    const __m256d before = GATHER(g, impulse).x, limit = build.y * load;
+    const __m256d rub = _mm256_min_pd(_mm256_max_pd(before - build.x * slip, -limit), limit);
+    const __m256d push = load - state.y, change = rub - before;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        apply(v, c[i], push[i], carom_vec(change[i], 0.0), false);
+        c[i]->impulse = load[i];
+        g[i]->impulse = carom_vec(rub[i], 0.0);
     }
+}
+
+/// Relaxes all colours but the last, whose constraints may share balls. Returns where it stopped.
+WITH_AVX2 static uint32_t relax_avx2(solver v) {
+    const double rate = 1.0 / v.h;
+    uint32_t i = 0;
+    for (int colour = 0; colour < COLOURS - 1; colour++) {
+        const uint32_t end = v.colour_ends[colour];
+        for (; i + 4 <= end; i += 4) relax_four(&v, i, rate);
+        relax(v, i, end, false);
+        i = end;
+    }
+    return i;
+}
+#endif
+
+void carom_grips_relax(const solver *v) {
+    if (v->roughness != ROUGH) {
+        relax(*v, 0, v->count, true);
+        return;
+    }
+    uint32_t done = 0;
+#ifdef WITH_AVX2
+    if (v->count > FEW_CONSTRAINTS && has_avx2()) done = relax_avx2(*v);
+#endif
+    relax(*v, done, v->count, false);
 }
 
 void carom_grips_turn(const solver *v) {

@@ -41,6 +41,15 @@ WITH_AVX2 static ALWAYS_INLINE four_vecs gather_pairs(const void *a, const void 
     gather_pairs(&(structs)[0]->member, &(structs)[1]->member, &(structs)[2]->member,              \
                  &(structs)[3]->member)
 
+/// Pointers to four structs in a row, and to the four items that a member of each numbers.
+#define FOUR_FROM(first)                                                                           \
+    { (first), (first) + 1, (first) + 2, (first) + 3 }
+#define FOUR_AT(items, structs, member)                                                            \
+    {                                                                                              \
+        &(items)[(structs)[0]->member], &(items)[(structs)[1]->member],                            \
+            &(items)[(structs)[2]->member], &(items)[(structs)[3]->member]                         \
+    }
+
 WITH_AVX2 static ALWAYS_INLINE __m256d four_of(double value) {
     return _mm256_set1_pd(value);
 }
