@@ -136,7 +136,8 @@ static ALWAYS_INLINE bool find_excesses(linkage *l, bool linear, bool *regrouped
             *regrouped |= r->side != 0;
         }
         r->excess = r->side == 0 ? 0.0 : value - (r->side > 0 ? r->high : r->low);
-        fit &= fabs(r->excess) <= r->slack;
+        // Ropes that ask the impossible can overflow, and a loose one then shows no excess.
+        fit &= fabs(r->excess) <= r->slack && isfinite(value);
     }
     return fit;
 }

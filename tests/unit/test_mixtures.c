@@ -260,14 +260,15 @@ static bool play(long seed, long *ball_ticks) {
 static void rare_mixes_keep_the_promises(void **state) {
     (void)state;
     static const long seeds[] = {
-        1000114, // A blow passes through a ball with a speed limit.
-        1000846, // A lively ball with a speed limit is joined to others that have none.
-        1001347, // A ball with a speed limit strikes another of its own taut linkage.
-        1002961, // A paddle pinches a ball against the inside of an arc.
-        2000304, // Ropes go taut during a blow.
-        3000257, // A ball rests on one arc, and is pressed past its core into the next.
-        4002888, // A ball queues behind one that a joint pulls into a wedge.
-        6000812, // Balls queue behind one that is wedged under a flipper.
+        1000114,  // A blow passes through a ball with a speed limit.
+        1000846,  // A lively ball with a speed limit is joined to others that have none.
+        1001347,  // A ball with a speed limit strikes another of its own taut linkage.
+        1002961,  // A paddle pinches a ball against the inside of an arc.
+        2000304,  // Ropes go taut during a blow.
+        3000257,  // A ball rests on one arc, and is pressed past its core into the next.
+        4002888,  // A ball queues behind one that a joint pulls into a wedge.
+        6000812,  // Balls queue behind one that is wedged under a flipper.
+        40000726, // Anchors that move pull three ropes on one ball far past their lengths.
     };
     long ball_ticks = 0;
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
