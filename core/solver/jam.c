@@ -156,8 +156,20 @@ static motion clear_paths(jam *j, motion paths, double time) {
     return energy_of(j, &paths) <= 2.0 * energy ? paths : along;
 }
 
+/// The share of their paths that keeps every ball within its speed limit. If only the one at its
+/// limit were slowed, the others would run into it again.
+static double share_within_limits(const step *s, const jam *j, const motion *paths) {
+    double share = 1.0;
+    for (uint32_t i = 0; i < j->count; i++) {
+        const double limit = properties_of(s, j->slots[i])->max_speed * j->weights[i];
+        const double speed = carom_length(paths->of[i]);
+        if (share * speed > limit) share = limit / speed;
+    }
+    return share;
+}
+
 static void set_out(step *s, uint32_t slot, carom_vec2 path, carom_vec2 end) {
-    path = limit_length(vec_into_range(path), properties_of(s, slot)->max_speed);
+    path = vec_into_range(path);
     const carom_vec2 late = carom_sub(vec_into_range(end), path);
     restart_path(s, slot);
     set_velocity(s, slot, path);
@@ -188,8 +200,9 @@ static void solve(step *s, jam *j) {
     }
     if (!elastic || s->forced) ends = stop_approaching(j, ends);
     paths = clear_paths(j, paths, dt - s->now);
+    const double share = share_within_limits(s, j, &paths);
     for (uint32_t i = 0; i < j->count; i++) {
-        set_out(s, j->slots[i], carom_scale(paths.of[i], 1.0 / j->weights[i]),
+        set_out(s, j->slots[i], carom_scale(paths.of[i], share / j->weights[i]),
                 carom_scale(ends.of[i], 1.0 / j->weights[i]));
     }
 }

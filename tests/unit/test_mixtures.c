@@ -268,6 +268,7 @@ static void rare_mixes_keep_the_promises(void **state) {
         3000257,  // A ball rests on one arc, and is pressed past its core into the next.
         4002888,  // A ball queues behind one that a joint pulls into a wedge.
         6000812,  // Balls queue behind one that is wedged under a flipper.
+        37001208, // A heavy ball wedges a light one that is at its speed limit.
         40000726, // Anchors that move pull three ropes on one ball far past their lengths.
     };
     long ball_ticks = 0;
